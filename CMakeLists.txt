@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  furrow
+  VERSION 0.1.0
+  DESCRIPTION "A tracer for programs that run on CPUs and GPUs"
+  LANGUAGES C CXX ASM)
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FURROW_BENCH "Build the benchmark and its peers" OFF)
+option(FURROW_WERROR "Treat warnings as errors" OFF)
+set(FURROW_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(cmake/Layout.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(include)
+add_subdirectory(src)
+include(cmake/Packages.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(FURROW_BENCH)
+  add_subdirectory(bench)
+endif()

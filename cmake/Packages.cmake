@@ -1,0 +1,18 @@
+# What find_package and pkg-config read. All paths in them are relative, so the prefix can move.
+include(CMakePackageConfigHelpers)
+
+function(furrow_package name version dir)
+  set(folder ${dir}/cmake/${name})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/${name}-config.cmake.in
+                 ${PROJECT_BINARY_DIR}/${folder}/${name}-config.cmake @ONLY)
+  write_basic_package_version_file(${PROJECT_BINARY_DIR}/${folder}/${name}-config-version.cmake
+                                   VERSION ${version} COMPATIBILITY AnyNewerVersion)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder} DESTINATION ${dir}/cmake)
+endfunction()
+
+furrow_package(furrow ${PROJECT_VERSION} lib)
+furrow_package(rocprofiler-sdk-roctx ${FURROW_SDK_VERSION} ${FURROW_ROCM_DIR}/lib)
+
+configure_file(${PROJECT_SOURCE_DIR}/cmake/furrow.pc.in lib/pkgconfig/furrow.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/furrow.pc DESTINATION lib/pkgconfig)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/furrow)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/durations.h"
+#include "trace/chunk_reader.h"
+#include "trace/label.h"
+#include "trace/trace.h"
+
+namespace furrow::analysis {
+
+enum class Grouping : uint8_t { kNone, kProcess, kThread };
+
+struct SummaryOptions {
+  Grouping by = Grouping::kNone;
+  bool tree = false;  // one row for each path of names, and not for each name
+  size_t top = ~size_t{0};  // how many rows of each table to keep
+};
+
+struct Name {
+  std::shared_ptr<const trace::OperationInfo> operation;  // of the first event with this name
+  std::string text;
+};
+
+// All ranges, or all marks, of one name in one group.
+struct Row {
+  Durations durations;
+  uint64_t self_ns = 0;
+  uint64_t unfinished = 0;
+  const Name* name = nullptr;
+  size_t depth = 0;  // in the tree
+};
+
+struct Group {
+  const trace::Thread* thread = nullptr;  // one of its threads; null if there is no grouping
+  // By self time. A tree is in pre-order, with siblings by total time.
+  std::vector<const Row*> ranges;
+  std::vector<const Row*> marks;  // by count
+  // These count the rows beyond `top` too.
+  size_t all_ranges = 0;
+  size_t all_marks = 0;
+  uint64_t self_ns = 0;
+};
+
+struct UnfinishedRange {
+  const trace::Thread* thread;
+  const Name* name;
+  uint64_t duration_ns;
+};
+
+struct Summary {
+  SummaryOptions options;
+  std::vector<Group> groups;
+  uint64_t range_count = 0;
+  uint64_t mark_count = 0;
+  uint64_t unfinished_count = 0;
+  std::vector<UnfinishedRange> unfinished;  // the first threads' innermost ones, innermost first
+
+  // What the pointers above point to.
+  std::shared_ptr<const void> storage;
+};
+
+Summary summarize(trace::Trace& trace, const SummaryOptions& options, trace::Progress progress = {});
+
+}  // namespace furrow::analysis

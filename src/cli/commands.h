@@ -1,0 +1,34 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace furrow::cli {
+
+// Each adds its options to `app`, and returns what runs it and gives its exit status.
+using Action = std::function<int()>;
+
+Action define_record(CLI::App& app);
+Action define_summary(CLI::App& app);
+Action define_export(CLI::App& app);
+Action define_doctor(CLI::App& app);
+Action define_config(CLI::App& app);
+
+// For tables whose rows have a `name`.
+template <typename Table>
+CLI::Validator one_of(const Table& table) {
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const auto& row : table) names.emplace_back(row.name);
+  return CLI::IsMember(names, CLI::ignore_case);
+}
+
+template <typename Table>
+const auto& row_named(const Table& table, std::string_view name) {
+  return *std::ranges::find(table, name, &Table::value_type::name);
+}
+
+}  // namespace furrow::cli

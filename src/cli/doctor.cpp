@@ -1,0 +1,110 @@
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "collector/calibration.h"
+#include "collector/session_folder.h"
+#include "launch/environment.h"
+#include "launch/installation.h"
+#include "model/runtimes.h"
+
+namespace furrow::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A check that throws an Error has found something that stops all recording.
+struct Finding {
+  bool is_fine;
+  std::string text;
+};
+
+Finding check_installation() {
+  launch::traced_environment("");
+  return {true, launch::install_prefix().string()};
+}
+
+Finding check_clock() {
+  if (collector::best_clock() == ring::ClockKind::kCounter) return {true, "the CPU's counter"};
+  return {false, "the CPU's counter is not steady here; events use clock_gettime, and cost more"};
+}
+
+Finding check_shared_memory() {
+  constexpr uint64_t kComfortableBytes = 32 * ring::kDefaultRingBytes;
+  const collector::SessionFolder trial({});
+  const uint64_t free = fs::space(trial.path()).available;
+  const std::string text =
+      fmt::format("{} free in {}", readable_bytes(free), collector::shared_memory_root().string());
+  if (free >= kComfortableBytes) return {true, text};
+  return {false, text + "; rings will be small. FURROW_SHM_DIR names another folder"};
+}
+
+Finding check_leftovers() {
+  std::vector<std::string> command = {"rm", "-r"};
+  for (const fs::path& folder : collector::stale_sessions()) command.push_back(folder);
+  if (command.size() == 2) return {true, "none"};
+  return {false, "killed recordings still hold shared memory; free it with: " + shell_command(command)};
+}
+
+Finding check_roctx() {
+  const fs::path header = launch::rocm_path() / "include/rocprofiler-sdk-roctx/roctx.h";
+  if (fs::exists(header)) return {true, "headers and libraries in " + launch::rocm_path().string()};
+  return {false, header.string() + " is missing; install Furrow again"};
+}
+
+Finding check_openmp() {
+  for (const char* name : kLibompNames) {
+    void* library = dlopen(name, RTLD_LAZY);
+    const link_map* map = nullptr;
+    if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) continue;
+    if (dlsym(library, "ompt_start_tool") == nullptr) {
+      return {false, fmt::format("{} was built without OMPT; name another with --libomp", map->l_name)};
+    }
+    return {true, fmt::format("GCC's programs will run on {}", map->l_name)};
+  }
+  return {false,
+          "no libomp, so OpenMP in GCC's programs cannot be recorded; install it "
+          "(Debian: libomp5, conda-forge: llvm-openmp)"};
+}
+
+struct Check {
+  const char* name;
+  Finding (*run)();
+};
+
+constexpr std::array kChecks = {
+    Check{"install", check_installation}, Check{"clock", check_clock},
+    Check{"shared memory", check_shared_memory}, Check{"leftovers", check_leftovers},
+    Check{"roctx", check_roctx}, Check{"openmp", check_openmp},
+};
+
+int run_doctor() {
+  int status = 0;
+  for (const Check& check : kChecks) {
+    const auto show = [&](std::string_view verdict, std::string_view text) {
+      fmt::print("{:<5} {:<14} {}\n", verdict, check.name, printable(to_utf8(text)));
+    };
+    try {
+      const Finding finding = check.run();
+      show(finding.is_fine ? "ok" : "note", finding.text);
+    } catch (const Error& error) {
+      show("FAIL", error.what());
+      status = 1;
+    }
+  }
+  return status;
+}
+
+}  // namespace
+
+Action define_doctor(CLI::App& /*app*/) { return run_doctor; }
+
+}  // namespace furrow::cli

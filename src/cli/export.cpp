@@ -1,0 +1,48 @@
+#include <memory>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "export/formats.h"
+
+namespace furrow::cli {
+namespace {
+
+struct ExportOptions {
+  std::string trace;
+  std::string format;
+  std::string output;
+};
+
+int run_export(const ExportOptions& options) {
+  const exporting::TraceFormat& format = row_named(exporting::kTraceFormats, options.format);
+  trace::Trace trace(options.trace);
+  for (const trace::Stream& stream : trace.streams) {
+    if (std::error_code ignored; std::filesystem::equivalent(stream.path, options.output, ignored)) {
+      throw Error("{} is part of the trace; choose another file with -o", options.output);
+    }
+  }
+  exporting::Output output{std::filesystem::path(options.output)};
+  if (format.is_binary && output.is_terminal()) {
+    throw Error("{} is binary, and the output is a terminal; name a file with -o", format.name);
+  }
+  format.write(trace, output, ProgressLine("exporting", !output.is_terminal()).callback());
+  output.commit();
+  report_on(trace);
+  return 0;
+}
+
+}  // namespace
+
+Action define_export(CLI::App& app) {
+  const auto options = std::make_shared<ExportOptions>();
+  app.add_option("trace", options->trace, "The folder that `furrow record` made")->required();
+  app.add_option("--to", options->format, "The format")
+      ->transform(one_of(exporting::kTraceFormats))
+      ->required();
+  app.add_option("-o,--output", options->output, "The file to write, or - for standard output")
+      ->required();
+  return [options] { return run_export(*options); };
+}
+
+}  // namespace furrow::cli

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+#include <furrow/version.h>
+
+#include <array>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/messages.h"
+
+namespace furrow::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+struct Command {
+  const char* name;
+  const char* purpose;
+  Action (*define)(CLI::App&);
+};
+
+constexpr std::array kCommands = {
+    Command{"record", "Run a command and record it", define_record},
+    Command{"summary", "Show where a trace's time went", define_summary},
+    Command{"export", "Write a trace in another format", define_export},
+    Command{"doctor", "Check what can be recorded on this machine", define_doctor},
+    Command{"config", "Print where Furrow's files are", define_config},
+};
+
+int wrong_usage(const CLI::App& app, std::string_view what) {
+  const auto chosen = app.get_subcommands();
+  say(fmt::format("{}; see `furrow {}--help`", what, chosen.empty() ? "" : chosen[0]->get_name() + " "));
+  return kWrongUsage;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Furrow traces programs that run on CPUs and GPUs.", "furrow");
+  app.set_version_flag("--version", "furrow " FURROW_VERSION_STRING);
+  app.require_subcommand(0, 1);
+  Action chosen;
+  for (const Command& command : kCommands) {
+    CLI::App* options = app.add_subcommand(command.name, command.purpose);
+    options->callback([&chosen, action = command.define(*options)] { chosen = action; });
+  }
+
+  try {
+    app.parse(argc, argv);
+    if (chosen) return chosen();
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const bool no_command = app.get_subcommands().empty() && argv[1][0] != '-';
+    return wrong_usage(app, no_command ? fmt::format("there is no command '{}'", argv[1]) : error.what());
+  }
+  std::cerr << app.help();
+  return kWrongUsage;
+}
+
+}  // namespace
+}  // namespace furrow::cli
+
+int main(int argc, char** argv) {
+  try {
+    return furrow::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    furrow::cli::say(error.what());
+    return furrow::cli::kFailure;
+  }
+}

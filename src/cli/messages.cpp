@@ -1,0 +1,77 @@
+#include "cli/messages.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace furrow::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Not fmt::print, which throws if standard error is gone.
+void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+void explain_emptiness(const trace::Trace& trace) {
+  const auto has = [&](Notice notice) {
+    return std::ranges::count(trace.notices, spec_of(notice).key, &trace::NoticeEntry::key) != 0;
+  };
+  if (has(Notice::kPaused)) {
+    say("the trace is empty, because recording was paused; roctxProfilerResume(0) turns it on");
+  } else if (trace.total(Severity::kWarning) + trace.total(Severity::kDropped) != 0 ||
+             !trace.is_complete()) {
+    say("the trace is empty; the warnings say why");
+  } else {
+    say("the trace is empty. The usual reasons:");
+    put("  - the program makes no ROCTx call and runs no OpenMP construct\n"
+        "  - --trace left out the domains that it uses\n"
+        "  - the work is done by a static program, or one started with a cleared environment\n"
+        "  `furrow doctor` shows what can be recorded here.\n");
+  }
+}
+
+}  // namespace
+
+void say(std::string_view message) { put(fmt::format("furrow: {}\n", printable(to_utf8(message)))); }
+
+void warn(const std::string& message) { say("warning: " + message); }
+
+void report_on(const trace::Trace& trace, bool quiet) {
+  for (const trace::NoticeEntry& notice : trace.notices) {
+    const bool has_count = notice.severity == Severity::kDropped || notice.key == spec_of(Notice::kPaused).key;
+    const std::string text = (has_count ? readable_count(notice.count) + " " : "") + notice.message;
+    if (notice.severity == Severity::kInfo) {
+      if (!quiet) say(text);
+    } else if (notice.severity != Severity::kMisuse) {
+      warn(text);
+    }
+  }
+  if (trace.events == 0 && !quiet) explain_emptiness(trace);
+}
+
+ProgressLine::ProgressLine(std::string_view work, bool wanted)
+    : work_(work),
+      wanted_(wanted && isatty(STDERR_FILENO) == 1),
+      next_(std::chrono::steady_clock::now() + 300ms) {}
+
+ProgressLine::~ProgressLine() {
+  if (shown_) put("\r\x1b[K");
+}
+
+trace::Progress ProgressLine::callback() {
+  if (!wanted_) return {};
+  return [this](double fraction) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_) return;
+    next_ = now + 100ms;
+    shown_ = true;
+    put(fmt::format("\rfurrow: {} {:.0f}%\x1b[K", work_, 100 * fraction));
+  };
+}
+
+}  // namespace furrow::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ring/clock.h"
+#include "trace/format.h"
+
+namespace furrow::collector {
+
+// The CPU's counter if it ticks evenly and in step on all CPUs, else the system's clock.
+ring::ClockKind best_clock();
+
+// The two clocks at one instant.
+trace::ClockPoint calibrate(ring::ClockKind clock);
+
+}  // namespace furrow::collector

@@ -1,0 +1,45 @@
+#include "collector/function_name.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace furrow::collector {
+namespace {
+
+std::string_view without_parameters(std::string_view name) {
+  int depth = 0;
+  for (size_t at = name.rfind(')') + 1; at-- > 0;) {
+    if (name[at] == ')') ++depth;
+    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+// Only templates have one. It ends at the last space that is outside all brackets.
+std::string_view without_return_type(std::string_view name) {
+  if (!name.ends_with('>')) return name;
+  const size_t end = std::min(name.size(), name.rfind("operator"));
+  size_t start = 0;
+  int depth = 0;
+  for (size_t at = 0; at < end; ++at) {
+    if (name[at] == '<' || name[at] == '(') ++depth;
+    if (name[at] == '>' || name[at] == ')') --depth;
+    if (name[at] == ' ' && depth == 0 && !name.substr(at).starts_with(" const::")) start = at + 1;
+  }
+  return name.substr(start);
+}
+
+}  // namespace
+
+std::string function_name(std::string_view symbol) {
+  std::string plain(symbol.substr(0, symbol.find_first_of(".@")));
+  if (!plain.starts_with("_Z")) return plain;
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled) return plain;
+  return std::string(without_return_type(without_parameters(demangled.get())));
+}
+
+}  // namespace furrow::collector

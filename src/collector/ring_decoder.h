@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/symbolizer.h"
+#include "collector/thread_record.h"
+#include "ring/consumer.h"
+
+namespace furrow::collector {
+
+// What all rings of a recording share.
+struct Destination {
+  trace::StreamWriter& stream;
+  Symbolizer symbolizer{};
+  uint32_t threads_seen = 0;
+};
+
+// Turns a ring's records into events of the trace. It trusts nothing that it reads: a program with
+// a memory bug can write anything there.
+class RingDecoder {
+ public:
+  // `process` has no thread in it. `since` is a time before the ring's first record.
+  RingDecoder(ring::Consumer ring, ring::ClockKind clock, Ticks since, const trace::Origin& process,
+              Teams& teams, Destination& destination);
+
+  // Reads all that has been committed.
+  void drain();
+
+  // The thread that has the ring now, if any.
+  ThreadRecord* thread() { return thread_ ? &*thread_ : nullptr; }
+
+ private:
+  struct Slot {
+    ThreadRecord::Name name;
+    bool defined = false;
+  };
+
+  // Each returns false if the record makes no sense.
+  bool decode_batch();
+  bool decode_event(ring::Consumer& ring, ring::Word word, Ticks time);
+  bool decode_other(ring::Word word, Ticks time);
+  bool decode_definition(ring::Word word);
+  bool take_text(uint64_t bytes, std::string& text);
+
+  ring::Consumer ring_;
+  ring::ClockKind clock_;
+  Ticks anchor_;      // when the ring was last read
+  Ticks latest_ = 0;  // no sound record is later
+  trace::Origin process_;
+  Teams& teams_;
+  Destination& destination_;
+  std::optional<ThreadRecord> thread_;
+  std::vector<Slot> slots_;
+  ThreadRecord::Name ring_wait_;
+  bool damaged_ = false;
+};
+
+}  // namespace furrow::collector

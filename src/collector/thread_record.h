@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "collector/teams.h"
+#include "ring/layout.h"
+#include "trace/thread_writer.h"
+
+namespace furrow::collector {
+
+// One thread of the traced program, as the collector follows it. Passes on only ends that have a
+// recorded begin.
+class ThreadRecord {
+ public:
+  using Name = trace::ThreadWriter::Name;
+  using Args = trace::ThreadWriter::Args;
+
+  ThreadRecord(trace::StreamWriter& stream, const trace::Origin& origin, Teams& teams)
+      : stream_(stream), writer_(stream, origin), teams_(teams) {}
+
+  void begin(Name& name, Ticks time, const Args& args) {
+    Stack& stack = stacks_[index_of(name.domain())];
+    ++stack.depth;
+    if (name.arg_count() != 0) note_role(stack, name, args[0]);
+    writer_.begin(name, time, args);
+  }
+
+  void end(Domain domain, Ticks time) {
+    Stack& stack = stacks_[index_of(domain)];
+    if (stack.depth == stack.watched_depth && !end_watched(stack, time)) return;
+    --stack.depth;
+    writer_.end(domain, time);
+  }
+
+  // The domain's next `count` ends, after those of any ranges still to begin, are to be ignored.
+  void skip_ends(Domain domain, uint64_t count);
+
+  void set_name(ring::NameSource source, std::string name);
+
+  // Once all rings of a process that is gone have been read.
+  void end_finished_teamwork();
+
+  trace::ThreadWriter& writer() { return writer_; }
+  void flush();
+
+ private:
+  // A level of a stack whose end needs a second look: a member or team, or else unrecorded ranges.
+  struct Watch {
+    uint64_t depth;
+    TeamRole role;
+    uint64_t team_or_count;
+  };
+
+  struct Stack {
+    uint64_t depth = 0;          // of recorded ranges
+    uint64_t watched_depth = 0;  // of the last watch; 0 also catches an end with nothing open
+    std::vector<Watch> watches;
+
+    void watch(TeamRole role, uint64_t value);
+    void unwatch();
+  };
+
+  void note_role(Stack& stack, const Name& name, uint64_t team);
+  bool end_watched(Stack& stack, Ticks time);
+
+  trace::StreamWriter& stream_;
+  trace::ThreadWriter writer_;
+  Teams& teams_;
+  std::array<Stack, kDomains.size()> stacks_;
+  std::string name_;
+  ring::NameSource name_source_ = ring::NameSource::kSystem;
+  bool name_written_ = false;
+};
+
+}  // namespace furrow::collector

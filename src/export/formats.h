@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "analysis/summary.h"
+#include "export/output.h"
+#include "trace/chunk_reader.h"
+
+namespace furrow::exporting {
+
+void write_perfetto(trace::Trace& trace, Output& output, trace::Progress progress);
+void write_jsonl(trace::Trace& trace, Output& output, trace::Progress progress);
+
+struct TraceFormat {
+  std::string_view name;
+  void (*write)(trace::Trace&, Output&, trace::Progress);
+  bool is_binary;
+};
+
+inline constexpr std::array kTraceFormats = {
+    TraceFormat{"perfetto", write_perfetto, true},
+    TraceFormat{"jsonl", write_jsonl, false},
+};
+
+void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
+void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
+void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
+
+struct SummaryFormat {
+  std::string_view name;
+  void (*write)(const trace::Trace&, const analysis::Summary&, Output&);
+};
+
+inline constexpr std::array kSummaryFormats = {
+    SummaryFormat{"text", write_summary_text},
+    SummaryFormat{"csv", write_summary_csv},
+    SummaryFormat{"json", write_summary_json},
+};
+
+}  // namespace furrow::exporting

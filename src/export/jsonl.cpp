@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "base/text.h"
+#include "export/formats.h"
+#include "trace/replay.h"
+
+namespace furrow::exporting {
+namespace {
+
+using trace::Ending;
+using trace::Event;
+using trace::Range;
+using trace::Thread;
+
+class JsonlWriter {
+ public:
+  explicit JsonlWriter(Output& output) : output_(output), out_(output.buffer()) {}
+
+  void thread(const Thread& thread) {
+    out_ += R"({"type":"thread")";
+    text(R"(,"name":)", thread.name);
+    ids(thread);
+    text(R"(,"process":)", thread.process->name());
+    end_line();
+  }
+
+  void next_chunk(const Thread& /*thread*/) {}
+  void begin(const Thread& /*thread*/, Range& /*range*/, const Range* /*parent*/) {}
+
+  void end(const Thread& thread, const Range& range, Ending ending, size_t depth) {
+    event(R"({"type":"range")", thread, range, ending);
+    number(R"(,"depth":)", depth);
+    end_line();
+  }
+
+  void span(const Thread& thread, const Event& span, Ending ending) {
+    event(R"({"type":"range")", thread, span, ending);
+    end_line();
+  }
+
+  void mark(const Thread& thread, const Event& mark) {
+    event(R"({"type":"mark")", thread, mark, {mark.start_ns, false});
+    end_line();
+  }
+
+ private:
+  void text(std::string_view key, std::string_view value) {
+    out_ += key;
+    append_json_string(out_, value);
+  }
+
+  template <typename Integer>
+  void number(std::string_view key, Integer value) {
+    const fmt::format_int digits(value);
+    out_.append(key).append(digits.data(), digits.size());
+  }
+
+  void ids(const Thread& thread) {
+    number(R"(,"pid":)", thread.process->pid);
+    number(R"(,"tid":)", thread.tid);
+  }
+
+  void event(std::string_view opening, const Thread& thread, const Event& event, Ending ending) {
+    const trace::OperationInfo& operation = *event.label->operation;
+    out_ += opening;
+    text(R"(,"domain":)", operation.domain);
+    text(R"(,"name":)", event.label->name);
+    text(R"(,"op":)", operation.op);
+    ids(thread);
+    number(R"(,"start_ns":)", event.start_ns);
+    number(R"(,"end_ns":)", ending.ns);
+    if (ending.unfinished) out_ += R"(,"unfinished":true)";
+    if (!operation.kind.empty() || !operation.args.empty()) args(operation, event.args);
+  }
+
+  void args(const trace::OperationInfo& operation, const uint64_t* values) {
+    std::string_view separator = R"(,"args":{)";
+    if (!operation.kind.empty()) {
+      out_ += std::exchange(separator, ",");
+      text(R"("kind":)", operation.kind);
+    }
+    for (const trace::OperationInfo::Arg& arg : operation.args) {
+      text(std::exchange(separator, ","), arg.name);
+      const uint64_t value = *values++;
+      if (arg.type == ArgType::kAddress) {
+        text(":", fmt::format("{:#x}", value));  // as a number, many readers would round it
+      } else if (arg.type == ArgType::kSigned) {
+        number(":", static_cast<int64_t>(value));
+      } else {
+        number(":", value);
+      }
+    }
+    out_ += '}';
+  }
+
+  void end_line() {
+    out_ += "}\n";
+    output_.drain();
+  }
+
+  Output& output_;
+  std::string& out_;
+};
+
+}  // namespace
+
+void write_jsonl(trace::Trace& trace, Output& output, trace::Progress progress) {
+  JsonlWriter writer(output);
+  for (const Thread& thread : trace.threads) writer.thread(thread);
+  trace::replay(trace, writer, std::move(progress));
+}
+
+}  // namespace furrow::exporting

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/file.h"
+
+namespace furrow::exporting {
+
+// Where a command's result goes. A file appears whole, at `commit`, or not at all.
+class Output {
+ public:
+  // "-" is standard output.
+  explicit Output(const std::filesystem::path& path);
+  // Writes to a copy of an open descriptor.
+  explicit Output(int fd);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  // Append to this, and call `drain` now and then.
+  std::string& buffer() { return buffer_; }
+  void drain() {
+    if (buffer_.size() >= kWriteBytes) write();
+  }
+
+  void commit();
+
+  [[nodiscard]] bool is_terminal() const;
+
+ private:
+  static constexpr size_t kWriteBytes = 128 << 10;
+
+  void write();
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;  // empty unless there is one to rename or remove
+  File file_;
+  std::string buffer_;
+};
+
+}  // namespace furrow::exporting

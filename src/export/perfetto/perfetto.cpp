@@ -1,0 +1,141 @@
+#include <deque>
+#include <protozero/pbf_writer.hpp>
+
+#include "export/formats.h"
+#include "export/perfetto/sequence.h"
+#include "export/perfetto/tracks.h"
+#include "trace/replay.h"
+
+namespace furrow::exporting {
+namespace perfetto {
+namespace {
+
+using interned::Table;
+using trace::Ending;
+using trace::Event;
+using trace::Range;
+using trace::Thread;
+
+uint32_t field_for(ArgType type) {
+  if (type == ArgType::kAddress) return annotation::kPointer;
+  return type == ArgType::kSigned ? annotation::kSigned : annotation::kUnsigned;
+}
+
+class Writer {
+ public:
+  Writer(const trace::Trace& trace, Output& output) : sequence_(output), tracks_(trace, sequence_) {}
+
+  void next_chunk(const Thread& /*thread*/) {
+    begins_.clear();
+    sequence_.forget_strings_if_many();
+  }
+
+  void begin(const Thread& thread, Range& range, const Range* /*parent*/) {
+    // Most ranges have no arguments, and so repeat the same packet but for the time.
+    const auto* known = static_cast<const Begin*>(range.label->memo);
+    if (known == nullptr) {
+      const uint64_t track = tracks_.for_range(thread, range.label->operation->domain);
+      known = &begins_.emplace_back(
+          Begin{&end_for(track), track, opening(event::Type::kBegin, track, thread, range)});
+      range.label->memo = &begins_.back();
+    }
+    range.memo = known->end;
+    sequence_.write_event(range.start_ns,
+                          range.label->arg_count == 0
+                              ? known->packet
+                              : opening(event::Type::kBegin, known->track, thread, range));
+  }
+
+  void end(const Thread& /*thread*/, const Range& range, Ending ending, size_t /*depth*/) {
+    const End& end = *static_cast<const End*>(range.memo);
+    sequence_.write_event(ending.ns, ending.unfinished ? closing(end.track, true) : end.packet);
+  }
+
+  void span(const Thread& thread, const Event& span, Ending ending) {
+    const uint64_t track =
+        tracks_.for_span(thread, span.label->operation->domain, span.start_ns, ending.ns);
+    sequence_.write_event(span.start_ns, opening(event::Type::kBegin, track, thread, span));
+    sequence_.write_event(ending.ns, closing(track, ending.unfinished));
+  }
+
+  void mark(const Thread& thread, const Event& mark) {
+    const uint64_t track = tracks_.for_range(thread, mark.label->operation->domain);
+    sequence_.write_event(mark.start_ns, opening(event::Type::kInstant, track, thread, mark));
+  }
+
+ private:
+  struct End {
+    uint64_t track;
+    std::string packet;
+  };
+
+  struct Begin {
+    End* end;
+    uint64_t track;
+    std::string packet;
+  };
+
+  End& end_for(uint64_t track) {
+    End& end = ends_[track];
+    if (end.packet.empty()) end = {track, closing(track, false)};
+    return end;
+  }
+
+  protozero::pbf_writer new_event(event::Type type, uint64_t track) {
+    event_.clear();
+    protozero::pbf_writer writer(event_);
+    writer.add_enum(event::kType, static_cast<int32_t>(type));
+    writer.add_uint64(event::kTrackUuid, track);
+    return writer;
+  }
+
+  protozero::pbf_writer annotate(protozero::pbf_writer& event, const std::string& name) {
+    protozero::pbf_writer writer(event, event::kAnnotations);
+    writer.add_uint64(annotation::kNameIid, sequence_.intern(Table::kAnnotationNames, name));
+    return writer;
+  }
+
+  // This and `closing` return a packet that is valid until either is called again.
+  const std::string& opening(event::Type type, uint64_t track, const Thread& thread, const Event& from) {
+    const trace::OperationInfo& operation = *from.label->operation;
+    protozero::pbf_writer writer = new_event(type, track);
+    writer.add_uint64(event::kCategoryIids, sequence_.intern(Table::kCategories, operation.domain));
+    writer.add_uint64(event::kNameIid, sequence_.intern(Table::kEventNames, from.label->name));
+    if (!operation.kind.empty()) annotate(writer, "kind").add_string(annotation::kString, operation.kind);
+    const uint64_t* value = from.args;
+    for (const trace::OperationInfo::Arg& arg : operation.args) {
+      annotate(writer, arg.name).add_uint64(field_for(arg.type), *value);
+      if (arg.type == ArgType::kLink) {
+        constexpr int kLinkBits = 44;  // the rest keeps the processes apart
+        writer.add_fixed64(event::kFlowIds, (thread.process->index << kLinkBits) + *value);
+      }
+      ++value;
+    }
+    Sequence::prepare_event(event_, packet_);
+    return packet_;
+  }
+
+  const std::string& closing(uint64_t track, bool unfinished) {
+    protozero::pbf_writer writer = new_event(event::Type::kEnd, track);
+    if (unfinished) annotate(writer, "unfinished").add_bool(annotation::kBool, true);
+    Sequence::prepare_event(event_, packet_);
+    return packet_;
+  }
+
+  Sequence sequence_;
+  Tracks tracks_;
+  std::deque<Begin> begins_;                // for the labels of this chunk
+  std::unordered_map<uint64_t, End> ends_;  // by track
+  std::string event_;
+  std::string packet_;
+};
+
+}  // namespace
+}  // namespace perfetto
+
+void write_perfetto(trace::Trace& trace, Output& output, trace::Progress progress) {
+  perfetto::Writer writer(trace, output);
+  trace::replay(trace, writer, std::move(progress));
+}
+
+}  // namespace furrow::exporting

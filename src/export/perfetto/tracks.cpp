@@ -1,0 +1,77 @@
+#include "export/perfetto/tracks.h"
+
+#include <fmt/core.h>
+
+#include <protozero/pbf_writer.hpp>
+
+namespace furrow::exporting::perfetto {
+namespace {
+
+template <typename Fill>
+uint64_t describe(Sequence& sequence, uint64_t uuid, Fill fill) {
+  std::string descriptor;
+  {
+    protozero::pbf_writer writer(descriptor);
+    writer.add_uint64(track::kUuid, uuid);
+    fill(writer);
+  }
+  sequence.write_track(descriptor);
+  return uuid;
+}
+
+}  // namespace
+
+Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
+    : sequence_(sequence), of_process_(trace.processes.size()), of_thread_(trace.threads.size()) {
+  // Each process with its threads straight after it: Perfetto finds a thread's process by pid, and
+  // after an exec two have the same.
+  std::vector<std::vector<const trace::Thread*>> threads(trace.processes.size());
+  for (const trace::Thread& thread : trace.threads) threads[thread.process->index].push_back(&thread);
+
+  for (const trace::Process& process : trace.processes) {
+    of_process_[process.index] = describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
+      protozero::pbf_writer details(track, track::kProcess);
+      details.add_uint32(track::kPid, process.pid);
+      for (const std::string& word : process.command) details.add_string(track::kCommandLine, word);
+      details.add_string(track::kProcessName, process.name());
+    });
+    for (const trace::Thread* thread : threads[process.index]) {
+      of_thread_[thread->index] = describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
+        track.add_uint64(track::kParentUuid, of_process_[process.index]);
+        protozero::pbf_writer details(track, track::kThread);
+        details.add_uint32(track::kPid, process.pid);
+        details.add_uint32(track::kTid, thread->tid);
+        details.add_string(track::kThreadName, thread->name);
+      });
+    }
+  }
+}
+
+uint64_t Tracks::add_under_process(const trace::Thread& thread, const std::string& what) {
+  return describe(sequence_, ++last_uuid_, [&](protozero::pbf_writer& track) {
+    track.add_uint64(track::kParentUuid, of_process_[thread.process->index]);
+    track.add_string(track::kName, fmt::format("{} {}: {}", thread.name, thread.tid, what));
+  });
+}
+
+uint64_t Tracks::for_range(const trace::Thread& thread, const std::string& domain) {
+  if (!thread.has_crossing) return of_thread_[thread.index];
+  uint64_t& uuid = of_domain_[{thread.index, domain}];
+  if (uuid == 0) uuid = add_under_process(thread, domain);
+  return uuid;
+}
+
+uint64_t Tracks::for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,
+                          uint64_t end_ns) {
+  auto& lanes = lanes_by_end_[{thread.index, domain}];
+  // The tightest fit, which keeps emptier lanes for spans that began earlier.
+  const auto busy = lanes.upper_bound(start_ns);
+  if (busy == lanes.begin()) {
+    return lanes.emplace(end_ns, add_under_process(thread, domain + " spans"))->second;
+  }
+  auto lane = lanes.extract(std::prev(busy));
+  lane.key() = end_ns;
+  return lanes.insert(std::move(lane))->second;
+}
+
+}  // namespace furrow::exporting::perfetto

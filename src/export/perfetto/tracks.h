@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "export/perfetto/sequence.h"
+#include "trace/trace.h"
+
+namespace furrow::exporting::perfetto {
+
+// Decides which track each event goes on. Slices on one track must nest.
+class Tracks {
+ public:
+  // Describes every process and thread.
+  Tracks(const trace::Trace& trace, Sequence& sequence);
+
+  // The thread's own, or if its domains cross one another there, one for each domain.
+  uint64_t for_range(const trace::Thread& thread, const std::string& domain);
+
+  // A lane of that thread and domain that is free for all of that time.
+  uint64_t for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,
+                    uint64_t end_ns);
+
+ private:
+  using Key = std::pair<size_t, std::string>;  // thread, domain
+
+  uint64_t add_under_process(const trace::Thread& thread, const std::string& what);
+
+  Sequence& sequence_;
+  uint64_t last_uuid_ = 0;
+  std::vector<uint64_t> of_process_;
+  std::vector<uint64_t> of_thread_;
+  std::map<Key, uint64_t> of_domain_;
+  std::map<Key, std::multimap<uint64_t, uint64_t>> lanes_by_end_;
+};
+
+}  // namespace furrow::exporting::perfetto

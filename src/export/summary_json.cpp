@@ -1,0 +1,105 @@
+// Written as it goes, with no document in memory: a summary can have a million rows.
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "export/formats.h"
+#include "export/summary_fields.h"
+
+namespace furrow::exporting {
+namespace {
+
+using analysis::Group;
+using analysis::Grouping;
+using analysis::Row;
+
+constexpr std::array kSeverityNames = {"info", "warning", "misuse", "dropped", "damage"};
+static_assert(kSeverityNames.size() == static_cast<size_t>(Severity::kDamage) + 1);
+
+// A top-level list with one object on each line.
+class List {
+ public:
+  List(Output& output, std::string_view name) : output_(output) {
+    output_.buffer() += fmt::format(",\n \"{}\": [", name);
+  }
+
+  void add(const std::string& members) {
+    output_.buffer() += fmt::format("{}\n  {{{}}}", std::exchange(separator_, ","), members);
+    output_.drain();
+  }
+
+  void close() { output_.buffer() += ']'; }
+
+ private:
+  Output& output_;
+  const char* separator_ = "";
+};
+
+std::string name_members(const analysis::Name& name) {
+  return fmt::format(R"("domain": {}, "name": {}, "op": {})", json_string(name.operation->domain),
+                     json_string(name.text), json_string(name.operation->op));
+}
+
+std::string group_members(Grouping by, const trace::Thread* thread) {
+  if (by == Grouping::kNone) return "";
+  std::string members = fmt::format(R"(, "pid": {}, "process": {})", thread->process->pid,
+                                    json_string(thread->process->name()));
+  if (by == Grouping::kThread) {
+    members += fmt::format(R"(, "tid": {}, "thread": {})", thread->tid, json_string(thread->name));
+  }
+  return members;
+}
+
+void write_ranges(const analysis::Summary& summary, Output& output) {
+  List list(output, "ranges");
+  for (const Group& group : summary.groups) {
+    for (const Row* row : group.ranges) {
+      std::string members = name_members(*row->name);
+      for (const SummaryField& field : kSummaryFields) {
+        members += fmt::format(R"(, "{}": {})", field.name, field.of(*row));
+      }
+      if (summary.options.tree) members += fmt::format(R"(, "depth": {})", row->depth);
+      list.add(members + group_members(summary.options.by, group.thread));
+    }
+  }
+  list.close();
+}
+
+}  // namespace
+
+void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary,
+                        Output& output) {
+  output.buffer() += fmt::format(
+      R"({{"complete": {}, "dropped": {}, "unfinished": {}, "misuse": {}, "duration_ns": {})",
+      trace.is_complete(), trace.total(Severity::kDropped), summary.unfinished_count,
+      trace.total(Severity::kMisuse), trace.run.duration_ns);
+
+  List notices(output, "notices");
+  for (const trace::NoticeEntry& notice : trace.notices) {
+    notices.add(fmt::format(R"("key": {}, "severity": "{}", "count": {}, "message": {})",
+                            json_string(notice.key),
+                            kSeverityNames[static_cast<size_t>(notice.severity)], notice.count,
+                            json_string(notice.message)));
+  }
+  notices.close();
+
+  write_ranges(summary, output);
+
+  List marks(output, "marks");
+  for (const Group& group : summary.groups) {
+    for (const Row* row : group.marks) {
+      marks.add(fmt::format(R"({}, "count": {}{})", name_members(*row->name), row->durations.count(),
+                            group_members(summary.options.by, group.thread)));
+    }
+  }
+  marks.close();
+
+  List open(output, "open_at_end");
+  for (const analysis::UnfinishedRange& range : summary.unfinished) {
+    open.add(fmt::format(R"({}, "duration_ns": {}{})", name_members(*range.name), range.duration_ns,
+                         group_members(Grouping::kThread, range.thread)));
+  }
+  open.close();
+  output.buffer() += "}\n";
+}
+
+}  // namespace furrow::exporting

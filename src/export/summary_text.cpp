@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <cstring>
+#include <span>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "export/formats.h"
+
+namespace furrow::exporting {
+namespace {
+
+using analysis::Group;
+using analysis::Grouping;
+using analysis::Row;
+using analysis::Summary;
+
+constexpr size_t kMostLetters = 200;
+
+std::string ending_of(const trace::Outcome& outcome) {
+  switch (outcome.kind) {
+    case trace::Outcome::Kind::kExited: return fmt::format("Exited with status {}", outcome.code);
+    case trace::Outcome::Kind::kSignalled:
+      return fmt::format("Ended by signal {} ({})", outcome.code, strsignal(outcome.code));
+    case trace::Outcome::Kind::kUnknown: break;
+  }
+  return "Last seen";
+}
+
+std::string title_of(const trace::Thread& thread, Grouping by) {
+  const trace::Process& process = *thread.process;
+  if (by == Grouping::kProcess) {
+    return fmt::format("Process {} ({})", process.pid, printable(process.name()));
+  }
+  return fmt::format("Thread {} ({}) of process {}", thread.tid, printable(thread.name), process.pid);
+}
+
+class TextWriter {
+ public:
+  TextWriter(const Summary& summary, Output& output) : summary_(summary), output_(output) {}
+
+  void write(const trace::Trace& trace) {
+    write_heading(trace);
+    write_unfinished();
+    for (const Group& group : summary_.groups) {
+      if (group.thread != nullptr) line("\n{}", title_of(*group.thread, summary_.options.by));
+      write_ranges(group);
+      write_marks(group);
+    }
+    write_misuse(trace);
+  }
+
+ private:
+  template <typename... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    output_.buffer() += fmt::format(format, std::forward<Values>(values)...) + '\n';
+    output_.drain();
+  }
+
+  static std::string shown(const analysis::Name& name, size_t indent = 0) {
+    constexpr size_t kDeepestIndent = 24;
+    std::string text = fmt::format("{:<7} ", printable(name.operation->domain));
+    text.append(2 * std::min(indent, kDeepestIndent), ' ');
+    if (indent > kDeepestIndent) text += fmt::format("[{}] ", indent);
+    return text + (name.text.empty() ? "(empty name)"
+                                     : printable(shortened(name.text, kMostLetters)));
+  }
+
+  void write_rest(uint64_t all, size_t written) {
+    if (all > written) line("  ... and {} more", readable_count(all - written));
+  }
+
+  void write_heading(const trace::Trace& trace) {
+    line("{}", printable(shortened(shell_command(trace.run.command), kMostLetters)));
+    std::string counts = counted(summary_.range_count, "range");
+    if (summary_.mark_count != 0) counts += " and " + counted(summary_.mark_count, "mark");
+    counts += " from " + counted(trace.threads.size(), "thread");
+    if (trace.processes.size() > 1) counts += " in " + counted(trace.processes.size(), "process");
+    if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
+      counts += fmt::format("; {} dropped", readable_count(dropped));
+    }
+    line("{} after {}. {}{}.", ending_of(trace.run.outcome), readable_duration(trace.run.duration_ns),
+         counts, trace.is_complete() ? "" : "; the trace is incomplete");
+  }
+
+  void write_unfinished() {
+    if (summary_.unfinished_count == 0) return;
+    line("\n{} unfinished, innermost first:", readable_count(summary_.unfinished_count));
+    const trace::Thread* thread = nullptr;
+    const auto listed = std::span(summary_.unfinished)
+                            .first(std::min(summary_.unfinished.size(), summary_.options.top));
+    for (const analysis::UnfinishedRange& range : listed) {
+      if (std::exchange(thread, range.thread) != range.thread) {
+        line("  {}", title_of(*thread, Grouping::kThread));
+      }
+      line("    open for {:>7}  {}", readable_duration(range.duration_ns), shown(*range.name));
+    }
+    write_rest(summary_.unfinished_count, listed.size());
+  }
+
+  void write_ranges(const Group& group) {
+    const std::vector<const Row*>& rows = group.ranges;
+    if (rows.empty()) return;
+    size_t count_width = 5;
+    for (const Row* row : rows) {
+      count_width = std::max(count_width, readable_count(row->durations.count()).size());
+    }
+    constexpr std::string_view kRow = "{:>6}  {:>7}  {:>7}  {:>{}}  {:>7}  {:>7}  {:>7}  {:>7}  {}{}";
+    line("");
+    line(kRow, "self %", "self", "total", "count", count_width, "mean", "p50", "p99", "max",
+         "domain  name", "");
+    for (const Row* row : rows) {
+      const analysis::Durations& durations = row->durations;
+      const double share =
+          100.0 * static_cast<double>(row->self_ns) / static_cast<double>(std::max(group.self_ns, 1UL));
+      line(kRow, fmt::format("{:.1f}", share), readable_duration(row->self_ns),
+           readable_duration(durations.total()), readable_count(durations.count()), count_width,
+           readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
+           readable_duration(durations.percentile(99)), readable_duration(durations.max()),
+           shown(*row->name, row->depth),
+           row->unfinished == 0 ? "" : fmt::format("  [{} unfinished]", readable_count(row->unfinished)));
+    }
+    write_rest(group.all_ranges, rows.size());
+  }
+
+  void write_marks(const Group& group) {
+    const std::vector<const Row*>& rows = group.marks;
+    if (rows.empty()) return;
+    const size_t width = std::max<size_t>(readable_count(rows[0]->durations.count()).size(), 6);
+    line("\n{:>{}}  domain  mark", "count", width);
+    for (const Row* row : rows) {
+      line("{:>{}}  {}", readable_count(row->durations.count()), width, shown(*row->name));
+    }
+    write_rest(group.all_marks, rows.size());
+  }
+
+  void write_misuse(const trace::Trace& trace) {
+    if (trace.total(Severity::kMisuse) == 0) return;
+    line("\n{:>6}  misuse", "count");
+    for (const trace::NoticeEntry& notice : trace.notices) {
+      if (notice.severity != Severity::kMisuse) continue;
+      line("{:>6}  {}", readable_count(notice.count), printable(notice.message));
+    }
+  }
+
+  const Summary& summary_;
+  Output& output_;
+};
+
+}  // namespace
+
+void write_summary_text(const trace::Trace& trace, const Summary& summary, Output& output) {
+  TextWriter(summary, output).write(trace);
+}
+
+}  // namespace furrow::exporting

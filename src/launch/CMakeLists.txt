@@ -1,0 +1,9 @@
+furrow_part(
+  launch
+  SOURCES collector_process.cpp environment.cpp helper.cpp installation.cpp program.cpp
+          recording.cpp signal_relay.cpp
+  USES furrow_collector)
+target_compile_definitions(
+  furrow_launch
+  PRIVATE FURROW_ROCM_DIR="${FURROW_ROCM_DIR}"
+          FURROW_PRELOAD_LIBRARY="${FURROW_PRIVATE_DIR}/$<TARGET_FILE_NAME:furrow_preload_library>")

@@ -1,0 +1,74 @@
+#include "launch/environment.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "launch/installation.h"
+#include "ring/session.h"
+
+namespace furrow::launch {
+namespace {
+
+class Environment {
+ public:
+  Environment() {
+    for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  }
+
+  std::string get(std::string_view name) { return entry(name).substr(name.size() + 1); }
+  void set(std::string_view name, std::string_view value) {
+    entry(name) = fmt::format("{}={}", name, value);
+  }
+
+  // For lists with colons between their items.
+  void prepend(std::string_view name, const std::string& item) { set(name, join(item, get(name))); }
+  void append(std::string_view name, const std::string& item) { set(name, join(get(name), item)); }
+
+  std::vector<std::string> entries;
+
+ private:
+  static std::string join(const std::string& first, const std::string& second) {
+    return first + (first.empty() || second.empty() ? "" : ":") + second;
+  }
+
+  std::string& entry(std::string_view name) {
+    const std::string prefix = fmt::format("{}=", name);
+    const auto found = std::ranges::find_if(
+        entries, [&](const std::string& entry) { return entry.starts_with(prefix); });
+    return found != entries.end() ? *found : entries.emplace_back(prefix);
+  }
+};
+
+}  // namespace
+
+std::vector<std::string> traced_environment(const std::filesystem::path& session) {
+  const std::filesystem::path library = preload_library();
+  if (access(library.c_str(), R_OK) != 0) {
+    throw Error("cannot read {}: {}; install Furrow again", library.string(), reason());
+  }
+  if (library.string().find_first_of(":;") != std::string::npos) {
+    throw Error("the loader cannot use {}; move Furrow to a path with no colon or semicolon",
+                library.string());
+  }
+
+  Environment environment;
+  environment.set(ring::kSessionVariable, session.string());
+  // So that a program linked to AMD's ROCTx starts where there is no ROCm.
+  environment.append("LD_LIBRARY_PATH", rocm_path() / "lib");
+  // A space splits LD_PRELOAD, but not LD_LIBRARY_PATH.
+  const bool has_space = library.string().find(' ') != std::string::npos;
+  if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
+  environment.append("LD_PRELOAD", has_space ? library.filename() : library);
+
+  // GCC's AddressSanitizer stops a program in which any other library comes first.
+  environment.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+  // libomp, standing in for libgomp, would stop a program that later loads Intel's copy of it.
+  if (environment.get("KMP_DUPLICATE_LIB_OK").empty()) {
+    environment.set("KMP_DUPLICATE_LIB_OK", "TRUE");
+  }
+  return std::move(environment.entries);
+}
+
+}  // namespace furrow::launch

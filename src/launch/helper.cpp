@@ -1,0 +1,88 @@
+#include "launch/helper.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "base/error.h"
+
+namespace furrow::launch {
+
+void Channel::send(std::string_view message) const {
+  ::send(fd(), message.data(), message.size(), MSG_NOSIGNAL);
+}
+
+std::optional<std::string> Channel::receive(bool wait) {
+  std::array<char, 4096> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  ssize_t got = 0;
+  do {
+    got = recv(fd(), buffer.data(), buffer.size(), wait ? 0 : MSG_DONTWAIT);
+  } while (got < 0 && errno == EINTR);
+  if (got > 0) return std::string(buffer.data(), static_cast<size_t>(got));
+  closed_ = got == 0 || errno != EAGAIN;
+  return std::nullopt;
+}
+
+void drop_descriptors(std::initializer_list<int> standard, std::vector<int> keep) {
+  {
+    const File null = File::open("/dev/null", O_RDWR);
+    for (const int fd : standard) dup2(null.fd(), fd);
+  }
+  std::vector<int> open;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    open.push_back(std::stoi(entry.path().filename()));
+  }
+  std::ranges::sort(keep);
+  for (const int fd : open) {
+    if (fd > STDERR_FILENO && !std::ranges::binary_search(keep, fd)) close(fd);
+  }
+}
+
+Helper::Helper(const char* name, std::initializer_list<int> keep,
+               const std::function<void(Channel&)>& body) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw Error("cannot start {}: {}", name, reason());
+  }
+  channel_ = Channel(File(ends[0]));
+  Channel other_end{File(ends[1])};
+
+  // A fork with no SIGCHLD at its end, which is what hides the child from wait().
+  pid_ = static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0));
+  if (pid_ < 0) throw Error("cannot start {}: {}", name, reason());
+  if (pid_ != 0) return;
+
+  int status = 0;
+  try {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, nullptr);
+    prctl(PR_SET_NAME, name);
+    std::vector<int> kept(keep);
+    kept.push_back(other_end.fd());
+    drop_descriptors({STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, kept);
+    body(other_end);
+  } catch (const std::exception& error) {
+    other_end.send(error.what());
+    status = 1;
+  }
+  _exit(status);
+}
+
+int Helper::join() {
+  channel_ = Channel(File());
+  while (pid_ > 0 && waitpid(pid_, &status_, static_cast<int>(__WCLONE)) < 0 && errno == EINTR) {
+  }
+  pid_ = 0;
+  return status_;
+}
+
+}  // namespace furrow::launch

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+
+namespace furrow::launch {
+
+// One end of a line that carries whole messages between two processes.
+class Channel {
+ public:
+  explicit Channel(File socket) : socket_(std::move(socket)) {}
+
+  [[nodiscard]] int fd() const { return socket_.fd(); }
+  [[nodiscard]] bool is_closed() const { return closed_; }
+
+  void send(std::string_view message) const;
+  // Nothing if the other end is closed or, unless `wait`, if there is no message yet.
+  std::optional<std::string> receive(bool wait);
+
+ private:
+  File socket_;
+  bool closed_ = false;
+};
+
+// A child process that does some of Furrow's own work. It blocks all signals, keeps none of the
+// user's descriptors, and is invisible to a plain wait(), which leaves that to the traced program.
+class Helper {
+ public:
+  Helper(const char* name, std::initializer_list<int> keep, const std::function<void(Channel&)>& body);
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  ~Helper() { join(); }
+
+  Channel& channel() { return channel_; }
+
+  // Closes the channel and waits for the helper. Returns its wait status.
+  int join();
+
+ private:
+  Channel channel_{File()};
+  pid_t pid_ = 0;
+  int status_ = 0;
+};
+
+// Closes every descriptor above 2 but these, and points the chosen standard ones at /dev/null.
+void drop_descriptors(std::initializer_list<int> standard, std::vector<int> keep);
+
+}  // namespace furrow::launch

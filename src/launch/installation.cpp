@@ -1,0 +1,12 @@
+#include "launch/installation.h"
+
+namespace furrow::launch {
+
+std::filesystem::path install_prefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::filesystem::path preload_library() { return install_prefix() / FURROW_PRELOAD_LIBRARY; }
+std::filesystem::path rocm_path() { return install_prefix() / FURROW_ROCM_DIR; }
+
+}  // namespace furrow::launch

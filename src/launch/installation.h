@@ -1,0 +1,12 @@
+// Where Furrow's other files are. Found from the running program, so the prefix can be moved.
+#pragma once
+
+#include <filesystem>
+
+namespace furrow::launch {
+
+std::filesystem::path install_prefix();
+std::filesystem::path preload_library();
+std::filesystem::path rocm_path();
+
+}  // namespace furrow::launch

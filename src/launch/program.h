@@ -1,0 +1,28 @@
+// What can be told about a command before it runs.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+
+namespace furrow::launch {
+
+// Carries the status that a shell gives for the same failure.
+class CannotRun : public Error {
+ public:
+  CannotRun(const std::string& name, int error);
+  [[nodiscard]] int exit_status() const { return exit_status_; }
+
+ private:
+  int exit_status_;
+};
+
+// Searches PATH as a shell does. Throws CannotRun.
+std::filesystem::path find_program(const std::string& name);
+
+// Why the loader will not put Furrow's library into this program, if so.
+std::optional<std::string> obstacle_to_tracing(const std::filesystem::path& program);
+
+}  // namespace furrow::launch

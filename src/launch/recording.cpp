@@ -1,0 +1,171 @@
+#include "launch/recording.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <strings.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <optional>
+
+#include "collector/calibration.h"
+#include "launch/environment.h"
+#include "launch/program.h"
+#include "launch/signal_relay.h"
+#include "model/domains.h"
+#include "trace/folder.h"
+
+namespace furrow::launch {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it closed.
+void fill_standard_descriptors() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+}
+
+std::vector<std::string> find_obstacles(const std::filesystem::path& program,
+                                        const ring::Settings& settings) {
+  std::vector<std::string> obstacles;
+  if (auto obstacle = obstacle_to_tracing(program)) obstacles.push_back(std::move(*obstacle));
+  const char* tool = std::getenv("OMP_TOOL");
+  if ((settings.domains & bit_of(Domain::kOpenMp)) != 0 && tool != nullptr &&
+      strcasecmp(tool, "disabled") == 0) {
+    obstacles.emplace_back("OpenMP cannot be recorded, because OMP_TOOL is set to disabled");
+  }
+  return obstacles;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t start_program(const std::filesystem::path& program, const std::vector<std::string>& command,
+                    const std::vector<std::string>& environment, const SignalRelay& signals) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(command[0], errno);
+  const File failure_in(ends[0]);
+  File failure_out(ends[1]);
+
+  const pid_t pid = fork();
+  if (pid < 0) throw CannotRun(command[0], errno);
+  if (pid == 0) {
+    signals.restore_in_child();
+    execvpe(program.c_str(), pointers_to(command).data(), pointers_to(environment).data());
+    const int error = errno;
+    _exit(failure_out.write(trace::bytes_of(error)) ? 127 : 126);
+  }
+  failure_out = File();
+  if (int error = 0; read(failure_in.fd(), &error, sizeof error) == sizeof error) {
+    waitpid(pid, nullptr, 0);
+    throw CannotRun(command[0], error);
+  }
+  return pid;
+}
+
+bool has_children() {
+  siginfo_t info{};
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+// Watches over the program, and then over the orphans that it leaves.
+class Supervisor {
+ public:
+  Supervisor(SignalRelay& signals, CollectorProcess& collector, const Warn& warn)
+      : signals_(signals), collector_(collector), warn_(warn) {}
+
+  trace::Outcome wait_for(pid_t program) {
+    while (true) {
+      if (const auto status = reap(program)) {
+        if (WIFSIGNALED(*status)) return {trace::Outcome::Kind::kSignalled, WTERMSIG(*status)};
+        return {trace::Outcome::Kind::kExited, WEXITSTATUS(*status)};
+      }
+      sleep(-1);
+      signals_.relay(program);
+    }
+  }
+
+  // Returns whether they all ended.
+  bool wait_for_orphans(std::chrono::duration<double> patience) {
+    const Clock::time_point began = Clock::now();
+    for (bool interrupted = false;; interrupted = signals_.relay(0)) {
+      reap(0);
+      if (!has_children()) return true;
+      const std::chrono::duration<double, std::milli> left = patience - (Clock::now() - began);
+      if (interrupted || left.count() <= 0) return false;
+      sleep(static_cast<int>(std::min(left.count() + 1, 1000.0)));
+    }
+  }
+
+ private:
+  // Reaps every child that has ended. Returns the status of `wanted` if it is one of them.
+  static std::optional<int> reap(pid_t wanted) {
+    std::optional<int> found;
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (pid == wanted) found = status;
+    }
+    return found;
+  }
+
+  void sleep(int timeout_ms) {
+    std::array<pollfd, 2> watched = {{{signals_.fd(), POLLIN, 0}, {collector_.fd(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(), timeout_ms);
+    collector_.pass_on_messages(warn_);
+  }
+
+  SignalRelay& signals_;
+  CollectorProcess& collector_;
+  const Warn& warn_;
+};
+
+}  // namespace
+
+trace::Outcome record(const Recording& recording, const Warn& warn) {
+  fill_standard_descriptors();
+  const ring::Settings& settings = recording.settings;
+  const std::filesystem::path program = find_program(recording.command[0]);
+  const CollectorJob job{recording.command, find_obstacles(program, settings), settings.clock,
+                         collector::calibrate(settings.clock)};
+
+  SignalRelay signals;
+  collector::SessionFolder session(settings);
+  const std::vector<std::string> environment = traced_environment(session.path());
+  CollectorProcess collector(session, trace::create_trace(recording.trace, recording.force), job);
+  for (const std::string& warning : job.warnings) warn(warning);
+
+  // A shell may have left us children of its own, as in `2> >(tee log)`. Orphans of the program
+  // cannot be told from those, and are then not waited for.
+  const bool waits_for_orphans = !has_children() && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+  pid_t pid = 0;
+  try {
+    pid = start_program(program, recording.command, environment, signals);
+  } catch (const CannotRun&) {
+    collector.finish({}, false, warn);
+    trace::remove_trace(recording.trace);
+    throw;
+  }
+  collector.program_started(pid);
+  // Whoever is at the other end of the program's pipes must see them close when it closes them.
+  drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
+                   {signals.fd(), signals.witness_fd(), collector.fd()});
+
+  Supervisor supervisor(signals, collector, warn);
+  const trace::Outcome outcome = supervisor.wait_for(pid);
+  const bool outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
+  collector.finish(outcome, outlived, warn);
+  return outcome;
+}
+
+}  // namespace furrow::launch

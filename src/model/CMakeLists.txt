@@ -1,0 +1,2 @@
+add_library(furrow_model INTERFACE)
+target_link_libraries(furrow_model INTERFACE furrow_options)

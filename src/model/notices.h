@@ -1,0 +1,69 @@
+// Everything that Furrow tells the user about a recording, beside its events.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace furrow {
+
+// Stored in traces.
+enum class Severity : uint8_t {
+  kInfo = 0,
+  kWarning = 1,  // something is missing that cannot be counted
+  kMisuse = 2,   // the count is of wrong calls
+  kDropped = 3,  // the count is of lost events
+  kDamage = 4,   // the trace is not complete
+};
+
+// id, key, severity, message. "{}" stands for a detail that only the reporter knows.
+#define FURROW_NOTICES(X)                                                                          \
+  X(kRingFull, "ring_full", kDropped,                                                              \
+    "events were dropped because a ring was full; use --on-full wait or a larger --ring-size")     \
+  X(kCollectorStalled, "collector_stalled", kDropped,                                              \
+    "events were dropped because the collector did not respond; check the disk that it writes to") \
+  X(kNoRing, "no_ring", kDropped,                                                                  \
+    "events were dropped because a thread could not get a ring; check `furrow doctor` and ulimit") \
+  X(kReentered, "reentered", kDropped,                                                             \
+    "events were dropped because a signal handler made them while another was being recorded")     \
+  X(kTooDeep, "too_deep", kDropped,                                                                \
+    "OpenMP events were dropped because a thread had too many constructs open or locks held")      \
+  X(kUnmatchedPop, "unmatched_pop", kMisuse, "pop with no range open")                             \
+  X(kUnknownStop, "unknown_stop", kMisuse, "stop of an unknown or already stopped range id")       \
+  X(kNullName, "null_name", kMisuse, "null name, recorded as (null)")                              \
+  X(kLongName, "long_name", kMisuse, "name longer than 4096 bytes, cut")                           \
+  X(kBadThreadId, "bad_thread_id", kMisuse, "pause or resume of an impossible thread id")          \
+  X(kPaused, "paused", kInfo, "events were left out while recording was paused")                   \
+  X(kOnLibomp, "on_libomp", kInfo,                                                                 \
+    "GCC's libgomp cannot be traced, so OpenMP ran on LLVM's libomp ({}); --keep-libgomp turns "   \
+    "this off")                                                                                    \
+  X(kLibgompKept, "libgomp_kept", kWarning,                                                        \
+    "OpenMP ran on GCC's libgomp, which cannot be traced: {}")                                     \
+  X(kOpenMpToolOff, "openmp_tool_off", kWarning, "OpenMP was not recorded: {}")                    \
+  X(kUntraceable, "untraceable", kWarning, "{}")                                                   \
+  X(kOutlived, "outlived", kWarning,                                                               \
+    "processes were still running when the recording ended; raise --linger to wait for them")      \
+  X(kRingDamaged, "ring_damaged", kDamage,                                                         \
+    "the program overwrote a ring, so events are missing; look for a stray pointer")               \
+  X(kRingUnreadable, "ring_unreadable", kDamage, "the collector could not read a ring: {}")        \
+  X(kStreamDamaged, "stream_damaged", kDamage, "{}")
+
+#define FURROW_NOTICE_ID(id, key, severity, message) id,
+enum class Notice : uint8_t { FURROW_NOTICES(FURROW_NOTICE_ID) };
+#undef FURROW_NOTICE_ID
+
+struct NoticeSpec {
+  std::string_view key;
+  Severity severity;
+  std::string_view message;
+};
+
+#define FURROW_NOTICE_SPEC(id, key, severity, message) NoticeSpec{key, Severity::severity, message},
+inline constexpr std::array kNotices = {FURROW_NOTICES(FURROW_NOTICE_SPEC)};
+#undef FURROW_NOTICE_SPEC
+
+constexpr size_t index_of(Notice notice) { return static_cast<size_t>(notice); }
+constexpr const NoticeSpec& spec_of(Notice notice) { return kNotices[index_of(notice)]; }
+
+}  // namespace furrow

@@ -1,0 +1,197 @@
+// Everything that a source can record. Traces carry the rows that they use, so rows may be added
+// or reordered without a new format version.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "model/domains.h"
+#include "model/event.h"
+
+namespace furrow {
+
+struct ArgSpec {
+  std::string_view name;
+  ArgType type = ArgType::kUnsigned;
+};
+
+// A runtime may tell a thread that its share of a team's work is over long after it was. These
+// roles let the collector end such a share when the process dies first. The first argument of
+// both is the team's id.
+enum class TeamRole : uint8_t { kNone, kTeam, kMember };
+
+inline constexpr size_t kMaxArgs = 3;
+using ArgSpecs = std::array<ArgSpec, kMaxArgs>;
+
+struct OperationSpec {
+  Domain domain;
+  Shape shape;
+  std::string_view op;       // the API's own word
+  std::string_view title{};  // how the event's name starts; empty if the caller names it
+  ArgSpecs args{};
+  std::string_view kind{};  // the API's word for this variant of `op`
+  int variant = 0;          // and its number
+  TeamRole role = TeamRole::kNone;
+
+  [[nodiscard]] constexpr size_t arg_count() const {
+    return static_cast<size_t>(
+        std::ranges::count_if(args, [](const ArgSpec& arg) { return !arg.name.empty(); }));
+  }
+};
+
+namespace rows {
+
+using enum ArgType;
+using enum Shape;
+using Text = std::string_view;
+
+constexpr OperationSpec roctx(Shape shape, Text op, ArgSpec arg = {}) {
+  return {Domain::kRoctx, shape, op, "", {arg}};
+}
+constexpr OperationSpec omp(Shape shape, Text op, Text title, ArgSpecs args = {},
+                            TeamRole role = TeamRole::kNone) {
+  return {Domain::kOpenMp, shape, op, title, args, "", 0, role};
+}
+constexpr OperationSpec omp_kind(Shape shape, Text op, int variant, Text kind, Text title,
+                                 ArgSpecs args = {}) {
+  return {Domain::kOpenMp, shape, op, title, args, kind, variant};
+}
+constexpr OperationSpec work(int variant, Text kind, Text title) {
+  return omp_kind(kRange, "work", variant, kind, title, {{{"count"}}});
+}
+constexpr OperationSpec depend(int variant, Text kind, Text title) {
+  return omp_kind(kMark, "dependences", variant, kind, title, {{{"task"}, {"address", kAddress}}});
+}
+inline constexpr ArgSpecs kLock = {{{"wait_id", kAddress}}};
+
+// Two rows each: the construct, and the part of it that is spent waiting.
+#define FURROW_SYNC(variant, kind, title)                \
+  omp_kind(kRange, "sync_region", variant, kind, title), \
+      omp_kind(kRange, "sync_region_wait", variant, kind, title " wait")
+#define FURROW_MUTEX(shape, variant, kind, title)                   \
+  omp_kind(shape, "mutex_acquired", variant, kind, title, kLock), \
+      omp_kind(kRange, "mutex_acquire", variant, kind, title " wait", kLock)
+
+inline constexpr auto kAll = std::to_array<OperationSpec>({
+    {Domain::kFurrow, kRange, "ring_wait", "waiting for the collector"},
+
+    roctx(kRange, "roctxRangePushA"),
+    roctx(kSpan, "roctxRangeStartA"),
+    roctx(kMark, "roctxMarkA"),
+    roctx(kMark, "roctxNameHsaAgent", {"agent", kAddress}),
+    roctx(kMark, "roctxNameHipDevice", {"device", kSigned}),
+    roctx(kMark, "roctxNameHipStream", {"stream", kAddress}),
+
+    omp_kind(kMark, "thread_begin", 0, "", "thread begin"),
+    omp_kind(kMark, "thread_begin", 1, "initial", "initial thread begin"),
+    omp_kind(kMark, "thread_begin", 2, "worker", "worker thread begin"),
+    omp(kMark, "thread_end", "thread end"),
+    omp(kRange, "parallel", "parallel", {{{"region"}, {"requested_threads"}}}, TeamRole::kTeam),
+    omp(kRange, "implicit_task", "implicit task", {{{"region"}, {"thread_num"}, {"team_size"}}},
+        TeamRole::kMember),
+    omp(kRange, "masked", "masked"),
+    omp(kRange, "reduction", "reduction"),
+    omp(kMark, "flush", "flush"),
+    omp(kMark, "cancel", "cancel", {{{"flags"}}}),
+    omp_kind(kMark, "error", 0, "fatal", "error"),
+    omp_kind(kMark, "error", 1, "warning", "warning"),
+
+    omp(kMark, "task_create", "task create", {{{"task", kLink}, {"flags"}}}),
+    omp(kRange, "task", "task", {{{"task", kLink}}}),
+    omp(kMark, "task_schedule", "task fulfilled", {{{"task"}}}),
+    omp(kMark, "task_dependence", "task dependence", {{{"source"}, {"sink"}}}),
+    depend(0, "", "depend"),
+    depend(1, "in", "depend in"),
+    depend(2, "out", "depend out"),
+    depend(3, "inout", "depend inout"),
+    depend(4, "mutexinoutset", "depend mutexinoutset"),
+    depend(5, "source", "depend source"),
+    depend(6, "sink", "depend sink"),
+    depend(7, "inoutset", "depend inoutset"),
+
+    work(0, "", "worksharing"),
+    work(1, "loop", "loop"),
+    work(2, "sections", "sections"),
+    work(3, "single_executor", "single"),
+    work(4, "single_other", "single skipped"),
+    work(5, "workshare", "workshare"),
+    work(6, "distribute", "distribute"),
+    work(7, "taskloop", "taskloop"),
+    work(8, "scope", "scope"),
+    work(10, "loop_static", "static loop"),
+    work(11, "loop_dynamic", "dynamic loop"),
+    work(12, "loop_guided", "guided loop"),
+    work(13, "loop_other", "loop"),
+
+    FURROW_SYNC(0, "", "synchronisation"),
+    FURROW_SYNC(1, "barrier", "barrier"),
+    FURROW_SYNC(2, "barrier_implicit", "implicit barrier"),
+    FURROW_SYNC(3, "barrier_explicit", "barrier"),
+    FURROW_SYNC(4, "barrier_implementation", "barrier"),
+    FURROW_SYNC(5, "taskwait", "taskwait"),
+    FURROW_SYNC(6, "taskgroup", "taskgroup"),
+    FURROW_SYNC(7, "reduction", "reduction barrier"),
+    FURROW_SYNC(8, "barrier_implicit_workshare", "implicit barrier"),
+    FURROW_SYNC(9, "barrier_implicit_parallel", "join barrier"),
+    FURROW_SYNC(10, "barrier_teams", "teams barrier"),
+
+    // Locks are released in any order, so holding one is a span.
+    FURROW_MUTEX(kSpan, 0, "", "mutex"),
+    FURROW_MUTEX(kSpan, 1, "lock", "lock"),
+    FURROW_MUTEX(kSpan, 3, "nest_lock", "nest lock"),
+    FURROW_MUTEX(kRange, 5, "critical", "critical"),
+    FURROW_MUTEX(kRange, 6, "atomic", "atomic"),
+    FURROW_MUTEX(kRange, 7, "ordered", "ordered"),
+    omp_kind(kMark, "mutex_acquire", 2, "test_lock", "lock test", kLock),
+    omp_kind(kSpan, "mutex_acquired", 2, "test_lock", "lock", kLock),
+    omp_kind(kMark, "mutex_acquire", 4, "test_nest_lock", "nest lock test", kLock),
+    omp_kind(kSpan, "mutex_acquired", 4, "test_nest_lock", "nest lock", kLock),
+    omp(kMark, "lock_init", "lock init", kLock),
+    omp(kMark, "lock_destroy", "lock destroy", kLock),
+});
+
+#undef FURROW_SYNC
+#undef FURROW_MUTEX
+
+}  // namespace rows
+
+// An index into the table above.
+enum class Operation : uint16_t {};
+
+inline constexpr size_t kOperationCount = rows::kAll.size();
+
+constexpr const OperationSpec& spec_of(Operation operation) {
+  return rows::kAll[static_cast<size_t>(operation)];
+}
+
+// The row of `op`. A misspelt word does not compile.
+consteval Operation operation(std::string_view op) {
+  size_t row = 0;
+  while (rows::kAll.at(row).op != op || rows::kAll.at(row).variant != 0) ++row;
+  return static_cast<Operation>(row);
+}
+
+// The rows of one `op` by the API's number for each kind. Kinds that a later version of the API
+// adds get the plain row.
+class Variants {
+ public:
+  consteval explicit Variants(std::string_view op) {
+    rows_.fill(operation(op));
+    for (size_t row = 0; row < kOperationCount; ++row) {
+      if (rows::kAll[row].op != op) continue;
+      rows_.at(static_cast<size_t>(rows::kAll[row].variant)) = static_cast<Operation>(row);
+    }
+  }
+
+  constexpr Operation operator[](int variant) const {
+    const auto at = static_cast<size_t>(variant);
+    return rows_[at < rows_.size() ? at : 0];
+  }
+
+ private:
+  std::array<Operation, 16> rows_{};
+};
+
+}  // namespace furrow

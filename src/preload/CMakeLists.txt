@@ -1,0 +1,10 @@
+furrow_inside_part(
+  preload
+  SOURCES dlsym.cpp dlsym_entry.S libgomp_swap.cpp load_hook.cpp loaded_object.cpp
+  USES furrow_probe)
+
+# What `furrow record` puts into every process.
+furrow_inside_library(
+  furrow_preload_library FILE furrow-preload DIR ${FURROW_PRIVATE_DIR} EXPORTS exports.map
+  PARTS furrow_preload furrow_roctx furrow_openmp furrow_probe furrow_ring)
+install(TARGETS furrow_preload_library DESTINATION ${FURROW_PRIVATE_DIR})

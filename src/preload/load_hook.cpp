@@ -1,0 +1,81 @@
+// Notices new libraries after the loader has linked them and before their constructors run.
+//
+// Every object's _init calls __gmon_start__ if anything defines it. That is the one such moment
+// that needs neither a wrapper around dlopen, which would change whose search path applies, nor
+// LD_AUDIT, under which libraries with much static TLS (jemalloc, the sanitizers) fail to load.
+#include <link.h>
+
+#include <atomic>
+#include <new>
+
+#include "preload/libgomp_swap.h"
+#include "probe/modules.h"
+
+namespace furrow::preload {
+namespace {
+
+struct LoaderCounts {
+  uint64_t loads = 0;
+  uint64_t unloads = 0;
+};
+
+LoaderCounts read_counts() {
+  LoaderCounts counts;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* data) {
+        *static_cast<LoaderCounts*>(data) = {info->dlpi_adds, info->dlpi_subs};
+        return 1;
+      },
+      &counts);
+  return counts;
+}
+
+// A copy of the loader's list, since dlopen may not be called while walking the list itself.
+class Snapshot {
+ public:
+  explicit Snapshot(size_t capacity)
+      : objects_(static_cast<LoadedObject*>(probe::map_zeros(capacity * sizeof(LoadedObject)))),
+        capacity_(capacity) {
+    if (objects_ != nullptr) dl_iterate_phdr(add, this);
+  }
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot() {
+    if (objects_ != nullptr) munmap(objects_, capacity_ * sizeof(LoadedObject));
+  }
+
+  [[nodiscard]] std::span<const LoadedObject> objects() const { return {objects_, size_}; }
+
+ private:
+  static int add(dl_phdr_info* info, size_t /*size*/, void* data) {
+    auto& snapshot = *static_cast<Snapshot*>(data);
+    new (&snapshot.objects_[snapshot.size_++]) LoadedObject(*info);
+    return snapshot.size_ == snapshot.capacity_ ? 1 : 0;
+  }
+
+  LoadedObject* objects_;
+  size_t capacity_;
+  size_t size_ = 0;
+};
+
+void on_load() {
+  static constinit std::atomic<bool> busy{false};  // loading libomp comes back here
+  static constinit LoaderCounts seen;
+  if (busy.exchange(true)) return;
+
+  const ring::KeepErrno keep;
+  const LoaderCounts now = read_counts();
+  if (now.unloads != seen.unloads) ++probe::unload_generation;
+  if (now.loads != seen.loads) {
+    const Snapshot snapshot(now.loads);
+    swap_libgomp(snapshot.objects(), now.loads - seen.loads);
+  }
+  seen = read_counts();
+  busy = false;
+}
+
+}  // namespace
+}  // namespace furrow::preload
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] void __gmon_start__() { furrow::preload::on_load(); }

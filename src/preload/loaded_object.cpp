@@ -1,0 +1,110 @@
+#include "preload/loaded_object.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+namespace furrow::preload {
+namespace {
+
+template <typename Next, typename Entry>
+const Next* follow(const Entry* entry, size_t offset) {
+  if (offset == 0) return nullptr;
+  return reinterpret_cast<const Next*>(reinterpret_cast<const char*>(entry) + offset);
+}
+
+}  // namespace
+
+LoadedObject::LoadedObject(const dl_phdr_info& info)
+    : bias_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum), path_(info.dlpi_name) {
+  const ElfW(Dyn)* dynamic = nullptr;
+  for (const auto& segment : segments_) {
+    if (segment.p_type == PT_DYNAMIC) {
+      dynamic = reinterpret_cast<const ElfW(Dyn)*>(bias_ + segment.p_vaddr);
+    }
+  }
+  const auto value = [dynamic](int64_t tag) -> uintptr_t {
+    for (const auto* entry = dynamic; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag == tag) return entry->d_un.d_val;
+    }
+    return 0;
+  };
+  // The loader adds the bias to some of these in place, and not to others.
+  const auto address = [&](int64_t tag) {
+    const uintptr_t found = value(tag);
+    return reinterpret_cast<const void*>(found != 0 && found < bias_ ? found + bias_ : found);
+  };
+  const auto relocations = [&](int64_t table, int64_t bytes) {
+    return std::span(static_cast<const ElfW(Rela)*>(address(table)),
+                     value(bytes) / sizeof(ElfW(Rela)));
+  };
+
+  strings_ = static_cast<const char*>(address(DT_STRTAB));
+  symbols_ = static_cast<const ElfW(Sym)*>(address(DT_SYMTAB));
+  symbol_versions_ = static_cast<const ElfW(Half)*>(address(DT_VERSYM));
+  needed_versions_ = static_cast<const ElfW(Verneed)*>(address(DT_VERNEED));
+  if (strings_ == nullptr || symbols_ == nullptr) return;
+  if (value(DT_SONAME) != 0) soname_ = strings_ + value(DT_SONAME);
+  data_relocations_ = relocations(DT_RELA, DT_RELASZ);
+  call_relocations_ = relocations(DT_JMPREL, DT_PLTRELSZ);
+}
+
+bool LoadedObject::is_import(const ElfW(Rela)& relocation) {
+  const auto type = ELF64_R_TYPE(relocation.r_info);
+#if defined(__x86_64__)
+  const bool plain = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+#else
+  const bool plain =
+      type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT || type == R_AARCH64_ABS64;
+#endif
+  return plain && ELF64_R_SYM(relocation.r_info) != 0 && relocation.r_addend == 0;
+}
+
+LoadedObject::Import LoadedObject::describe(const ElfW(Rela)& relocation) const {
+  const size_t index = ELF64_R_SYM(relocation.r_info);
+  const ElfW(Sym)& symbol = symbols_[index];
+  Import import{strings_ + symbol.st_name, nullptr, "", symbol.st_shndx != SHN_UNDEF,
+                reinterpret_cast<void**>(bias_ + relocation.r_offset)};
+  if (symbol_versions_ == nullptr || import.defined_here) return import;
+
+  const unsigned wanted = symbol_versions_[index] & 0x7fffU;
+  for (const auto* need = needed_versions_; need != nullptr;
+       need = follow<ElfW(Verneed)>(need, need->vn_next)) {
+    for (const auto* version = follow<ElfW(Vernaux)>(need, need->vn_aux); version != nullptr;
+         version = follow<ElfW(Vernaux)>(version, version->vna_next)) {
+      if ((version->vna_other & 0x7fffU) != wanted) continue;
+      import.version = strings_ + version->vna_name;
+      import.library = strings_ + need->vn_file;
+      return import;
+    }
+  }
+  return import;
+}
+
+const ElfW(Phdr)* LoadedObject::segment_at(const void* address, uint32_t type) const {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - bias_;
+  for (const auto& segment : segments_) {
+    if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return &segment;
+  }
+  return nullptr;
+}
+
+bool LoadedObject::rebind(const Import& import, void* target) const {
+  if (*import.slot == target) return true;
+  const auto* load = segment_at(import.slot, PT_LOAD);
+  if (load == nullptr || (load->p_flags & PF_W) == 0) return false;
+
+  // The loader makes the RELRO segment read-only, less its last partial page.
+  const uintptr_t page_bytes = getauxval(AT_PAGESZ);
+  const uintptr_t page = reinterpret_cast<uintptr_t>(import.slot) & -page_bytes;
+  const auto* relro = segment_at(import.slot, PT_GNU_RELRO);
+  const bool read_only =
+      relro != nullptr && page + page_bytes <= bias_ + relro->p_vaddr + relro->p_memsz;
+  if (read_only && mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
+    return false;
+  }
+  *import.slot = target;
+  if (read_only) mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ);
+  return true;
+}
+
+}  // namespace furrow::preload

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include "model/operations.h"
+#include "ring/layout.h"
+
+namespace furrow::probe {
+
+// The names that a thread has sent down its ring, and the slot of each. Its size is fixed: when it
+// is full it forgets everything, and names are sent again. All zeros is an empty cache.
+class NameCache {
+ public:
+  static constexpr uint32_t kMissing = ring::kSlots;
+
+  struct Key {
+    Key(Operation operation, std::string_view bytes);
+    Operation operation;
+    std::string_view bytes;
+    uint64_t hash;
+  };
+
+  [[nodiscard]] uint32_t find(const Key& key) const;
+  uint32_t add(const Key& key);
+  void clear();
+
+  // A short cut by address, for the one operation of a source that is worth it. Callers reuse
+  // buffers, so the bytes are compared too. Both lookups return a kEvent tag, or 0.
+  void remember(const char* name, uint32_t slot);
+
+  // Calls nothing, and so finds short names only.
+  [[nodiscard, gnu::no_sanitize("address", "thread")]] ring::Word recall_short(
+      const char* name) const {
+    const Recent& recent = recent_[place_of(name)];
+    if (recent.short_key != key_of(name)) return 0;
+#if defined(__SSE2__)
+    // This reads past the terminator, but `remember` saw to it that it stays on the same page.
+    using Bytes [[gnu::aligned(1), gnu::may_alias]] = char __attribute__((vector_size(16)));
+    const auto* given = reinterpret_cast<const Bytes*>(name);
+    const auto* known = reinterpret_cast<const Bytes*>(recent.start.data());
+    const auto low = static_cast<uint32_t>(__builtin_ia32_pmovmskb128(Bytes(given[0] == known[0])));
+    const auto high = static_cast<uint32_t>(__builtin_ia32_pmovmskb128(Bytes(given[1] == known[1])));
+    return ((low | high << 16) & recent.significant) == recent.significant ? recent.tag : 0;
+#else
+    return std::strcmp(name, recent.start.data()) == 0 ? recent.tag : 0;
+#endif
+  }
+
+  [[nodiscard]] ring::Word recall(const char* name) const {
+    const Recent& recent = recent_[place_of(name)];
+    return recent.key == key_of(name) && std::strcmp(name, recent.text) == 0 ? recent.tag : 0;
+  }
+
+ private:
+  static constexpr int kRecentBits = 10;
+  static constexpr size_t kShortBytes = 32;
+  static constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
+  struct alignas(ring::kCacheLine) Recent {
+    std::array<char, kShortBytes> start;
+    uintptr_t short_key;
+    uint32_t significant;  // one bit for each byte of `start`, up to the terminator
+    uint32_t tag;
+    uintptr_t key;
+    const char* text;
+  };
+
+  struct Entry {
+    uint32_t hash;
+    uint32_t offset;
+    uint16_t bytes;
+    Operation operation;
+  };
+
+  // Inverted, so that a null name does not match an empty entry.
+  static uintptr_t key_of(const char* name) { return ~reinterpret_cast<uintptr_t>(name); }
+  static size_t place_of(const char* name) {
+    return (reinterpret_cast<uintptr_t>(name) * kGoldenRatio) >> (64 - kRecentBits);
+  }
+
+  uint32_t used_slots_;
+  uint32_t used_text_;
+  std::array<Recent, 1 << kRecentBits> recent_;
+  std::array<uint16_t, size_t{2} * ring::kSlots> index_;  // slot + 1, by hash
+  std::array<Entry, ring::kSlots> entries_;
+  std::array<char, 256 << 10> text_;
+};
+
+}  // namespace furrow::probe

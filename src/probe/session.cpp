@@ -1,0 +1,110 @@
+#include "probe/session.h"
+
+#include <pthread.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "probe/gate.h"
+#include "probe/pause.h"
+#include "probe/thread.h"
+
+namespace furrow::probe::session {
+namespace {
+
+constinit Path folder;
+constinit ring::Control* shared_control = nullptr;
+constinit ring::Settings own_settings;  // a copy, out of reach of a scribble on shared memory
+
+ring::Control* map_control() {
+  const char* named = secure_getenv(ring::kSessionVariable);
+  if (named == nullptr) return nullptr;
+  folder << named;
+
+  const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDWR);
+  if (!file.is_open() || lseek(file.fd(), 0, SEEK_END) != sizeof(ring::Control)) return nullptr;
+  void* memory =
+      mmap(nullptr, sizeof(ring::Control), PROT_READ | PROT_WRITE, MAP_SHARED, file.fd(), 0);
+  if (memory == MAP_FAILED) return nullptr;
+  auto* mapped = static_cast<ring::Control*>(memory);
+  if (mapped->protocol == ring::kProtocol) return mapped;
+  munmap(memory, sizeof(ring::Control));
+  return nullptr;
+}
+
+void join_now() {
+  const ring::KeepErrno keep;
+  shared_control = map_control();
+  if (shared_control != nullptr) {
+    own_settings = shared_control->settings;
+    own_settings.libomp.back() = '\0';
+    watch_threads();
+    if (own_settings.paused) set_paused(0, true);
+  }
+  const bool system_clock = own_settings.clock == ring::ClockKind::kSystem;
+  for (size_t index = 0; index < kDomains.size(); ++index) {
+    const auto domain = static_cast<Domain>(index);
+    if (shared_control != nullptr && (own_settings.domains & bit_of(domain)) != 0) {
+      gate::raise(domain, gate::kRecorder | (system_clock ? gate::kSystemClock : 0));
+    }
+    gate::lower(domain, gate::kUndecided);
+  }
+}
+
+// Before the program can change its environment. Calls from earlier constructors join by themselves.
+[[gnu::constructor]] void join_at_load() { join(); }
+
+}  // namespace
+
+bool join() {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, join_now);
+  return shared_control != nullptr;
+}
+
+const ring::Settings& settings() { return own_settings; }
+ring::Control& control() { return *shared_control; }
+
+Path path_of(std::string_view file) {
+  Path path = folder;
+  path << "/" << file;
+  return path;
+}
+
+bool collector_lives() {
+  const ring::KeepErrno keep;
+  const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDONLY);
+  // A process that has changed its root or user cannot look. It goes by the collector's progress.
+  if (!file.is_open()) return true;
+  return flock(file.fd(), LOCK_SH | LOCK_NB) != 0;
+}
+
+void count(Notice notice) {
+  shared_control->counts[index_of(notice)].fetch_add(1, std::memory_order_relaxed);
+}
+
+void remark(Notice notice, std::initializer_list<std::string_view> detail) {
+  FixedText<sizeof(ring::Remark::detail)> text;
+  for (const std::string_view part : detail) text << part;
+  const size_t bytes = text.view().size() + 1;
+
+  auto& remarks = shared_control->remarks;
+  for (const ring::Remark& earlier : remarks) {
+    if (earlier.ready.load(std::memory_order_acquire) != 0 && earlier.notice == notice &&
+        std::memcmp(earlier.detail.data(), text.c_str(), bytes) == 0) {
+      return;
+    }
+  }
+  const uint32_t claimed = shared_control->remarks_claimed++;
+  if (claimed >= remarks.size()) {
+    count(notice);
+    return;
+  }
+  remarks[claimed].notice = notice;
+  std::memcpy(remarks[claimed].detail.data(), text.c_str(), bytes);
+  remarks[claimed].ready.store(1, std::memory_order_release);
+}
+
+}  // namespace furrow::probe::session

@@ -1,0 +1,95 @@
+#include "probe/thread.h"
+
+#include <pthread.h>
+
+#include "probe/pause.h"
+#include "probe/recorder.h"
+#include "probe/ring_file.h"
+#include "probe/session.h"
+
+namespace furrow::probe {
+
+constinit Thread unattached_thread{};
+constinit Thread busy_thread{};
+
+namespace {
+
+constinit std::atomic<Thread*> all_threads{nullptr};
+constinit std::atomic<uint64_t> pid_and_process{0};
+constinit pthread_key_t exit_key;
+constinit bool has_exit_key = false;
+
+// The session's number for this process image. The pid tells a child that libc did not announce.
+uint32_t process_number(uint32_t pid) {
+  uint64_t known = pid_and_process.load();
+  if (known >> 32 != pid) {
+    const uint64_t fresh = uint64_t{pid} << 32 | ++session::control().processes_named;
+    if (pid_and_process.compare_exchange_strong(known, fresh)) known = fresh;
+  }
+  return static_cast<uint32_t>(known);
+}
+
+// Other destructors may record after ours has run, so a state is free only once the kernel says so.
+bool take_over(Thread& thread) {
+  uint32_t ending = thread.ending_tid.load(std::memory_order_acquire);
+  return ending != 0 && syscall(SYS_tgkill, thread.pid, ending, 0) != 0 && errno == ESRCH &&
+         thread.ending_tid.compare_exchange_strong(ending, 0);
+}
+
+Thread* reuse_or_create(uint32_t pid) {
+  uint32_t count = 0;
+  for (Thread* old = all_threads.load(); old != nullptr && old->pid == pid; old = old->next) {
+    if (take_over(*old)) return old;
+    ++count;
+  }
+
+  auto* thread = static_cast<Thread*>(map_zeros(sizeof(Thread)));
+  if (thread == nullptr) return nullptr;
+  // Even the child of a bare clone then finds no room, and attaches afresh.
+  const bool wiped_on_fork = madvise(thread, sizeof(Thread), MADV_WIPEONFORK) == 0;
+  thread->pid = pid;
+  thread->ring = create_ring(process_number(pid), count, wiped_on_fork);
+  thread->next = all_threads.load();
+  while (!all_threads.compare_exchange_weak(thread->next, thread)) {
+  }
+  return thread;
+}
+
+void on_thread_exit(void* /*value*/) {
+  Thread* thread = this_thread;
+  if (thread->tid == 0) return;
+  Recorder(Domain::kFurrow).name_thread_from_system();  // it may have been renamed since
+  thread->ending_tid.store(thread->tid, std::memory_order_release);
+}
+
+void on_fork_in_child() {
+  this_thread = &unattached_thread;
+  all_threads = nullptr;
+  pid_and_process = 0;
+}
+
+}  // namespace
+
+bool ThreadClaim::attach() {
+  const ring::KeepErrno keep;
+  Thread* thread = reuse_or_create(process_id());
+  if (thread == nullptr) return false;
+
+  const uint32_t tid = thread_id();
+  if (thread->tid != 0 && thread->tid != tid) forget_pause(thread->tid);
+  thread->tid = tid;
+  thread->unrecorded = {};
+  thread->unrecorded_total = 0;
+  thread->lost_an_end = false;
+  for (Thread::SourceState& source : thread->sources) source.in_use = false;
+  if (has_exit_key) pthread_setspecific(exit_key, thread);
+  thread_ = thread;
+  return true;
+}
+
+void watch_threads() {
+  has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+  pthread_atfork(nullptr, nullptr, on_fork_in_child);
+}
+
+}  // namespace furrow::probe

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <ctime>
+
+namespace furrow::ring {
+
+// Puts errno back, since the traced program may be about to read it.
+class KeepErrno {
+ public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno&) = delete;
+  KeepErrno& operator=(const KeepErrno&) = delete;
+  ~KeepErrno() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
+// Lets one thread sleep until a thread of any process calls for it. A call made while it is awake
+// cancels its next sleep, so none is missed. Scribbled bytes cost one timeout at most.
+class Bell {
+ public:
+  void ring() {
+    if (state_.exchange(kRung) != kAsleep) return;
+    const KeepErrno keep;
+    syscall(SYS_futex, &state_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+  }
+
+  // Returns false if the time ran out.
+  bool sleep(long timeout_ms) {
+    bool timed_out = false;
+    if (state_.exchange(kAsleep) != kRung) {
+      const KeepErrno keep;
+      const timespec timeout{timeout_ms / 1000, timeout_ms % 1000 * 1'000'000};
+      timed_out = syscall(SYS_futex, &state_, FUTEX_WAIT, kAsleep, &timeout, nullptr, 0) != 0 &&
+                  errno == ETIMEDOUT;
+    }
+    state_.exchange(kAwake);
+    return !timed_out;
+  }
+
+ private:
+  static constexpr uint32_t kAwake = 0;
+  static constexpr uint32_t kAsleep = 1;
+  static constexpr uint32_t kRung = 2;
+
+  std::atomic<uint32_t> state_{kAwake};
+};
+
+}  // namespace furrow::ring

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ring/layout.h"
+
+namespace furrow::ring {
+
+// The reading end of a ring. Whatever the ring holds, it reads nothing outside it.
+class Consumer {
+ public:
+  Consumer(Header& header, uint64_t capacity_words)
+      : header_(&header),
+        words_(reinterpret_cast<const Word*>(&header) + words_for(kHeaderBytes)),
+        mask_(capacity_words - 1) {}
+
+  // Makes the records committed so far readable. Returns false if the head is impossible.
+  [[nodiscard]] bool refresh() {
+    const uint64_t head = header_->head.load(std::memory_order_acquire);
+    if (head - tail_ > mask_ + 1) return false;
+    head_ = head;
+    return true;
+  }
+
+  [[nodiscard]] uint64_t available() const { return head_ - tail_; }
+  [[nodiscard]] uint64_t capacity() const { return mask_ + 1; }
+
+  // The caller checks `available` first.
+  Word take() { return words_[tail_++ & mask_]; }
+
+  void take_bytes(void* bytes, size_t count) {
+    for (size_t done = 0; done < count; done += sizeof(Word)) {
+      const Word word = take();
+      std::memcpy(static_cast<char*>(bytes) + done, &word, std::min(sizeof word, count - done));
+    }
+  }
+
+  void skip_available() { tail_ = head_; }
+
+  // Hands the words taken so far back to the producer.
+  void release() {
+    if (header_->tail.load(std::memory_order_relaxed) == tail_) return;
+    header_->tail.store(tail_, std::memory_order_release);
+    header_->producer_bell.ring();
+  }
+
+ private:
+  Header* header_;
+  const Word* words_;
+  uint64_t mask_;
+  uint64_t head_ = 0;
+  uint64_t tail_ = 0;
+};
+
+}  // namespace furrow::ring

@@ -1,0 +1,84 @@
+// A ring: one page of header, then a power of two of 64-bit words. One thread writes records and
+// then publishes `head`; the collector reads them and then publishes `tail`. Both count words from
+// the start and never wrap.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "ring/session.h"
+
+namespace furrow::ring {
+
+using Word = uint64_t;
+
+// The process image that owns a ring. After fork or exec there is a new one.
+struct Owner {
+  uint32_t process;  // unique in the session, from 1
+  uint32_t pid;
+  Ticks since;
+  std::array<char, 2048> command;  // as in /proc/PID/cmdline
+  uint32_t command_bytes;
+};
+
+struct Header {
+  alignas(kCacheLine) std::atomic<uint64_t> head;
+  alignas(kCacheLine) std::atomic<uint64_t> tail;
+  Bell producer_bell;
+  // Counted here and not in records, since a full ring must still count.
+  alignas(kCacheLine) NoticeCounts counts;
+  alignas(kCacheLine) Owner owner;
+};
+
+inline constexpr size_t kHeaderBytes = 4096;
+static_assert(sizeof(Header) <= kHeaderBytes);
+
+// The first word of a record is `value:48 | subject:12 | kind:4`. A time keeps its low 48 bits,
+// which the collector extends from its own clock.
+enum class Kind : uint8_t {
+  //            subject        value                   words that follow
+  kEvent = 1,   // slot        time                    a span's id; the operation's arguments
+  kEnd,         // domain      time
+  kEndAt,       // domain      -                       time in full, which may be long past
+  kStop,        // domain      time                    the span's id
+  kUnrecorded,  // domain      ranges open but not recorded, whose ends are still to come
+  kWaited,      // -           time when it ended      time in full when it began
+  kText,        // slot        operation:32 | bytes:16 the text
+  kSite,        // slot        operation:32 | bytes:16 a Site, then the module's path
+  kThread,      // -           tid
+  kThreadName,  // NameSource  bytes                   the name
+};
+
+// A later source overrides an earlier one.
+enum class NameSource : uint8_t { kSystem, kRuntime, kUser };
+
+// A place in the code, in terms that outlast the process.
+struct Site {
+  uint64_t offset;  // from the module's load bias
+  uint64_t build_id_bytes;
+  std::array<uint8_t, 32> build_id;
+};
+
+// A slot stands for an operation and a name, from the kText or kSite record that defines it until
+// the next one for the same slot.
+inline constexpr uint32_t kSlots = 1 << 12;
+inline constexpr int kValueShift = 16;
+
+constexpr Word tag(Kind kind, size_t subject = 0) { return subject << 4 | static_cast<Word>(kind); }
+constexpr Word record(Word tag, uint64_t value) { return value << kValueShift | tag; }
+
+constexpr Kind kind_of(Word word) { return static_cast<Kind>(word & 0xf); }
+constexpr uint32_t subject_of(Word word) { return (word >> 4) & (kSlots - 1); }
+constexpr uint64_t value_of(Word word) { return word >> kValueShift; }
+
+// The time nearest to `anchor` that has the word's low bits: right within 13 hours at 3 GHz.
+constexpr Ticks time_of(Word word, Ticks anchor) {
+  const auto ahead = static_cast<int64_t>((value_of(word) - anchor) << kValueShift) >> kValueShift;
+  return anchor + static_cast<Ticks>(ahead);
+}
+
+constexpr size_t words_for(size_t bytes) { return (bytes + sizeof(Word) - 1) / sizeof(Word); }
+
+}  // namespace furrow::ring

@@ -1,0 +1,71 @@
+// What a recording shares with the processes that it traces: a private folder in shared memory
+// with one control file, and one file per ring.
+//
+// Each side holds a flock on the files that it made. The kernel drops such a lock when its holder
+// exits, is killed or calls exec, so either side can tell that the other is gone.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "model/notices.h"
+#include "ring/clock.h"
+#include "ring/bell.h"
+
+namespace furrow::ring {
+
+inline constexpr const char* kSessionVariable = "FURROW_SESSION";  // holds the folder's path
+inline constexpr size_t kMaxSessionPathBytes = 256;
+inline constexpr const char* kControlFile = "control";
+inline constexpr const char* kRingPrefix = "ring.";
+inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it is set up
+
+// Both ends come from one build. This changes with any layout in this folder, so that a library of
+// another release stays out.
+inline constexpr uint64_t kProtocol = 0x31'67'6e'69'72'77'72'66;  // "frwring1"
+
+inline constexpr size_t kCacheLine = 64;
+inline constexpr uint64_t kSmallestRingBytes = 32 << 10;
+inline constexpr uint64_t kDefaultRingBytes = 2 << 20;
+inline constexpr uint64_t kLargestRingBytes = 1 << 30;
+
+enum class OnFull : uint8_t { kWait, kDrop };
+
+struct Settings {
+  uint64_t ring_bytes = kDefaultRingBytes;  // a power of two
+  uint32_t domains = ~0U;
+  ClockKind clock = ClockKind::kCounter;
+  OnFull on_full = OnFull::kWait;
+  bool paused = false;
+  bool keep_libgomp = false;
+  std::array<char, 1024> libomp{};  // empty: search for it
+};
+
+using NoticeCounts = std::array<std::atomic<uint64_t>, kNotices.size()>;
+
+// A notice with a detail.
+struct Remark {
+  std::atomic<uint32_t> ready;
+  Notice notice;
+  std::array<char, 507> detail;
+};
+
+struct Control {
+  uint64_t protocol = kProtocol;
+  Settings settings;
+
+  alignas(kCacheLine) Bell collector_bell;
+
+  alignas(kCacheLine) std::atomic<uint32_t> processes_named;
+  std::atomic<uint32_t> rings_named;
+  std::atomic<uint32_t> rings_ready;
+  std::atomic<uint32_t> remarks_claimed;
+
+  alignas(kCacheLine) NoticeCounts counts;  // from threads that have no ring to count in
+  std::array<Remark, 32> remarks;
+};
+
+static_assert(std::atomic<uint64_t>::is_always_lock_free);
+
+}  // namespace furrow::ring

@@ -1,0 +1,94 @@
+#include "sources/openmp/callback.h"
+
+#include "probe/modules.h"
+
+namespace furrow::openmp {
+namespace {
+
+constinit probe::Module runtime;
+constinit std::atomic<uint64_t> id_blocks{0};
+
+bool is_task(Construct construct) {
+  return construct == Construct::kImplicitTask || construct == Construct::kTask;
+}
+
+}  // namespace
+
+void Callback::set_runtime(const void* address_inside) {
+  if (runtime.end == 0) runtime.find(address_inside);
+}
+
+Callback::Callback() : state_(recorder_.source_state<ThreadState>()) {
+  // Any event ends a wait for a mutex. Older runtimes report a failed test as a wait with no end.
+  close_if_innermost(Construct::kMutexWait);
+}
+
+const void* Callback::site(const void* return_address) const {
+  if (return_address != nullptr && (runtime.is_program || !runtime.holds(return_address))) {
+    return return_address;
+  }
+  return state_ == nullptr || state_->depth == 0 ? nullptr : state_->frames[state_->depth - 1].site;
+}
+
+uint64_t Callback::new_id() {
+  constexpr uint64_t kBlock = 1024;  // so that threads seldom touch the shared counter
+  if (state_->next_id % kBlock == 0) {
+    state_->next_id = id_blocks.fetch_add(1, std::memory_order_relaxed) * kBlock + 1;
+  }
+  return state_->next_id++;
+}
+
+void Callback::open(Operation operation, const Frame& frame, const probe::Args& args) {
+  if (state_ == nullptr) {
+    recorder_.count(Notice::kNoRing);
+  } else if (state_->depth == state_->frames.size()) {
+    ++state_->excess_depth;
+    recorder_.count(Notice::kTooDeep);
+  } else {
+    state_->frames[state_->depth++] = frame;
+    recorder_.begin(operation, probe::Subject::site(frame.site), args);
+  }
+}
+
+void Callback::mark(Operation operation, const void* return_address, const probe::Args& args) {
+  recorder_.mark(operation, probe::Subject::site(site(return_address)), args);
+}
+
+Frame* Callback::find(Construct construct) {
+  if (state_ == nullptr || state_->excess_depth != 0) return nullptr;
+  for (uint32_t depth = state_->depth; depth > 0; --depth) {
+    Frame& frame = state_->frames[depth - 1];
+    if (frame.construct == construct) return &frame;
+    if (is_task(frame.construct)) break;
+  }
+  return nullptr;
+}
+
+// Returns how many ranges are to be ended.
+uint32_t Callback::pop(Construct construct) {
+  const Frame* frame = find(construct);
+  if (frame == nullptr) {
+    if (state_ != nullptr && state_->excess_depth != 0) --state_->excess_depth;
+    return 0;
+  }
+  const uint32_t before = state_->depth;
+  state_->depth = static_cast<uint32_t>(frame - state_->frames.data());
+  return before - state_->depth;
+}
+
+void Callback::close(Construct construct) {
+  for (uint32_t ends = pop(construct); ends > 0; --ends) recorder_.end();
+}
+
+void Callback::close_at(Construct construct, Ticks time) {
+  for (uint32_t ends = pop(construct); ends > 0; --ends) recorder_.end_at(time);
+}
+
+void Callback::close_if_innermost(Construct construct) {
+  if (state_ != nullptr && state_->depth != 0 && state_->excess_depth == 0 &&
+      state_->frames[state_->depth - 1].construct == construct) {
+    close(construct);
+  }
+}
+
+}  // namespace furrow::openmp

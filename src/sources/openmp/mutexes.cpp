@@ -1,0 +1,90 @@
+// Locks and the critical, atomic and ordered constructs: the wait for each, and the time it is held.
+#include "sources/openmp/callback.h"
+#include "sources/openmp/subscriptions.h"
+
+namespace furrow::openmp {
+namespace {
+
+constexpr Variants kAcquire("mutex_acquire");
+constexpr Variants kHeld("mutex_acquired");
+
+void stop_holding(Callback& callback, uint64_t wait_id) {
+  ThreadState& state = callback.state();
+  for (uint32_t count = state.locks_held; count > 0; --count) {
+    HeldLock& lock = state.locks[count - 1];
+    if (lock.wait_id != wait_id) continue;
+    callback.recorder().stop(lock.span_id);
+    lock = state.locks[--state.locks_held];
+    return;
+  }
+}
+
+void on_mutex_acquire(int kind, unsigned /*hint*/, unsigned /*implementation*/, uint64_t wait_id,
+                      const void* return_address) {
+  Callback callback;
+  const Operation acquire = kAcquire[kind];
+  if (spec_of(acquire).shape == Shape::kMark) {
+    callback.mark(acquire, return_address, {wait_id});
+  } else {
+    callback.open(acquire, {Construct::kMutexWait, callback.site(return_address)}, {wait_id});
+  }
+}
+
+void on_mutex_acquired(int kind, uint64_t wait_id, const void* return_address) {
+  Callback callback;
+  if (callback && callback.state().excess_depth != 0 &&
+      spec_of(kAcquire[kind]).shape == Shape::kRange) {
+    callback.close(Construct::kMutexWait);
+  }
+  const Operation held = kHeld[kind];
+  const void* site = callback.site(return_address);
+  if (!callback || spec_of(held).shape == Shape::kRange) {
+    callback.open(held, {Construct::kMutexHeld, site}, {wait_id});
+    return;
+  }
+
+  ThreadState& state = callback.state();
+  stop_holding(callback, wait_id);  // in case another thread released it for us
+  if (state.locks_held == state.locks.size()) {
+    callback.recorder().count(Notice::kTooDeep);
+  } else if (const uint64_t id = callback.new_id();
+             callback.recorder().start(held, probe::Subject::site(site), id, {wait_id})) {
+    state.locks[state.locks_held++] = {wait_id, id};
+  }
+}
+
+void on_mutex_released(int kind, uint64_t wait_id, const void* /*return_address*/) {
+  Callback callback;
+  if (spec_of(kHeld[kind]).shape == Shape::kRange) {
+    callback.close(Construct::kMutexHeld);
+  } else if (callback) {
+    stop_holding(callback, wait_id);
+  }
+}
+
+// The owner took a nest lock again. That only ends its wait, as any callback does.
+void on_nest_lock(int /*endpoint*/, uint64_t /*wait_id*/, const void* /*return_address*/) {
+  const Callback callback;
+}
+
+void on_lock_init(int /*kind*/, unsigned /*hint*/, unsigned /*implementation*/, uint64_t wait_id,
+                  const void* return_address) {
+  Callback().mark(operation("lock_init"), return_address, {wait_id});
+}
+
+void on_lock_destroy(int /*kind*/, uint64_t wait_id, const void* return_address) {
+  Callback().mark(operation("lock_destroy"), return_address, {wait_id});
+}
+
+}  // namespace
+
+void subscribe_to_mutexes(const Subscriber& subscribe) {
+  subscribe(ompt::kMutexAcquire, on_mutex_acquire);
+  subscribe(ompt::kMutexAcquired, on_mutex_acquired);
+  subscribe(ompt::kMutexReleased, on_mutex_released);
+  subscribe(ompt::kNestLock, on_nest_lock);
+  subscribe(ompt::kLockInit, on_lock_init);
+  subscribe(ompt::kLockDestroy, on_lock_destroy);
+}
+
+}  // namespace furrow::openmp

@@ -1,0 +1,156 @@
+// Parallel regions, and the worksharing and synchronisation inside them.
+#include "sources/openmp/callback.h"
+#include "sources/openmp/subscriptions.h"
+
+namespace furrow::openmp {
+namespace {
+
+using ompt::Data;
+
+Team* claim_team(ThreadState& state, uint64_t id, const void* site) {
+  for (size_t tries = 0; tries < state.teams.size(); ++tries) {
+    Team& team = state.teams[state.next_team++ % state.teams.size()];
+    if (team.id.load(std::memory_order_relaxed) != 0 &&
+        team.ended.load(std::memory_order_relaxed) == 0) {
+      continue;  // an enclosing region
+    }
+    team.id.store(id, std::memory_order_relaxed);
+    team.ended.store(0, std::memory_order_release);
+    team.site = site;
+    return &team;
+  }
+  return nullptr;
+}
+
+// libomp tells a worker that its region is over only when it next has work for it. Taken at its
+// word, that would count all serial time as waiting at a barrier.
+void close_within_region(Callback& callback, Construct construct) {
+  const Frame* task = callback.find(Construct::kImplicitTask);
+  if (task != nullptr && task->team != nullptr) {
+    const Ticks ended = task->team->ended.load(std::memory_order_acquire);
+    if (task->team->id.load(std::memory_order_relaxed) != task->id) {
+      callback.close_at(construct, 0);  // long over, and forgotten
+      return;
+    }
+    if (ended != 0) {
+      callback.close_at(construct, ended);
+      return;
+    }
+  }
+  callback.close(construct);
+}
+
+void on_parallel_begin(Data* /*task*/, const void* /*frame*/, Data* region, unsigned requested,
+                       int /*flags*/, const void* return_address) {
+  Callback callback;
+  Frame frame{Construct::kParallel, callback.site(return_address)};
+  if (callback) {
+    frame.id = callback.new_id();
+    if (requested > 1) frame.team = claim_team(callback.state(), frame.id, frame.site);
+  }
+  region->pointer = frame.team;
+  callback.open(operation("parallel"), frame, {frame.id, requested});
+}
+
+void on_parallel_end(Data* /*region*/, Data* /*task*/, int /*flags*/, const void* /*address*/) {
+  Callback callback;
+  const Ticks now = callback.recorder().now();
+  if (const Frame* frame = callback.find(Construct::kParallel);
+      frame != nullptr && frame->team != nullptr) {
+    frame->team->ended.store(now, std::memory_order_release);
+  }
+  callback.close_at(Construct::kParallel, now);
+}
+
+void on_implicit_task(int endpoint, Data* region, Data* task, unsigned team_size, unsigned index,
+                      int flags) {
+  // An initial task begins wherever the runtime happens to start and lasts as long as its thread.
+  // As a range it would say nothing, and would cut across the program's own.
+  if ((flags & ompt::kTaskInitial) != 0) return;
+  Callback callback;
+  if ((endpoint & ompt::kScopeBegin) != 0) {
+    Frame frame{Construct::kImplicitTask};
+    if (const Frame* own = index == 0 ? callback.find(Construct::kParallel) : nullptr) {
+      frame.site = own->site;
+      frame.id = own->id;
+    } else if (region != nullptr && region->pointer != nullptr) {
+      frame.team = static_cast<Team*>(region->pointer);
+      frame.site = frame.team->site;
+      frame.id = frame.team->id.load(std::memory_order_relaxed);
+    }
+    if (task != nullptr) task->value = 0;
+    callback.open(operation("implicit_task"), frame, {frame.id, index, team_size});
+  }
+  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kImplicitTask);
+}
+
+// No end is reported for a cancelled loop, nor for a `single` that GCC compiled. The next barrier
+// or worksharing construct shows that it is over.
+void on_work(int kind, int endpoint, Data* /*region*/, Data* /*task*/, uint64_t count,
+             const void* return_address) {
+  static constexpr Variants kWork("work");
+  const bool can_nest =
+      kind == ompt::kWorkDistribute || kind == ompt::kWorkTaskloop || kind == ompt::kWorkScope;
+  const Construct construct = can_nest ? Construct::kOtherWork : Construct::kWorkshare;
+  Callback callback;
+  if ((endpoint & ompt::kScopeBegin) != 0) {
+    if (!can_nest) callback.close_if_innermost(Construct::kWorkshare);
+    callback.open(kWork[kind], {construct, callback.site(return_address)}, {count});
+  }
+  if ((endpoint & ompt::kScopeEnd) != 0) callback.close(construct);
+}
+
+void on_sync_region(int kind, int endpoint, Data* /*region*/, Data* /*task*/,
+                    const void* return_address) {
+  static constexpr Variants kSync("sync_region");
+  Callback callback;
+  if ((endpoint & ompt::kScopeBegin) != 0) {
+    if (kind != ompt::kSyncTaskwait && kind != ompt::kSyncTaskgroup) {
+      callback.close_if_innermost(Construct::kWorkshare);
+    }
+    callback.open(kSync[kind], {Construct::kSync, callback.site(return_address)});
+  }
+  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kSync);
+}
+
+void on_sync_region_wait(int kind, int endpoint, Data* /*region*/, Data* /*task*/,
+                         const void* /*return_address*/) {
+  static constexpr Variants kWait("sync_region_wait");
+  Callback callback;
+  if ((endpoint & ompt::kScopeBegin) != 0) {
+    callback.open(kWait[kind], {Construct::kSyncWait, callback.site(nullptr)});
+  }
+  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kSyncWait);
+}
+
+void plain_scope(Operation operation, Construct construct, int endpoint, const void* address) {
+  Callback callback;
+  if ((endpoint & ompt::kScopeBegin) != 0) {
+    callback.open(operation, {construct, callback.site(address)});
+  }
+  if ((endpoint & ompt::kScopeEnd) != 0) callback.close(construct);
+}
+
+void on_masked(int endpoint, Data* /*region*/, Data* /*task*/, const void* return_address) {
+  plain_scope(operation("masked"), Construct::kMasked, endpoint, return_address);
+}
+
+void on_reduction(int /*kind*/, int endpoint, Data* /*region*/, Data* /*task*/,
+                  const void* return_address) {
+  plain_scope(operation("reduction"), Construct::kReduction, endpoint, return_address);
+}
+
+}  // namespace
+
+void subscribe_to_regions(const Subscriber& subscribe) {
+  subscribe(ompt::kParallelBegin, on_parallel_begin);
+  subscribe(ompt::kParallelEnd, on_parallel_end);
+  subscribe(ompt::kImplicitTask, on_implicit_task);
+  subscribe(ompt::kWork, on_work);
+  subscribe(ompt::kSyncRegion, on_sync_region);
+  subscribe(ompt::kSyncRegionWait, on_sync_region_wait);
+  subscribe(ompt::kMasked, on_masked);
+  subscribe(ompt::kReduction, on_reduction);
+}
+
+}  // namespace furrow::openmp

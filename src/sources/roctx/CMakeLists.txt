@@ -1,0 +1,24 @@
+furrow_inside_part(roctx SOURCES roctracer_hook.cpp roctx.cpp USES furrow_probe furrow_rocm_headers)
+
+# The libraries that programs link to, under AMD's names. Each is whole by itself.
+set(dir ${FURROW_ROCM_DIR}/lib)
+set(parts furrow_roctx furrow_probe furrow_ring)
+
+furrow_inside_library(furrow_sdk_roctx FILE rocprofiler-sdk-roctx DIR ${dir} EXPORTS sdk_roctx.map
+                      PARTS ${parts})
+set_target_properties(furrow_sdk_roctx PROPERTIES VERSION ${FURROW_SDK_VERSION}
+                                                  SOVERSION ${FURROW_SDK_VERSION_MAJOR})
+
+furrow_inside_library(furrow_roctx64 FILE roctx64 DIR ${dir} EXPORTS roctx64.map PARTS ${parts})
+set_target_properties(furrow_roctx64 PROPERTIES VERSION 4.1.0 SOVERSION 4)
+
+foreach(library furrow_sdk_roctx furrow_roctx64)
+  target_link_libraries(${library} INTERFACE furrow_rocm_headers)
+  install(TARGETS ${library} DESTINATION ${dir})
+endforeach()
+
+# ROCm 7 raised the library's number and left its functions as they were.
+set(later_name ${PROJECT_BINARY_DIR}/${dir}/librocprofiler-sdk-roctx.so.1)
+add_custom_command(TARGET furrow_sdk_roctx POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+                   $<TARGET_FILE_NAME:furrow_sdk_roctx> ${later_name})
+install(FILES ${later_name} DESTINATION ${dir})

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+#include "trace/format.h"
+
+namespace furrow::trace {
+
+// Walks the chunks of a stream file, stepping over whatever is damaged.
+class ChunkScanner {
+ public:
+  // Looks at the first `limit` bytes at most. Throws an Error if the file cannot be read, is no
+  // stream or is of a later version.
+  explicit ChunkScanner(const std::filesystem::path& path, uint64_t limit = ~uint64_t{0});
+
+  // Moves to the next chunk with a sound header. Returns false at the end.
+  bool next();
+
+  [[nodiscard]] const ChunkHeader& header() const { return header_; }
+  // Valid until `next`. Throws Malformed if it does not match its checksum.
+  std::string_view payload();
+
+  [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] uint64_t position() const { return position_; }
+  [[nodiscard]] uint64_t skipped_bytes() const { return skipped_bytes_; }
+  [[nodiscard]] uint64_t missing_chunks() const { return missing_chunks_; }
+
+ private:
+  bool read_header();
+  void skip_to_magic();
+
+  File file_;
+  uint64_t size_ = 0;
+  uint64_t position_ = sizeof(StreamHeader);
+  uint64_t skipped_bytes_ = 0;
+  uint64_t missing_chunks_ = 0;
+  uint32_t next_sequence_ = 0;
+  ChunkHeader header_;
+  std::string buffer_;
+};
+
+}  // namespace furrow::trace

@@ -1,0 +1,90 @@
+#include "trace/columns.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+namespace furrow::trace {
+namespace {
+
+// Far above what a writer makes, and low enough that a forged length cannot take all memory.
+constexpr uint64_t kMaxBlockBytes = 1 << 30;
+constexpr uint64_t kMaxColumnLength = 1 << 26;
+
+// The __restrict is what lets the compiler vectorise loops over char.
+void split_plane(std::span<const uint32_t> values, int shift, char* __restrict plane) {
+  for (size_t at = 0; at < values.size(); ++at) plane[at] = static_cast<char>(values[at] >> shift);
+}
+
+void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> values) {
+  const uint32_t keep = shift == 0 ? 0 : ~0U;
+  for (size_t at = 0; at < values.size(); ++at) {
+    values[at] = (values[at] & keep) | uint32_t{static_cast<uint8_t>(plane[at])} << shift;
+  }
+}
+
+}  // namespace
+
+ColumnEncoder::ColumnEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (!context_) throw std::bad_alloc();
+}
+
+void ColumnEncoder::block(std::string_view bytes, Content content, PayloadWriter& out) {
+  constexpr size_t kTooSmallToGain = 64;
+  std::string_view stored = bytes;
+  if (bytes.size() > kTooSmallToGain) {
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, content == Content::kNoisy ? 7 : 0);
+    compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(bytes.size())));
+    const size_t size = ZSTD_compress2(context_.get(), compressed_.data(), compressed_.size(),
+                                       bytes.data(), bytes.size());
+    if (ZSTD_isError(size) == 0 && size < bytes.size()) stored = {compressed_.data(), size};
+  }
+  out.number(bytes.size()).text(stored);
+}
+
+void ColumnEncoder::column(std::span<const uint32_t> values, Content content, PayloadWriter& out) {
+  uint32_t any = 0;
+  for (const uint32_t value : values) any |= value;
+  const int planes = (static_cast<int>(std::bit_width(any)) + 7) / 8;
+  out.number(values.size()).number(static_cast<uint64_t>(planes));
+
+  plane_.resize(std::max(plane_.size(), values.size()));
+  for (int plane = 0; plane < planes; ++plane) {
+    split_plane(values, plane * 8, plane_.data());
+    block({plane_.data(), values.size()}, plane == 0 ? content : Content::kRepetitive, out);
+  }
+}
+
+ColumnDecoder::ColumnDecoder() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (!context_) throw std::bad_alloc();
+}
+
+std::string_view ColumnDecoder::block(PayloadReader& in) {
+  const size_t size = in.number_below(kMaxBlockBytes);
+  const std::string_view stored = in.text();
+  if (stored.size() == size) return stored;
+
+  if (ZSTD_getFrameContentSize(stored.data(), stored.size()) != size) throw Malformed();
+  expanded_.resize(std::max(expanded_.size(), size));
+  if (ZSTD_decompressDCtx(context_.get(), expanded_.data(), size, stored.data(), stored.size()) !=
+      size) {
+    throw Malformed();
+  }
+  return {expanded_.data(), size};
+}
+
+void ColumnDecoder::column(PayloadReader& in, std::vector<uint32_t>& values) {
+  values.resize(in.number_below(kMaxColumnLength));
+  const auto planes = static_cast<int>(in.number_below(sizeof(uint32_t) + 1));
+  if (planes == 0) std::ranges::fill(values, 0);
+  for (int plane = 0; plane < planes; ++plane) {
+    const std::string_view bytes = block(in);
+    if (bytes.size() != values.size()) throw Malformed();
+    join_plane(bytes.data(), plane * 8, values);
+  }
+}
+
+}  // namespace furrow::trace

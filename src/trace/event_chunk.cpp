@@ -1,0 +1,118 @@
+#include "trace/event_chunk.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace furrow::trace {
+namespace {
+
+constexpr uint64_t kMaxStoredArgs = 256;
+
+std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in) {
+  OperationInfo info{to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()),
+                     in.up_to(Shape::kMark), {}};
+  info.args.resize(in.number_below(kMaxStoredArgs));
+  for (OperationInfo::Arg& arg : info.args) arg = {to_utf8(in.text()), in.up_to(ArgType::kLink)};
+  return std::make_shared<const OperationInfo>(std::move(info));
+}
+
+}  // namespace
+
+void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
+  first = header.first;
+  PayloadReader in(payload);
+  read_dictionary(PayloadReader(decoder_.block(in)));
+  for (auto* column : {&codes, &deltas, &low_words_, &high_words_}) decoder_.column(in, *column);
+
+  uint32_t highest_code = 0;
+  for (const uint32_t code : codes) highest_code = std::max(highest_code, code);
+  if (codes.size() != header.events || deltas.size() != codes.size() ||
+      highest_code >= effects_.size() || high_words_.size() != low_words_.size() ||
+      check_nesting() != low_words_.size()) {
+    throw Malformed();
+  }
+  restore_words();
+}
+
+void EventChunk::read_dictionary(PayloadReader in) {
+  std::vector<std::shared_ptr<const OperationInfo>> operations(in.count());
+  for (auto& operation : operations) operation = read_operation(in);
+
+  labels.clear();
+  labels.resize(in.count());
+  effects_.resize(kFirstLabel);
+  effects_[kEndInnermost] = {-1, 0};
+  effects_[kEndBuried] = {-1, 1};
+  effects_[kStopSpan] = {0, 1};
+  for (Label& label : labels) {
+    label.operation = operations[in.number_below(operations.size())];
+    label.name = to_utf8(in.text());
+    label.shape = label.operation->shape;
+    label.arg_count = static_cast<uint32_t>(label.operation->args.size());
+    effects_.push_back({label.shape == Shape::kRange ? 1 : 0,
+                        label.arg_count + (label.shape == Shape::kSpan ? 1 : 0)});
+  }
+
+  carried.resize(in.count());
+  carried_args.clear();
+  for (Carried& range : carried) {
+    range.label = static_cast<uint32_t>(in.number_below(labels.size()));
+    range.start = first - in.number();
+    range.first_arg = carried_args.size();
+    const Label& label = labels[range.label];
+    if (label.shape != Shape::kRange || range.start > first) throw Malformed();
+    for (size_t count = 0; count < label.arg_count; ++count) carried_args.push_back(in.number());
+  }
+}
+
+// Returns how many words the events need.
+uint64_t EventChunk::check_nesting() {
+  auto depth = static_cast<int64_t>(carried.size());
+  int64_t deepest = depth;
+  int64_t any_depth = 0;  // negative if any was
+  uint64_t needed = 0;
+  for (const uint32_t code : codes) {
+    const Effect effect = effects_[code];
+    depth += effect.depth;
+    needed += effect.words;
+    any_depth |= depth;
+    deepest = std::max(deepest, depth);
+  }
+  if (any_depth < 0) throw Malformed();
+  max_depth = static_cast<size_t>(deepest);
+  return needed;
+}
+
+// Span keys are stored as differences from the last key, arguments from the label's last ones.
+void EventChunk::restore_words() {
+  words.resize(low_words_.size());
+  if (words.empty()) return;
+
+  std::vector<size_t> previous_at(labels.size(), words.size());
+  uint64_t span_key = 0;
+  auto depth = static_cast<int64_t>(carried.size());
+  size_t at = 0;
+  const auto stored = [&] { return uint64_t{high_words_[at]} << 32 | low_words_[at]; };
+  for (const uint32_t code : codes) {
+    depth += effects_[code].depth;
+    if (effects_[code].words == 0) continue;
+    if (code == kEndBuried) {
+      words[at] = stored();
+      if (words[at++] > static_cast<uint64_t>(depth)) throw Malformed();
+      continue;
+    }
+    if (code == kStopSpan || labels[code - kFirstLabel].shape == Shape::kSpan) {
+      span_key += unzigzag(stored());
+      words[at++] = span_key;
+      if (code == kStopSpan) continue;
+    }
+    const size_t previous = std::exchange(previous_at[code - kFirstLabel], at);
+    for (size_t arg = 0; arg < labels[code - kFirstLabel].arg_count; ++arg, ++at) {
+      words[at] = (previous == words.size() ? 0 : words[previous + arg]) + unzigzag(stored());
+    }
+  }
+}
+
+}  // namespace furrow::trace

@@ -1,0 +1,91 @@
+// The bytes of a trace. docs/trace-format.md describes them in full.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "model/event.h"
+
+namespace furrow::trace {
+
+inline constexpr std::string_view kStreamExtension = ".stream";
+inline constexpr uint32_t kFormatVersion = 1;
+
+struct StreamHeader {
+  std::array<char, 8> magic = {'\x89', 'F', 'U', 'R', 'R', 'O', 'W', '\n'};
+  uint32_t version = kFormatVersion;
+  uint32_t inverse_version = ~kFormatVersion;  // tells a later version from a damaged one
+};
+
+enum class ChunkKind : uint16_t {
+  kRun = 1,
+  kClock = 2,
+  kProcess = 3,
+  kProcessEnd = 4,
+  kThread = 5,
+  kEvents = 6,
+  kNotice = 7,
+  kEnd = 8,
+};
+
+// Whose chunk it is. `process` and `thread` count from 1 and, unlike the kernel's ids, are never
+// used twice in a stream.
+struct Origin {
+  uint32_t process = 0;
+  uint32_t thread = 0;
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+};
+
+inline constexpr std::string_view kChunkMagic = "\xf7\x63hk";
+inline constexpr uint16_t kHasCrossing = 1;  // a range ended while one inside it was open
+
+struct ChunkHeader {
+  std::array<char, 4> magic{};
+  ChunkKind kind{};
+  uint16_t flags = 0;
+  uint32_t sequence = 0;
+  uint32_t payload_bytes = 0;
+  Origin origin{};
+  Ticks first = 0;
+  Ticks last = 0;
+  uint64_t payload_checksum = 0;
+  uint32_t events = 0;
+  uint32_t header_checksum = 0;
+};
+
+// Each event is one of these, or kFirstLabel plus the index of its label.
+inline constexpr uint32_t kEndInnermost = 0;
+inline constexpr uint32_t kEndBuried = 1;  // one word: how many open ranges lie inside it
+inline constexpr uint32_t kStopSpan = 2;   // one word: the span's key
+inline constexpr uint32_t kFirstLabel = 3;
+
+// How the recorded command ended, in the kEnd chunk.
+struct Outcome {
+  enum class Kind : uint8_t { kUnknown = 0, kExited = 1, kSignalled = 2 };
+  Kind kind = Kind::kUnknown;
+  int code = 0;
+};
+
+struct ClockPoint {
+  Ticks ticks = 0;
+  uint64_t ns = 0;  // CLOCK_MONOTONIC
+};
+
+uint64_t checksum(std::string_view bytes);
+uint32_t header_checksum(const ChunkHeader& header);
+
+template <typename Struct>
+std::string_view bytes_of(const Struct& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+static_assert(std::endian::native == std::endian::little);
+static_assert(sizeof(StreamHeader) == 16);
+static_assert(sizeof(ChunkHeader) == 64 && offsetof(ChunkHeader, origin) == 16 &&
+              offsetof(ChunkHeader, header_checksum) == 60);
+
+}  // namespace furrow::trace

@@ -1,0 +1,53 @@
+// What the reader says of an event. It comes from the trace and not from this build's tables, so a
+// consumer needs to know no source.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/event.h"
+
+namespace furrow::trace {
+
+struct OperationInfo {
+  struct Arg {
+    std::string name;
+    ArgType type{};
+  };
+
+  std::string domain;
+  std::string op;
+  std::string kind;  // may be empty
+  Shape shape{};
+  std::vector<Arg> args;
+};
+
+// An operation and a name. Each belongs to one chunk, and so to one thread.
+struct Label {
+  mutable void* memo = nullptr;  // the consumer's own, to save it a look-up per event
+  Shape shape{};
+  uint32_t arg_count = 0;
+  std::shared_ptr<const OperationInfo> operation;
+  std::string name;
+};
+
+struct Event {
+  const Label* label = nullptr;
+  const uint64_t* args = nullptr;  // label->arg_count of them
+  uint64_t start_ns = 0;
+};
+
+// An event that nests.
+struct Range : Event {
+  uint64_t self_ns = 0;  // time as its thread's innermost range
+  void* memo = nullptr;  // the consumer's own, from begin to end
+};
+
+struct Ending {
+  uint64_t ns = 0;
+  bool unfinished = false;  // the end was never seen, and `ns` is the last known time
+};
+
+}  // namespace furrow::trace

@@ -1,0 +1,42 @@
+#include "trace/open_events.h"
+
+namespace furrow::trace {
+
+void OpenRanges::keep(std::span<const Range> ranges, uint64_t now_ns) {
+  // Built on the side, since `ranges` may point into what is kept now.
+  OpenRanges kept;
+  kept.last_ns_ = now_ns;
+  kept.ranges_.assign(ranges.begin(), ranges.end());
+  kept.labels_.reserve(ranges.size());
+  for (const Range& range : ranges) {
+    kept.labels_.push_back(*range.label);
+    kept.args_.insert(kept.args_.end(), range.args, range.args + range.label->arg_count);
+  }
+  const Label* label = kept.labels_.data();
+  const uint64_t* args = kept.args_.data();
+  for (Range& range : kept.ranges_) {
+    range.label = label++;
+    range.args = args;
+    args += range.label->arg_count;
+  }
+  *this = std::move(kept);
+}
+
+std::optional<uint64_t> SpanMatcher::start(const Thread& thread, uint64_t key, const Event& event) {
+  const Key full_key{thread.process->index, key};
+  if (const auto stop = stops_.extract(full_key)) return stop.mapped();
+  starts_.try_emplace(
+      full_key,
+      Start{&thread, *event.label, {event.args, event.args + event.label->arg_count}, event.start_ns});
+  return std::nullopt;
+}
+
+std::optional<SpanMatcher::Start> SpanMatcher::stop(const Thread& thread, uint64_t key,
+                                                    uint64_t ns) {
+  const Key full_key{thread.process->index, key};
+  if (const auto start = starts_.extract(full_key)) return std::move(start.mapped());
+  if (!stops_.try_emplace(full_key, ns).second) ++repeated_stops_;
+  return std::nullopt;
+}
+
+}  // namespace furrow::trace

@@ -1,0 +1,76 @@
+#include "trace/stream_writer.h"
+
+#include <algorithm>
+#include <cerrno>
+
+namespace furrow::trace {
+
+std::string message_of(Notice notice, std::string_view detail) {
+  constexpr std::string_view kPlace = "{}";
+  std::string message(spec_of(notice).message);
+  if (const size_t at = message.find(kPlace); at != std::string::npos) {
+    message.replace(at, kPlace.size(), detail.empty() ? "no details were kept" : detail);
+  }
+  return message;
+}
+
+StreamWriter::StreamWriter(File file) : file_(std::move(file)), pending_(bytes_of(StreamHeader{})) {}
+
+void StreamWriter::run(const std::vector<std::string>& command, std::string_view host,
+                       uint64_t unix_time_ns, Ticks time) {
+  append({.kind = ChunkKind::kRun, .first = time, .last = time},
+         PayloadWriter().texts(command).text(host).number(unix_time_ns).bytes());
+}
+
+void StreamWriter::clock(ClockPoint first, ClockPoint latest) {
+  append({.kind = ChunkKind::kClock, .first = first.ticks, .last = latest.ticks},
+         PayloadWriter().number(first.ns).number(latest.ns).bytes());
+}
+
+void StreamWriter::process(const Origin& origin, const std::vector<std::string>& command,
+                           Ticks since) {
+  append({.kind = ChunkKind::kProcess, .origin = origin, .first = since, .last = since},
+         PayloadWriter().texts(command).bytes());
+}
+
+void StreamWriter::process_end(const Origin& origin, Ticks time) {
+  append({.kind = ChunkKind::kProcessEnd, .origin = origin, .first = time, .last = time}, "");
+}
+
+void StreamWriter::thread(const Origin& origin, std::string_view name) {
+  append({.kind = ChunkKind::kThread, .origin = origin}, PayloadWriter().text(name).bytes());
+}
+
+void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail) {
+  const NoticeSpec& spec = spec_of(notice);
+  PayloadWriter payload;
+  payload.text(spec.key).number(static_cast<uint64_t>(spec.severity)).number(count);
+  append({.kind = ChunkKind::kNotice}, payload.text(message_of(notice, detail)).bytes());
+}
+
+void StreamWriter::end(Outcome outcome, Ticks time) {
+  PayloadWriter payload;
+  payload.number(static_cast<uint64_t>(outcome.kind)).number(static_cast<uint64_t>(outcome.code));
+  append({.kind = ChunkKind::kEnd, .first = time, .last = time}, payload.bytes());
+  flush();
+}
+
+void StreamWriter::append(ChunkHeader header, std::string_view payload) {
+  std::ranges::copy(kChunkMagic, header.magic.begin());
+  header.sequence = sequence_++;
+  header.payload_bytes = static_cast<uint32_t>(payload.size());
+  header.payload_checksum = checksum(payload);
+  header.header_checksum = header_checksum(header);
+  pending_ += bytes_of(header);
+  pending_ += payload;
+
+  constexpr size_t kWriteBytes = 256 << 10;
+  if (pending_.size() >= kWriteBytes) flush();
+}
+
+void StreamWriter::flush() {
+  if (error_ == 0 && !file_.write(pending_)) error_ = errno;
+  pending_.clear();
+}
+
+}  // namespace furrow::trace

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "model/notices.h"
+#include "trace/columns.h"
+#include "trace/format.h"
+#include "trace/payload.h"
+
+namespace furrow::trace {
+
+// Appends chunks to one stream file. After a failed write it discards everything, so that the
+// traced program can run on; the reader will find the stream cut short.
+class StreamWriter {
+ public:
+  explicit StreamWriter(File file);
+
+  void run(const std::vector<std::string>& command, std::string_view host, uint64_t unix_time_ns,
+           Ticks time);
+  void clock(ClockPoint first, ClockPoint latest);
+  void process(const Origin& origin, const std::vector<std::string>& command, Ticks since);
+  void process_end(const Origin& origin, Ticks time);
+  void thread(const Origin& origin, std::string_view name);
+  void notice(Notice notice, uint64_t count, std::string_view detail = "");
+  void end(Outcome outcome, Ticks time);
+
+  // Fills in the header's magic, sequence number, size and checksums.
+  void append(ChunkHeader header, std::string_view payload);
+  void flush();
+
+  // The errno of the first failed write, or 0.
+  [[nodiscard]] int error() const { return error_; }
+
+  // Shared by the threads of the stream.
+  ColumnEncoder& encoder() { return encoder_; }
+  uint64_t next_generation() { return ++generation_; }
+
+ private:
+  File file_;
+  std::string pending_;
+  ColumnEncoder encoder_;
+  uint32_t sequence_ = 0;
+  uint64_t generation_ = 0;
+  int error_ = 0;
+};
+
+// The notice's message, with the detail in its place.
+std::string message_of(Notice notice, std::string_view detail);
+
+}  // namespace furrow::trace

@@ -1,0 +1,186 @@
+#include "trace/thread_writer.h"
+
+#include <algorithm>
+
+namespace furrow::trace {
+namespace {
+
+// Small enough that a chunk's columns stay in the second-level cache.
+constexpr size_t kChunkEvents = 1 << 15;
+constexpr size_t kChunkLabelBytes = 1 << 20;
+constexpr size_t kFirstRoom = 64;
+
+void write_operation(const OperationSpec& spec, PayloadWriter& out) {
+  out.text(name_of(spec.domain)).text(spec.op).text(spec.kind);
+  out.number(static_cast<uint64_t>(spec.shape)).number(spec.arg_count());
+  for (size_t at = 0; at < spec.arg_count(); ++at) {
+    out.text(spec.args[at].name).number(static_cast<uint64_t>(spec.args[at].type));
+  }
+}
+
+}  // namespace
+
+ThreadWriter::Name::Name(Operation operation, std::string text)
+    : operation_(operation),
+      shape_(spec_of(operation).shape),
+      domain_(spec_of(operation).domain),
+      arg_count_(static_cast<uint8_t>(spec_of(operation).arg_count())),
+      text_(std::move(text)) {}
+
+ThreadWriter::ThreadWriter(StreamWriter& stream, const Origin& origin)
+    : stream_(stream), origin_(origin) {}
+
+void ThreadWriter::start(Name& name, Ticks time, uint64_t id, const Args& args) {
+  add(name, time);
+  add_span_key(name.domain_, id);
+  add_args(name, args);
+}
+
+void ThreadWriter::stop(Domain domain, Ticks time, uint64_t id) {
+  advance(time);
+  codes_[events_++] = kStopSpan;
+  add_span_key(domain, id);
+}
+
+void ThreadWriter::mark(Name& name, Ticks time, const Args& args) {
+  add(name, time);
+  add_args(name, args);
+}
+
+void ThreadWriter::end_buried(Domain domain) {
+  auto buried = open_.end();
+  auto args = open_args_.end();
+  do {
+    --buried;
+    args -= buried->arg_count;
+  } while (buried->domain != domain);
+
+  codes_[events_++] = kEndBuried;
+  add_word(static_cast<uint64_t>(open_.end() - buried - 1));
+  flags_ |= kHasCrossing;
+  open_args_.erase(args, args + buried->arg_count);
+  open_.erase(buried);
+}
+
+void ThreadWriter::make_room(Ticks time) {
+  // A chunk repeats the open ranges, so a deep stack gets longer chunks.
+  const bool full = events_ >= std::max(kChunkEvents, 2 * carried_count_);
+  const bool gap = time - last_ > std::numeric_limits<uint32_t>::max();
+  if (full || gap || label_bytes_ >= kChunkLabelBytes) flush();
+  if (events_ == 0) begin_chunk(time);
+
+  if (events_ == codes_.size()) {
+    codes_.resize(std::max(kFirstRoom, 2 * events_));
+    deltas_.resize(codes_.size());
+  }
+  room_ = codes_.size();
+}
+
+void ThreadWriter::begin_chunk(Ticks time) {
+  generation_ = stream_.next_generation();
+  first_ = last_ = time;
+  flags_ = 0;
+  label_bytes_ = 0;
+  previous_span_key_ = 0;
+
+  carried_.clear();
+  carried_count_ = open_.size();
+  auto arg = open_args_.begin();
+  for (const Open& open : open_) {
+    carried_.number(open.label).number(first_ - open.start);
+    for (size_t count = 0; count < open.arg_count; ++count) carried_.number(*arg++);
+  }
+}
+
+void ThreadWriter::add_label(Name& name) {
+  name.generation_ = generation_;
+  name.label_ = static_cast<uint32_t>(labels_.size());
+  labels_.push_back({name.operation_, name.text_});
+  label_bytes_ += sizeof(Label) + name.text_.size();
+  if (label_bytes_ >= kChunkLabelBytes) room_ = events_ + 1;
+}
+
+void ThreadWriter::add_args(const Name& name, const Args& args) {
+  Args& previous = labels_[name.label_].previous_args;
+  for (size_t at = 0; at < name.arg_count_; ++at) {
+    add_word(zigzag(args[at] - previous[at]));
+    previous[at] = args[at];
+  }
+}
+
+void ThreadWriter::add_span_key(Domain domain, uint64_t id) {
+  const uint64_t key = id * kDomains.size() + index_of(domain);
+  add_word(zigzag(key - previous_span_key_));
+  previous_span_key_ = key;
+}
+
+void ThreadWriter::add_word(uint64_t word) {
+  low_words_.push_back(static_cast<uint32_t>(word));
+  high_words_.push_back(static_cast<uint32_t>(word >> 32));
+}
+
+void ThreadWriter::write_dictionary(PayloadWriter& out) const {
+  std::vector<Operation> used;
+  PayloadWriter labels;
+  for (const Label& label : labels_) {
+    const auto index = static_cast<size_t>(std::ranges::find(used, label.operation) - used.begin());
+    if (index == used.size()) used.push_back(label.operation);
+    labels.number(index).text(label.text);
+  }
+  out.number(used.size());
+  for (const Operation operation : used) write_operation(spec_of(operation), out);
+  out.number(labels_.size()).raw(labels.bytes());
+  out.number(carried_count_).raw(carried_.bytes());
+}
+
+void ThreadWriter::flush() {
+  if (events_ == 0) return;
+  using enum ColumnEncoder::Content;
+  ColumnEncoder& encoder = stream_.encoder();
+  PayloadWriter dictionary;
+  write_dictionary(dictionary);
+  PayloadWriter payload;
+  encoder.block(dictionary.bytes(), kRepetitive, payload);
+  encoder.column({codes_.data(), events_}, kRepetitive, payload);
+  encoder.column({deltas_.data(), events_}, kNoisy, payload);
+  encoder.column(low_words_, kRepetitive, payload);
+  encoder.column(high_words_, kRepetitive, payload);
+  stream_.append({.kind = ChunkKind::kEvents,
+                  .flags = flags_,
+                  .origin = origin_,
+                  .first = first_,
+                  .last = last_,
+                  .events = static_cast<uint32_t>(events_)},
+                 payload.bytes());
+
+  events_ = room_ = 0;
+  low_words_.clear();
+  high_words_.clear();
+
+  // Only the labels of open ranges live on.
+  constexpr uint32_t kNotKept = ~0U;
+  std::vector<uint32_t> kept_as(labels_.size(), kNotKept);
+  std::vector<Label> kept;
+  for (Open& open : open_) {
+    if (kept_as[open.label] == kNotKept) {
+      kept_as[open.label] = static_cast<uint32_t>(kept.size());
+      kept.push_back({labels_[open.label].operation, std::move(labels_[open.label].text)});
+    }
+    open.label = kept_as[open.label];
+  }
+  labels_ = std::move(kept);
+}
+
+void ThreadWriter::flush_and_shrink() {
+  flush();
+  for (auto* column : {&codes_, &deltas_, &low_words_, &high_words_}) {
+    *column = std::vector<uint32_t>();
+  }
+}
+
+size_t ThreadWriter::buffer_bytes() const {
+  return (codes_.size() + low_words_.capacity()) * 2 * sizeof(uint32_t) +
+         (events_ == 0 ? 0 : label_bytes_);
+}
+
+}  // namespace furrow::trace

@@ -1,0 +1,192 @@
+#include "trace/trace.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "trace/chunk_scanner.h"
+#include "trace/folder.h"
+#include "trace/payload.h"
+#include "trace/stream_writer.h"
+
+namespace furrow::trace {
+namespace {
+
+std::vector<std::string> read_texts(PayloadReader& in) {
+  std::vector<std::string> texts(in.count());
+  for (std::string& text : texts) text = to_utf8(in.text());
+  return texts;
+}
+
+// Reads one stream's chunk headers, and the payloads of all but its events.
+class StreamIndexer {
+ public:
+  StreamIndexer(Trace& trace, const std::filesystem::path& path)
+      : trace_(trace), scanner_(path), stream_{path, scanner_.size(), {}, {}} {}
+
+  void read() {
+    uint64_t malformed = 0;
+    while (scanner_.next()) {
+      try {
+        read_chunk(scanner_.header());
+      } catch (const Malformed&) {
+        ++malformed;
+      }
+    }
+    report_damage(malformed);
+    if (stream_.timebase.is_usable()) settle_times();
+    if (trace_.streams.empty()) trace_.run = run_;
+    trace_.bytes += stream_.bytes;
+    trace_.streams.push_back(std::move(stream_));
+  }
+
+ private:
+  struct Lifetime {
+    Process* process = nullptr;
+    Ticks start = ~Ticks{0};
+    Ticks last_event = 0;
+    std::optional<Ticks> end;
+  };
+
+  Lifetime& lifetime_of(const Origin& origin) {
+    Lifetime& lifetime = lifetimes_[origin.process];
+    if (lifetime.process == nullptr) {
+      trace_.processes.push_back({trace_.processes.size(), trace_.streams.size(), origin.pid, {}});
+      lifetime.process = &trace_.processes.back();
+    }
+    return lifetime;
+  }
+
+  Thread& thread_of(const Origin& origin) {
+    Thread*& thread = stream_.threads[origin.thread];
+    if (thread == nullptr) {
+      trace_.threads.push_back({trace_.threads.size(), lifetime_of(origin).process, origin.tid, ""});
+      thread = &trace_.threads.back();
+    }
+    return *thread;
+  }
+
+  void note_events(const ChunkHeader& header) {
+    thread_of(header.origin).has_crossing |= (header.flags & kHasCrossing) != 0;
+    Lifetime& lifetime = lifetime_of(header.origin);
+    lifetime.start = std::min(lifetime.start, header.first);
+    lifetime.last_event = std::max(lifetime.last_event, header.last);
+    trace_.events += header.events;
+  }
+
+  void read_chunk(const ChunkHeader& header) {
+    last_ = std::max(last_, header.last);
+    if (header.kind == ChunkKind::kEvents) {
+      note_events(header);
+      return;
+    }
+    PayloadReader in(scanner_.payload());
+    switch (header.kind) {
+      case ChunkKind::kRun:
+        run_ = {read_texts(in), to_utf8(in.text()), in.number(), 0, {}};
+        break;
+      case ChunkKind::kClock:
+        stream_.timebase.add({header.first, in.number()});
+        stream_.timebase.add({header.last, in.number()});
+        break;
+      case ChunkKind::kProcess:
+        lifetime_of(header.origin).start = header.first;
+        lifetime_of(header.origin).process->command = read_texts(in);
+        break;
+      case ChunkKind::kProcessEnd: lifetime_of(header.origin).end = header.last; break;
+      case ChunkKind::kThread: thread_of(header.origin).name = to_utf8(in.text()); break;
+      case ChunkKind::kNotice:
+        trace_.add_notice(
+            {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});
+        break;
+      case ChunkKind::kEnd:
+        run_.outcome = {in.up_to(Outcome::Kind::kSignalled), static_cast<int>(in.number_below(256))};
+        ended_ = true;
+        break;
+      default: throw Malformed();
+    }
+  }
+
+  void settle_times() {
+    const Timebase& timebase = stream_.timebase;
+    run_.duration_ns = timebase.to_ns(last_) - timebase.to_ns(0);
+    // Latest first: an image ends no later than the next one with its pid starts.
+    std::map<uint32_t, Ticks> next_start;
+    for (auto entry = lifetimes_.rbegin(); entry != lifetimes_.rend(); ++entry) {
+      const Lifetime& lifetime = entry->second;
+      Ticks& successor = next_start.try_emplace(lifetime.process->pid, ~Ticks{0}).first->second;
+      const Ticks end = std::min(lifetime.end.value_or(last_), successor);
+      lifetime.process->end_ns = timebase.to_ns(std::max(end, lifetime.last_event));
+      successor = lifetime.start;
+    }
+  }
+
+  void report_damage(uint64_t malformed) {
+    const auto report = [this](const std::string& what) {
+      trace_.add_notice(Notice::kStreamDamaged, 1, to_utf8(stream_.path.filename().string()) + what);
+    };
+    const uint64_t lost = scanner_.missing_chunks() + malformed;
+    if (lost != 0) report(" is damaged: it lacks " + counted(lost, "chunk"));
+    if (scanner_.skipped_bytes() != 0) {
+      report(" is damaged: " + counted(scanner_.skipped_bytes(), "byte") + " could not be read");
+    }
+    if (!ended_) {
+      report(" has no end: it is still being written, its collector was killed, or it was cut");
+    }
+    if (!stream_.timebase.is_usable() && !stream_.threads.empty()) {
+      report(" has lost its clock, so none of its events can be read");
+    }
+  }
+
+  Trace& trace_;
+  ChunkScanner scanner_;
+  Stream stream_;
+  Run run_;
+  std::map<uint32_t, Lifetime> lifetimes_;
+  Ticks last_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+std::string Process::name() const {
+  return command.empty() ? "" : std::filesystem::path(command[0]).filename().string();
+}
+
+Trace::Trace(const std::filesystem::path& folder) {
+  std::string failure;
+  for (const std::filesystem::path& path : list_streams(folder)) {
+    try {
+      StreamIndexer(*this, path).read();
+    } catch (const Error& error) {
+      failure = error.what();
+      add_notice(Notice::kStreamDamaged, 1, to_utf8(failure));
+    }
+  }
+  if (streams.empty()) throw Error("{}", failure);
+}
+
+void Trace::add_notice(NoticeEntry notice) {
+  const auto same = std::ranges::find(notices, notice.message, &NoticeEntry::message);
+  if (same == notices.end()) {
+    notices.push_back(std::move(notice));
+  } else {
+    same->count += notice.count;
+  }
+}
+
+void Trace::add_notice(Notice notice, uint64_t count, std::string_view detail) {
+  const NoticeSpec& spec = spec_of(notice);
+  add_notice({std::string(spec.key), spec.severity, count, message_of(notice, detail)});
+}
+
+uint64_t Trace::total(Severity severity) const {
+  uint64_t sum = 0;
+  for (const NoticeEntry& notice : notices) sum += notice.severity == severity ? notice.count : 0;
+  return sum;
+}
+
+}  // namespace furrow::trace
