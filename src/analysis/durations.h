@@ -12,23 +12,20 @@ namespace furrow::analysis {
 class Durations {
  public:
   void add(uint64_t ns) {
-    ++count_;
     total_ += ns;
-    min_ = std::min(min_, ns);
-    max_ = std::max(max_, ns);
-    const size_t at = bucket_of(ns) - first_bucket_;
-    if (at < bucket_count_) [[likely]] {
-      ++cells_[at];
+    if (ns - min_ < covered_) [[likely]] {
+      ++cells_[bucket_of(ns) - first_bucket_];
     } else {
       add_slowly(ns);
     }
   }
 
-  [[nodiscard]] uint64_t count() const { return count_; }
+  // Adds up the buckets, which spares `add` a counter.
+  [[nodiscard]] uint64_t count() const;
   [[nodiscard]] uint64_t total() const { return total_; }
-  [[nodiscard]] uint64_t min() const { return count_ == 0 ? 0 : min_; }
+  [[nodiscard]] uint64_t min() const { return cells_.empty() ? 0 : min_; }
   [[nodiscard]] uint64_t max() const { return max_; }
-  [[nodiscard]] uint64_t mean() const { return count_ == 0 ? 0 : (total_ + count_ / 2) / count_; }
+  [[nodiscard]] uint64_t mean() const;
 
   // By nearest rank: the least duration that `percent` of them do not exceed.
   [[nodiscard]] uint64_t percentile(unsigned percent) const;
@@ -44,14 +41,13 @@ class Durations {
 
   void add_slowly(uint64_t ns);
 
-  uint64_t count_ = 0;
   uint64_t total_ = 0;
   uint64_t min_ = std::numeric_limits<uint64_t>::max();
   uint64_t max_ = 0;
-  // While there are no buckets, `cells_` holds the durations themselves. That keeps a million names
-  // with one range each small.
-  uint32_t first_bucket_ = 0;
-  uint32_t bucket_count_ = 0;
+  // How many values there are from `min_` to `max_`. While it is 0, `cells_` holds the durations
+  // themselves and not buckets, which keeps a million names with one range each small.
+  uint64_t covered_ = 0;
+  size_t first_bucket_ = 0;
   std::vector<uint64_t> cells_;
 };
 

@@ -37,7 +37,7 @@ void RingDecoder::drain() {
   latest_ = now + kSkew;
   do {
     if (sound) sound = decode_batch();
-    if (!sound) ring_.skip_available();  // the head is the one place where a record surely starts
+    if (!sound) ring_.skip(ring_.available());  // the head is the one place where a record surely starts
     ring_.release();
   } while (ring_.available() != 0);
   anchor_ = now;
@@ -48,37 +48,50 @@ void RingDecoder::drain() {
 // Part of the ring at a time, so that a waiting thread gets room early.
 bool RingDecoder::decode_batch() {
   const uint64_t stop_at = ring_.available() - std::min(ring_.available(), ring_.capacity() / 4);
-  const Ticks anchor = anchor_;
-  ring::Consumer ring = ring_;  // a local, which can stay in registers
-  while (ring.available() > stop_at) {
-    const Word word = ring.take();
-    const Ticks time = ring::time_of(word, anchor);
-    const bool timely = time <= latest_ && thread_;
-    if (ring::kind_of(word) == Kind::kEvent) {
-      if (!timely || !decode_event(ring, word, time)) return false;
-    } else if (ring::kind_of(word) == Kind::kEnd) {
-      if (!timely || subject_of(word) >= kDomains.size()) return false;
-      thread_->end(static_cast<Domain>(subject_of(word)), time);
-    } else {
-      ring_ = ring;
-      if (!decode_other(word, time)) return false;
-      ring = ring_;
-    }
+  while (ring_.available() > stop_at) {
+    if (thread_) decode_burst(ring_.available() - stop_at);
+    if (ring_.available() > stop_at && !decode_record()) return false;
   }
-  ring_ = ring;
   return true;
 }
 
-[[gnu::always_inline]] inline bool RingDecoder::decode_event(ring::Consumer& ring, Word word,
-                                                             Ticks time) {
+// The collector's hot loop. It stops at the first record that is not plain, or not sound.
+void RingDecoder::decode_burst(uint64_t most_words) {
+  constexpr size_t kPrefetchWords = 64;  // the words are still in the producer's cache
+  using Burst = trace::ThreadWriter::Burst;
+  Burst::Stack stack;  // NOLINT(*-member-init)
+  Burst burst(thread_->writer(), stack);
+  const std::span<const Word> words = ring_.peek(std::min(most_words, burst.room()));
+  const std::span<const Slot> slots = slots_;
+  const Ticks anchor = anchor_;
+  const Ticks latest = latest_;
+
+  const Word* next = words.data();
+  for (; next != words.data() + words.size(); ++next) {
+    __builtin_prefetch(next + kPrefetchWords);
+    const Word word = *next;
+    const Ticks time = ring::time_of(word, anchor);
+    const uint32_t subject = subject_of(word);
+    if (time > latest) break;
+    if (ring::kind_of(word) == Kind::kEvent) {
+      if (subject >= slots.size() || !burst.begin(slots[subject].name, time)) break;
+    } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(static_cast<Domain>(subject), time)) {
+      break;
+    }
+  }
+  ring_.skip(static_cast<uint64_t>(next - words.data()));
+  for (const Burst::Begun& open : burst.finish()) thread_->note_begin(open.name->domain());
+}
+
+bool RingDecoder::decode_event(Word word, Ticks time) {
   if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined) return false;
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
   const bool is_span = name.shape() == Shape::kSpan;
-  if (ring.available() < name.arg_count() + (is_span ? 1 : 0)) return false;
+  if (ring_.available() < name.arg_count() + (is_span ? 1 : 0)) return false;
 
-  const uint64_t span_id = is_span ? ring.take() : 0;
+  const uint64_t span_id = is_span ? ring_.take() : 0;
   ThreadRecord::Args args{};
-  for (size_t at = 0; at < name.arg_count(); ++at) args[at] = ring.take();
+  for (size_t at = 0; at < name.arg_count(); ++at) args[at] = ring_.take();
   switch (name.shape()) {
     case Shape::kRange: thread_->begin(name, time, args); break;
     case Shape::kSpan: thread_->writer().start(name, time, span_id, args); break;
@@ -87,7 +100,9 @@ bool RingDecoder::decode_batch() {
   return true;
 }
 
-bool RingDecoder::decode_other(Word word, Ticks time) {
+bool RingDecoder::decode_record() {
+  const Word word = ring_.take();
+  const Ticks time = ring::time_of(word, anchor_);
   const Kind kind = ring::kind_of(word);
   if (kind == Kind::kThread) {
     if (thread_) thread_->flush();
@@ -103,6 +118,11 @@ bool RingDecoder::decode_other(Word word, Ticks time) {
   const bool has_domain = subject_of(word) < kDomains.size();
   const bool has_word = ring_.available() != 0;
   switch (kind) {
+    case Kind::kEvent: return time <= latest_ && decode_event(word, time);
+    case Kind::kEnd:
+      if (!has_domain || time > latest_) return false;
+      thread_->end(domain, time);
+      return true;
     case Kind::kText:
     case Kind::kSite: return decode_definition(word);
     case Kind::kEndAt:

@@ -38,10 +38,12 @@ class RingDecoder {
     bool defined = false;
   };
 
+  void decode_burst(uint64_t most_words);
+
   // Each returns false if the record makes no sense.
   bool decode_batch();
-  bool decode_event(ring::Consumer& ring, ring::Word word, Ticks time);
-  bool decode_other(ring::Word word, Ticks time);
+  bool decode_record();
+  bool decode_event(ring::Word word, Ticks time);
   bool decode_definition(ring::Word word);
   bool take_text(uint64_t bytes, std::string& text);
 

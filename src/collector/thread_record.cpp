@@ -2,37 +2,34 @@
 
 namespace furrow::collector {
 
-void ThreadRecord::Stack::watch(TeamRole role, uint64_t value) {
-  watches.push_back({depth, role, value});
-  watched_depth = depth;
-}
-
-void ThreadRecord::Stack::unwatch() {
-  watches.pop_back();
-  watched_depth = watches.empty() ? 0 : watches.back().depth;
-}
-
-void ThreadRecord::note_role(Stack& stack, const Name& name, uint64_t team) {
+void ThreadRecord::begin(Name& name, Ticks time, const Args& args) {
+  Stack& stack = stacks_[index_of(name.domain())];
+  ++stack.depth;
   const TeamRole role = spec_of(name.operation()).role;
-  if (role == TeamRole::kTeam) teams_.began(team);
-  if (role != TeamRole::kNone) stack.watch(role, team);
+  if (role == TeamRole::kTeam) teams_.began(args[0]);
+  if (role != TeamRole::kNone) stack.watches.push_back({stack.depth, role, args[0]});
+  writer_.begin(name, time, args);
+}
+
+void ThreadRecord::end(Domain domain, Ticks time) {
+  Stack& stack = stacks_[index_of(domain)];
+  if (!stack.watches.empty() && stack.watches.back().depth == stack.depth) {
+    Watch& watch = stack.watches.back();
+    if (watch.role == TeamRole::kNone) {
+      if (--watch.team_or_count == 0) stack.watches.pop_back();
+      return;
+    }
+    if (watch.role == TeamRole::kTeam) teams_.ended(watch.team_or_count, time);
+    stack.watches.pop_back();
+  }
+  if (stack.depth == 0) return;  // a child ends a range that its parent began
+  --stack.depth;
+  writer_.end(domain, time);
 }
 
 void ThreadRecord::skip_ends(Domain domain, uint64_t count) {
-  if (count != 0) stacks_[index_of(domain)].watch(TeamRole::kNone, count);
-}
-
-// Returns whether the end belongs to a recorded range.
-bool ThreadRecord::end_watched(Stack& stack, Ticks time) {
-  if (stack.watches.empty()) return false;  // a child ends a range that its parent began
-  Watch& watch = stack.watches.back();
-  if (watch.role == TeamRole::kNone) {
-    if (--watch.team_or_count == 0) stack.unwatch();
-    return false;
-  }
-  if (watch.role == TeamRole::kTeam) teams_.ended(watch.team_or_count, time);
-  stack.unwatch();
-  return true;
+  Stack& stack = stacks_[index_of(domain)];
+  if (count != 0) stack.watches.push_back({stack.depth, TeamRole::kNone, count});
 }
 
 void ThreadRecord::end_finished_teamwork() {

@@ -21,19 +21,10 @@ class ThreadRecord {
   ThreadRecord(trace::StreamWriter& stream, const trace::Origin& origin, Teams& teams)
       : stream_(stream), writer_(stream, origin), teams_(teams) {}
 
-  void begin(Name& name, Ticks time, const Args& args) {
-    Stack& stack = stacks_[index_of(name.domain())];
-    ++stack.depth;
-    if (name.arg_count() != 0) note_role(stack, name, args[0]);
-    writer_.begin(name, time, args);
-  }
-
-  void end(Domain domain, Ticks time) {
-    Stack& stack = stacks_[index_of(domain)];
-    if (stack.depth == stack.watched_depth && !end_watched(stack, time)) return;
-    --stack.depth;
-    writer_.end(domain, time);
-  }
+  void begin(Name& name, Ticks time, const Args& args);
+  void end(Domain domain, Ticks time);
+  // For a range that was given straight to the writer.
+  void note_begin(Domain domain) { ++stacks_[index_of(domain)].depth; }
 
   // The domain's next `count` ends, after those of any ranges still to begin, are to be ignored.
   void skip_ends(Domain domain, uint64_t count);
@@ -55,16 +46,9 @@ class ThreadRecord {
   };
 
   struct Stack {
-    uint64_t depth = 0;          // of recorded ranges
-    uint64_t watched_depth = 0;  // of the last watch; 0 also catches an end with nothing open
+    uint64_t depth = 0;  // of recorded ranges
     std::vector<Watch> watches;
-
-    void watch(TeamRole role, uint64_t value);
-    void unwatch();
   };
-
-  void note_role(Stack& stack, const Name& name, uint64_t team);
-  bool end_watched(Stack& stack, Ticks time);
 
   trace::StreamWriter& stream_;
   trace::ThreadWriter writer_;

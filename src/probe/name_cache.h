@@ -42,12 +42,11 @@ class NameCache {
     if (recent.short_key != key_of(name)) return 0;
 #if defined(__SSE2__)
     // This reads past the terminator, but `remember` saw to it that it stays on the same page.
-    using Bytes [[gnu::aligned(1), gnu::may_alias]] = char __attribute__((vector_size(16)));
-    const auto* given = reinterpret_cast<const Bytes*>(name);
-    const auto* known = reinterpret_cast<const Bytes*>(recent.start.data());
-    const auto low = static_cast<uint32_t>(__builtin_ia32_pmovmskb128(Bytes(given[0] == known[0])));
-    const auto high = static_cast<uint32_t>(__builtin_ia32_pmovmskb128(Bytes(given[1] == known[1])));
-    return ((low | high << 16) & recent.significant) == recent.significant ? recent.tag : 0;
+    const auto* given = reinterpret_cast<const __m128i_u*>(name);
+    const auto* known = reinterpret_cast<const __m128i*>(recent.start.data());
+    const auto low = static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(given[0], known[0])));
+    const auto high = static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(given[1], known[1])));
+    return (~(low | high << 16) & recent.significant) == 0 ? recent.tag : 0;
 #else
     return std::strcmp(name, recent.start.data()) == 0 ? recent.tag : 0;
 #endif

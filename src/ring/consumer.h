@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "ring/layout.h"
 
@@ -38,7 +39,13 @@ class Consumer {
     }
   }
 
-  void skip_available() { tail_ = head_; }
+  // Up to `most` of the available words, as far as they lie in one piece.
+  [[nodiscard]] std::span<const Word> peek(uint64_t most) const {
+    const uint64_t at = tail_ & mask_;
+    return {words_ + at, std::min({most, available(), capacity() - at})};
+  }
+
+  void skip(uint64_t count) { tail_ += count; }
 
   // Hands the words taken so far back to the producer.
   void release() {

@@ -1,5 +1,6 @@
 #include "trace/columns.h"
 
+#define ZSTD_STATIC_LINKING_ONLY  // for one parameter's number, which a library may refuse unharmed
 #include <zstd.h>
 
 #include <algorithm>
@@ -13,12 +14,24 @@ namespace {
 constexpr uint64_t kMaxBlockBytes = 1 << 30;
 constexpr uint64_t kMaxColumnLength = 1 << 26;
 
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define FURROW_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define FURROW_WIDEST_VECTORS
+#endif
+
+FURROW_WIDEST_VECTORS uint32_t bits_in_any(std::span<const uint32_t> values) {
+  uint32_t any = 0;
+  for (const uint32_t value : values) any |= value;
+  return any;
+}
+
 // The __restrict is what lets the compiler vectorise loops over char.
-void split_plane(std::span<const uint32_t> values, int shift, char* __restrict plane) {
+FURROW_WIDEST_VECTORS void split_plane(std::span<const uint32_t> values, int shift, char* __restrict plane) {
   for (size_t at = 0; at < values.size(); ++at) plane[at] = static_cast<char>(values[at] >> shift);
 }
 
-void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> values) {
+FURROW_WIDEST_VECTORS void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> values) {
   const uint32_t keep = shift == 0 ? 0 : ~0U;
   for (size_t at = 0; at < values.size(); ++at) {
     values[at] = (values[at] & keep) | uint32_t{static_cast<uint8_t>(plane[at])} << shift;
@@ -29,14 +42,17 @@ void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> val
 
 ColumnEncoder::ColumnEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_literalCompressionMode, 1);  // always
 }
 
 void ColumnEncoder::block(std::string_view bytes, Content content, PayloadWriter& out) {
   constexpr size_t kTooSmallToGain = 64;
   std::string_view stored = bytes;
   if (bytes.size() > kTooSmallToGain) {
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, content == Content::kNoisy ? 7 : 0);
+    // At this level the target length is the stride of the search. A long one leaves little but
+    // Huffman coding, which is several times quicker in both directions.
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength, content == Content::kNoisy ? 4096 : 0);
     compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(bytes.size())));
     const size_t size = ZSTD_compress2(context_.get(), compressed_.data(), compressed_.size(),
                                        bytes.data(), bytes.size());
@@ -46,9 +62,7 @@ void ColumnEncoder::block(std::string_view bytes, Content content, PayloadWriter
 }
 
 void ColumnEncoder::column(std::span<const uint32_t> values, Content content, PayloadWriter& out) {
-  uint32_t any = 0;
-  for (const uint32_t value : values) any |= value;
-  const int planes = (static_cast<int>(std::bit_width(any)) + 7) / 8;
+  const int planes = (static_cast<int>(std::bit_width(bits_in_any(values))) + 7) / 8;
   out.number(values.size()).number(static_cast<uint64_t>(planes));
 
   plane_.resize(std::max(plane_.size(), values.size()));

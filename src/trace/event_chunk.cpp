@@ -26,14 +26,22 @@ void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
   read_dictionary(PayloadReader(decoder_.block(in)));
   for (auto* column : {&codes, &deltas, &low_words_, &high_words_}) decoder_.column(in, *column);
 
-  uint32_t highest_code = 0;
-  for (const uint32_t code : codes) highest_code = std::max(highest_code, code);
   if (codes.size() != header.events || deltas.size() != codes.size() ||
-      highest_code >= effects_.size() || high_words_.size() != low_words_.size() ||
-      check_nesting() != low_words_.size()) {
+      high_words_.size() != low_words_.size()) {
     throw Malformed();
   }
-  restore_words();
+  // One pass that vectorises, so that chunks of plain ranges need no other.
+  const auto code_count = static_cast<uint32_t>(word_counts_.size());
+  uint32_t any_unknown = 0;
+  uint32_t any_with_words = 0;
+  for (const uint32_t code : codes) {
+    any_unknown |= static_cast<uint32_t>(code >= code_count);
+    any_with_words |= static_cast<uint32_t>(code - kEndBuried < kFirstLabel - kEndBuried);
+  }
+  if (any_unknown != 0) throw Malformed();
+  for (size_t code = kFirstLabel; code < code_count; ++code) any_with_words |= word_counts_[code];
+  words.clear();
+  if (any_with_words != 0) restore_words();
 }
 
 void EventChunk::read_dictionary(PayloadReader in) {
@@ -42,17 +50,14 @@ void EventChunk::read_dictionary(PayloadReader in) {
 
   labels.clear();
   labels.resize(in.count());
-  effects_.resize(kFirstLabel);
-  effects_[kEndInnermost] = {-1, 0};
-  effects_[kEndBuried] = {-1, 1};
-  effects_[kStopSpan] = {0, 1};
+  word_counts_.assign(kFirstLabel, 1);
+  word_counts_[kEndInnermost] = 0;
   for (Label& label : labels) {
     label.operation = operations[in.number_below(operations.size())];
     label.name = to_utf8(in.text());
     label.shape = label.operation->shape;
     label.arg_count = static_cast<uint32_t>(label.operation->args.size());
-    effects_.push_back({label.shape == Shape::kRange ? 1 : 0,
-                        label.arg_count + (label.shape == Shape::kSpan ? 1 : 0)});
+    word_counts_.push_back(label.arg_count + (label.shape == Shape::kSpan ? 1 : 0));
   }
 
   carried.resize(in.count());
@@ -67,40 +72,19 @@ void EventChunk::read_dictionary(PayloadReader in) {
   }
 }
 
-// Returns how many words the events need.
-uint64_t EventChunk::check_nesting() {
-  auto depth = static_cast<int64_t>(carried.size());
-  int64_t deepest = depth;
-  int64_t any_depth = 0;  // negative if any was
-  uint64_t needed = 0;
-  for (const uint32_t code : codes) {
-    const Effect effect = effects_[code];
-    depth += effect.depth;
-    needed += effect.words;
-    any_depth |= depth;
-    deepest = std::max(deepest, depth);
-  }
-  if (any_depth < 0) throw Malformed();
-  max_depth = static_cast<size_t>(deepest);
-  return needed;
-}
-
 // Span keys are stored as differences from the last key, arguments from the label's last ones.
 void EventChunk::restore_words() {
   words.resize(low_words_.size());
-  if (words.empty()) return;
-
   std::vector<size_t> previous_at(labels.size(), words.size());
   uint64_t span_key = 0;
-  auto depth = static_cast<int64_t>(carried.size());
   size_t at = 0;
   const auto stored = [&] { return uint64_t{high_words_[at]} << 32 | low_words_[at]; };
   for (const uint32_t code : codes) {
-    depth += effects_[code].depth;
-    if (effects_[code].words == 0) continue;
+    if (word_counts_[code] == 0) continue;
+    if (word_counts_[code] > words.size() - at) throw Malformed();
     if (code == kEndBuried) {
       words[at] = stored();
-      if (words[at++] > static_cast<uint64_t>(depth)) throw Malformed();
+      ++at;
       continue;
     }
     if (code == kStopSpan || labels[code - kFirstLabel].shape == Shape::kSpan) {

@@ -19,7 +19,7 @@ class EventChunk {
     size_t first_arg;  // in `carried_args`
   };
 
-  // Throws Malformed unless every code has its label and its words, and every end its range.
+  // Throws Malformed unless every code has its label and its words,.
   void decode(const ChunkHeader& header, std::string_view payload);
 
   Ticks first = 0;
@@ -29,21 +29,13 @@ class EventChunk {
   std::vector<uint32_t> codes;
   std::vector<uint32_t> deltas;
   std::vector<uint64_t> words;  // span keys and arguments, in the order of their events
-  size_t max_depth = 0;
 
  private:
-  // What a code means for the two checks below.
-  struct Effect {
-    int32_t depth;
-    uint32_t words;
-  };
-
   void read_dictionary(PayloadReader in);
-  uint64_t check_nesting();
   void restore_words();
 
   ColumnDecoder decoder_;
-  std::vector<Effect> effects_;
+  std::vector<uint32_t> word_counts_;  // by code
   std::vector<uint32_t> low_words_;
   std::vector<uint32_t> high_words_;
 };

@@ -53,7 +53,7 @@ class Replay {
   // differ only after a lost chunk.
   Range* resume(const Thread& thread, const EventChunk& chunk, const Timebase& timebase) {
     const OpenRanges& open = open_[thread.index];
-    Range* top = load(open.ranges(), chunk.max_depth);
+    Range* top = load(open.ranges(), chunk.carried.size() + chunk.codes.size());
     const auto as_range = [&](const EventChunk::Carried& carried) {
       return Range{{&chunk.labels[carried.label], chunk.carried_args.data() + carried.first_arg,
                     timebase.to_ns(carried.start)}};
@@ -77,40 +77,46 @@ class Replay {
     return top;
   }
 
-  void play(const Thread& thread, const EventChunk& chunk, const Timebase& timebase) {
+  [[gnu::noinline]] void play(const Thread& thread, const EventChunk& chunk, const Timebase& timebase) {
     Range* top = resume(thread, chunk, timebase);
     const Range* const bottom = stack_.data();
     const Label* const labels = chunk.labels.data();
     const uint64_t* word = chunk.words.data();
-    const uint32_t* delta = chunk.deltas.data();
-    Ticks ticks = chunk.first;
-    Timebase::Line line = timebase.line_at(ticks);
-    uint64_t now = line.to_ns(ticks);
+    // Apart, so that neither loop has more state than there are registers.
+    timebase.convert(chunk.first, chunk.deltas, times_);
+    const uint32_t* const codes = chunk.codes.data();
+    const uint64_t* const times = times_.data();
+    const size_t count = chunk.codes.size();
 
-    for (const uint32_t code : chunk.codes) {
-      ticks += *delta++;
-      if (line.ends_before(ticks)) [[unlikely]] {
-        line = timebase.line_at(ticks);
-      }
-      const uint64_t before = std::exchange(now, line.to_ns(ticks));
-      top->self_ns += now - before;
-
-      if (code == kEndInnermost) {
+    for (size_t at = 0; at < count; ++at) {
+      const uint32_t code = codes[at];
+      const uint64_t now = times[at + 1];
+      top->self_ns += now - times[at];
+      if (code >= kFirstLabel) {
+        const Label& label = labels[code - kFirstLabel];
+        if (label.shape != Shape::kRange) [[unlikely]] {
+          word = play_mark_or_start(thread, label, word, now);
+          continue;
+        }
+        Range* const parent = top == bottom ? nullptr : top;
+        Range range{{&label, word, now}};
+        word += label.arg_count;
+        consumer_.begin(thread, range, parent);
+        if (at + 1 < count && codes[at + 1] == kEndInnermost) {  // a leaf never touches the stack
+          const uint64_t end = times[++at + 1];
+          range.self_ns = end - now;
+          consumer_.end(thread, range, {end, false}, static_cast<size_t>(top - bottom));
+        } else {
+          *++top = range;
+        }
+      } else if (code == kEndInnermost && top != bottom) [[likely]] {
         consumer_.end(thread, *top, {now, false}, static_cast<size_t>(top - bottom) - 1);
         --top;
-      } else if (code < kFirstLabel) [[unlikely]] {
-        top = play_other_end(thread, code, *word++, now, top);
-      } else if (const Label& label = labels[code - kFirstLabel]; label.shape == Shape::kRange)
-          [[likely]] {
-        Range* parent = top++;
-        *top = Range{{&label, word, now}};
-        word += label.arg_count;
-        consumer_.begin(thread, *top, parent == bottom ? nullptr : parent);
       } else {
-        word = play_mark_or_start(thread, label, word, now);
+        top = play_other_end(thread, code, code == kEndInnermost ? 0 : *word++, now, top);
       }
     }
-    open_[thread.index].keep({bottom + 1, static_cast<size_t>(top - bottom)}, now);
+    open_[thread.index].keep({bottom + 1, static_cast<size_t>(top - bottom)}, times[count]);
   }
 
   [[gnu::noinline]] Range* play_other_end(const Thread& thread, uint32_t code, uint64_t word,
@@ -119,6 +125,10 @@ class Replay {
       if (const auto start = spans_.stop(thread, word, now)) {
         consumer_.span(*start->thread, start->event(), {std::max(now, start->ns), false});
       }
+      return top;
+    }
+    if (word >= static_cast<size_t>(top - stack_.data())) {
+      trace_.add_notice(Notice::kStreamDamaged, 1, "the trace ends ranges that it never began");
       return top;
     }
     Range* buried = top - word;
@@ -163,6 +173,7 @@ class Replay {
   Type& consumer_;
   std::vector<OpenRanges> open_;  // by thread
   std::vector<Range> stack_;
+  std::vector<uint64_t> times_;
   SpanMatcher spans_;
 };
 

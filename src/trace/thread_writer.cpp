@@ -30,6 +30,32 @@ ThreadWriter::Name::Name(Operation operation, std::string text)
 ThreadWriter::ThreadWriter(StreamWriter& stream, const Origin& origin)
     : stream_(stream), origin_(origin) {}
 
+void ThreadWriter::begin(Name& name, Ticks time, const Args& args) {
+  add(name, time);
+  add_args(name, args);
+  open_.push_back({last_, name.label_, name.domain_, name.arg_count_});
+  for (size_t at = 0; at < name.arg_count_; ++at) open_args_.push_back(args[at]);
+}
+
+void ThreadWriter::end(Domain domain, Ticks time) {
+  advance(time);
+  auto range = open_.end();
+  auto args = open_args_.end();
+  do {
+    --range;
+    args -= range->arg_count;
+  } while (range->domain != domain);
+
+  const auto inside = static_cast<uint64_t>(open_.end() - range - 1);
+  codes_[events_++] = inside == 0 ? kEndInnermost : kEndBuried;
+  if (inside != 0) {
+    add_word(inside);
+    flags_ |= kHasCrossing;
+  }
+  open_args_.erase(args, args + range->arg_count);
+  open_.erase(range);
+}
+
 void ThreadWriter::start(Name& name, Ticks time, uint64_t id, const Args& args) {
   add(name, time);
   add_span_key(name.domain_, id);
@@ -47,25 +73,31 @@ void ThreadWriter::mark(Name& name, Ticks time, const Args& args) {
   add_args(name, args);
 }
 
-void ThreadWriter::end_buried(Domain domain) {
-  auto buried = open_.end();
-  auto args = open_args_.end();
-  do {
-    --buried;
-    args -= buried->arg_count;
-  } while (buried->domain != domain);
+void ThreadWriter::resume(size_t events, Ticks last, std::span<const Burst::Begun> begun) {
+  events_ = events;
+  last_ = last;
+  for (const auto& [name, start] : begun) open_.push_back({start, name->label_, name->domain_, 0});
+}
 
-  codes_[events_++] = kEndBuried;
-  add_word(static_cast<uint64_t>(open_.end() - buried - 1));
-  flags_ |= kHasCrossing;
-  open_args_.erase(args, args + buried->arg_count);
-  open_.erase(buried);
+// Stores the next event's time, and makes room for its code.
+void ThreadWriter::advance(Ticks time) {
+  time = std::max(time, last_);
+  if (events_ == room_ || time - last_ > kLongestDelta) make_room(time);
+  deltas_[events_] = static_cast<uint32_t>(time - last_);
+  last_ = time;
+}
+
+void ThreadWriter::add(Name& name, Ticks time) {
+  advance(time);
+  if (name.generation_ != generation_) add_label(name);
+  codes_[events_++] = kFirstLabel + name.label_;
 }
 
 void ThreadWriter::make_room(Ticks time) {
   // A chunk repeats the open ranges, so a deep stack gets longer chunks.
-  const bool full = events_ >= std::max(kChunkEvents, 2 * carried_count_);
-  const bool gap = time - last_ > std::numeric_limits<uint32_t>::max();
+  const auto chunk_events = [this] { return std::max(kChunkEvents, 2 * carried_count_); };
+  const bool full = events_ >= chunk_events();
+  const bool gap = time - last_ > kLongestDelta;
   if (full || gap || label_bytes_ >= kChunkLabelBytes) flush();
   if (events_ == 0) begin_chunk(time);
 
@@ -73,7 +105,7 @@ void ThreadWriter::make_room(Ticks time) {
     codes_.resize(std::max(kFirstRoom, 2 * events_));
     deltas_.resize(codes_.size());
   }
-  room_ = codes_.size();
+  room_ = std::min(codes_.size(), chunk_events());
 }
 
 void ThreadWriter::begin_chunk(Ticks time) {
@@ -94,6 +126,7 @@ void ThreadWriter::begin_chunk(Ticks time) {
 
 void ThreadWriter::add_label(Name& name) {
   name.generation_ = generation_;
+  if (name.shape_ == Shape::kRange && name.arg_count_ == 0) name.plain_generation_ = generation_;
   name.label_ = static_cast<uint32_t>(labels_.size());
   labels_.push_back({name.operation_, name.text_});
   label_bytes_ += sizeof(Label) + name.text_.size();

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ class ThreadWriter {
    private:
     friend class ThreadWriter;
     uint64_t generation_ = 0;  // of the chunk in which `label_` holds
+    uint64_t plain_generation_ = 0;  // the same, for a range with no arguments
     uint32_t label_ = 0;
     Operation operation_{};
     Shape shape_{};
@@ -40,29 +42,77 @@ class ThreadWriter {
     std::string text_;
   };
 
+  // Takes a run of the commonest events with all its state in registers: ranges that have no
+  // arguments and whose names the chunk has, and the ends of those same ranges. Each call does all
+  // or nothing. The writer must be left alone until `finish`.
+  class Burst {
+   public:
+    struct Begun {
+      const Name* name;
+      Ticks start;
+    };
+    using Stack = std::array<Begun, 64>;
+
+    // The stack is the caller's, or the compiler would keep all of this object in memory.
+    Burst(ThreadWriter& writer, Stack& stack)
+        : writer_(writer),
+          generation_(writer.generation_),
+          last_(writer.last_),
+          code_(writer.codes_.data() + writer.events_),
+          delta_(writer.deltas_.data() + writer.events_),
+          stack_(stack) {}
+
+    // How many events the caller may give at most.
+    [[nodiscard]] size_t room() const { return writer_.room_ - writer_.events_; }
+
+    bool begin(const Name& name, Ticks time) {
+      if (name.plain_generation_ != generation_ || depth_ == stack_.size() ||
+          !add(kFirstLabel + name.label_, time)) [[unlikely]] {
+        return false;
+      }
+      stack_[depth_++] = {&name, time};
+      return true;
+    }
+
+    bool end(Domain domain, Ticks time) {
+      if (depth_ == 0 || stack_[depth_ - 1].name->domain_ != domain || !add(kEndInnermost, time))
+          [[unlikely]] {
+        return false;
+      }
+      --depth_;
+      return true;
+    }
+
+    // Returns the ranges that it leaves open.
+    std::span<const Begun> finish() {
+      const std::span<const Begun> open(stack_.data(), depth_);
+      writer_.resume(static_cast<size_t>(code_ - writer_.codes_.data()), last_, open);
+      return open;
+    }
+
+   private:
+    bool add(uint32_t code, Ticks time) {
+      if (time - last_ > kLongestDelta) return false;
+      *code_++ = code;
+      *delta_++ = static_cast<uint32_t>(time - last_);
+      last_ = time;
+      return true;
+    }
+
+    ThreadWriter& writer_;
+    uint64_t generation_;
+    Ticks last_;
+    uint32_t* code_;
+    uint32_t* delta_;
+    Stack& stack_;
+    size_t depth_ = 0;
+  };
+
   ThreadWriter(StreamWriter& stream, const Origin& origin);
 
-  void begin(Name& name, Ticks time, const Args& args) {
-    add(name, time);
-    open_.push_back({last_, name.label_, name.domain_, name.arg_count_});
-    if (name.arg_count_ == 0) return;
-    add_args(name, args);
-    open_args_.insert(open_args_.end(), args.begin(), args.begin() + name.arg_count_);
-  }
-
+  void begin(Name& name, Ticks time, const Args& args);
   // Ends the domain's innermost range, which must exist.
-  void end(Domain domain, Ticks time) {
-    advance(time);
-    const Open& innermost = open_.back();
-    if (innermost.domain != domain) [[unlikely]] {
-      end_buried(domain);
-      return;
-    }
-    codes_[events_++] = kEndInnermost;
-    if (innermost.arg_count != 0) open_args_.resize(open_args_.size() - innermost.arg_count);
-    open_.pop_back();
-  }
-
+  void end(Domain domain, Ticks time);
   void start(Name& name, Ticks time, uint64_t id, const Args& args);
   void stop(Domain domain, Ticks time, uint64_t id);
   void mark(Name& name, Ticks time, const Args& args);
@@ -73,7 +123,6 @@ class ThreadWriter {
   void flush_and_shrink();
 
   [[nodiscard]] const Origin& origin() const { return origin_; }
-  [[nodiscard]] Ticks last_time() const { return last_; }
   [[nodiscard]] size_t buffer_bytes() const;
 
  private:
@@ -90,31 +139,17 @@ class ThreadWriter {
     uint8_t arg_count;
   };
 
-  // Stores the next event's time, and makes room for its code.
-  void advance(Ticks time) {
-    time = std::max(time, last_);
-    if (events_ == room_ || time - last_ > std::numeric_limits<uint32_t>::max()) [[unlikely]] {
-      make_room(time);
-    }
-    deltas_[events_] = static_cast<uint32_t>(time - last_);
-    last_ = time;
-  }
+  static constexpr Ticks kLongestDelta = std::numeric_limits<uint32_t>::max();
 
-  void add(Name& name, Ticks time) {
-    advance(time);
-    if (name.generation_ != generation_) [[unlikely]] {
-      add_label(name);
-    }
-    codes_[events_++] = kFirstLabel + name.label_;
-  }
-
+  void resume(size_t events, Ticks last, std::span<const Burst::Begun> begun);
+  void advance(Ticks time);
+  void add(Name& name, Ticks time);
   void make_room(Ticks time);
   void begin_chunk(Ticks time);
   void add_label(Name& name);
   void add_args(const Name& name, const Args& args);
   void add_word(uint64_t word);
   void add_span_key(Domain domain, uint64_t id);
-  void end_buried(Domain domain);
   void write_dictionary(PayloadWriter& out) const;
 
   StreamWriter& stream_;

@@ -4,6 +4,18 @@
 
 namespace furrow::trace {
 
+struct Timebase::Line {
+  static constexpr int kFractionBits = 40;
+  ClockPoint from;
+  Ticks end = 0;
+  uint64_t slope = 0;
+
+  [[nodiscard]] uint64_t to_ns(Ticks ticks) const {
+    const auto scaled = static_cast<__uint128_t>(ticks - from.ticks) * slope;
+    return from.ns + static_cast<uint64_t>(scaled >> kFractionBits);
+  }
+};
+
 void Timebase::add(ClockPoint point) {
   if (points_.empty() || (point.ticks > points_.back().ticks && point.ns > points_.back().ns)) {
     points_.push_back(point);
@@ -14,20 +26,38 @@ Timebase::Line Timebase::line_at(Ticks ticks) const {
   const auto next = std::ranges::upper_bound(points_, ticks, {}, &ClockPoint::ticks);
   Line line;
   if (next == points_.begin()) {  // before the recording began: stand still
-    line.from_ = {0, next->ns};
-    line.end_ = next->ticks;
+    line.from = {0, next->ns};
+    line.end = next->ticks;
     return line;
   }
 
   // Past the last point, go on at the mean rate.
   const bool past = next == points_.end();
-  line.from_ = *(next - 1);
-  line.end_ = past ? ~Ticks{0} : next->ticks;
-  const ClockPoint& from = past ? points_.front() : line.from_;
+  line.from = *(next - 1);
+  line.end = past ? ~Ticks{0} : next->ticks;
+  const ClockPoint& from = past ? points_.front() : line.from;
   const ClockPoint& to = past ? points_.back() : *next;
-  line.slope_ = static_cast<uint64_t>(
+  line.slope = static_cast<uint64_t>(
       (static_cast<__uint128_t>(to.ns - from.ns) << Line::kFractionBits) / (to.ticks - from.ticks));
   return line;
+}
+
+uint64_t Timebase::to_ns(Ticks ticks) const { return line_at(ticks).to_ns(ticks); }
+
+void Timebase::convert(Ticks first, std::span<const uint32_t> deltas,
+                       std::vector<uint64_t>& ns) const {
+  ns.resize(deltas.size() + 1);
+  uint64_t* out = ns.data();
+  Ticks ticks = first;
+  Line line = line_at(ticks);
+  *out++ = line.to_ns(ticks);
+  for (const uint32_t delta : deltas) {
+    ticks += delta;
+    if (ticks >= line.end) [[unlikely]] {
+      line = line_at(ticks);
+    }
+    *out++ = line.to_ns(ticks);
+  }
 }
 
 }  // namespace furrow::trace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "trace/format.h"
@@ -11,32 +12,20 @@ namespace furrow::trace {
 // The result never decreases, and is the same for every thread.
 class Timebase {
  public:
-  class Line {
-   public:
-    [[nodiscard]] bool ends_before(Ticks ticks) const { return ticks >= end_; }
-    [[nodiscard]] uint64_t to_ns(Ticks ticks) const {
-      return from_.ns + static_cast<uint64_t>(
-                            static_cast<__uint128_t>(ticks - from_.ticks) * slope_ >> kFractionBits);
-    }
-
-   private:
-    friend class Timebase;
-    static constexpr int kFractionBits = 40;
-    ClockPoint from_;
-    Ticks end_ = 0;
-    uint64_t slope_ = 0;
-  };
-
   // Points come in order; one that does not follow the last is ignored.
   void add(ClockPoint point);
 
   [[nodiscard]] bool is_usable() const { return points_.size() >= 2; }
 
   // These need `is_usable`.
-  [[nodiscard]] Line line_at(Ticks ticks) const;
-  [[nodiscard]] uint64_t to_ns(Ticks ticks) const { return line_at(ticks).to_ns(ticks); }
+  [[nodiscard]] uint64_t to_ns(Ticks ticks) const;
+  // Gives the time of `first`, and then the time after each delta.
+  void convert(Ticks first, std::span<const uint32_t> deltas, std::vector<uint64_t>& ns) const;
 
  private:
+  struct Line;
+  [[nodiscard]] Line line_at(Ticks ticks) const;
+
   std::vector<ClockPoint> points_;
 };
 

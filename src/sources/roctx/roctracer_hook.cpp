@@ -26,17 +26,13 @@ void tell_roctracer(RoctracerCall call, const char* message, uint64_t id) {
   callback(kRoctracerDomain, static_cast<uint32_t>(call), arguments.data());
 }
 
-extern "C" {
-
-ROCTX_API void roctxRegisterTracerCallback(Callback callback) {
+extern "C" ROCTX_API void roctxRegisterTracerCallback(Callback callback) {
   registered.store(callback, std::memory_order_release);
   (callback != nullptr ? probe::gate::raise : probe::gate::lower)(Domain::kRoctx,
                                                                   probe::gate::kTools);
 }
 
+}  // namespace furrow::roctx
+
 uint32_t roctx_version_major() { return ROCTX_VERSION_MAJOR; }
 uint32_t roctx_version_minor() { return ROCTX_VERSION_MINOR; }
-
-}  // extern "C"
-
-}  // namespace furrow::roctx

@@ -64,8 +64,10 @@ int name_resource(Operation operation, const char* name, uint64_t handle) {
 }
 
 }  // namespace
+}  // namespace furrow::roctx
 
-extern "C" {
+using namespace furrow;
+using namespace furrow::roctx;
 
 [[gnu::aligned(64)]] int roctxRangePushA(const char* message) {
   const int level = open_ranges++;
@@ -153,7 +155,3 @@ int roctxGetThreadId(roctx_thread_id_t* tid) {
   *tid = probe::thread_id();
   return 0;
 }
-
-}  // extern "C"
-
-}  // namespace furrow::roctx

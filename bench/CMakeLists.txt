@@ -1,0 +1,38 @@
+# One program calls roctxRangePushA and roctxRangePop. Each peer is a library that defines the two,
+# and is preloaded as Furrow's own is.
+find_package(Threads REQUIRED)
+
+add_executable(range_loop range_loop.cpp)
+target_link_libraries(range_loop PRIVATE furrow_options furrow_sdk_roctx Threads::Threads)
+
+function(furrow_peer name)
+  add_library(peer_${name} MODULE peers/${name}.cpp)
+  set_target_properties(peer_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+  target_link_libraries(peer_${name} PRIVATE furrow_options furrow_rocm_headers ${ARGN})
+  target_compile_options(peer_${name} PRIVATE -ftls-model=initial-exec)
+endfunction()
+
+furrow_peer(empty)
+furrow_peer(floor)
+
+# A peer that is not installed is reported as skipped when the benchmark runs.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LTTNG IMPORTED_TARGET lttng-ust)
+if(LTTNG_FOUND)
+  furrow_peer(lttng PkgConfig::LTTNG ${CMAKE_DL_LIBS})
+  target_include_directories(peer_lttng SYSTEM PRIVATE peers)
+endif()
+
+find_library(OTF2_LIBRARY NAMES open-trace-format2 otf2)
+if(OTF2_LIBRARY)
+  furrow_peer(otf2 ${OTF2_LIBRARY})
+endif()
+
+find_package(Tracy CONFIG QUIET)
+if(Tracy_FOUND)
+  furrow_peer(tracy Tracy::TracyClient)
+  add_executable(tracy_capture tracy_capture.cpp)
+  target_link_libraries(tracy_capture PRIVATE furrow_base)
+  target_include_directories(
+    tracy_capture SYSTEM PRIVATE $<TARGET_PROPERTY:Tracy::TracyClient,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()

@@ -1,0 +1,141 @@
+"""The range loop under each tracer."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Command, Cost, bytes_under, run
+
+
+class SkippedError(Exception):
+    """A peer cannot run on this machine."""
+
+
+@dataclass(frozen=True)
+class Load:
+    ranges: int
+    threads: int = 1
+    names: str = "plain"
+
+
+@dataclass(frozen=True)
+class PerRange:
+    wall_ns: float
+    loop_cpu_ns: float  # in the threads that make the calls
+    other_cpu_ns: float  # in the tracer's own threads and processes
+    disk_bytes: float
+
+
+def succeeds(command: Command) -> bool:
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def cpu_s_of_daemon(pid: int) -> float:
+    """With its children, which for LTTng do the writing."""
+    total = 0
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            fields = stat.read_text().rpartition(") ")[2].split()
+        except OSError:
+            continue
+        if str(pid) in (stat.parent.name, fields[1]):
+            total += int(fields[11]) + int(fields[12])
+    return total / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def lttng_daemon(env: dict[str, str]) -> Iterator[int]:
+    ready = ["env", f"LTTNG_HOME={env['LTTNG_HOME']}", "lttng", "--no-sessiond", "list"]
+    if succeeds(ready):
+        raise SkippedError("another lttng-sessiond is running")
+    daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"], env={**os.environ, **env})
+    try:
+        while not succeeds(ready):
+            if daemon.poll() is not None:
+                raise SkippedError("lttng-sessiond does not start")
+            time.sleep(0.05)
+        yield daemon.pid
+    finally:
+        daemon.terminate()
+        daemon.wait()
+
+
+class Tracers:
+    def __init__(self, build: Path, scratch: Path) -> None:
+        self.furrow_command = build / "bin/furrow"
+        self.programs = build / "bench"
+        self.scratch = scratch
+        self.output = scratch / "output"
+
+    def loop(self, load: Load) -> Command:
+        return [self.programs / "range_loop", str(load.ranges), str(load.threads), load.names]
+
+    def record(self, trace: Path, command: Command) -> Command:
+        return [self.furrow_command, "record", "--quiet", "--force", "-o", trace, "--", *command]
+
+    def idle(self, load: Load) -> PerRange:
+        return self._per_range(run(self.loop(load)))
+
+    def empty(self, load: Load) -> PerRange:
+        return self._per_range(run(self._on_peer("empty", load)))
+
+    def floor(self, load: Load) -> PerRange:
+        return self._per_range(run(self._on_peer("floor", load)))
+
+    def furrow(self, load: Load) -> PerRange:
+        cost = run(self.record(self.output, self.loop(load)))
+        summary = json.loads(run([self.furrow_command, "summary", self.output, "--format=json"]).output)
+        recorded = sum(row["count"] for row in summary["ranges"] if row["domain"] == "roctx")
+        if recorded != json.loads(cost.output)["ranges"] or not summary["complete"]:
+            raise RuntimeError(f"Furrow recorded {recorded} ranges of {load.ranges}")
+        return self._per_range(cost)
+
+    def otf2(self, load: Load) -> PerRange:
+        return self._per_range(run(self._on_peer("otf2", load), {"BENCH_OUTPUT": str(self.output)}))
+
+    def lttng(self, load: Load) -> PerRange:
+        command = self._on_peer("lttng", load)
+        env = {"LTTNG_HOME": str(self.scratch), "LTTNG_UST_ALLOW_BLOCKING": "1"}
+        with lttng_daemon(env) as daemon:
+            run(["lttng", "create", "bench", f"--output={self.output}"], env)
+            lossless = ["--subbuf-size=4M", "--num-subbuf=4", "--blocking-timeout=inf"]
+            run(["lttng", "enable-channel", "--userspace", *lossless, "ranges"], env)
+            run(["lttng", "enable-event", "--userspace", "--channel=ranges", "bench:*"], env)
+            run(["lttng", "start"], env)
+            cost = run(command, env)
+            run(["lttng", "destroy"], env)
+            return self._per_range(cost, cpu_s_of_daemon(daemon))
+
+    def tracy(self, load: Load) -> PerRange:
+        command = self._on_peer("tracy", load)
+        # Tracy announces itself by broadcast, so it gets a network with nothing but loopback.
+        alone = ["unshare", "--map-root-user", "--net"]
+        if not succeeds([*alone, "true"]):
+            raise SkippedError("it needs a network namespace, and unshare was refused")
+        script = 'PATH=$PATH:/sbin; ip link set lo up; "$1" "$2" & shift 2; "$@" && wait $!'
+        self.output.mkdir()
+        capture = [self.programs / "tracy_capture", self.output / "frames"]
+        zones_only = {"TRACY_NO_SYS_TRACE": "1", "TRACY_NO_SAMPLING": "1", "TRACY_NO_EXIT": "1"}
+        return self._per_range(
+            run([*alone, "sh", "-c", script, "sh", *capture, *command], zones_only)
+        )
+
+    def _on_peer(self, name: str, load: Load) -> Command:
+        library = self.programs / f"{name}.so"
+        if not library.exists():
+            raise SkippedError("it was not installed when the benchmark was built")
+        return ["env", f"LD_PRELOAD={library}", *self.loop(load)]
+
+    def _per_range(self, cost: Cost, daemon_cpu_s: float = 0) -> PerRange:
+        loop = json.loads(cost.output)
+        other_cpu_ns = (cost.cpu_s + daemon_cpu_s) * 1e9 - loop["loop_cpu_ns"]
+        figures = loop["wall_ns"], loop["loop_cpu_ns"], other_cpu_ns, bytes_under(self.output)
+        # Also keeps this run's write-back out of the next one.
+        shutil.rmtree(self.output, ignore_errors=True)
+        return PerRange(*(figure / loop["ranges"] for figure in figures))
