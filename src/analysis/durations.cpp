@@ -1,59 +1,77 @@
 #include "analysis/durations.h"
 
-#include <numeric>
-#include <utility>
+#include <algorithm>
+#include <bit>
 
 namespace furrow::analysis {
+namespace {
 
-uint64_t Durations::middle_of(size_t bucket) {
-  const size_t shift = std::max<size_t>(bucket >> kPrecisionBits, 1) - 1;
-  const uint64_t lowest = static_cast<uint64_t>(bucket - (shift << kPrecisionBits)) << shift;
-  return lowest + (uint64_t{1} << shift >> 1);
+constexpr size_t kBatch = 128;
+constexpr int kPrecisionBits = 6;  // 64 buckets for each doubling
+constexpr int kDroppedBits = std::numeric_limits<double>::digits - 1 - kPrecisionBits;
+
+// The top bits of a double are just such a scale. The 1 keeps 0 next to its neighbours.
+size_t bucket_of(uint64_t ns) {
+  return std::bit_cast<uint64_t>(static_cast<double>(ns) + 1) >> kDroppedBits;
 }
 
-void Durations::add_slowly(uint64_t ns) {
-  constexpr size_t kMostKept = 256;
-  min_ = std::min(min_, ns);
-  max_ = std::max(max_, ns);
-  if (covered_ == 0 && cells_.size() < kMostKept) {
-    cells_.push_back(ns);
+double middle_of(size_t bucket) {
+  return std::bit_cast<double>((2 * bucket + 1) << (kDroppedBits - 1)) - 1;
+}
+
+}  // namespace
+
+void Durations::make_room() {
+  if (recent_.size() >= kBatch) fold_recent();
+}
+
+void Durations::settle() {
+  if (!buckets_.empty()) {
+    fold_recent();
     return;
   }
+  tally_recent();
+  std::ranges::sort(recent_);
+}
 
-  // Whole doublings, so that a slow drift seldom moves the buckets.
-  constexpr size_t kDoubling = size_t{1} << kPrecisionBits;
-  const size_t first = bucket_of(min_) / kDoubling * kDoubling;
-  const size_t size = (bucket_of(max_) / kDoubling + 1) * kDoubling - first;
-  if (covered_ == 0) {
-    for (const uint64_t kept : std::exchange(cells_, std::vector<uint64_t>(size))) {
-      ++cells_[bucket_of(kept) - first];
-    }
-  } else {
-    cells_.insert(cells_.begin(), first_bucket_ - first, 0);
-    cells_.resize(size);
+void Durations::tally_recent() {
+  uint64_t total = total_;
+  uint64_t min = min_;
+  uint64_t max = max_;
+  for (const uint64_t ns : recent_) {
+    total += ns;
+    min = std::min(min, ns);
+    max = std::max(max, ns);
   }
-  ++cells_[bucket_of(ns) - first];
+  count_ += recent_.size();
+  total_ = total;
+  min_ = min;
+  max_ = max;
+}
+
+void Durations::fold_recent() {
+  tally_recent();
+  const size_t first = bucket_of(min_);
+  if (!buckets_.empty()) buckets_.insert(buckets_.begin(), first_bucket_ - first, 0);
+  buckets_.resize(bucket_of(max_) - first + 1);
   first_bucket_ = first;
-  covered_ = std::max<uint64_t>(max_ - min_ + 1, 1);
-}
 
-uint64_t Durations::count() const {
-  return covered_ == 0 ? cells_.size() : std::accumulate(cells_.begin(), cells_.end(), uint64_t{0});
+  // Two loops: a store to an address that is slow to work out holds up every load after it, on
+  // CPUs that are set not to guess.
+  for (uint64_t& value : recent_) value = bucket_of(value) - first;
+  for (const uint64_t bucket : recent_) ++buckets_[bucket];
+  recent_.clear();
 }
-
-uint64_t Durations::mean() const { return cells_.empty() ? 0 : (total_ + count() / 2) / count(); }
 
 uint64_t Durations::percentile(unsigned percent) const {
-  if (cells_.empty()) return 0;
-  const uint64_t rank = std::max<uint64_t>((count() * percent + 99) / 100, 1);
-  if (covered_ == 0) {
-    std::vector<uint64_t> sorted = cells_;
-    std::ranges::sort(sorted);
-    return sorted[rank - 1];
-  }
+  if (count_ == 0) return 0;
+  const uint64_t rank = std::max<uint64_t>((count_ * percent + 99) / 100, 1);
+  if (buckets_.empty()) return recent_[rank - 1];
   size_t at = 0;
-  for (uint64_t seen = cells_[0]; seen < rank;) seen += cells_[++at];
-  return std::clamp(middle_of(first_bucket_ + at), min_, max_);
+  for (uint64_t seen = buckets_[0]; seen < rank;) seen += buckets_[++at];
+  const double middle = middle_of(first_bucket_ + at);
+  if (middle >= static_cast<double>(max_)) return max_;
+  return std::max(static_cast<uint64_t>(middle), min_);
 }
 
 }  // namespace furrow::analysis

@@ -18,18 +18,13 @@ using trace::Range;
 using trace::Thread;
 
 struct Node : Row {
+  const Node* parent = nullptr;
   Node* first_child = nullptr;
   Node* next_sibling = nullptr;
 };
 
-struct NameEntry : Name {
-  // The latest look-up, which is nearly always the next one too.
-  const Node* last_parent = nullptr;
-  Node* last_node = nullptr;
-};
-
 struct Storage {
-  std::deque<NameEntry> names;
+  std::deque<Name> names;
   std::deque<Node> nodes;
 };
 
@@ -98,6 +93,7 @@ class Summarizer {
   }
 
   Summary finish() && {
+    for (Node& node : storage_->nodes) node.durations.settle();
     for (const auto& [key, roots] : groups_) {
       Group group{roots.thread, ranges_in_order(roots.ranges), {}};
       const auto marks = children_by(roots.marks, [](const Row& row) { return row.durations.count(); });
@@ -121,8 +117,8 @@ class Summarizer {
   using GroupKey = std::tuple<size_t, uint32_t, uint32_t>;  // stream, pid, tid
 
   void add(Node& node, const Thread& thread, uint64_t ns, uint64_t self_ns, bool unfinished) {
-    node.durations.add(ns);
     node.self_ns += self_ns;
+    node.durations.add(ns);
     if (unfinished) note_unfinished(node, thread, ns);
   }
 
@@ -137,33 +133,33 @@ class Summarizer {
   }
 
   Node& node_for(Node& parent, const Label& label) {
-    const auto* name = static_cast<const NameEntry*>(label.memo);
-    if (name != nullptr && name->last_parent == &parent) [[likely]] {
-      return *name->last_node;
+    // A label's last node is nearly always its next one too.
+    auto* last = static_cast<Node*>(label.memo);
+    if (last != nullptr && last->parent == &parent) [[likely]] {
+      return *last;
     }
     return find_node(parent, label);
   }
 
   [[gnu::noinline]] Node& find_node(Node& parent, const Label& label) {
-    if (label.memo == nullptr) label.memo = &find_name(label);
-    auto& name = *static_cast<NameEntry*>(label.memo);
+    const Name& name = label.memo == nullptr ? find_name(label) : *static_cast<Node*>(label.memo)->name;
     Node*& node = nodes_[{&parent, &name}];
     if (node == nullptr) {
       node = &storage_->nodes.emplace_back();
       node->name = &name;
+      node->parent = &parent;
       node->depth = parent.name == nullptr ? 0 : parent.depth + 1;
       node->next_sibling = std::exchange(parent.first_child, node);
     }
-    name.last_parent = &parent;
-    name.last_node = node;
+    label.memo = node;
     return *node;
   }
 
-  NameEntry& find_name(const Label& label) {
+  Name& find_name(const Label& label) {
     if (const auto found = names_.find({label.operation->domain, label.name}); found != names_.end()) {
       return *found->second;
     }
-    NameEntry& name = storage_->names.emplace_back(NameEntry{{label.operation, label.name}});
+    Name& name = storage_->names.emplace_back(Name{label.operation, label.name});
     names_[{name.operation->domain, name.text}] = &name;
     return name;
   }
@@ -189,8 +185,8 @@ class Summarizer {
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::map<GroupKey, Roots> groups_;
   std::vector<Roots*> roots_of_thread_;
-  std::unordered_map<std::pair<std::string_view, std::string_view>, NameEntry*, PairHash> names_;
-  std::unordered_map<std::pair<const Node*, const NameEntry*>, Node*, PairHash> nodes_;
+  std::unordered_map<std::pair<std::string_view, std::string_view>, Name*, PairHash> names_;
+  std::unordered_map<std::pair<const Node*, const Name*>, Node*, PairHash> nodes_;
   std::unordered_map<const Thread*, size_t> unfinished_of_;
 };
 

@@ -17,12 +17,7 @@ struct ExportOptions {
 int run_export(const ExportOptions& options) {
   const exporting::TraceFormat& format = row_named(exporting::kTraceFormats, options.format);
   trace::Trace trace(options.trace);
-  for (const trace::Stream& stream : trace.streams) {
-    if (std::error_code ignored; std::filesystem::equivalent(stream.path, options.output, ignored)) {
-      throw Error("{} is part of the trace; choose another file with -o", options.output);
-    }
-  }
-  exporting::Output output{std::filesystem::path(options.output)};
+  exporting::Output output(options.output, trace);
   if (format.is_binary && output.is_terminal()) {
     throw Error("{} is binary, and the output is a terminal; name a file with -o", format.name);
   }

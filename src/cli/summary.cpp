@@ -27,7 +27,7 @@ int run_summary(const SummaryRequest& options) {
   if (options.by == "process") wanted.by = analysis::Grouping::kProcess;
   if (options.by == "thread") wanted.by = analysis::Grouping::kThread;
 
-  exporting::Output output{std::filesystem::path(options.output)};
+  exporting::Output output(options.output, trace);
   const analysis::Summary summary =
       analysis::summarize(trace, wanted, ProgressLine("summing up").callback());
   row_named(exporting::kSummaryFormats, options.format).write(trace, summary, output);

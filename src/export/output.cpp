@@ -11,8 +11,13 @@ namespace fs = std::filesystem;
 
 Output::Output(int fd) : name_("the output"), file_(dup(fd)) {}
 
-Output::Output(const fs::path& path) : name_(path.string()) {
+Output::Output(const fs::path& path, const trace::Trace& source) : name_(path.string()) {
   std::error_code ignored;
+  for (const trace::Stream& stream : source.streams) {
+    if (fs::equivalent(stream.path, path, ignored)) {
+      throw Error("{} is part of the trace; choose another file with -o", name_);
+    }
+  }
   if (path == "-") {
     name_ = "standard output";
     file_ = File(dup(STDOUT_FILENO));

@@ -4,14 +4,15 @@
 #include <string>
 
 #include "base/file.h"
+#include "trace/trace.h"
 
 namespace furrow::exporting {
 
 // Where a command's result goes. A file appears whole, at `commit`, or not at all.
 class Output {
  public:
-  // "-" is standard output.
-  explicit Output(const std::filesystem::path& path);
+  // "-" is standard output. Refuses to write over the trace that the result comes from.
+  Output(const std::filesystem::path& path, const trace::Trace& source);
   // Writes to a copy of an open descriptor.
   explicit Output(int fd);
   Output(const Output&) = delete;

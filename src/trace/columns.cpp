@@ -32,9 +32,12 @@ FURROW_WIDEST_VECTORS void split_plane(std::span<const uint32_t> values, int shi
 }
 
 FURROW_WIDEST_VECTORS void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> values) {
-  const uint32_t keep = shift == 0 ? 0 : ~0U;
+  if (shift == 0) {
+    for (size_t at = 0; at < values.size(); ++at) values[at] = static_cast<uint8_t>(plane[at]);
+    return;
+  }
   for (size_t at = 0; at < values.size(); ++at) {
-    values[at] = (values[at] & keep) | uint32_t{static_cast<uint8_t>(plane[at])} << shift;
+    values[at] |= uint32_t{static_cast<uint8_t>(plane[at])} << shift;
   }
 }
 

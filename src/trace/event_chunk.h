@@ -19,7 +19,7 @@ class EventChunk {
     size_t first_arg;  // in `carried_args`
   };
 
-  // Throws Malformed unless every code has its label and its words,.
+  // Throws Malformed unless every code has its label and its words.
   void decode(const ChunkHeader& header, std::string_view payload);
 
   Ticks first = 0;

@@ -98,17 +98,17 @@ class Replay {
           word = play_mark_or_start(thread, label, word, now);
           continue;
         }
-        Range* const parent = top == bottom ? nullptr : top;
-        Range range{{&label, word, now}};
-        word += label.arg_count;
-        consumer_.begin(thread, range, parent);
+        const Range* const parent = top == bottom ? nullptr : top;
         if (at + 1 < count && codes[at + 1] == kEndInnermost) {  // a leaf never touches the stack
           const uint64_t end = times[++at + 1];
-          range.self_ns = end - now;
-          consumer_.end(thread, range, {end, false}, static_cast<size_t>(top - bottom));
+          Range leaf{{&label, word, now}, end - now};
+          consumer_.begin(thread, leaf, parent);
+          consumer_.end(thread, leaf, {end, false}, static_cast<size_t>(top - bottom));
         } else {
-          *++top = range;
+          *++top = Range{{&label, word, now}};
+          consumer_.begin(thread, *top, parent);
         }
+        word += label.arg_count;
       } else if (code == kEndInnermost && top != bottom) [[likely]] {
         consumer_.end(thread, *top, {now, false}, static_cast<size_t>(top - bottom) - 1);
         --top;

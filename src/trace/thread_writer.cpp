@@ -6,7 +6,7 @@ namespace furrow::trace {
 namespace {
 
 // Small enough that a chunk's columns stay in the second-level cache.
-constexpr size_t kChunkEvents = 1 << 15;
+constexpr size_t kChunkEvents = 1 << 14;
 constexpr size_t kChunkLabelBytes = 1 << 20;
 constexpr size_t kFirstRoom = 64;
 

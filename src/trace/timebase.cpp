@@ -5,14 +5,15 @@
 namespace furrow::trace {
 
 struct Timebase::Line {
-  static constexpr int kFractionBits = 40;
+  static constexpr int kFractionBits = 56;  // enough for clocks from 4 MHz up
   ClockPoint from;
   Ticks end = 0;
   uint64_t slope = 0;
 
   [[nodiscard]] uint64_t to_ns(Ticks ticks) const {
-    const auto scaled = static_cast<__uint128_t>(ticks - from.ticks) * slope;
-    return from.ns + static_cast<uint64_t>(scaled >> kFractionBits);
+    // Shifted first, so that the result is the product's high word.
+    const auto scaled = static_cast<__uint128_t>((ticks - from.ticks) << (64 - kFractionBits)) * slope;
+    return from.ns + static_cast<uint64_t>(scaled >> 64);
   }
 };
 
