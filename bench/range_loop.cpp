@@ -37,9 +37,10 @@ void run_steps(uint64_t steps, NameOf name_of) {
 
 void run(const std::string& style, uint64_t steps) {
   std::vector<std::string> names;
-  for (const char* name : {"step", "Neighbor search", "Force", "PME mesh", "PME spread", "PME 3D-FFT",
-                           "PME solve", "PME gather", "NB X/F buffer ops.", "Listed forces", "Update",
-                           "Constraints", "Comm. energies", "Write traj.", "Wait GPU", "Rest"}) {
+  for (const char* name :
+       {"step", "Neighbor search", "Force", "PME mesh", "PME spread", "PME 3D-FFT", "PME solve",
+        "PME gather", "NB X/F buffer ops.", "Listed forces", "Update", "Constraints",
+        "Comm. energies", "Write traj.", "Wait GPU", "Rest"}) {
     names.push_back((style == "long" ? "simulation::integrator::leapfrog::advance::" : "") +
                     std::string(name));
   }

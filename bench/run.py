@@ -134,7 +134,15 @@ class Bench:
 
     def start(self) -> None:
         trace = self.tracers.scratch / "true.furrow"
-        command: Command = [self.tracers.furrow_command, "record", "--force", "-o", trace, "--", "true"]
+        command: Command = [
+            self.tracers.furrow_command,
+            "record",
+            "--force",
+            "-o",
+            trace,
+            "--",
+            "true",
+        ]
         ms = statistics.median(run(command).wall_s for _ in range(10 * self.rounds)) * 1e3
         self.target("`furrow record -- true`", "under 20 ms", f"{ms:.1f} ms", ms < 20)
 
@@ -165,7 +173,10 @@ class Bench:
         )
 
 
-PARTS = {part.__name__: part for part in (Bench.record, Bench.names, Bench.read, Bench.start, Bench.gromacs)}
+PARTS = {
+    part.__name__: part
+    for part in (Bench.record, Bench.names, Bench.read, Bench.start, Bench.gromacs)
+}
 
 
 def main() -> None:

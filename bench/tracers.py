@@ -54,7 +54,9 @@ def lttng_daemon(env: dict[str, str]) -> Iterator[int]:
     ready = ["env", f"LTTNG_HOME={env['LTTNG_HOME']}", "lttng", "--no-sessiond", "list"]
     if succeeds(ready):
         raise SkippedError("another lttng-sessiond is running")
-    daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"], env={**os.environ, **env})
+    daemon = subprocess.Popen(
+        ["lttng-sessiond", "--no-kernel", "--quiet"], env={**os.environ, **env}
+    )
     try:
         while not succeeds(ready):
             if daemon.poll() is not None:
@@ -90,7 +92,9 @@ class Tracers:
 
     def furrow(self, load: Load) -> PerRange:
         cost = run(self.record(self.output, self.loop(load)))
-        summary = json.loads(run([self.furrow_command, "summary", self.output, "--format=json"]).output)
+        summary = json.loads(
+            run([self.furrow_command, "summary", self.output, "--format=json"]).output
+        )
         recorded = sum(row["count"] for row in summary["ranges"] if row["domain"] == "roctx")
         if recorded != json.loads(cost.output)["ranges"] or not summary["complete"]:
             raise RuntimeError(f"Furrow recorded {recorded} ranges of {load.ranges}")

@@ -25,7 +25,8 @@ File connect_to_client() {
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
   for (int tries = 0; tries < 1000; ++tries, usleep(10'000)) {
     File client(socket(AF_INET, SOCK_STREAM, 0));
-    if (connect(client.fd(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return client;
+    if (connect(client.fd(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0)
+      return client;
   }
   throw Error("no Tracy client came up");
 }

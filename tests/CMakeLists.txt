@@ -1,0 +1,49 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+function(furrow_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
+  target_compile_options(${name} PRIVATE -O0) # they take longer to optimise than to run
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+furrow_test(
+  unit_tests
+  SOURCES unit/damage_test.cpp
+          unit/durations_test.cpp
+          unit/function_name_test.cpp
+          unit/name_cache_test.cpp
+          unit/replay_test.cpp
+          unit/ring_decoder_test.cpp
+          unit/text_test.cpp
+          unit/timebase_test.cpp
+  USES furrow_analysis furrow_collector furrow_probe furrow_ring rapidcheck)
+
+furrow_test(
+  concurrency_tests
+  SOURCES concurrency/recorder_test.cpp concurrency/ring_test.cpp
+  USES furrow_analysis furrow_collector furrow_roctx furrow_probe furrow_ring)
+
+# The first Python that has the packages, which on Debian is the system's own.
+function(furrow_has_test_packages result candidate)
+  execute_process(COMMAND ${candidate} -c "import pytest, xdist, google.protobuf"
+                  RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(FURROW_TEST_PYTHON python3 VALIDATOR furrow_has_test_packages)
+
+if(FURROW_TEST_PYTHON)
+  add_test(NAME end_to_end_tests
+           COMMAND ${FURROW_TEST_PYTHON} -m pytest -n auto --build=${PROJECT_BINARY_DIR} tests
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+else()
+  add_test(NAME end_to_end_tests COMMAND ${CMAKE_COMMAND} -E echo
+                                         "skipped: no Python with pytest; run scripts/setup")
+  set_tests_properties(end_to_end_tests PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endif()

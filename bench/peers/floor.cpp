@@ -3,5 +3,7 @@
 
 #include "ring/clock.h"
 
-int roctxRangePushA(const char* /*message*/) { return static_cast<int>(furrow::ring::read_counter()); }
+int roctxRangePushA(const char* /*message*/) {
+  return static_cast<int>(furrow::ring::read_counter());
+}
 int roctxRangePop() { return static_cast<int>(furrow::ring::read_counter()); }

@@ -1,4 +1,5 @@
-// OTF2's writer, for one thread, into $BENCH_OUTPUT. It takes ids, so names go through a hash table.
+// OTF2's writer, for one thread, into $BENCH_OUTPUT. It takes ids, so names go through a hash
+// table.
 #include <otf2/otf2.h>
 #include <rocprofiler-sdk-roctx/roctx.h>
 
@@ -17,10 +18,13 @@ class Archive {
  public:
   Archive()
       : archive_(OTF2_Archive_Open(std::getenv("BENCH_OUTPUT"), "bench", OTF2_FILEMODE_WRITE,
-                                   OTF2_CHUNK_SIZE_EVENTS_DEFAULT, OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT,
-                                   OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)) {
+                                   OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
+                                   OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX,
+                                   OTF2_COMPRESSION_NONE)) {
     static constexpr OTF2_FlushCallbacks kAlwaysFlush = {
-        [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
+        [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType {
+          return OTF2_FLUSH;
+        },
         nullptr};
     OTF2_Archive_SetFlushCallbacks(archive_, &kAlwaysFlush, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive_);

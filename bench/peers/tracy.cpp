@@ -19,7 +19,8 @@ thread_local size_t depth = 0;
 }  // namespace
 
 int roctxRangePushA(const char* message) {
-  const uint64_t place = ___tracy_alloc_srcloc_name(0, "", 0, "", 0, message, std::strlen(message), 0);
+  const uint64_t place =
+      ___tracy_alloc_srcloc_name(0, "", 0, "", 0, message, std::strlen(message), 0);
   zones[depth] = ___tracy_emit_zone_begin_alloc(place, 1);
   return static_cast<int>(depth++);
 }

@@ -96,7 +96,8 @@ class Summarizer {
     for (Node& node : storage_->nodes) node.durations.settle();
     for (const auto& [key, roots] : groups_) {
       Group group{roots.thread, ranges_in_order(roots.ranges), {}};
-      const auto marks = children_by(roots.marks, [](const Row& row) { return row.durations.count(); });
+      const auto marks =
+          children_by(roots.marks, [](const Row& row) { return row.durations.count(); });
       group.marks.assign(marks.begin(), marks.end());
       for (const Row* row : group.ranges) {
         summary_.range_count += row->durations.count();
@@ -142,7 +143,8 @@ class Summarizer {
   }
 
   [[gnu::noinline]] Node& find_node(Node& parent, const Label& label) {
-    const Name& name = label.memo == nullptr ? find_name(label) : *static_cast<Node*>(label.memo)->name;
+    const Name& name =
+        label.memo == nullptr ? find_name(label) : *static_cast<Node*>(label.memo)->name;
     Node*& node = nodes_[{&parent, &name}];
     if (node == nullptr) {
       node = &storage_->nodes.emplace_back();
@@ -156,7 +158,8 @@ class Summarizer {
   }
 
   Name& find_name(const Label& label) {
-    if (const auto found = names_.find({label.operation->domain, label.name}); found != names_.end()) {
+    if (const auto found = names_.find({label.operation->domain, label.name});
+        found != names_.end()) {
       return *found->second;
     }
     Name& name = storage_->names.emplace_back(Name{label.operation, label.name});
@@ -166,7 +169,9 @@ class Summarizer {
 
   // Without recursion: a tree can be 100,000 deep.
   [[nodiscard]] std::vector<const Row*> ranges_in_order(const Node& root) const {
-    const auto weight = [this](const Row& row) { return tree_ ? row.durations.total() : row.self_ns; };
+    const auto weight = [this](const Row& row) {
+      return tree_ ? row.durations.total() : row.self_ns;
+    };
     std::vector<const Row*> rows;
     std::vector<const Node*> pending = {&root};
     while (!pending.empty()) {

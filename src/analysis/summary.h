@@ -17,7 +17,7 @@ enum class Grouping : uint8_t { kNone, kProcess, kThread };
 
 struct SummaryOptions {
   Grouping by = Grouping::kNone;
-  bool tree = false;  // one row for each path of names, and not for each name
+  bool tree = false;        // one row for each path of names, and not for each name
   size_t top = ~size_t{0};  // how many rows of each table to keep
 };
 
@@ -64,6 +64,7 @@ struct Summary {
   std::shared_ptr<const void> storage;
 };
 
-Summary summarize(trace::Trace& trace, const SummaryOptions& options, trace::Progress progress = {});
+Summary summarize(trace::Trace& trace, const SummaryOptions& options,
+                  trace::Progress progress = {});
 
 }  // namespace furrow::analysis

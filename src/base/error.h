@@ -10,7 +10,8 @@
 
 namespace furrow {
 
-// A failure whose message is fit for the user: it names the cause and, if there is one, the way out.
+// A failure whose message is fit for the user: it names the cause and, if there is one, the way
+// out.
 class Error : public std::runtime_error {
  public:
   template <typename... Values>

@@ -22,7 +22,7 @@ File File::open(const std::filesystem::path& path, int flags, unsigned mode) {
 }
 
 uint64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(fd_, &status) == 0 ? static_cast<uint64_t>(status.st_size) : 0;
 }
 

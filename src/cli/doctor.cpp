@@ -51,7 +51,8 @@ Finding check_leftovers() {
   std::vector<std::string> command = {"rm", "-r"};
   for (const fs::path& folder : collector::stale_sessions()) command.push_back(folder);
   if (command.size() == 2) return {true, "none"};
-  return {false, "killed recordings still hold shared memory; free it with: " + shell_command(command)};
+  return {false,
+          "killed recordings still hold shared memory; free it with: " + shell_command(command)};
 }
 
 Finding check_roctx() {
@@ -64,9 +65,11 @@ Finding check_openmp() {
   for (const char* name : kLibompNames) {
     void* library = dlopen(name, RTLD_LAZY);
     const link_map* map = nullptr;
-    if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) continue;
+    if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0)
+      continue;
     if (dlsym(library, "ompt_start_tool") == nullptr) {
-      return {false, fmt::format("{} was built without OMPT; name another with --libomp", map->l_name)};
+      return {false,
+              fmt::format("{} was built without OMPT; name another with --libomp", map->l_name)};
     }
     return {true, fmt::format("GCC's programs will run on {}", map->l_name)};
   }
@@ -81,9 +84,12 @@ struct Check {
 };
 
 constexpr std::array kChecks = {
-    Check{"install", check_installation}, Check{"clock", check_clock},
-    Check{"shared memory", check_shared_memory}, Check{"leftovers", check_leftovers},
-    Check{"roctx", check_roctx}, Check{"openmp", check_openmp},
+    Check{"install", check_installation},
+    Check{"clock", check_clock},
+    Check{"shared memory", check_shared_memory},
+    Check{"leftovers", check_leftovers},
+    Check{"roctx", check_roctx},
+    Check{"openmp", check_openmp},
 };
 
 int run_doctor() {

@@ -29,7 +29,8 @@ constexpr std::array kCommands = {
 
 int wrong_usage(const CLI::App& app, std::string_view what) {
   const auto chosen = app.get_subcommands();
-  say(fmt::format("{}; see `furrow {}--help`", what, chosen.empty() ? "" : chosen[0]->get_name() + " "));
+  say(fmt::format("{}; see `furrow {}--help`", what,
+                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
   return kWrongUsage;
 }
 
@@ -50,7 +51,8 @@ int run(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const bool no_command = app.get_subcommands().empty() && argv[1][0] != '-';
-    return wrong_usage(app, no_command ? fmt::format("there is no command '{}'", argv[1]) : error.what());
+    return wrong_usage(
+        app, no_command ? fmt::format("there is no command '{}'", argv[1]) : error.what());
   }
   std::cerr << app.help();
   return kWrongUsage;

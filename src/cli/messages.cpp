@@ -37,13 +37,16 @@ void explain_emptiness(const trace::Trace& trace) {
 
 }  // namespace
 
-void say(std::string_view message) { put(fmt::format("furrow: {}\n", printable(to_utf8(message)))); }
+void say(std::string_view message) {
+  put(fmt::format("furrow: {}\n", printable(to_utf8(message))));
+}
 
 void warn(const std::string& message) { say("warning: " + message); }
 
 void report_on(const trace::Trace& trace, bool quiet) {
   for (const trace::NoticeEntry& notice : trace.notices) {
-    const bool has_count = notice.severity == Severity::kDropped || notice.key == spec_of(Notice::kPaused).key;
+    const bool has_count =
+        notice.severity == Severity::kDropped || notice.key == spec_of(Notice::kPaused).key;
     const std::string text = (has_count ? readable_count(notice.count) + " " : "") + notice.message;
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);

@@ -64,7 +64,8 @@ void settle(RecordOptions& options) {
   if (recording.command.empty()) {
     throw CLI::ValidationError("no command to run was given, as in `furrow record -- ./program`");
   }
-  if (recording.trace.empty()) recording.trace = default_trace(recording.command[0], recording.force);
+  if (recording.trace.empty())
+    recording.trace = default_trace(recording.command[0], recording.force);
   if (recording.trace == "-") throw CLI::ValidationError("a trace is a folder, so -o cannot be -");
   recording.linger = std::chrono::duration<double>(options.linger_seconds);
 
@@ -75,7 +76,8 @@ void settle(RecordOptions& options) {
   settings.clock = options.clock == "system" ? ring::ClockKind::kSystem : collector::best_clock();
   if (!options.libomp.empty()) {
     const std::string path = fs::absolute(options.libomp);
-    if (path.size() >= settings.libomp.size()) throw Error("the path given to --libomp is too long");
+    if (path.size() >= settings.libomp.size())
+      throw Error("the path given to --libomp is too long");
     std::ranges::copy(path, settings.libomp.begin());
   }
 }

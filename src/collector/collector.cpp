@@ -45,7 +45,8 @@ void Collector::work() {
 }
 
 bool Collector::has_running_processes() const {
-  return std::ranges::any_of(processes_, [](const auto& entry) { return entry.second.is_running(); });
+  return std::ranges::any_of(processes_,
+                             [](const auto& entry) { return entry.second.is_running(); });
 }
 
 void Collector::adopt_new_rings() {

@@ -37,7 +37,8 @@ void RingDecoder::drain() {
   latest_ = now + kSkew;
   do {
     if (sound) sound = decode_batch();
-    if (!sound) ring_.skip(ring_.available());  // the head is the one place where a record surely starts
+    if (!sound)
+      ring_.skip(ring_.available());  // the head is the one place where a record surely starts
     ring_.release();
   } while (ring_.available() != 0);
   anchor_ = now;
@@ -75,7 +76,8 @@ void RingDecoder::decode_burst(uint64_t most_words) {
     if (time > latest) break;
     if (ring::kind_of(word) == Kind::kEvent) {
       if (subject >= slots.size() || !burst.begin(slots[subject].name, time)) break;
-    } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(static_cast<Domain>(subject), time)) {
+    } else if (ring::kind_of(word) != Kind::kEnd ||
+               !burst.end(static_cast<Domain>(subject), time)) {
       break;
     }
   }
@@ -84,7 +86,8 @@ void RingDecoder::decode_burst(uint64_t most_words) {
 }
 
 bool RingDecoder::decode_event(Word word, Ticks time) {
-  if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined) return false;
+  if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined)
+    return false;
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
   const bool is_span = name.shape() == Shape::kSpan;
   if (ring_.available() < name.arg_count() + (is_span ? 1 : 0)) return false;
@@ -152,7 +155,8 @@ bool RingDecoder::decode_record() {
 }
 
 bool RingDecoder::take_text(uint64_t bytes, std::string& text) {
-  if (bytes > std::max<size_t>(kMaxNameBytes, PATH_MAX) || ring_.available() < ring::words_for(bytes)) {
+  if (bytes > std::max<size_t>(kMaxNameBytes, PATH_MAX) ||
+      ring_.available() < ring::words_for(bytes)) {
     return false;
   }
   text.resize(bytes);

@@ -62,6 +62,7 @@ SessionFolder::SessionFolder(const ring::Settings& settings) {
 }
 
 void SessionFolder::remove() const {
+  if (mapping_) control().closed = 1;
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }

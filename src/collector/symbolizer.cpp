@@ -52,7 +52,8 @@ class Symbolizer::Module {
     module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);
     // A file that was rebuilt during the run would give wrong names.
-    if (module_ != nullptr && own_build_id().substr(0, build_id.size()) != build_id) module_ = nullptr;
+    if (module_ != nullptr && own_build_id().substr(0, build_id.size()) != build_id)
+      module_ = nullptr;
   }
 
   const std::string& name(uint64_t address) {

@@ -46,7 +46,9 @@ RingFile::RingFile(const std::filesystem::path& path)
 
 TracedProcess::TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ticks not_before,
                              Destination& destination)
-    : origin_{.process = owner.process, .pid = owner.pid}, clock_(clock), destination_(destination) {
+    : origin_{.process = owner.process, .pid = owner.pid},
+      clock_(clock),
+      destination_(destination) {
   const Ticks since = std::min(std::max(owner.since, not_before), ring::read_clock(clock));
   destination.stream.process(origin_, command_of(owner), since);
 }

@@ -23,9 +23,11 @@ inline constexpr std::array kTraceFormats = {
     TraceFormat{"jsonl", write_jsonl, false},
 };
 
-void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
+void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,
+                        Output& output);
 void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
-void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
+void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary,
+                        Output& output);
 
 struct SummaryFormat {
   std::string_view name;

@@ -87,7 +87,8 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
   List marks(output, "marks");
   for (const Group& group : summary.groups) {
     for (const Row* row : group.marks) {
-      marks.add(fmt::format(R"({}, "count": {}{})", name_members(*row->name), row->durations.count(),
+      marks.add(fmt::format(R"({}, "count": {}{})", name_members(*row->name),
+                            row->durations.count(),
                             group_members(summary.options.by, group.thread)));
     }
   }

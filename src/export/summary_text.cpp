@@ -32,7 +32,8 @@ std::string title_of(const trace::Thread& thread, Grouping by) {
   if (by == Grouping::kProcess) {
     return fmt::format("Process {} ({})", process.pid, printable(process.name()));
   }
-  return fmt::format("Thread {} ({}) of process {}", thread.tid, printable(thread.name), process.pid);
+  return fmt::format("Thread {} ({}) of process {}", thread.tid, printable(thread.name),
+                     process.pid);
 }
 
 class TextWriter {
@@ -62,8 +63,8 @@ class TextWriter {
     std::string text = fmt::format("{:<7} ", printable(name.operation->domain));
     text.append(2 * std::min(indent, kDeepestIndent), ' ');
     if (indent > kDeepestIndent) text += fmt::format("[{}] ", indent);
-    return text + (name.text.empty() ? "(empty name)"
-                                     : printable(shortened(name.text, kMostLetters)));
+    return text +
+           (name.text.empty() ? "(empty name)" : printable(shortened(name.text, kMostLetters)));
   }
 
   void write_rest(uint64_t all, size_t written) {
@@ -79,8 +80,9 @@ class TextWriter {
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
       counts += fmt::format("; {} dropped", readable_count(dropped));
     }
-    line("{} after {}. {}{}.", ending_of(trace.run.outcome), readable_duration(trace.run.duration_ns),
-         counts, trace.is_complete() ? "" : "; the trace is incomplete");
+    line("{} after {}. {}{}.", ending_of(trace.run.outcome),
+         readable_duration(trace.run.duration_ns), counts,
+         trace.is_complete() ? "" : "; the trace is incomplete");
   }
 
   void write_unfinished() {
@@ -105,20 +107,23 @@ class TextWriter {
     for (const Row* row : rows) {
       count_width = std::max(count_width, readable_count(row->durations.count()).size());
     }
-    constexpr std::string_view kRow = "{:>6}  {:>7}  {:>7}  {:>{}}  {:>7}  {:>7}  {:>7}  {:>7}  {}{}";
+    constexpr std::string_view kRow =
+        "{:>6}  {:>7}  {:>7}  {:>{}}  {:>7}  {:>7}  {:>7}  {:>7}  {}{}";
     line("");
     line(kRow, "self %", "self", "total", "count", count_width, "mean", "p50", "p99", "max",
          "domain  name", "");
     for (const Row* row : rows) {
       const analysis::Durations& durations = row->durations;
-      const double share =
-          100.0 * static_cast<double>(row->self_ns) / static_cast<double>(std::max(group.self_ns, 1UL));
+      const double share = 100.0 * static_cast<double>(row->self_ns) /
+                           static_cast<double>(std::max(group.self_ns, 1UL));
       line(kRow, fmt::format("{:.1f}", share), readable_duration(row->self_ns),
            readable_duration(durations.total()), readable_count(durations.count()), count_width,
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
            shown(*row->name, row->depth),
-           row->unfinished == 0 ? "" : fmt::format("  [{} unfinished]", readable_count(row->unfinished)));
+           row->unfinished == 0
+               ? ""
+               : fmt::format("  [{} unfinished]", readable_count(row->unfinished)));
     }
     write_rest(group.all_ranges, rows.size());
   }

@@ -54,7 +54,8 @@ void collect(const collector::SessionFolder& session, File file, const Collector
   bool error_reported = false;
   const auto report_error = [&] {
     if (stream.error() == 0 || std::exchange(error_reported, true)) return;
-    supervisor.send(fmt::format("cannot write the trace: {}; it ends here", reason(stream.error())));
+    supervisor.send(
+        fmt::format("cannot write the trace: {}; it ends here", reason(stream.error())));
   };
 
   Order order;
@@ -80,9 +81,9 @@ CollectorProcess::CollectorProcess(collector::SessionFolder& session, File strea
 
 CollectorProcess::CollectorProcess(collector::SessionFolder& session, File lock, File stream,
                                    const CollectorJob& job)
-    : session_(session),
-      helper_("furrow-collect", {lock.fd(), stream.fd()},
-              [&](Channel& channel) { collect(session, std::move(stream), job, channel); }) {}
+    : session_(session), helper_("furrow-collect", {lock.fd(), stream.fd()}, [&](Channel& channel) {
+        collect(session, std::move(stream), job, channel);
+      }) {}
 
 void CollectorProcess::pass_on_messages(const Warn& warn) {
   while (const auto message = helper_.channel().receive(false)) warn(*message);

@@ -36,7 +36,8 @@ class CollectorProcess {
   void finish(trace::Outcome outcome, bool outlived, const Warn& warn);
 
  private:
-  CollectorProcess(collector::SessionFolder& session, File lock, File stream, const CollectorJob& job);
+  CollectorProcess(collector::SessionFolder& session, File lock, File stream,
+                   const CollectorJob& job);
 
   collector::SessionFolder& session_;
   Helper helper_;

@@ -34,7 +34,8 @@ class Channel {
 // user's descriptors, and is invisible to a plain wait(), which leaves that to the traced program.
 class Helper {
  public:
-  Helper(const char* name, std::initializer_list<int> keep, const std::function<void(Channel&)>& body);
+  Helper(const char* name, std::initializer_list<int> keep,
+         const std::function<void(Channel&)>& body);
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
   ~Helper() { join(); }

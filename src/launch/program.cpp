@@ -45,14 +45,15 @@ std::optional<std::string_view> elf_obstacle(const fs::path& program) {
   if (gelf_getclass(elf.get()) != ELFCLASS64) return "is a 32-bit program; build it for 64 bits";
   for (int index = 0; index < static_cast<int>(segments); ++index) {
     GElf_Phdr segment;
-    if (gelf_getphdr(elf.get(), index, &segment) != nullptr && segment.p_type == PT_INTERP) return {};
+    if (gelf_getphdr(elf.get(), index, &segment) != nullptr && segment.p_type == PT_INTERP)
+      return {};
   }
   if (program.filename().string().starts_with("ld-")) return {};  // the loader itself
   return "is statically linked; link it dynamically";
 }
 
 std::optional<std::string_view> privilege_obstacle(const fs::path& program) {
-  struct stat status {};
+  struct stat status{};
   if (stat(program.c_str(), &status) != 0) return {};
   if ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) {
     return "is setuid; record a copy without that bit";

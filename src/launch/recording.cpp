@@ -24,7 +24,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it closed.
+// If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it
+// closed.
 void fill_standard_descriptors() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);

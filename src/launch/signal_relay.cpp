@@ -19,7 +19,7 @@ sigset_t only(int signal) {
 }
 
 File catch_signals(sigset_t& original_mask, struct sigaction& original_child_action) {
-  struct sigaction by_default {};
+  struct sigaction by_default{};
   by_default.sa_handler = SIG_DFL;
   sigaction(SIGCHLD, &by_default, &original_child_action);  // if ignored, there is no exit status
 

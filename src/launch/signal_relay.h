@@ -34,7 +34,7 @@ class SignalRelay {
   bool witness_got(int signal);
 
   sigset_t original_mask_{};
-  struct sigaction original_child_action_ {};
+  struct sigaction original_child_action_{};
   File signals_;
   Helper witness_;
 };

@@ -16,8 +16,7 @@ struct DomainSpec {
 };
 
 inline constexpr std::array kDomains = {
-    DomainSpec{"roctx", true},
-    DomainSpec{"openmp", true},
+    DomainSpec{"roctx", true}, DomainSpec{"openmp", true},
     DomainSpec{"furrow", false},  // the recorder's own overhead
 };
 

@@ -70,7 +70,7 @@ inline constexpr ArgSpecs kLock = {{{"wait_id", kAddress}}};
 #define FURROW_SYNC(variant, kind, title)                \
   omp_kind(kRange, "sync_region", variant, kind, title), \
       omp_kind(kRange, "sync_region_wait", variant, kind, title " wait")
-#define FURROW_MUTEX(shape, variant, kind, title)                   \
+#define FURROW_MUTEX(shape, variant, kind, title)                 \
   omp_kind(shape, "mutex_acquired", variant, kind, title, kLock), \
       omp_kind(kRange, "mutex_acquire", variant, kind, title " wait", kLock)
 

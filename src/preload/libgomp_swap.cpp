@@ -100,7 +100,9 @@ void start(void* libomp) {
 }  // namespace
 
 void swap_libgomp(std::span<const LoadedObject> objects, size_t fresh) {
-  const auto has_libgomp_soname = [](const LoadedObject& object) { return is_libgomp(object.soname()); };
+  const auto has_libgomp_soname = [](const LoadedObject& object) {
+    return is_libgomp(object.soname());
+  };
   if (declined || std::ranges::none_of(objects, has_libgomp_soname) || !session::join() ||
       (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) == 0) {
     return;

@@ -48,7 +48,7 @@ LoadedObject::LoadedObject(const dl_phdr_info& info)
   call_relocations_ = relocations(DT_JMPREL, DT_PLTRELSZ);
 }
 
-bool LoadedObject::is_import(const ElfW(Rela)& relocation) {
+bool LoadedObject::is_import(const ElfW(Rela) & relocation) {
   const auto type = ELF64_R_TYPE(relocation.r_info);
 #if defined(__x86_64__)
   const bool plain = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
@@ -59,7 +59,7 @@ bool LoadedObject::is_import(const ElfW(Rela)& relocation) {
   return plain && ELF64_R_SYM(relocation.r_info) != 0 && relocation.r_addend == 0;
 }
 
-LoadedObject::Import LoadedObject::describe(const ElfW(Rela)& relocation) const {
+LoadedObject::Import LoadedObject::describe(const ElfW(Rela) & relocation) const {
   const size_t index = ELF64_R_SYM(relocation.r_info);
   const ElfW(Sym)& symbol = symbols_[index];
   Import import{strings_ + symbol.st_name, nullptr, "", symbol.st_shndx != SHN_UNDEF,
@@ -80,7 +80,7 @@ LoadedObject::Import LoadedObject::describe(const ElfW(Rela)& relocation) const 
   return import;
 }
 
-const ElfW(Phdr)* LoadedObject::segment_at(const void* address, uint32_t type) const {
+const ElfW(Phdr) * LoadedObject::segment_at(const void* address, uint32_t type) const {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - bias_;
   for (const auto& segment : segments_) {
     if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return &segment;
@@ -99,7 +99,8 @@ bool LoadedObject::rebind(const Import& import, void* target) const {
   const auto* relro = segment_at(import.slot, PT_GNU_RELRO);
   const bool read_only =
       relro != nullptr && page + page_bytes <= bias_ + relro->p_vaddr + relro->p_memsz;
-  if (read_only && mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
+  if (read_only &&
+      mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
     return false;
   }
   *import.slot = target;

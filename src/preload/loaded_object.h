@@ -28,7 +28,7 @@ class LoadedObject {
   template <typename Visit>
   void for_each_import(Visit visit) const {
     for (const auto table : {data_relocations_, call_relocations_}) {
-      for (const ElfW(Rela)& relocation : table) {
+      for (const ElfW(Rela) & relocation : table) {
         if (is_import(relocation)) visit(describe(relocation));
       }
     }
@@ -38,18 +38,18 @@ class LoadedObject {
   [[nodiscard]] bool rebind(const Import& import, void* target) const;
 
  private:
-  static bool is_import(const ElfW(Rela)& relocation);
-  [[nodiscard]] Import describe(const ElfW(Rela)& relocation) const;
-  [[nodiscard]] const ElfW(Phdr)* segment_at(const void* address, uint32_t type) const;
+  static bool is_import(const ElfW(Rela) & relocation);
+  [[nodiscard]] Import describe(const ElfW(Rela) & relocation) const;
+  [[nodiscard]] const ElfW(Phdr) * segment_at(const void* address, uint32_t type) const;
 
   uintptr_t bias_;
   std::span<const ElfW(Phdr)> segments_;
   std::string_view path_;
   std::string_view soname_;
   const char* strings_ = nullptr;
-  const ElfW(Sym)* symbols_ = nullptr;
-  const ElfW(Half)* symbol_versions_ = nullptr;
-  const ElfW(Verneed)* needed_versions_ = nullptr;
+  const ElfW(Sym) * symbols_ = nullptr;
+  const ElfW(Half) * symbol_versions_ = nullptr;
+  const ElfW(Verneed) * needed_versions_ = nullptr;
   std::span<const ElfW(Rela)> data_relocations_;
   std::span<const ElfW(Rela)> call_relocations_;
 };

@@ -9,7 +9,7 @@
 namespace furrow::probe {
 namespace {
 
-void read_build_id(const char* notes, const ElfW(Phdr)& segment, ring::Site& site) {
+void read_build_id(const char* notes, const ElfW(Phdr) & segment, ring::Site& site) {
   const size_t align = segment.p_align == 8 ? 8 : 4;
   const auto aligned = [align](size_t bytes) { return (bytes + align - 1) & ~(align - 1); };
   for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {

@@ -23,7 +23,9 @@ uint64_t load_tail(std::string_view text) {
 }  // namespace
 
 NameCache::Key::Key(Operation operation, std::string_view bytes)
-    : operation(operation), bytes(bytes), hash(static_cast<uint64_t>(operation) << 32 | bytes.size()) {
+    : operation(operation),
+      bytes(bytes),
+      hash(static_cast<uint64_t>(operation) << 32 | bytes.size()) {
   const auto mix = [this](uint64_t piece) {
     const auto product = static_cast<__uint128_t>(hash * 31 + piece) * kGoldenRatio;
     hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
@@ -78,8 +80,9 @@ void NameCache::remember(const char* name, uint32_t slot) {
   recent.text = &text_[entry.offset];
   recent.tag = static_cast<uint32_t>(ring::tag(ring::Kind::kEvent, slot));
 
-  const bool is_short = entry.bytes < kShortBytes && entry.offset + kShortBytes <= text_.size() &&
-                        reinterpret_cast<uintptr_t>(name) % kSmallestPage <= kSmallestPage - kShortBytes;
+  const bool is_short =
+      entry.bytes < kShortBytes && entry.offset + kShortBytes <= text_.size() &&
+      reinterpret_cast<uintptr_t>(name) % kSmallestPage <= kSmallestPage - kShortBytes;
   recent.short_key = is_short ? recent.key : 0;
   if (is_short) {
     std::memcpy(recent.start.data(), recent.text, kShortBytes);

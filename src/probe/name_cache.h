@@ -42,11 +42,13 @@ class NameCache {
     if (recent.short_key != key_of(name)) return 0;
 #if defined(__SSE2__)
     // This reads past the terminator, but `remember` saw to it that it stays on the same page.
-    const auto* given = reinterpret_cast<const __m128i_u*>(name);
-    const auto* known = reinterpret_cast<const __m128i*>(recent.start.data());
-    const auto low = static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(given[0], known[0])));
-    const auto high = static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(given[1], known[1])));
-    return (~(low | high << 16) & recent.significant) == 0 ? recent.tag : 0;
+    uint32_t equal = 0;
+    for (size_t at = 0; at < kShortBytes; at += sizeof(__m128i)) {
+      const __m128i given = *reinterpret_cast<const __m128i_u*>(name + at);
+      const __m128i known = *reinterpret_cast<const __m128i*>(&recent.start[at]);
+      equal |= static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(given, known))) << at;
+    }
+    return (~equal & recent.significant) == 0 ? recent.tag : 0;
 #else
     return std::strcmp(name, recent.start.data()) == 0 ? recent.tag : 0;
 #endif

@@ -81,7 +81,8 @@ ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_fr
     ring_bytes = choose_bytes(file, rings_so_far);
     // The mapping keeps the lock after the descriptor is closed.
     if (ring_bytes != 0 && syscall(SYS_fchmod, file.fd(), 0600) == 0 &&
-        flock(file.fd(), LOCK_EX | LOCK_NB) == 0 && reserve(file, ring::kHeaderBytes + ring_bytes)) {
+        flock(file.fd(), LOCK_EX | LOCK_NB) == 0 &&
+        reserve(file, ring::kHeaderBytes + ring_bytes)) {
       memory = mmap(nullptr, ring::kHeaderBytes + ring_bytes, PROT_READ | PROT_WRITE,
                     MAP_SHARED | MAP_POPULATE, file.fd(), 0);
     }

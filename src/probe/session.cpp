@@ -53,7 +53,8 @@ void join_now() {
   }
 }
 
-// Before the program can change its environment. Calls from earlier constructors join by themselves.
+// Before the program can change its environment. Calls from earlier constructors join by
+// themselves.
 [[gnu::constructor]] void join_at_load() { join(); }
 
 }  // namespace
@@ -74,6 +75,7 @@ Path path_of(std::string_view file) {
 }
 
 bool collector_lives() {
+  if (shared_control->closed != 0) return false;
   const ring::KeepErrno keep;
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDONLY);
   // A process that has changed its root or user cannot look. It goes by the collector's progress.

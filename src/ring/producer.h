@@ -11,7 +11,8 @@ namespace furrow::ring {
 // make it write outside the ring. All zeros is a valid state, with no ring and no room.
 class Producer {
  public:
-  // The last quarter of a ring is kept for ends, so that a range that began can end without waiting.
+  // The last quarter of a ring is kept for ends, so that a range that began can end without
+  // waiting.
   enum class Use : uint8_t { kBegin, kEnd };
 
   Producer() = default;

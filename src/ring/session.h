@@ -10,8 +10,8 @@
 #include <cstdint>
 
 #include "model/notices.h"
-#include "ring/clock.h"
 #include "ring/bell.h"
+#include "ring/clock.h"
 
 namespace furrow::ring {
 
@@ -61,6 +61,7 @@ struct Control {
   std::atomic<uint32_t> rings_named;
   std::atomic<uint32_t> rings_ready;
   std::atomic<uint32_t> remarks_claimed;
+  std::atomic<uint32_t> closed;  // the folder is gone, and its lock with it
 
   alignas(kCacheLine) NoticeCounts counts;  // from threads that have no ring to count in
   std::array<Remark, 32> remarks;

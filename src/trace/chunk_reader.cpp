@@ -16,10 +16,10 @@ bool ChunkReader::next() {
       if (next_in(stream, *scanner_)) return true;
     }
     if (lost_chunks_ != 0) {
-      trace_.add_notice(Notice::kStreamDamaged, 1,
-                        fmt::format("{} is damaged: it lacks {} in {}",
-                                    to_utf8(stream.path.filename().string()),
-                                    counted(lost_events_, "event"), counted(lost_chunks_, "chunk")));
+      trace_.add_notice(
+          Notice::kStreamDamaged, 1,
+          fmt::format("{} is damaged: it lacks {} in {}", to_utf8(stream.path.filename().string()),
+                      counted(lost_events_, "event"), counted(lost_chunks_, "chunk")));
     }
     scanner_.reset();
     bytes_done_ += stream.bytes;

@@ -39,7 +39,8 @@ ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
 
 bool ChunkScanner::read_header() {
   return position_ + sizeof header_ <= size_ && read_struct(file_, position_, header_) &&
-         bytes_of(header_.magic) == kChunkMagic && header_.header_checksum == header_checksum(header_);
+         bytes_of(header_.magic) == kChunkMagic &&
+         header_.header_checksum == header_checksum(header_);
 }
 
 void ChunkScanner::skip_to_magic() {

@@ -27,11 +27,13 @@ FURROW_WIDEST_VECTORS uint32_t bits_in_any(std::span<const uint32_t> values) {
 }
 
 // The __restrict is what lets the compiler vectorise loops over char.
-FURROW_WIDEST_VECTORS void split_plane(std::span<const uint32_t> values, int shift, char* __restrict plane) {
+FURROW_WIDEST_VECTORS void split_plane(std::span<const uint32_t> values, int shift,
+                                       char* __restrict plane) {
   for (size_t at = 0; at < values.size(); ++at) plane[at] = static_cast<char>(values[at] >> shift);
 }
 
-FURROW_WIDEST_VECTORS void join_plane(const char* __restrict plane, int shift, std::span<uint32_t> values) {
+FURROW_WIDEST_VECTORS void join_plane(const char* __restrict plane, int shift,
+                                      std::span<uint32_t> values) {
   if (shift == 0) {
     for (size_t at = 0; at < values.size(); ++at) values[at] = static_cast<uint8_t>(plane[at]);
     return;
@@ -55,7 +57,8 @@ void ColumnEncoder::block(std::string_view bytes, Content content, PayloadWriter
   if (bytes.size() > kTooSmallToGain) {
     // At this level the target length is the stride of the search. A long one leaves little but
     // Huffman coding, which is several times quicker in both directions.
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength, content == Content::kNoisy ? 4096 : 0);
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength,
+                           content == Content::kNoisy ? 4096 : 0);
     compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(bytes.size())));
     const size_t size = ZSTD_compress2(context_.get(), compressed_.data(), compressed_.size(),
                                        bytes.data(), bytes.size());

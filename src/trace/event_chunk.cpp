@@ -11,8 +11,8 @@ namespace {
 constexpr uint64_t kMaxStoredArgs = 256;
 
 std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in) {
-  OperationInfo info{to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()),
-                     in.up_to(Shape::kMark), {}};
+  OperationInfo info{
+      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kMark), {}};
   info.args.resize(in.number_below(kMaxStoredArgs));
   for (OperationInfo::Arg& arg : info.args) arg = {to_utf8(in.text()), in.up_to(ArgType::kLink)};
   return std::make_shared<const OperationInfo>(std::move(info));

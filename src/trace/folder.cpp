@@ -65,8 +65,9 @@ void clear_earlier_trace(const fs::path& folder, bool force) {
 
 std::vector<fs::path> list_streams(const fs::path& folder) {
   if (std::error_code error; fs::is_regular_file(folder, error)) {
-    throw Error("{} is not a trace: it is a file, and a trace is the folder that `furrow record` made",
-                folder.string());
+    throw Error(
+        "{} is not a trace: it is a file, and a trace is the folder that `furrow record` made",
+        folder.string());
   }
   std::vector<fs::path> streams = find_streams(folder);
   if (streams.empty()) {

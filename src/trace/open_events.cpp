@@ -25,9 +25,10 @@ void OpenRanges::keep(std::span<const Range> ranges, uint64_t now_ns) {
 std::optional<uint64_t> SpanMatcher::start(const Thread& thread, uint64_t key, const Event& event) {
   const Key full_key{thread.process->index, key};
   if (const auto stop = stops_.extract(full_key)) return stop.mapped();
-  starts_.try_emplace(
-      full_key,
-      Start{&thread, *event.label, {event.args, event.args + event.label->arg_count}, event.start_ns});
+  starts_.try_emplace(full_key, Start{&thread,
+                                      *event.label,
+                                      {event.args, event.args + event.label->arg_count},
+                                      event.start_ns});
   return std::nullopt;
 }
 

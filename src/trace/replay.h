@@ -77,7 +77,8 @@ class Replay {
     return top;
   }
 
-  [[gnu::noinline]] void play(const Thread& thread, const EventChunk& chunk, const Timebase& timebase) {
+  [[gnu::noinline]] void play(const Thread& thread, const EventChunk& chunk,
+                              const Timebase& timebase) {
     Range* top = resume(thread, chunk, timebase);
     const Range* const bottom = stack_.data();
     const Label* const labels = chunk.labels.data();

@@ -14,7 +14,8 @@ std::string message_of(Notice notice, std::string_view detail) {
   return message;
 }
 
-StreamWriter::StreamWriter(File file) : file_(std::move(file)), pending_(bytes_of(StreamHeader{})) {}
+StreamWriter::StreamWriter(File file)
+    : file_(std::move(file)), pending_(bytes_of(StreamHeader{})) {}
 
 void StreamWriter::run(const std::vector<std::string>& command, std::string_view host,
                        uint64_t unix_time_ns, Ticks time) {

@@ -32,7 +32,7 @@ class ThreadWriter {
 
    private:
     friend class ThreadWriter;
-    uint64_t generation_ = 0;  // of the chunk in which `label_` holds
+    uint64_t generation_ = 0;        // of the chunk in which `label_` holds
     uint64_t plain_generation_ = 0;  // the same, for a range with no arguments
     uint32_t label_ = 0;
     Operation operation_{};

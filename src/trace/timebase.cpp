@@ -12,7 +12,8 @@ struct Timebase::Line {
 
   [[nodiscard]] uint64_t to_ns(Ticks ticks) const {
     // Shifted first, so that the result is the product's high word.
-    const auto scaled = static_cast<__uint128_t>((ticks - from.ticks) << (64 - kFractionBits)) * slope;
+    const auto scaled =
+        static_cast<__uint128_t>((ticks - from.ticks) << (64 - kFractionBits)) * slope;
     return from.ns + static_cast<uint64_t>(scaled >> 64);
   }
 };

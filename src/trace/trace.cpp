@@ -63,7 +63,8 @@ class StreamIndexer {
   Thread& thread_of(const Origin& origin) {
     Thread*& thread = stream_.threads[origin.thread];
     if (thread == nullptr) {
-      trace_.threads.push_back({trace_.threads.size(), lifetime_of(origin).process, origin.tid, ""});
+      trace_.threads.push_back(
+          {trace_.threads.size(), lifetime_of(origin).process, origin.tid, ""});
       thread = &trace_.threads.back();
     }
     return *thread;
@@ -85,9 +86,7 @@ class StreamIndexer {
     }
     PayloadReader in(scanner_.payload());
     switch (header.kind) {
-      case ChunkKind::kRun:
-        run_ = {read_texts(in), to_utf8(in.text()), in.number(), 0, {}};
-        break;
+      case ChunkKind::kRun: run_ = {read_texts(in), to_utf8(in.text()), in.number(), 0, {}}; break;
       case ChunkKind::kClock:
         stream_.timebase.add({header.first, in.number()});
         stream_.timebase.add({header.last, in.number()});
@@ -103,7 +102,8 @@ class StreamIndexer {
             {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});
         break;
       case ChunkKind::kEnd:
-        run_.outcome = {in.up_to(Outcome::Kind::kSignalled), static_cast<int>(in.number_below(256))};
+        run_.outcome = {in.up_to(Outcome::Kind::kSignalled),
+                        static_cast<int>(in.number_below(256))};
         ended_ = true;
         break;
       default: throw Malformed();
@@ -126,7 +126,8 @@ class StreamIndexer {
 
   void report_damage(uint64_t malformed) {
     const auto report = [this](const std::string& what) {
-      trace_.add_notice(Notice::kStreamDamaged, 1, to_utf8(stream_.path.filename().string()) + what);
+      trace_.add_notice(Notice::kStreamDamaged, 1,
+                        to_utf8(stream_.path.filename().string()) + what);
     };
     const uint64_t lost = scanner_.missing_chunks() + malformed;
     if (lost != 0) report(" is damaged: it lacks " + counted(lost, "chunk"));

@@ -23,7 +23,8 @@ uint32_t field_for(ArgType type) {
 
 class Writer {
  public:
-  Writer(const trace::Trace& trace, Output& output) : sequence_(output), tracks_(trace, sequence_) {}
+  Writer(const trace::Trace& trace, Output& output)
+      : sequence_(output), tracks_(trace, sequence_) {}
 
   void next_chunk(const Thread& /*thread*/) {
     begins_.clear();
@@ -96,12 +97,14 @@ class Writer {
   }
 
   // This and `closing` return a packet that is valid until either is called again.
-  const std::string& opening(event::Type type, uint64_t track, const Thread& thread, const Event& from) {
+  const std::string& opening(event::Type type, uint64_t track, const Thread& thread,
+                             const Event& from) {
     const trace::OperationInfo& operation = *from.label->operation;
     protozero::pbf_writer writer = new_event(type, track);
     writer.add_uint64(event::kCategoryIids, sequence_.intern(Table::kCategories, operation.domain));
     writer.add_uint64(event::kNameIid, sequence_.intern(Table::kEventNames, from.label->name));
-    if (!operation.kind.empty()) annotate(writer, "kind").add_string(annotation::kString, operation.kind);
+    if (!operation.kind.empty())
+      annotate(writer, "kind").add_string(annotation::kString, operation.kind);
     const uint64_t* value = from.args;
     for (const trace::OperationInfo::Arg& arg : operation.args) {
       annotate(writer, arg.name).add_uint64(field_for(arg.type), *value);

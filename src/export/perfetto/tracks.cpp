@@ -26,23 +26,27 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
   // Each process with its threads straight after it: Perfetto finds a thread's process by pid, and
   // after an exec two have the same.
   std::vector<std::vector<const trace::Thread*>> threads(trace.processes.size());
-  for (const trace::Thread& thread : trace.threads) threads[thread.process->index].push_back(&thread);
+  for (const trace::Thread& thread : trace.threads)
+    threads[thread.process->index].push_back(&thread);
 
   for (const trace::Process& process : trace.processes) {
-    of_process_[process.index] = describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
-      protozero::pbf_writer details(track, track::kProcess);
-      details.add_uint32(track::kPid, process.pid);
-      for (const std::string& word : process.command) details.add_string(track::kCommandLine, word);
-      details.add_string(track::kProcessName, process.name());
-    });
+    of_process_[process.index] =
+        describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
+          protozero::pbf_writer details(track, track::kProcess);
+          details.add_uint32(track::kPid, process.pid);
+          for (const std::string& word : process.command)
+            details.add_string(track::kCommandLine, word);
+          details.add_string(track::kProcessName, process.name());
+        });
     for (const trace::Thread* thread : threads[process.index]) {
-      of_thread_[thread->index] = describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
-        track.add_uint64(track::kParentUuid, of_process_[process.index]);
-        protozero::pbf_writer details(track, track::kThread);
-        details.add_uint32(track::kPid, process.pid);
-        details.add_uint32(track::kTid, thread->tid);
-        details.add_string(track::kThreadName, thread->name);
-      });
+      of_thread_[thread->index] =
+          describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
+            track.add_uint64(track::kParentUuid, of_process_[process.index]);
+            protozero::pbf_writer details(track, track::kThread);
+            details.add_uint32(track::kPid, process.pid);
+            details.add_uint32(track::kTid, thread->tid);
+            details.add_string(track::kThreadName, thread->name);
+          });
     }
   }
 }

@@ -1,4 +1,5 @@
-// Locks and the critical, atomic and ordered constructs: the wait for each, and the time it is held.
+// Locks and the critical, atomic and ordered constructs: the wait for each, and the time it is
+// held.
 #include "sources/openmp/callback.h"
 #include "sources/openmp/subscriptions.h"
 

@@ -81,7 +81,8 @@ void on_dependences(Data* task, const ompt::Dependence* dependences, int count) 
   static constexpr Variants kDepend("dependences");
   Callback callback;
   for (const ompt::Dependence& dependence : std::span(dependences, static_cast<size_t>(count))) {
-    callback.mark(kDepend[dependence.type], site_of(task), {id_of(task), dependence.variable.value});
+    callback.mark(kDepend[dependence.type], site_of(task),
+                  {id_of(task), dependence.variable.value});
   }
 }
 

@@ -35,8 +35,8 @@ enum class Construct : uint8_t {
 struct Frame {
   Construct construct;
   const void* site = nullptr;
-  uint64_t id = 0;               // of the region or the task
-  Team* team = nullptr;          // for a region that has one, and for its workers' implicit tasks
+  uint64_t id = 0;                // of the region or the task
+  Team* team = nullptr;           // for a region that has one, and for its workers' implicit tasks
   const void* resumes = nullptr;  // the task that this one interrupted
 };
 

@@ -40,7 +40,9 @@ void on_cancel(Data* /*task*/, int flags, const void* return_address) {
 void on_error(int severity, const char* message, size_t length, const void* /*address*/) {
   static constexpr Variants kError("error");
   const std::string_view text =
-      message == nullptr ? "" : std::string_view(message, strnlen(message, std::min(length, kMaxNameBytes)));
+      message == nullptr
+          ? ""
+          : std::string_view(message, strnlen(message, std::min(length, kMaxNameBytes)));
   Callback().recorder().mark(kError[severity], probe::Subject::text(text));
 }
 
@@ -64,12 +66,14 @@ int initialize(ompt::Lookup lookup, int /*initial_device*/, Data* /*tool_data*/)
 constinit ompt::Tool tool{initialize, [](Data* /*tool_data*/) {}, {}};
 
 bool is_wanted() {
-  return probe::session::join() && (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) != 0;
+  return probe::session::join() &&
+         (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) != 0;
 }
 
 void report_other_tool() {
-  probe::session::remark(Notice::kOpenMpToolOff,
-                         {"the program has an OMPT tool of its own, and the runtime takes only one"});
+  probe::session::remark(
+      Notice::kOpenMpToolOff,
+      {"the program has an OMPT tool of its own, and the runtime takes only one"});
 }
 
 // The runtime asks the first ompt_start_tool that it finds, and the program's comes before ours.

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+from harness import Builder, Furrow  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", type=Path, default="build/dev", help="the build tree to test")
+
+
+@pytest.fixture(scope="session")
+def build_tree(request):
+    return request.config.getoption("--build").resolve()
+
+
+@pytest.fixture(scope="session")
+def build(build_tree):
+    return Builder(build_tree)
+
+
+@pytest.fixture
+def furrow(build_tree, build, tmp_path, monkeypatch):
+    """Runs the command in an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return Furrow(build_tree, build)

@@ -1,0 +1,86 @@
+"""The installed package, after its prefix has been moved."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import COMPILERS, PROGRAMS, TESTS, Furrow, each_compiler, need, run
+
+
+@pytest.fixture(scope="module")
+def prefix(build_tree, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", build_tree, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture
+def installed(prefix, furrow, build):
+    return Furrow(prefix, build)
+
+
+@pytest.fixture
+def rocm(installed):
+    return Path(installed("config", "--rocm-path").stdout.removesuffix("\n"))
+
+
+def test_amds_names_stay_in_their_own_folder(prefix, rocm):
+    assert rocm.is_relative_to(prefix)
+    for name in ("librocprofiler-sdk-roctx.so", "libroctx64.so"):
+        assert (rocm / "lib" / name).exists()
+    for name in (
+        "librocprofiler-sdk-roctx.so.0",
+        "librocprofiler-sdk-roctx.so.1",
+        "libroctx64.so.4",
+    ):
+        assert (rocm / "lib" / name).exists()
+    assert all(path.is_relative_to(rocm) for path in prefix.rglob("*roc[tp]*"))
+
+
+def test_the_example_builds_with_cmake(installed, prefix):
+    run("cmake", "-S", TESTS.parent / "examples/heat", "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", ".")
+    paths = installed.record("./heat").paths()
+    assert paths["step"] == paths["step/diffuse/parallel"] == 200
+
+
+def test_pkg_config(installed, prefix):
+    Path("prefix").symlink_to(prefix)  # pkg-config's output cannot carry a space through a shell
+    search = {"PKG_CONFIG_PATH": Path("prefix/lib/pkgconfig").absolute()}
+    flags = run(need("pkg-config"), "--cflags", "--libs", "furrow", env=search).stdout.split()
+    run("gcc", PROGRAMS / "steps.c", *flags, "-o", "steps")
+    assert run("./steps").stdout == "10\n"
+    assert installed.record("./steps").counts == {"step": 10, "work": 10}
+
+
+@each_compiler
+@pytest.mark.parametrize(("suffix", "standard"), [(".c", "c99"), (".cpp", "c++11")])
+def test_each_c_header_stands_alone(rocm, family, suffix, standard):
+    sources = []
+    for number, header in enumerate((rocm / "include").rglob("*.h")):
+        sources.append(Path(f"{number}{suffix}"))
+        sources[-1].write_text(
+            f"#include <{header.relative_to(rocm / 'include')}>\nint not_empty;\n"
+        )
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", f"-std={standard}"]
+    run(need(COMPILERS[family][suffix]), *strict, "-I", rocm / "include", *sources)
+    assert sources
+
+
+@pytest.mark.parametrize(
+    ("library", "exports"),
+    [
+        ("libfurrow-preload.so", r"roctx\w+|ompt_start_tool|dlsym|__gmon_start__"),
+        ("librocprofiler-sdk-roctx.so", r"roctx\w+"),
+        ("libroctx64.so", r"(roctx\w+@@)?ROCTX_4\.1"),
+    ],
+)
+def test_libraries_need_only_libc_and_export_only_their_api(prefix, build, library, exports):
+    if build.sanitizers:
+        pytest.skip("this build needs the sanitizers' libraries")
+    (path,) = prefix.rglob(library)
+    needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", path).stdout)
+    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
+    symbols = run("nm", "-Dj", "--defined-only", path).stdout.split()
+    assert [symbol for symbol in symbols if not re.fullmatch(exports, symbol)] == []

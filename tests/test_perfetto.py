@@ -1,0 +1,125 @@
+"""The Perfetto export, decoded by Google's protobuf library and, if installed, by Perfetto."""
+
+import csv
+import io
+import runpy
+import shutil
+from collections import Counter, defaultdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from harness import TESTS, need, run
+
+
+@pytest.fixture(scope="session")
+def schema(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("schema")
+    run(need("protoc"), f"-I{TESTS}/support", f"--python_out={folder}", "perfetto_subset.proto")
+    return SimpleNamespace(**runpy.run_path(folder / "perfetto_subset_pb2.py"))
+
+
+def export(trace):
+    trace.furrow("export", trace.path, "--to=perfetto", "-o", "out.pftrace")
+    return Path("out.pftrace")
+
+
+def decode(schema, trace):
+    """Pairs events as Perfetto does: on each track by time, innermost first."""
+    decoded = schema.Trace.FromString(export(trace).read_bytes())
+    size = decoded.ByteSize()
+    decoded.DiscardUnknownFields()
+    assert decoded.ByteSize() == size
+
+    tracks, events, strings = {}, [], None
+    for packet in decoded.packet:
+        if packet.sequence_flags & 1:
+            strings = defaultdict(dict)
+        for table, entries in packet.interned_data.ListFields():
+            strings[table.name] |= {entry.iid: entry.name for entry in entries}
+        if packet.HasField("track_descriptor"):
+            tracks[packet.track_descriptor.uuid] = packet.track_descriptor
+        if packet.HasField("track_event"):
+            events.append((packet.timestamp, packet.track_event, strings))
+
+    slices, stacks = [], defaultdict(list)
+    for time, event, strings in sorted(events, key=lambda entry: entry[0]):
+        names = strings["debug_annotation_names"]
+        args = {names[a.name_iid]: a.ListFields()[-1][1] for a in event.debug_annotations}
+        if event.type == event.TYPE_SLICE_END:
+            ended = stacks[event.track_uuid].pop()
+            ended.ns, ended.args = time - ended.start, ended.args | args
+            continue
+        slices.append(SimpleNamespace(start=time, ns=0, args=args, flows=list(event.flow_ids)))
+        slices[-1].name = strings["event_names"][event.name_iid]
+        slices[-1].domain = strings["event_categories"][event.category_iids[0]]
+        slices[-1].track = tracks[event.track_uuid]
+        if event.type == event.TYPE_SLICE_BEGIN:
+            stacks[event.track_uuid].append(slices[-1])
+    assert not any(stacks.values())
+    return slices, tracks
+
+
+def totals(triples):
+    """Counts and times, by domain and name."""
+    sums = Counter()
+    for key, count, ns in triples:
+        sums.update({(*key, "count"): count, (*key, "ns"): ns})
+    return sums
+
+
+def summary_totals(trace):
+    rows = trace.summary["ranges"] + trace.summary["marks"]
+    return totals(((r["domain"], r["name"]), r["count"], r.get("total_ns", 0)) for r in rows)
+
+
+@pytest.fixture(params=["nested", "spans", "processes", "many names", "tasks", "locks", "crossing"])
+def varied(request, furrow, build):
+    scripts = {
+        "nested": "repeat 9000 { push a push b mark m pop pop } push '' pop push open",
+        "spans": "start a start b start c thread { stop 2 start d } stop 1 start e stop 4 stop 3",
+        "processes": "push a fork { push b pop } thread { push c } exec push d pop",
+        "many names": "push all repeat 20000 { push @new pop } pop",
+    }
+    if request.param in scripts:
+        return furrow.play(scripts[request.param])
+    if request.param == "crossing":
+        return furrow.record(build("crossing.c", "-fopenmp", *build.roctx))
+    return furrow.record(build("constructs.c", "-fopenmp"), request.param)
+
+
+def test_counts_and_durations_equal_the_summarys(schema, varied):
+    slices, _ = decode(schema, varied)
+    assert totals(((s.domain, s.name), 1, s.ns) for s in slices) == summary_totals(varied)
+
+
+def test_perfettos_own_reader_agrees(varied):
+    shell = shutil.which("trace_processor_shell")
+    if not shell:
+        pytest.skip("trace_processor_shell, which no package source has, is not on PATH")
+
+    def query(sql):
+        Path("query.sql").write_text(sql)
+        return list(
+            csv.reader(io.StringIO(run(shell, "-q", "query.sql", timeline).stdout.strip()))
+        )[1:]
+
+    timeline = export(varied)
+    rows = query("select category, ifnull(name, ''), count(*), sum(dur) from slice group by 1, 2")
+    assert totals(((d, n), int(c), int(ns)) for d, n, c, ns in rows) == summary_totals(varied)
+    assert query("select name from stats where severity != 'info' and value > 0") == []
+
+
+def test_tracks_and_annotations(schema, furrow):
+    trace = furrow.play("name-thread boss name-device gpu push open")
+    (device, unfinished), tracks = decode(schema, trace)
+    assert (device.args, unfinished.args) == ({"device": -1}, {"unfinished": True})
+    thread, process = device.track.thread, tracks[device.track.parent_uuid].process
+    assert (thread.thread_name, process.process_name) == ("boss", "play")
+    assert thread.tid == thread.pid == process.pid == trace.select()[0]["pid"]
+
+
+def test_a_flow_joins_each_task_to_its_creation(schema, furrow, build):
+    slices, _ = decode(schema, furrow.record(build("constructs.c", "-fopenmp"), "tasks"))
+    assert Counter(Counter(flow for s in slices for flow in s.flows).values()) == {2: 22}

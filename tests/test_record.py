@@ -1,0 +1,145 @@
+"""`furrow record` as the program and the user meet it."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from harness import PATIENCE_S, run
+
+
+def test_streams_and_status_are_the_programs(furrow):
+    script = "cat; echo to-errors >&2; exit 42"
+    trace = furrow.record("sh", "-c", script, flags=["--quiet"], input="in\n", status=42)
+    assert (trace.recording.stdout, trace.recording.stderr) == ("in\n", "to-errors\n")
+
+
+def test_descriptors_and_signal_state_are_the_programs(furrow):
+    for command in (["ls", "/proc/self/fd"], ["grep", "^Sig[BIC]", "/proc/self/status"]):
+        if command[0] == "ls" or not furrow.build.sanitizers:  # which catch signals
+            assert furrow.record(*command).recording.stdout == run(*command).stdout
+
+
+def test_options_after_the_command_are_its_own(furrow):
+    assert furrow("record", "-q", "echo", "-o", "--force", "--").stdout == "-o --force --\n"
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_reaches_the_program_once(furrow, send):
+    script = furrow.script(f"catch {signal.SIGTERM.value} print sleep 700 signals print")
+    with furrow.start(*script) as recording:
+        recording.stdout.readline()
+        send(recording.pid, signal.SIGTERM)
+        assert recording.communicate(timeout=PATIENCE_S)[0] == "1\n"
+    assert recording.returncode == 0
+
+
+def test_interrupt_ends_both_and_keeps_the_trace(furrow):
+    with furrow.start(*furrow.script("push stuck print read")) as recording:
+        recording.stdout.readline()
+        os.killpg(recording.pid, signal.SIGINT)
+        assert recording.wait(PATIENCE_S) == -signal.SIGINT
+    assert furrow.open().outline() == ["stuck!"]
+
+
+def test_ends_with_a_brief_summary(furrow):
+    errors = furrow.play("repeat 30 { push @new pop }").recording.stderr
+    assert "30 ranges from 1 thread" in errors
+    assert "and 22 more" in errors
+
+
+def test_default_names_never_collide(furrow):
+    for _ in range(2):
+        furrow("record", "--", "true")
+    assert sorted(os.listdir()) == ["true.2.furrow", "true.furrow"]
+
+
+@pytest.mark.parametrize(
+    ("script", "flags", "reason"),
+    [("", [], "makes no ROCTx call"), ("push a pop", ["--paused"], "recording was paused")],
+)
+def test_an_empty_trace_says_why(furrow, script, flags, reason):
+    assert reason in furrow.play(script, flags=flags).recording.stderr
+    assert reason in furrow("summary", "trace").stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("no-such-command", 127, "command not found"),
+        ("job.sh", 127, "write ./job.sh"),
+        ("./job.sh", 127, "interpreter was not found"),
+        ("./text", 126, "Permission denied"),
+        ("/", 126, "Is a directory"),
+    ],
+)
+def test_commands_that_cannot_run(furrow, command, status, cause):
+    Path("text").write_text("")
+    Path("job.sh").write_text("#!/no/such/shell\n")
+    Path("job.sh").chmod(0o755)
+    assert cause in furrow.record(command, status=status).recording.stderr
+    assert not Path("trace").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "flags", "cause"),
+    [
+        ("trace", [], "already holds a trace"),
+        ("papers", ["--force"], "is not empty and is not a trace"),
+        ("papers/thesis", ["--force"], "is a file"),
+        ("/proc/trace", [], "cannot create /proc/trace"),
+    ],
+)
+def test_outputs_that_cannot_be_used(furrow, output, flags, cause):
+    furrow.play("push kept pop")
+    Path("papers").mkdir()
+    Path("papers/thesis").write_text("precious")
+    done = furrow("record", "-o", output, *flags, "--", "echo", "ran", status=1)
+    assert (cause in done.stderr, done.stdout) == (True, "")
+    assert (furrow.open().outline(), Path("papers/thesis").read_text()) == (["kept"], "precious")
+
+
+def test_a_running_recording_is_not_replaced(furrow):
+    with furrow.start(*furrow.script("print read")) as recording:
+        recording.stdout.readline()
+        assert "still recording" in furrow.record("true", status=1).recording.stderr
+        recording.communicate()
+
+
+def test_a_static_program_runs_with_a_warning(furrow, build):
+    trace = furrow.record(build("nothing.c", "-static"), status=3)
+    assert "is statically linked" in trace.recording.stderr
+    assert "is statically linked" in furrow("summary", "trace").stderr
+
+
+def test_a_setuid_program_runs_with_a_warning(furrow, build):
+    if os.getuid() != 0:
+        pytest.skip("only root can make a program that is setuid to another user")
+    shutil.copy(build("nothing.c"), "other")
+    os.chown("other", 65534, -1)
+    os.chmod("other", 0o4755)
+    assert "is setuid" in furrow.record("./other", status=3).recording.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "record"),
+        (["recrod"], "there is no command 'recrod'"),
+        (["record"], "no command to run"),
+        (["record", "--trace", "cobol", "--", "true"], "roctx"),
+        (["record", "--ring-size", "1", "--", "true"], "--ring-size"),
+        (["export", "trace", "--to", "pdf", "-o", "x"], "perfetto"),
+        (["summary"], "trace is required"),
+    ],
+)
+def test_wrong_usage(furrow, arguments, cause):
+    assert cause in furrow(*arguments, status=2).stderr
+
+
+def test_doctor(furrow):
+    assert "ok    openmp" in furrow("doctor").stdout
+    report = furrow("doctor", env={"FURROW_SHM_DIR": "missing"}, status=1).stdout
+    assert "FAIL  shared memory" in report

@@ -1,0 +1,170 @@
+// Writes random programs of events, and compares what is read back with a plain model.
+
+#include "trace/replay.h"
+
+#include <random>
+
+#include "support/property.h"
+#include "support/scratch_trace.h"
+#include "trace/thread_writer.h"
+
+namespace furrow::testing {
+namespace {
+
+using trace::ThreadWriter;
+
+class ModelThread {
+ public:
+  ModelThread(trace::StreamWriter& stream, uint32_t tid) : writer(stream, {1, tid, 1, tid}) {}
+
+  void pass_time(uint64_t ns) {
+    if (!open.empty()) open.back().second.self_ns += ns;
+  }
+
+  ThreadWriter writer;
+  std::vector<std::pair<Domain, SeenEvent>> open;
+};
+
+class ModelProcess {
+ public:
+  explicit ModelProcess(trace::StreamWriter& stream) : stream_(stream) {
+    for (uint32_t tid = 1; tid <= 3; ++tid) threads_.emplace_back(stream, tid);
+  }
+
+  void take_step(std::mt19937_64& random) {
+    // Now and then a gap that does not fit in a delta.
+    pass_time(random() % 500 == 0 ? uint64_t{5} << 30 : random() % 1000);
+    ModelThread& thread = threads_[random() % threads_.size()];
+    const ThreadWriter::Args args = {random(), random() % 4, now_};
+    const std::string text(random() % 5, 'x');
+    switch (random() % 10) {
+      case 0:
+      case 1: begin(thread, operation("roctxRangePushA"), text, args); break;
+      case 2: begin(thread, operation("implicit_task"), text, args); break;
+      case 3:
+      case 4: end(thread, Domain::kRoctx); break;
+      case 5: end(thread, Domain::kOpenMp); break;
+      case 6:
+        thread.writer.mark(name(operation("task_create"), text), now_, args);
+        done_.push_back(event(thread, operation("task_create"), text, args));
+        break;
+      case 7:
+        thread.writer.start(name(operation("roctxRangeStartA"), text), now_, ++last_span_, args);
+        spans_[last_span_] = event(thread, operation("roctxRangeStartA"), text, args);
+        break;
+      case 8: stop(thread, random() % (last_span_ + 1)); break;
+      default:
+        if (random() % 20 == 0) thread.writer.flush_and_shrink();
+    }
+  }
+
+  std::vector<SeenEvent> finish() {
+    pass_time(7);
+    for (ModelThread& thread : threads_) {
+      thread.writer.flush();
+      for (auto& [domain, range] : thread.open) close(range, true);
+    }
+    for (auto& [id, span] : spans_) close(span, true);
+    stream_.process_end({1, 0, 1, 0}, now_);
+    stream_.end({}, now_ + 100);
+    std::ranges::sort(done_);
+    return done_;
+  }
+
+ private:
+  void pass_time(uint64_t ns) {
+    now_ += ns;
+    for (ModelThread& thread : threads_) thread.pass_time(ns);
+  }
+
+  ThreadWriter::Name& name(Operation operation, const std::string& text) {
+    return names_.try_emplace({operation, text}, operation, text).first->second;
+  }
+
+  [[nodiscard]] SeenEvent event(const ModelThread& thread, Operation operation,
+                                const std::string& text, const ThreadWriter::Args& args) const {
+    const OperationSpec& spec = spec_of(operation);
+    return {thread.writer.origin().tid,
+            now_,
+            now_,
+            text,
+            spec.shape,
+            {args.begin(), args.begin() + spec.arg_count()}};
+  }
+
+  void close(SeenEvent event, bool unfinished) {
+    event.end_ns = now_;
+    event.unfinished = unfinished;
+    done_.push_back(std::move(event));
+  }
+
+  void begin(ModelThread& thread, Operation operation, const std::string& text,
+             const ThreadWriter::Args& args) {
+    thread.writer.begin(name(operation, text), now_, args);
+    thread.open.emplace_back(spec_of(operation).domain, event(thread, operation, text, args));
+  }
+
+  void end(ModelThread& thread, Domain domain) {
+    for (auto range = thread.open.end(); range != thread.open.begin();) {
+      if ((--range)->first != domain) continue;
+      thread.writer.end(domain, now_);
+      close(range->second, false);
+      thread.open.erase(range);
+      return;
+    }
+  }
+
+  void stop(ModelThread& thread, uint64_t id) {
+    const auto span = spans_.lower_bound(id);
+    if (span == spans_.end()) return;
+    thread.writer.stop(Domain::kRoctx, now_, span->first);
+    close(span->second, false);
+    spans_.erase(span);
+  }
+
+  trace::StreamWriter& stream_;
+  std::deque<ModelThread> threads_;
+  std::map<std::pair<Operation, std::string>, ThreadWriter::Name> names_;
+  std::map<uint64_t, SeenEvent> spans_;
+  std::vector<SeenEvent> done_;
+  uint64_t now_ = 1;
+  uint64_t last_span_ = 0;
+};
+
+bool round_trips(uint64_t seed, size_t steps) {
+  ScratchTrace scratch;
+  scratch.tick_in_nanoseconds();
+  ModelProcess model(scratch.stream);
+  std::mt19937_64 random(seed);
+  for (size_t step = 0; step < steps; ++step) model.take_step(random);
+  const std::vector<SeenEvent> expected = model.finish();
+  trace::Trace trace(scratch.folder);
+  return read_events(trace) == expected && trace.notices.empty();
+}
+
+TEST(Replay, GivesBackWhatWasWritten) {
+  holds([](uint64_t seed) { RC_ASSERT(round_trips(seed, *rc::gen::inRange<size_t>(0, 2000))); });
+}
+
+TEST(Replay, CarriesOpenRangesAcrossFullChunks) {
+  constexpr uint64_t kDepth = 50'000;
+  ScratchTrace scratch;
+  scratch.tick_in_nanoseconds();
+  ThreadWriter writer(scratch.stream, {1, 1, 1, 1});
+  ThreadWriter::Name name(operation("roctxRangePushA"), "level");
+  for (uint64_t level = 0; level < kDepth; ++level) writer.begin(name, level, {});
+  for (uint64_t level = 0; level < kDepth; ++level) writer.end(Domain::kRoctx, kDepth + level);
+  writer.flush();
+  scratch.stream.end({}, 2 * kDepth);
+
+  trace::Trace trace(scratch.folder);
+  const std::vector<SeenEvent> events = read_events(trace);
+  ASSERT_EQ(events.size(), kDepth);
+  for (uint64_t level = 0; level < kDepth; ++level) {
+    ASSERT_EQ(events[level].end_ns, 2 * kDepth - 1 - level);
+    ASSERT_EQ(events[level].self_ns, level + 1 == kDepth ? 1U : 2U);
+  }
+}
+
+}  // namespace
+}  // namespace furrow::testing
