@@ -48,7 +48,7 @@ class Bench:
                     print(f"{name} was skipped: {reason}.\n")
                     del samples[name]
         return {
-            name: PerRange(*map(statistics.median, zip(*map(astuple, runs), strict=True)))
+            name: PerRange(*(statistics.median(x) for x in zip(*map(astuple, runs), strict=True)))
             for name, runs in samples.items()
         }
 

@@ -2,7 +2,7 @@ find_package(CLI11 2 REQUIRED)
 add_executable(furrow config.cpp doctor.cpp export.cpp main.cpp messages.cpp record.cpp summary.cpp)
 target_link_libraries(furrow PRIVATE furrow_export furrow_launch CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Nothing here is hot, and CLI11 is slow to optimise.
-target_compile_options(furrow PRIVATE -O1)
+target_compile_options(furrow PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 set_target_properties(furrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(furrow furrow_preload_library furrow_sdk_roctx furrow_roctx64)
 install(TARGETS furrow DESTINATION bin)

@@ -58,7 +58,7 @@ class Snapshot {
   size_t size_ = 0;
 };
 
-void on_load() {
+[[gnu::noinline]] void on_load() {
   static constinit std::atomic<bool> busy{false};  // loading libomp comes back here
   static constinit LoaderCounts seen;
   if (busy.exchange(true)) return;
@@ -77,5 +77,11 @@ void on_load() {
 }  // namespace
 }  // namespace furrow::preload
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" [[gnu::visibility("default")]] void __gmon_start__() { furrow::preload::on_load(); }
+extern "C" void __asan_init();
+
+extern "C" __attribute__((visibility("default"), no_sanitize("address"))) void __gmon_start__() {
+#if defined(__SANITIZE_ADDRESS__)
+  __asan_init();  // this runs before any constructor, the sanitizer's too
+#endif
+  furrow::preload::on_load();
+}

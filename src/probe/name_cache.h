@@ -36,7 +36,7 @@ class NameCache {
   void remember(const char* name, uint32_t slot);
 
   // Calls nothing, and so finds short names only.
-  [[nodiscard, gnu::no_sanitize("address", "thread")]] ring::Word recall_short(
+  [[nodiscard]] __attribute__((no_sanitize("address", "thread"))) ring::Word recall_short(
       const char* name) const {
     const Recent& recent = recent_[place_of(name)];
     if (recent.short_key != key_of(name)) return 0;

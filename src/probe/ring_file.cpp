@@ -28,7 +28,7 @@ uint64_t choose_bytes(const BriefFile& file, uint32_t rings_so_far) {
 
   // Rings shrink as shared memory fills, to leave room for later threads and for the program.
   constexpr uint64_t kShareOfFree = 64;
-  if (struct statfs space{}; fstatfs(file.fd(), &space) == 0 && space.f_blocks != 0) {
+  if (struct statfs space{}; syscall(SYS_fstatfs, file.fd(), &space) == 0 && space.f_blocks != 0) {
     bytes = std::min(bytes, space.f_bavail * static_cast<uint64_t>(space.f_bsize) / kShareOfFree);
   }
   bytes = std::max(bytes, ring::kSmallestRingBytes);
@@ -83,8 +83,7 @@ ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_fr
     if (ring_bytes != 0 && syscall(SYS_fchmod, file.fd(), 0600) == 0 &&
         flock(file.fd(), LOCK_EX | LOCK_NB) == 0 &&
         reserve(file, ring::kHeaderBytes + ring_bytes)) {
-      memory = mmap(nullptr, ring::kHeaderBytes + ring_bytes, PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_POPULATE, file.fd(), 0);
+      memory = file.map(ring::kHeaderBytes + ring_bytes, MAP_POPULATE);
     }
   }
   if (memory != MAP_FAILED) {

@@ -25,8 +25,7 @@ ring::Control* map_control() {
 
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDWR);
   if (!file.is_open() || lseek(file.fd(), 0, SEEK_END) != sizeof(ring::Control)) return nullptr;
-  void* memory =
-      mmap(nullptr, sizeof(ring::Control), PROT_READ | PROT_WRITE, MAP_SHARED, file.fd(), 0);
+  void* memory = file.map(sizeof(ring::Control));
   if (memory == MAP_FAILED) return nullptr;
   auto* mapped = static_cast<ring::Control*>(memory);
   if (mapped->protocol == ring::kProtocol) return mapped;

@@ -39,6 +39,12 @@ class BriefFile {
   [[nodiscard]] bool is_open() const { return fd_ >= 0; }
   [[nodiscard]] int fd() const { return fd_; }
 
+  // Shared and writable. MAP_FAILED on failure.
+  [[nodiscard]] void* map(size_t bytes, int flags = 0) const {
+    return reinterpret_cast<void*>(
+        syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | flags, fd_, 0));
+  }
+
   // Zero at the end and on failure.
   size_t read(char* buffer, size_t bytes) const {
     return static_cast<size_t>(std::max(syscall(SYS_read, fd_, buffer, bytes), 0L));

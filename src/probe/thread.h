@@ -38,8 +38,8 @@ struct Thread {
 };
 
 // Stand-ins with no room in their rings, so that the quick path needs no test for null.
-extern Thread unattached_thread;
-extern Thread busy_thread;
+extern constinit Thread unattached_thread;
+extern constinit Thread busy_thread;
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* this_thread =
     &unattached_thread;

@@ -1,5 +1,6 @@
 #include "analysis/durations.h"
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 

@@ -1,5 +1,7 @@
 #include "trace/timebase.h"
 
+#include <algorithm>
+
 #include "support/property.h"
 
 namespace furrow::testing {
@@ -10,8 +12,9 @@ TEST(Timebase, IsRightToTheNanosecondAfterAWeek) {
   trace::Timebase timebase;
   timebase.add({1000, 500});
   timebase.add({1000 + 3 * kWeekNs, 500 + kWeekNs});
-  EXPECT_NEAR(static_cast<double>(timebase.to_ns(1000 + 3 * kWeekNs / 2) - kWeekNs / 2), 500, 1);
-  EXPECT_NEAR(static_cast<double>(timebase.to_ns(1000 + 6 * kWeekNs) - 2 * kWeekNs), 500, 1);
+  for (const uint64_t ns : {kWeekNs / 2, 2 * kWeekNs}) {
+    EXPECT_LE(500 + ns - timebase.to_ns(1000 + 3 * ns), 1U);
+  }
   EXPECT_EQ(timebase.to_ns(0), 500U);
 }
 

@@ -88,11 +88,11 @@ void report_other_tool() {
 
 // A runtime takes one tool. If the program brings its own, it keeps it.
 extern "C" [[gnu::visibility("default")]] ompt::Tool* ompt_start_tool(unsigned version,
-                                                                      const char* runtime) {
+                                                                      const char* vendor) {
   const ring::KeepErrno keep;
   const bool wanted = is_wanted();
   const auto next = reinterpret_cast<ompt::StartTool>(dlsym(RTLD_NEXT, "ompt_start_tool"));
-  ompt::Tool* other = next == nullptr ? nullptr : next(version, runtime);
+  ompt::Tool* other = next == nullptr ? nullptr : next(version, vendor);
   dlerror();
   if (!wanted) return other;
   if (other != nullptr) {

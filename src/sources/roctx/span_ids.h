@@ -13,9 +13,7 @@ class SpanIds {
 
   uint64_t issue() { return last_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
-  void set_fate(uint64_t id, Fate fate) {
-    fates_[id % fates_.size()].store(fate, std::memory_order_relaxed);
-  }
+  void set_fate(uint64_t id, Fate fate) { fate_of(id).store(fate, std::memory_order_relaxed); }
 
   // An id that is too old to tell passes as recorded; the reader finds out if it was not.
   Fate retire(uint64_t id) {
@@ -23,16 +21,19 @@ class SpanIds {
     if (id == 0 || id > last) return Fate::kUnknown;
     if (id <= last_of_parent_) return Fate::kUnrecorded;
     if (last - id >= fates_.size() / 2) return Fate::kRecorded;
-    return fates_[id % fates_.size()].exchange(Fate::kUnknown, std::memory_order_relaxed);
+    return fate_of(id).exchange(Fate::kUnknown, std::memory_order_relaxed);
   }
 
   // After a fork: the spans that are open belong to the parent's trace.
   void disown_all() { last_of_parent_ = last_.load(std::memory_order_relaxed); }
 
  private:
+  std::atomic_ref<Fate> fate_of(uint64_t id) { return std::atomic_ref(fates_[id % fates_.size()]); }
+
   alignas(64) std::atomic<uint64_t> last_{0};
   uint64_t last_of_parent_ = 0;
-  std::array<std::atomic<Fate>, 1 << 20> fates_{};
+  std::array<Fate, 1 << 20>
+      fates_{};  // not std::atomic: too many for Clang to construct at compile time
 };
 
 }  // namespace furrow::roctx
