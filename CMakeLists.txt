@@ -23,6 +23,7 @@ endif()
 include(cmake/Layout.cmake)
 include(cmake/Targets.cmake)
 
+add_subdirectory(api)
 add_subdirectory(include)
 add_subdirectory(src)
 include(cmake/Packages.cmake)

@@ -5,6 +5,10 @@ find_package(Threads REQUIRED)
 add_executable(range_loop range_loop.cpp)
 target_link_libraries(range_loop PRIVATE furrow_options furrow_sdk_roctx Threads::Threads)
 
+add_library(sdk_tool MODULE sdk_tool.cpp)
+set_target_properties(sdk_tool PROPERTIES PREFIX "")
+target_link_libraries(sdk_tool PRIVATE furrow_options furrow_sdk_library)
+
 function(furrow_peer name)
   add_library(peer_${name} MODULE peers/${name}.cpp)
   set_target_properties(peer_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})

@@ -25,6 +25,30 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     print(flush=True)
 
 
+def print_costs(
+    title: str,
+    cases: dict[str, Case],
+    got: dict[str, PerRange],
+    last_heading: str,
+    last_column: Callable[[PerRange], str],
+) -> None:
+    print_table(
+        [title, "ranges", "ns", "x floor", "caller's CPU, ns", "other CPU, ns", last_heading],
+        [
+            [
+                name,
+                f"{cases[name][1].ranges / 1e6:g} M",
+                f"{cost.wall_ns:.1f}",
+                f"{cost.wall_ns / got['floor'].wall_ns:.2f}",
+                f"{cost.loop_cpu_ns:.1f}",
+                f"{cost.other_cpu_ns:.1f}",
+                last_column(cost),
+            ]
+            for name, cost in got.items()
+        ],
+    )
+
+
 @dataclass
 class Bench:
     tracers: Tracers
@@ -67,22 +91,7 @@ class Bench:
         }
         got = self.medians(cases)
         floor, furrow = got["floor"], got["Furrow"]
-        print_table(
-            ["push + pop", "ranges", "ns", "x floor", "caller's CPU, ns", "other CPU, ns", "bytes"],
-            [
-                [
-                    name,
-                    f"{cases[name][1].ranges / 1e6:g} M",
-                    f"{cost.wall_ns:.1f}",
-                    f"{cost.wall_ns / floor.wall_ns:.2f}",
-                    f"{cost.loop_cpu_ns:.1f}",
-                    f"{cost.other_cpu_ns:.1f}",
-                    f"{cost.disk_bytes:.2f}",
-                ]
-                for name, cost in got.items()
-            ],
-        )
-
+        print_costs("push + pop", cases, got, "bytes", lambda cost: f"{cost.disk_bytes:.2f}")
         ratio = furrow.wall_ns / floor.wall_ns
         self.target("push + pop, recorded", "at most 1.4 x floor", f"{ratio:.2f} x", ratio <= 1.4)
         for peer in (name for name in PEERS if name in got):
@@ -108,6 +117,30 @@ class Bench:
             got = self.medians({name: (tracer, load) for name, tracer in tracers.items()})
             rows.append([title, *(f"{got[n].wall_ns:.1f}" if n in got else "-" for n in tracers)])
         print_table(["ns, with names that are", *tracers], rows)
+
+    def tools(self) -> None:
+        cases: dict[str, Case] = {"floor": (self.tracers.floor, Load(self.ranges))}
+        kinds = {"empty callback": 0, "1 MiB buffer": 1 << 20, "4 KiB buffer": 4 << 10}
+        for kind, size in kinds.items():
+            for threads, suffix in ((1, ""), (2, ", 2 threads")):
+                load = Load(self.ranges // 2, threads, buffer_bytes=size)
+                cases[kind + suffix] = (self.tracers.tool, load)
+        got = self.medians(cases)
+        print_costs(
+            "push + pop, one tool",
+            cases,
+            got,
+            "allocations",
+            lambda cost: f"{cost.allocations_in_all:.0f}",
+        )
+        for kind, size in kinds.items():
+            goal = 2.5 if size else 1
+            ratio = got[kind].wall_ns / got["floor"].wall_ns
+            self.target(f"tool, {kind}", f"at most {goal} x floor", f"{ratio:.2f} x", ratio <= goal)
+            change = got[f"{kind}, 2 threads"].loop_cpu_ns / got[kind].loop_cpu_ns - 1
+            self.target(
+                "its CPU per range, 2 threads", "within 25%", f"{change:+.1%}", abs(change) <= 0.25
+            )
 
     def read(self) -> None:
         furrow, trace = self.tracers.furrow_command, self.tracers.scratch / "read.furrow"
@@ -175,7 +208,7 @@ class Bench:
 
 PARTS = {
     part.__name__: part
-    for part in (Bench.record, Bench.names, Bench.read, Bench.start, Bench.gromacs)
+    for part in (Bench.record, Bench.names, Bench.tools, Bench.read, Bench.start, Bench.gromacs)
 }
 
 

@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measure import Command, Cost, bytes_under, run
@@ -22,6 +22,7 @@ class Load:
     ranges: int
     threads: int = 1
     names: str = "plain"
+    buffer_bytes: int = 0  # for a tool; with none it has a callback
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class PerRange:
     loop_cpu_ns: float  # in the threads that make the calls
     other_cpu_ns: float  # in the tracer's own threads and processes
     disk_bytes: float
+    allocations_in_all: float = 0  # counted for tools only
 
 
 def succeeds(command: Command) -> bool:
@@ -99,6 +101,17 @@ class Tracers:
         if recorded != json.loads(cost.output)["ranges"] or not summary["complete"]:
             raise RuntimeError(f"Furrow recorded {recorded} ranges of {load.ranges}")
         return self._per_range(cost)
+
+    def tool(self, load: Load) -> PerRange:
+        counts = self.scratch / "counts.json"
+        env = {"BENCH_OUTPUT": str(counts)}
+        if load.buffer_bytes:
+            env["BENCH_BUFFER_BYTES"] = str(load.buffer_bytes)
+        cost = run(self._on_peer("sdk_tool", load), env)
+        seen = json.loads(counts.read_text())
+        if load.buffer_bytes and seen["records"] != 2 * json.loads(cost.output)["ranges"]:
+            raise RuntimeError(f"the tool got {seen['records']} records of {2 * load.ranges}")
+        return replace(self._per_range(cost), allocations_in_all=seen["allocations"])
 
     def otf2(self, load: Load) -> PerRange:
         return self._per_range(run(self._on_peer("otf2", load), {"BENCH_OUTPUT": str(self.output)}))

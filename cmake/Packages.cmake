@@ -11,6 +11,7 @@ function(furrow_package name version dir)
 endfunction()
 
 furrow_package(furrow ${PROJECT_VERSION} lib)
+furrow_package(rocprofiler-sdk ${FURROW_SDK_VERSION} ${FURROW_ROCM_DIR}/lib)
 furrow_package(rocprofiler-sdk-roctx ${FURROW_SDK_VERSION} ${FURROW_ROCM_DIR}/lib)
 
 configure_file(${PROJECT_SOURCE_DIR}/cmake/furrow.pc.in lib/pkgconfig/furrow.pc @ONLY)

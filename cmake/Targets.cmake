@@ -6,7 +6,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(furrow_options INTERFACE)
 target_include_directories(furrow_options INTERFACE ${PROJECT_SOURCE_DIR}/src
-                                                    ${PROJECT_BINARY_DIR}/include)
+                                                    ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/private)
 target_compile_options(
   furrow_options
   INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wsign-conversion;-Wshadow>"
@@ -31,7 +31,7 @@ endfunction()
 add_library(furrow_inside INTERFACE)
 target_link_libraries(furrow_inside INTERFACE furrow_options)
 target_compile_options(
-  furrow_inside INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
+  furrow_inside INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-threadsafe-statics>")
 
 # A folder of the half that runs inside it. Its objects go into each library that names it.
 function(furrow_inside_part name)

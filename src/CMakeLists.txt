@@ -4,6 +4,7 @@ add_subdirectory(ring)
 
 # Inside the traced process.
 add_subdirectory(probe)
+add_subdirectory(sdk)
 add_subdirectory(sources/roctx)
 add_subdirectory(sources/openmp)
 add_subdirectory(preload)

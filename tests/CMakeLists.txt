@@ -38,9 +38,12 @@ function(furrow_has_test_packages result candidate)
 endfunction()
 find_program(FURROW_TEST_PYTHON python3 VALIDATOR furrow_has_test_packages)
 
+if(FURROW_SANITIZE STREQUAL thread)
+  set(selection -m tsan)
+endif()
 if(FURROW_TEST_PYTHON)
   add_test(NAME end_to_end_tests
-           COMMAND ${FURROW_TEST_PYTHON} -m pytest -n auto --build=${PROJECT_BINARY_DIR} tests
+           COMMAND ${FURROW_TEST_PYTHON} -m pytest -n auto ${selection} --build=${PROJECT_BINARY_DIR} tests
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 else()
   add_test(NAME end_to_end_tests COMMAND ${CMAKE_COMMAND} -E echo

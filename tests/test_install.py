@@ -71,7 +71,11 @@ def test_each_c_header_stands_alone(rocm, family, suffix, standard):
 @pytest.mark.parametrize(
     ("library", "exports"),
     [
-        ("libfurrow-preload.so", r"roctx\w+|ompt_start_tool|dlsym|__gmon_start__"),
+        (
+            "libfurrow-preload.so",
+            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlsym|__gmon_start__",
+        ),
+        ("librocprofiler-sdk.so", r"rocprofiler_\w+|ompt_start_tool"),
         ("librocprofiler-sdk-roctx.so", r"roctx\w+"),
         ("libroctx64.so", r"(roctx\w+@@)?ROCTX_4\.1"),
     ],
@@ -79,7 +83,7 @@ def test_each_c_header_stands_alone(rocm, family, suffix, standard):
 def test_libraries_need_only_libc_and_export_only_their_api(prefix, build, library, exports):
     if build.sanitizers:
         pytest.skip("this build needs the sanitizers' libraries")
-    (path,) = prefix.rglob(library)
+    (path,) = {path.resolve() for path in prefix.rglob(library)}
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", path).stdout)
     assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
     symbols = run("nm", "-Dj", "--defined-only", path).stdout.split()

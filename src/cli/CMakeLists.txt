@@ -4,5 +4,5 @@ target_link_libraries(furrow PRIVATE furrow_export furrow_launch CLI11::CLI11 ${
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(furrow PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 set_target_properties(furrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(furrow furrow_preload_library furrow_sdk_roctx furrow_roctx64)
+add_dependencies(furrow furrow_preload_library furrow_sdk_roctx furrow_roctx64 furrow_sdk_library)
 install(TARGETS furrow DESTINATION bin)

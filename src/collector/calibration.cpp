@@ -1,29 +1,11 @@
 #include "collector/calibration.h"
 
-#include <fstream>
-#include <string>
-
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
+#include "ring/steady_counter.h"
 
 namespace furrow::collector {
 
 ring::ClockKind best_clock() {
-#if defined(__x86_64__)
-  constexpr unsigned kPowerLeaf = 0x80000007;
-  constexpr unsigned kInvariantBit = 1 << 8;
-  unsigned unused = 0;
-  unsigned features = 0;
-  const bool invariant = __get_cpuid(kPowerLeaf, &unused, &unused, &unused, &features) != 0 &&
-                         (features & kInvariantBit) != 0;
-  // The kernel withdraws the counter as a clock source if it finds the CPUs out of step.
-  std::ifstream sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
-  bool trusted = !sources.is_open();
-  for (std::string source; sources >> source;) trusted = trusted || source == "tsc";
-  if (!invariant || !trusted) return ring::ClockKind::kSystem;
-#endif
-  return ring::ClockKind::kCounter;
+  return ring::counter_is_steady() ? ring::ClockKind::kCounter : ring::ClockKind::kSystem;
 }
 
 trace::ClockPoint calibrate(ring::ClockKind clock) {

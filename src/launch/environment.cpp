@@ -56,7 +56,7 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   Environment environment;
   environment.set(ring::kSessionVariable, session.string());
   // So that a program linked to AMD's ROCTx starts where there is no ROCm.
-  environment.append("LD_LIBRARY_PATH", rocm_path() / "lib");
+  environment.append("LD_LIBRARY_PATH", install_prefix() / FURROW_ROCTX_DIR);
   // A space splits LD_PRELOAD, but not LD_LIBRARY_PATH.
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());

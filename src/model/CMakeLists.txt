@@ -1,2 +1,2 @@
 add_library(furrow_model INTERFACE)
-target_link_libraries(furrow_model INTERFACE furrow_options)
+target_link_libraries(furrow_model INTERFACE furrow_options furrow_rocm_headers)

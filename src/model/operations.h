@@ -65,6 +65,16 @@ constexpr OperationSpec depend(int variant, Text kind, Text title) {
   return omp_kind(kMark, "dependences", variant, kind, title, {{{"task"}, {"address", kAddress}}});
 }
 inline constexpr ArgSpecs kLock = {{{"wait_id", kAddress}}};
+inline constexpr ArgSpec kDevice = {"device", kSigned};
+
+constexpr OperationSpec target(int variant, Text kind, Text title) {
+  return omp_kind(kRange, "target", variant, kind, title, {kDevice});
+}
+
+constexpr OperationSpec target_data(int variant, Text kind, Text title) {
+  return omp_kind(kRange, "target_data_op", variant, kind, title,
+                  {{{"bytes"}, {"source_device", kSigned}, {"destination_device", kSigned}}});
+}
 
 // Two rows each: the construct, and the part of it that is spent waiting.
 #define FURROW_SYNC(variant, kind, title)                \
@@ -150,6 +160,31 @@ inline constexpr auto kAll = std::to_array<OperationSpec>({
     omp_kind(kSpan, "mutex_acquired", 4, "test_nest_lock", "nest lock", kLock),
     omp(kMark, "lock_init", "lock init", kLock),
     omp(kMark, "lock_destroy", "lock destroy", kLock),
+
+    omp(kMark, "device_initialize", "device initialize", {kDevice}),
+    omp(kMark, "device_finalize", "device finalize", {kDevice}),
+    omp(kMark, "device_load", "device load", {{kDevice, {"bytes"}}}),
+    omp(kRange, "target_submit", "kernel", {{{"requested_teams"}}}),
+    target(0, "", "target"),
+    target(1, "target", "target"),
+    target(2, "enter_data", "target enter data"),
+    target(3, "exit_data", "target exit data"),
+    target(4, "update", "target update"),
+    target(9, "nowait", "target"),
+    target(10, "enter_data_nowait", "target enter data"),
+    target(11, "exit_data_nowait", "target exit data"),
+    target(12, "update_nowait", "target update"),
+    target_data(0, "", "device data"),
+    target_data(1, "alloc", "device alloc"),
+    target_data(2, "transfer_to_device", "copy to device"),
+    target_data(3, "transfer_from_device", "copy from device"),
+    target_data(4, "delete", "device free"),
+    target_data(5, "associate", "device associate"),
+    target_data(6, "disassociate", "device disassociate"),
+    target_data(17, "alloc_async", "device alloc"),
+    target_data(18, "transfer_to_device_async", "copy to device"),
+    target_data(19, "transfer_from_device_async", "copy from device"),
+    target_data(20, "delete_async", "device free"),
 });
 
 #undef FURROW_SYNC
@@ -185,13 +220,12 @@ class Variants {
     }
   }
 
-  constexpr Operation operator[](int variant) const {
-    const auto at = static_cast<size_t>(variant);
-    return rows_[at < rows_.size() ? at : 0];
+  constexpr Operation operator[](unsigned variant) const {
+    return rows_[variant < rows_.size() ? variant : 0];
   }
 
  private:
-  std::array<Operation, 16> rows_{};
+  std::array<Operation, 24> rows_{};
 };
 
 }  // namespace furrow

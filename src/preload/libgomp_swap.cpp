@@ -10,6 +10,7 @@
 #include "model/runtimes.h"
 #include "preload/dlsym.h"
 #include "probe/gate.h"
+#include "probe/sdk_loader.h"
 #include "probe/session.h"
 
 namespace furrow::preload {
@@ -21,6 +22,10 @@ namespace session = probe::session;
 constinit std::atomic<void*> libomp_in_use{nullptr};
 // Once any code runs on libgomp, later libraries join it there.
 constinit bool declined = false;
+
+using CpuMask = std::array<cpu_set_t, 8>;
+constinit CpuMask original_mask{};
+constinit size_t constructors_to_watch = 0;
 
 // By prefix, since Python wheels carry it under names like libgomp-a34b3233.so.1.
 bool is_libgomp(std::string_view soname) { return soname.starts_with("libgomp"); }
@@ -76,20 +81,22 @@ bool has_all_imports(void* libomp, std::span<const LoadedObject> objects) {
   return !declined;
 }
 
-void start(void* libomp) {
+void start(void* libomp, size_t fresh) {
   // libgomp has none of libomp's warnings, such as those about deprecated calls.
   if (void* quieten = real_dlsym(libomp, "kmp_set_warnings_off")) {
     reinterpret_cast<void (*)()>(quieten)();
   }
 
   // libgomp reads the environment and the CPU mask as it loads. This makes libomp do the same, and
-  // do it before libgomp narrows the mask.
-  std::array<cpu_set_t, 8> mask{};
-  const bool have_mask = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
-  if (void* count_processors = real_dlsym(libomp, "omp_get_num_procs")) {
+  // do it before libgomp narrows the mask. But libomp's start starts the SDK's tools, which need
+  // the constructors to have run; for them the mask is put back afterwards.
+  const bool have_mask = sched_getaffinity(0, sizeof original_mask, original_mask.data()) == 0;
+  if (probe::tools_are_possible()) {
+    constructors_to_watch = have_mask ? fresh : 0;
+  } else if (void* count_processors = real_dlsym(libomp, "omp_get_num_procs")) {
     reinterpret_cast<int (*)()>(count_processors)();
+    if (have_mask) sched_setaffinity(0, sizeof original_mask, original_mask.data());
   }
-  if (have_mask) sched_setaffinity(0, sizeof mask, mask.data());
 
   const link_map* map = nullptr;
   dlinfo(libomp, RTLD_DI_LINKMAP, static_cast<void*>(&map));
@@ -126,9 +133,24 @@ void swap_libgomp(std::span<const LoadedObject> objects, size_t fresh) {
         session::remark(Notice::kLibgompKept, {"calls in ", object.path(), " could not be moved"});
       }
     });
-    if (libomp_in_use == nullptr) start(libomp);
+    if (libomp_in_use == nullptr) start(libomp, newcomers.size());
   }
   dlerror();  // the program must not find our failed look-ups there
+}
+
+void undo_libgomp_binding() {
+  if (constructors_to_watch == 0) return;
+  --constructors_to_watch;
+  CpuMask mask{};
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0 ||
+      std::memcmp(&mask, &original_mask, sizeof mask) == 0) {
+    return;
+  }
+  constructors_to_watch = 0;
+  if (std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr ||
+      std::getenv("GOMP_CPU_AFFINITY") != nullptr) {
+    sched_setaffinity(0, sizeof original_mask, original_mask.data());
+  }
 }
 
 void* libomp_replacement(const char* name, const void* original) {

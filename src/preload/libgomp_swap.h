@@ -16,6 +16,9 @@ namespace furrow::preload {
 // `objects` is all that is loaded. The last `fresh` of them have not run any code yet.
 void swap_libgomp(std::span<const LoadedObject> objects, size_t fresh);
 
+// Before each library's constructors. Acts only if libomp has yet to see the original CPU mask.
+void undo_libgomp_binding();
+
 // libomp's function of this name, if it stands in for the libgomp that holds `original`.
 void* libomp_replacement(const char* name, const void* original);
 

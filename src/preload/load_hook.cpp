@@ -64,6 +64,7 @@ class Snapshot {
   if (busy.exchange(true)) return;
 
   const ring::KeepErrno keep;
+  undo_libgomp_binding();
   const LoaderCounts now = read_counts();
   if (now.unloads != seen.unloads) ++probe::unload_generation;
   if (now.loads != seen.loads) {

@@ -12,13 +12,17 @@ namespace furrow::probe::gate {
 
 inline constexpr uint32_t kRecorder = 1 << 0;
 inline constexpr uint32_t kTools = 1 << 1;
+inline constexpr uint32_t kRoctracer = 1 << 5;
 // The rest only keep calls off the quick path, which needs the word to be exactly kRecorder.
 inline constexpr uint32_t kUndecided = 1 << 2;  // the session has not been looked for yet
 inline constexpr uint32_t kPauses = 1 << 3;     // some thread may be paused
 inline constexpr uint32_t kSystemClock = 1 << 4;
 
+inline constexpr uint32_t kToolsUnknown = 1 << 6;  // the source has not looked for any yet
+inline constexpr uint32_t kAnyTools = kTools | kToolsUnknown;
+
 struct Word {
-  std::atomic<uint32_t> bits{kUndecided};
+  std::atomic<uint32_t> bits{kUndecided | kToolsUnknown};
 };
 
 alignas(64) inline constinit std::array<Word, kDomains.size()> words;

@@ -1,5 +1,7 @@
 #include "probe/name_cache.h"
 
+#include <utility>
+
 namespace furrow::probe {
 namespace {
 
@@ -72,12 +74,20 @@ void NameCache::clear() {
   }
 }
 
+ring::Word NameCache::recall_by_content(Operation operation, const char* name) {
+  if (name == nullptr || used_slots_ == 0) return 0;  // the stand-in threads' caches stay untouched
+  const uint32_t slot = find({operation, {name, strnlen(name, kMaxNameBytes + 1)}});
+  if (slot == kMissing) return 0;
+  if (std::exchange(recent_[place_of(name)].rival_slot, slot) == slot) remember(name, slot);
+  return ring::tag(ring::Kind::kEvent, slot);
+}
+
 void NameCache::remember(const char* name, uint32_t slot) {
   constexpr uintptr_t kSmallestPage = 4096;
   const Entry& entry = entries_[slot];
   Recent& recent = recent_[place_of(name)];
   recent.key = key_of(name);
-  recent.text = &text_[entry.offset];
+  recent.text_offset = entry.offset;
   recent.tag = static_cast<uint32_t>(ring::tag(ring::Kind::kEvent, slot));
 
   const bool is_short =
@@ -85,7 +95,7 @@ void NameCache::remember(const char* name, uint32_t slot) {
       reinterpret_cast<uintptr_t>(name) % kSmallestPage <= kSmallestPage - kShortBytes;
   recent.short_key = is_short ? recent.key : 0;
   if (is_short) {
-    std::memcpy(recent.start.data(), recent.text, kShortBytes);
+    std::memcpy(recent.start.data(), &text_[entry.offset], kShortBytes);
     recent.significant = static_cast<uint32_t>((uint64_t{2} << entry.bytes) - 1);
   }
 }

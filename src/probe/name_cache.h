@@ -54,10 +54,18 @@ class NameCache {
 #endif
   }
 
-  [[nodiscard]] ring::Word recall(const char* name) const {
+  // Finds the rest.
+  [[nodiscard]] ring::Word recall_long(const char* name) const {
     const Recent& recent = recent_[place_of(name)];
-    return recent.key == key_of(name) && std::strcmp(name, recent.text) == 0 ? recent.tag : 0;
+    const bool was_compared = recent.short_key != 0;
+    return recent.key == key_of(name) && !was_compared &&
+                   std::strcmp(name, &text_[recent.text_offset]) == 0
+               ? recent.tag
+               : 0;
   }
+
+  // By content, for a name that has moved or a buffer that holds one name after another.
+  ring::Word recall_by_content(Operation operation, const char* name);
 
  private:
   static constexpr int kRecentBits = 10;
@@ -70,7 +78,8 @@ class NameCache {
     uint32_t significant;  // one bit for each byte of `start`, up to the terminator
     uint32_t tag;
     uintptr_t key;
-    const char* text;
+    uint32_t text_offset;
+    uint32_t rival_slot;  // of the name that was last found here in place of the remembered one
   };
 
   struct Entry {

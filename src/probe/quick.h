@@ -7,10 +7,11 @@
 
 namespace furrow::probe {
 
-template <auto kRecall>
-[[gnu::always_inline]] inline bool quick_begin(const char* name) {
+// `recall` looks the name up in the thread's cache, and gives its tag or 0.
+template <typename Recall>
+[[gnu::always_inline]] inline bool quick_begin(Recall recall) {
   const ThreadClaim thread;
-  const ring::Word tag = (thread->names.*kRecall)(name);
+  const ring::Word tag = recall(thread->names);
   if (tag == 0 || !thread->ring.has_room(1)) [[unlikely]] {
     return false;
   }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -17,6 +18,10 @@ namespace furrow::probe {
 
 inline uint32_t thread_id() { return static_cast<uint32_t>(syscall(SYS_gettid)); }
 inline uint32_t process_id() { return static_cast<uint32_t>(syscall(SYS_getpid)); }
+
+inline bool thread_is_gone(uint32_t pid, uint32_t tid) {
+  return syscall(SYS_tgkill, pid, tid, 0) != 0 && errno == ESRCH;
+}
 
 // Zeros that take memory only once they are written. Null on failure.
 inline void* map_zeros(size_t bytes) {

@@ -32,7 +32,7 @@ uint32_t process_number(uint32_t pid) {
 // Other destructors may record after ours has run, so a state is free only once the kernel says so.
 bool take_over(Thread& thread) {
   uint32_t ending = thread.ending_tid.load(std::memory_order_acquire);
-  return ending != 0 && syscall(SYS_tgkill, thread.pid, ending, 0) != 0 && errno == ESRCH &&
+  return ending != 0 && thread_is_gone(thread.pid, ending) &&
          thread.ending_tid.compare_exchange_strong(ending, 0);
 }
 

@@ -17,7 +17,7 @@ import pytest
 
 TESTS = Path(__file__).parent.parent
 PROGRAMS = TESTS / "programs"
-PATIENCE_S = 120
+PATIENCE_S = 60
 
 COMPILERS = {
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
@@ -86,6 +86,8 @@ class Builder:
         self.cache = tree / "tests/programs"
         settings = (tree / "CMakeCache.txt").read_text()
         self.sanitizers = re.search(r"^FURROW_SANITIZE:STRING=(.*)", settings, re.M)[1]
+        # ThreadSanitizer must be in a program from its start, and see all of its synchronisation.
+        self.sanitizing = ["-fsanitize=thread"] * (self.sanitizers == "thread")
         self.roctx = self.linking("rocprofiler-sdk-roctx")
         self.headers = sorted((self.rocm / "include").rglob("*.h*")) + sorted(PROGRAMS.rglob("*.h"))
 

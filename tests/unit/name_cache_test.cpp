@@ -52,13 +52,13 @@ TEST(NameCache, NoticesAnyChangeToAReusedBuffer) {
     name[length] = '\0';
     const ring::Word tag = remember(*cache, name);
     name[length + 1] = '?';  // past the end, so no change
-    EXPECT_EQ(cache->recall(name), tag);
+    EXPECT_EQ(cache->recall_long(name), length < 32 ? 0 : tag);
     EXPECT_EQ(cache->recall_short(name), length < 32 ? tag : 0);
 
     name[length + 1] = '\0';
     for (size_t at = 0; at <= length; ++at) {
       const char before = std::exchange(name[at], 'X');
-      EXPECT_EQ(cache->recall(name) | cache->recall_short(name), 0U) << length << ' ' << at;
+      EXPECT_EQ(cache->recall_long(name) | cache->recall_short(name), 0U) << length << ' ' << at;
       name[at] = before;
     }
   }
@@ -74,14 +74,27 @@ TEST(NameCache, ReadsNothingFromThePageAfterAName) {
   for (size_t bytes = 1; bytes < 40; ++bytes) {
     const char* name = pages + page - bytes;
     const ring::Word tag = remember(*cache, name);
-    EXPECT_EQ(cache->recall_short(name) | cache->recall(name), tag);
+    EXPECT_EQ(cache->recall_short(name) | cache->recall_long(name), tag);
   }
   munmap(pages, 2 * page);
 }
 
+TEST(NameCache, FindsABuffersOtherNamesByContent) {
+  const auto cache = std::make_unique<NameCache>();
+  alignas(64) std::array<char, 64> buffer{"first"};
+  const ring::Word first = remember(*cache, buffer.data());
+  buffer = {"second"};
+  EXPECT_EQ(cache->recall_by_content(kPush, buffer.data()), 0U);
+  remember(*cache, buffer.data());
+  buffer = {"first"};
+  for (int round = 0; round < 2; ++round)
+    EXPECT_EQ(cache->recall_by_content(kPush, buffer.data()), first);
+  EXPECT_EQ(cache->recall_short(buffer.data()), first);  // twice in a row earns the short cut
+}
+
 TEST(NameCache, KnowsNoNullName) {
   const auto cache = std::make_unique<NameCache>();
-  EXPECT_EQ(cache->recall_short(nullptr) | cache->recall(nullptr), 0U);
+  EXPECT_EQ(cache->recall_short(nullptr) | cache->recall_long(nullptr), 0U);
 }
 
 }  // namespace

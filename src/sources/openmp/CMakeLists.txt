@@ -1,2 +1,2 @@
-furrow_inside_part(openmp SOURCES callback.cpp mutexes.cpp regions.cpp tasks.cpp tool.cpp
+furrow_inside_part(openmp SOURCES callback.cpp devices.cpp mutexes.cpp regions.cpp tasks.cpp tool.cpp
                    USES furrow_probe)

@@ -54,6 +54,12 @@ void Callback::mark(Operation operation, const void* return_address, const probe
   recorder_.mark(operation, probe::Subject::site(site(return_address)), args);
 }
 
+void Callback::scope(ompt_scope_endpoint_t endpoint, Operation operation, Construct construct,
+                     const void* return_address, const probe::Args& args) {
+  if ((endpoint & ompt_scope_begin) != 0) open(operation, {construct, site(return_address)}, args);
+  if ((endpoint & ompt_scope_end) != 0) close(construct);
+}
+
 Frame* Callback::find(Construct construct) {
   if (state_ == nullptr || state_->excess_depth != 0) return nullptr;
   for (uint32_t depth = state_->depth; depth > 0; --depth) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/openmp.h"
 #include "probe/recorder.h"
 #include "sources/openmp/thread_state.h"
 
@@ -16,7 +17,7 @@ class Callback {
 
   Callback();
 
-  // False if the thread has no state. Only `open`, `close` and `mark` may then be called.
+  // False if the thread has no state. Only `open`, `close`, `mark` and `scope` may then be called.
   explicit operator bool() const { return state_ != nullptr; }
   probe::Recorder& recorder() { return recorder_; }
   ThreadState& state() { return *state_; }
@@ -29,6 +30,9 @@ class Callback {
 
   void open(Operation operation, const Frame& frame, const probe::Args& args = {});
   void mark(Operation operation, const void* return_address, const probe::Args& args = {});
+  // Opens or closes, as the endpoint says.
+  void scope(ompt_scope_endpoint_t endpoint, Operation operation, Construct construct,
+             const void* return_address, const probe::Args& args = {});
 
   // The innermost such construct that belongs to the current task, or null.
   Frame* find(Construct construct);

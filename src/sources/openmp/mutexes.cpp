@@ -20,8 +20,8 @@ void stop_holding(Callback& callback, uint64_t wait_id) {
   }
 }
 
-void on_mutex_acquire(int kind, unsigned /*hint*/, unsigned /*implementation*/, uint64_t wait_id,
-                      const void* return_address) {
+void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/,
+                      uint64_t wait_id, const void* return_address) {
   Callback callback;
   const Operation acquire = kAcquire[kind];
   if (spec_of(acquire).shape == Shape::kMark) {
@@ -31,7 +31,7 @@ void on_mutex_acquire(int kind, unsigned /*hint*/, unsigned /*implementation*/, 
   }
 }
 
-void on_mutex_acquired(int kind, uint64_t wait_id, const void* return_address) {
+void on_mutex_acquired(ompt_mutex_t kind, uint64_t wait_id, const void* return_address) {
   Callback callback;
   if (callback && callback.state().excess_depth != 0 &&
       spec_of(kAcquire[kind]).shape == Shape::kRange) {
@@ -54,7 +54,7 @@ void on_mutex_acquired(int kind, uint64_t wait_id, const void* return_address) {
   }
 }
 
-void on_mutex_released(int kind, uint64_t wait_id, const void* /*return_address*/) {
+void on_mutex_released(ompt_mutex_t kind, uint64_t wait_id, const void* /*return_address*/) {
   Callback callback;
   if (spec_of(kHeld[kind]).shape == Shape::kRange) {
     callback.close(Construct::kMutexHeld);
@@ -64,28 +64,29 @@ void on_mutex_released(int kind, uint64_t wait_id, const void* /*return_address*
 }
 
 // The owner took a nest lock again. That only ends its wait, as any callback does.
-void on_nest_lock(int /*endpoint*/, uint64_t /*wait_id*/, const void* /*return_address*/) {
+void on_nest_lock(ompt_scope_endpoint_t /*endpoint*/, uint64_t /*wait_id*/,
+                  const void* /*return_address*/) {
   const Callback callback;
 }
 
-void on_lock_init(int /*kind*/, unsigned /*hint*/, unsigned /*implementation*/, uint64_t wait_id,
-                  const void* return_address) {
+void on_lock_init(ompt_mutex_t /*kind*/, unsigned /*hint*/, unsigned /*implementation*/,
+                  uint64_t wait_id, const void* return_address) {
   Callback().mark(operation("lock_init"), return_address, {wait_id});
 }
 
-void on_lock_destroy(int /*kind*/, uint64_t wait_id, const void* return_address) {
+void on_lock_destroy(ompt_mutex_t /*kind*/, uint64_t wait_id, const void* return_address) {
   Callback().mark(operation("lock_destroy"), return_address, {wait_id});
 }
 
 }  // namespace
 
 void subscribe_to_mutexes(const Subscriber& subscribe) {
-  subscribe(ompt::kMutexAcquire, on_mutex_acquire);
-  subscribe(ompt::kMutexAcquired, on_mutex_acquired);
-  subscribe(ompt::kMutexReleased, on_mutex_released);
-  subscribe(ompt::kNestLock, on_nest_lock);
-  subscribe(ompt::kLockInit, on_lock_init);
-  subscribe(ompt::kLockDestroy, on_lock_destroy);
+  subscribe(ompt_callback_mutex_acquire, on_mutex_acquire);
+  subscribe(ompt_callback_mutex_acquired, on_mutex_acquired);
+  subscribe(ompt_callback_mutex_released, on_mutex_released);
+  subscribe(ompt_callback_nest_lock, on_nest_lock);
+  subscribe(ompt_callback_lock_init, on_lock_init);
+  subscribe(ompt_callback_lock_destroy, on_lock_destroy);
 }
 
 }  // namespace furrow::openmp

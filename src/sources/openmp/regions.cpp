@@ -5,8 +5,6 @@
 namespace furrow::openmp {
 namespace {
 
-using ompt::Data;
-
 Team* claim_team(ThreadState& state, uint64_t id, const void* site) {
   for (size_t tries = 0; tries < state.teams.size(); ++tries) {
     Team& team = state.teams[state.next_team++ % state.teams.size()];
@@ -40,19 +38,20 @@ void close_within_region(Callback& callback, Construct construct) {
   callback.close(construct);
 }
 
-void on_parallel_begin(Data* /*task*/, const void* /*frame*/, Data* region, unsigned requested,
-                       int /*flags*/, const void* return_address) {
+void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/, ompt_data_t* region,
+                       unsigned requested, int /*flags*/, const void* return_address) {
   Callback callback;
   Frame frame{Construct::kParallel, callback.site(return_address)};
   if (callback) {
     frame.id = callback.new_id();
     if (requested > 1) frame.team = claim_team(callback.state(), frame.id, frame.site);
   }
-  region->pointer = frame.team;
+  region->ptr = frame.team;
   callback.open(operation("parallel"), frame, {frame.id, requested});
 }
 
-void on_parallel_end(Data* /*region*/, Data* /*task*/, int /*flags*/, const void* /*address*/) {
+void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags*/,
+                     const void* /*address*/) {
   Callback callback;
   const Ticks now = callback.recorder().now();
   if (const Frame* frame = callback.find(Construct::kParallel);
@@ -62,95 +61,88 @@ void on_parallel_end(Data* /*region*/, Data* /*task*/, int /*flags*/, const void
   callback.close_at(Construct::kParallel, now);
 }
 
-void on_implicit_task(int endpoint, Data* region, Data* task, unsigned team_size, unsigned index,
-                      int flags) {
+void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_data_t* task,
+                      unsigned team_size, unsigned index, int flags) {
   // An initial task begins wherever the runtime happens to start and lasts as long as its thread.
   // As a range it would say nothing, and would cut across the program's own.
-  if ((flags & ompt::kTaskInitial) != 0) return;
+  if ((static_cast<unsigned>(flags) & ompt_task_initial) != 0) return;
   Callback callback;
-  if ((endpoint & ompt::kScopeBegin) != 0) {
+  if ((endpoint & ompt_scope_begin) != 0) {
     Frame frame{Construct::kImplicitTask};
     if (const Frame* own = index == 0 ? callback.find(Construct::kParallel) : nullptr) {
       frame.site = own->site;
       frame.id = own->id;
-    } else if (region != nullptr && region->pointer != nullptr) {
-      frame.team = static_cast<Team*>(region->pointer);
+    } else if (region != nullptr && region->ptr != nullptr) {
+      frame.team = static_cast<Team*>(region->ptr);
       frame.site = frame.team->site;
       frame.id = frame.team->id.load(std::memory_order_relaxed);
     }
     if (task != nullptr) task->value = 0;
     callback.open(operation("implicit_task"), frame, {frame.id, index, team_size});
   }
-  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kImplicitTask);
+  if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kImplicitTask);
 }
 
 // No end is reported for a cancelled loop, nor for a `single` that GCC compiled. The next barrier
 // or worksharing construct shows that it is over.
-void on_work(int kind, int endpoint, Data* /*region*/, Data* /*task*/, uint64_t count,
-             const void* return_address) {
+void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*region*/,
+             ompt_data_t* /*task*/, uint64_t count, const void* return_address) {
   static constexpr Variants kWork("work");
-  const bool can_nest =
-      kind == ompt::kWorkDistribute || kind == ompt::kWorkTaskloop || kind == ompt::kWorkScope;
+  const bool can_nest = !is_workshare(kind);
   const Construct construct = can_nest ? Construct::kOtherWork : Construct::kWorkshare;
   Callback callback;
-  if ((endpoint & ompt::kScopeBegin) != 0) {
+  if ((endpoint & ompt_scope_begin) != 0) {
     if (!can_nest) callback.close_if_innermost(Construct::kWorkshare);
     callback.open(kWork[kind], {construct, callback.site(return_address)}, {count});
   }
-  if ((endpoint & ompt::kScopeEnd) != 0) callback.close(construct);
+  if ((endpoint & ompt_scope_end) != 0) callback.close(construct);
 }
 
-void on_sync_region(int kind, int endpoint, Data* /*region*/, Data* /*task*/,
-                    const void* return_address) {
+void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                    ompt_data_t* /*region*/, ompt_data_t* /*task*/, const void* return_address) {
   static constexpr Variants kSync("sync_region");
   Callback callback;
-  if ((endpoint & ompt::kScopeBegin) != 0) {
-    if (kind != ompt::kSyncTaskwait && kind != ompt::kSyncTaskgroup) {
+  if ((endpoint & ompt_scope_begin) != 0) {
+    if (is_barrier(kind)) {
       callback.close_if_innermost(Construct::kWorkshare);
     }
     callback.open(kSync[kind], {Construct::kSync, callback.site(return_address)});
   }
-  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kSync);
+  if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kSync);
 }
 
-void on_sync_region_wait(int kind, int endpoint, Data* /*region*/, Data* /*task*/,
+void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                         ompt_data_t* /*region*/, ompt_data_t* /*task*/,
                          const void* /*return_address*/) {
   static constexpr Variants kWait("sync_region_wait");
   Callback callback;
-  if ((endpoint & ompt::kScopeBegin) != 0) {
+  if ((endpoint & ompt_scope_begin) != 0) {
     callback.open(kWait[kind], {Construct::kSyncWait, callback.site(nullptr)});
   }
-  if ((endpoint & ompt::kScopeEnd) != 0) close_within_region(callback, Construct::kSyncWait);
+  if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kSyncWait);
 }
 
-void plain_scope(Operation operation, Construct construct, int endpoint, const void* address) {
-  Callback callback;
-  if ((endpoint & ompt::kScopeBegin) != 0) {
-    callback.open(operation, {construct, callback.site(address)});
-  }
-  if ((endpoint & ompt::kScopeEnd) != 0) callback.close(construct);
+void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t* /*region*/, ompt_data_t* /*task*/,
+               const void* return_address) {
+  Callback().scope(endpoint, operation("masked"), Construct::kMasked, return_address);
 }
 
-void on_masked(int endpoint, Data* /*region*/, Data* /*task*/, const void* return_address) {
-  plain_scope(operation("masked"), Construct::kMasked, endpoint, return_address);
-}
-
-void on_reduction(int /*kind*/, int endpoint, Data* /*region*/, Data* /*task*/,
-                  const void* return_address) {
-  plain_scope(operation("reduction"), Construct::kReduction, endpoint, return_address);
+void on_reduction(ompt_sync_region_t /*kind*/, ompt_scope_endpoint_t endpoint,
+                  ompt_data_t* /*region*/, ompt_data_t* /*task*/, const void* return_address) {
+  Callback().scope(endpoint, operation("reduction"), Construct::kReduction, return_address);
 }
 
 }  // namespace
 
 void subscribe_to_regions(const Subscriber& subscribe) {
-  subscribe(ompt::kParallelBegin, on_parallel_begin);
-  subscribe(ompt::kParallelEnd, on_parallel_end);
-  subscribe(ompt::kImplicitTask, on_implicit_task);
-  subscribe(ompt::kWork, on_work);
-  subscribe(ompt::kSyncRegion, on_sync_region);
-  subscribe(ompt::kSyncRegionWait, on_sync_region_wait);
-  subscribe(ompt::kMasked, on_masked);
-  subscribe(ompt::kReduction, on_reduction);
+  subscribe(ompt_callback_parallel_begin, on_parallel_begin);
+  subscribe(ompt_callback_parallel_end, on_parallel_end);
+  subscribe(ompt_callback_implicit_task, on_implicit_task);
+  subscribe(ompt_callback_work, on_work);
+  subscribe(ompt_callback_sync_region, on_sync_region);
+  subscribe(ompt_callback_sync_region_wait, on_sync_region_wait);
+  subscribe(ompt_callback_masked, on_masked);
+  subscribe(ompt_callback_reduction, on_reduction);
 }
 
 }  // namespace furrow::openmp

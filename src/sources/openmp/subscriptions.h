@@ -1,24 +1,25 @@
 #pragma once
 
-#include "sources/openmp/ompt.h"
+#include "model/openmp.h"
 
 namespace furrow::openmp {
 
 class Subscriber {
  public:
-  explicit Subscriber(ompt::SetCallback set_callback) : set_callback_(set_callback) {}
+  explicit Subscriber(ompt_set_callback_t set_callback) : set_callback_(set_callback) {}
 
   template <typename... Parameters>
-  void operator()(ompt::Event event, void (*callback)(Parameters...)) const {
-    set_callback_(event, reinterpret_cast<ompt::Function>(callback));
+  void operator()(ompt_callbacks_t event, void (*callback)(Parameters...)) const {
+    set_callback_(event, reinterpret_cast<ompt_callback_t>(callback));
   }
 
  private:
-  ompt::SetCallback set_callback_;
+  ompt_set_callback_t set_callback_;
 };
 
 void subscribe_to_regions(const Subscriber& subscribe);
 void subscribe_to_tasks(const Subscriber& subscribe);
 void subscribe_to_mutexes(const Subscriber& subscribe);
+void subscribe_to_devices(const Subscriber& subscribe);
 
 }  // namespace furrow::openmp

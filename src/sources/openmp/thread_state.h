@@ -20,7 +20,7 @@ enum class Construct : uint8_t {
   kParallel,
   kImplicitTask,
   kTask,
-  kWorkshare,  // a loop, sections or single: can hold neither a barrier nor another of its kind
+  kWorkshare,
   kOtherWork,
   kMasked,
   kReduction,
@@ -29,6 +29,8 @@ enum class Construct : uint8_t {
   kDependenceWait,
   kMutexWait,
   kMutexHeld,
+  kTarget,
+  kDeviceWork,
 };
 
 // An open range.

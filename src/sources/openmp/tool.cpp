@@ -4,7 +4,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "model/sdk_link.h"
 #include "probe/gate.h"
+#include "probe/sdk_loader.h"
 #include "probe/session.h"
 #include "sources/openmp/callback.h"
 #include "sources/openmp/subscriptions.h"
@@ -12,13 +14,11 @@
 namespace furrow::openmp {
 namespace {
 
-using ompt::Data;
-
-void on_thread_begin(int kind, Data* /*thread*/) {
+void on_thread_begin(ompt_thread_t kind, ompt_data_t* /*thread*/) {
   static constexpr Variants kBegin("thread_begin");
   static constinit std::atomic<uint32_t> workers{0};
   Callback callback;
-  if (kind == ompt::kThreadWorker) {
+  if (kind == ompt_thread_worker) {
     probe::FixedText<32> name;
     name << "OpenMP worker " << ++workers;
     callback.recorder().name_thread(ring::NameSource::kRuntime, name.view());
@@ -26,18 +26,19 @@ void on_thread_begin(int kind, Data* /*thread*/) {
   callback.mark(kBegin[kind], nullptr);
 }
 
-void on_thread_end(Data* /*thread*/) { Callback().mark(operation("thread_end"), nullptr); }
+void on_thread_end(ompt_data_t* /*thread*/) { Callback().mark(operation("thread_end"), nullptr); }
 
-void on_flush(Data* /*thread*/, const void* return_address) {
+void on_flush(ompt_data_t* /*thread*/, const void* return_address) {
   Callback().mark(operation("flush"), return_address);
 }
 
-void on_cancel(Data* /*task*/, int flags, const void* return_address) {
+void on_cancel(ompt_data_t* /*task*/, int flags, const void* return_address) {
   Callback().mark(operation("cancel"), return_address, {static_cast<uint32_t>(flags)});
 }
 
 // libomp's last argument is not a code address here, so the message is the name.
-void on_error(int severity, const char* message, size_t length, const void* /*address*/) {
+void on_error(ompt_severity_t severity, const char* message, size_t length,
+              const void* /*address*/) {
   static constexpr Variants kError("error");
   const std::string_view text =
       message == nullptr
@@ -46,24 +47,29 @@ void on_error(int severity, const char* message, size_t length, const void* /*ad
   Callback().recorder().mark(kError[severity], probe::Subject::text(text));
 }
 
-int initialize(ompt::Lookup lookup, int /*initial_device*/, Data* /*tool_data*/) {
-  const auto set_callback = reinterpret_cast<ompt::SetCallback>(lookup("ompt_set_callback"));
+int initialize(ompt_function_lookup_t lookup, int /*initial_device*/, ompt_data_t* /*tool_data*/) {
+  const auto set_callback = reinterpret_cast<ompt_set_callback_t>(lookup("ompt_set_callback"));
   if (set_callback == nullptr) return 0;
-  Callback::set_runtime(reinterpret_cast<const void*>(lookup));
+  // Not `lookup` or `set_callback`, which are the SDK's when it stands between.
+  Callback::set_runtime(reinterpret_cast<const void*>(lookup("ompt_get_state")));
 
   const Subscriber subscribe(set_callback);
-  subscribe(ompt::kThreadBegin, on_thread_begin);
-  subscribe(ompt::kThreadEnd, on_thread_end);
-  subscribe(ompt::kFlush, on_flush);
-  subscribe(ompt::kCancel, on_cancel);
-  subscribe(ompt::kError, on_error);
+  subscribe(ompt_callback_thread_begin, on_thread_begin);
+  subscribe(ompt_callback_thread_end, on_thread_end);
+  subscribe(ompt_callback_flush, on_flush);
+  subscribe(ompt_callback_cancel, on_cancel);
+  subscribe(ompt_callback_error, on_error);
   subscribe_to_regions(subscribe);
   subscribe_to_tasks(subscribe);
   subscribe_to_mutexes(subscribe);
+  subscribe_to_devices(subscribe);
   return 1;
 }
 
-constinit ompt::Tool tool{initialize, [](Data* /*tool_data*/) {}, {}};
+constinit ompt_start_tool_result_t tool{initialize, [](ompt_data_t* /*tool_data*/) {}, {}};
+
+constinit bool is_guest_of_sdk = false;
+constinit bool program_has_tool = false;
 
 bool is_wanted() {
   return probe::session::join() &&
@@ -81,20 +87,37 @@ void report_other_tool() {
   if (!is_wanted()) return;
   probe::Module module;
   module.find(dlsym(RTLD_DEFAULT, "ompt_start_tool"));
-  if (module.is_program) report_other_tool();
+  program_has_tool = module.is_program;
+  if (program_has_tool && !probe::tools_are_possible()) report_other_tool();
+}
+
+// A program that has the SDK may hand the runtime on to it, which shows only later.
+[[gnu::destructor]] void check_that_runtime_was_shared() {
+  if (program_has_tool && !is_guest_of_sdk) report_other_tool();
 }
 
 }  // namespace
 
-// A runtime takes one tool. If the program brings its own, it keeps it.
-extern "C" [[gnu::visibility("default")]] ompt::Tool* ompt_start_tool(unsigned version,
-                                                                      const char* vendor) {
+}  // namespace furrow::openmp
+
+using namespace furrow;
+using namespace furrow::openmp;
+
+ompt_start_tool_result_t* furrow_ompt_guest() {
+  is_guest_of_sdk = true;
+  return is_wanted() ? &tool : nullptr;
+}
+
+// A runtime takes one tool. If the program brings its own, it keeps it. The SDK shares.
+ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor) {
   const ring::KeepErrno keep;
-  const bool wanted = is_wanted();
-  const auto next = reinterpret_cast<ompt::StartTool>(dlsym(RTLD_NEXT, "ompt_start_tool"));
-  ompt::Tool* other = next == nullptr ? nullptr : next(version, vendor);
+  void* next = probe::sdk_function("ompt_start_tool");
+  if (next == nullptr) next = dlsym(RTLD_NEXT, "ompt_start_tool");
+  ompt_start_tool_result_t* other =
+      next == nullptr ? nullptr
+                      : reinterpret_cast<decltype(&ompt_start_tool)>(next)(version, vendor);
   dlerror();
-  if (!wanted) return other;
+  if (!is_wanted() || is_guest_of_sdk) return other;
   if (other != nullptr) {
     report_other_tool();
     return other;
@@ -106,5 +129,3 @@ extern "C" [[gnu::visibility("default")]] ompt::Tool* ompt_start_tool(unsigned v
   }
   return &tool;
 }
-
-}  // namespace furrow::openmp

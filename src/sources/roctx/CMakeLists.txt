@@ -1,4 +1,4 @@
-furrow_inside_part(roctx SOURCES roctracer_hook.cpp roctx.cpp USES furrow_probe furrow_rocm_headers)
+furrow_inside_part(roctx SOURCES calls.cpp roctracer_hook.cpp roctx.cpp USES furrow_probe)
 
 # The libraries that programs link to, under AMD's names. Each is whole by itself.
 set(dir ${FURROW_ROCM_DIR}/lib)
@@ -22,3 +22,11 @@ set(later_name ${PROJECT_BINARY_DIR}/${dir}/librocprofiler-sdk-roctx.so.1)
 add_custom_command(TARGET furrow_sdk_roctx POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
                    $<TARGET_FILE_NAME:furrow_sdk_roctx> ${later_name})
 install(FILES ${later_name} DESTINATION ${dir})
+
+# For the search path of traced programs. Without the SDK, which would displace a real ROCm's.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${FURROW_ROCTX_DIR})
+foreach(name librocprofiler-sdk-roctx.so librocprofiler-sdk-roctx.so.0 librocprofiler-sdk-roctx.so.1
+             libroctx64.so libroctx64.so.4)
+  file(CREATE_LINK ../lib/${name} ${PROJECT_BINARY_DIR}/${FURROW_ROCTX_DIR}/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${FURROW_ROCTX_DIR}/${name} DESTINATION ${FURROW_ROCTX_DIR})
+endforeach()

@@ -29,7 +29,7 @@ void tell_roctracer(RoctracerCall call, const char* message, uint64_t id) {
 extern "C" ROCTX_API void roctxRegisterTracerCallback(Callback callback) {
   registered.store(callback, std::memory_order_release);
   (callback != nullptr ? probe::gate::raise : probe::gate::lower)(Domain::kRoctx,
-                                                                  probe::gate::kTools);
+                                                                  probe::gate::kRoctracer);
 }
 
 }  // namespace furrow::roctx

@@ -1,157 +1,116 @@
-#include <pthread.h>
-#include <rocprofiler-sdk-roctx/roctx.h>
+// The exported functions. They go through dispatch tables, which the SDK and its tools may change.
 
-#include "probe/gate.h"
-#include "probe/pause.h"
-#include "probe/quick.h"
-#include "probe/recorder.h"
-#include "probe/session.h"
-#include "sources/roctx/roctracer_hook.h"
-#include "sources/roctx/span_ids.h"
+#include <rocprofiler-sdk-roctx/api_trace.h>
+
+#include <mutex>
+
+#include "model/sdk_link.h"
+#include "probe/sdk_loader.h"
+#include "sources/roctx/calls.h"
 
 namespace furrow::roctx {
 namespace {
 
-using probe::NameCache;
-using probe::Recorder;
-using probe::Subject;
 namespace gate = probe::gate;
 
-constexpr Domain kDomain = Domain::kRoctx;
+struct Tables {
+  roctxCoreApiTable_t core{sizeof core, mark, push_past_tools, pop_past_tools,
+                           start,       stop, get_thread_id};
+  roctxControlApiTable_t control{sizeof control, pause, resume};
+  roctxNameApiTable_t name{sizeof name, name_thread, name_agent, name_device, name_stream};
+};
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local int open_ranges = 0;
-constinit SpanIds span_ids;
+alignas(64) constinit Tables dispatch;
+constinit pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_looks = false;
 
-[[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
+void hand_tables_to_sdk() {
+  const auto hand_over = reinterpret_cast<decltype(&rocprofiler_set_api_table)>(
+      probe::sdk_function("rocprofiler_set_api_table"));
+  if (hand_over == nullptr) return;
+  std::array<void*, 3> tables = {&dispatch.core, &dispatch.control, &dispatch.name};
+  hand_over("roctx", ROCTX_VERSION, 0, tables.data(), tables.size());
+  gate::raise(kDomain, gate::kTools);
 }
 
-bool nobody_listens() { return gate::listeners(kDomain) == 0; }
-
-// These take and return the level so that the quick path can jump here, with no stack frame.
-[[gnu::noinline]] int push_slowly(const char* name, int level) {
-  if (gate::listeners(kDomain) == gate::kRecorder && probe::quick_begin<&NameCache::recall>(name)) {
-    return level;
+// On the first call and not at load, since tools need the program's constructors to have run. Other
+// threads wait, so that tools miss nothing.
+[[gnu::noinline]] void look_for_tools() {
+  if (this_thread_looks) return;
+  if (!probe::tools_are_possible()) {
+    gate::lower(kDomain, gate::kToolsUnknown);
+    return;
   }
-  tell_roctracer(RoctracerCall::kPush, name);
-  Recorder(kDomain).begin_and_remember(operation("roctxRangePushA"), name);
-  return level;
+  const ring::KeepErrno keep;
+  this_thread_looks = true;
+  pthread_mutex_lock(&looking);
+  if ((gate::listeners(kDomain) & gate::kAnyTools) == gate::kToolsUnknown) hand_tables_to_sdk();
+  gate::lower(kDomain, gate::kToolsUnknown);
+  pthread_mutex_unlock(&looking);
+  this_thread_looks = false;
 }
 
-[[gnu::noinline]] int pop_slowly(int level) {
-  if (nobody_listens()) return level;
-  if (level < 0) {
-    Recorder(kDomain).count(Notice::kUnmatchedPop);
-  } else {
-    Recorder(kDomain).end();
+const Tables& tables() {
+  if ((gate::listeners(kDomain) & gate::kToolsUnknown) != 0) [[unlikely]] {
+    look_for_tools();
   }
-  tell_roctracer(RoctracerCall::kPop);
-  return level;
+  return dispatch;
 }
 
-int pause_or_resume(roctx_thread_id_t tid, bool paused) {
-  // A pause holds for every domain, so it counts even when ROCTx itself is not recorded.
-  if (probe::session::join() && !probe::set_paused(tid, paused)) {
-    probe::session::count(Notice::kBadThreadId);
-  }
-  return 0;
+[[gnu::noinline]] int push_first(const char* message) {
+  return tables().core.roctxRangePushA_fn(message);
 }
-
-int name_resource(Operation operation, const char* name, uint64_t handle) {
-  Recorder recorder(kDomain);
-  recorder.mark_even_if_paused(operation, Subject::text(recorder.checked(name)), {handle});
-  return 0;
-}
+[[gnu::noinline]] int pop_first() { return tables().core.roctxRangePop_fn(); }
 
 }  // namespace
 }  // namespace furrow::roctx
 
-using namespace furrow;
 using namespace furrow::roctx;
 
+// These two skip the tables where they can, and need no stack frame on any common path.
+
 [[gnu::aligned(64)]] int roctxRangePushA(const char* message) {
-  const int level = open_ranges++;
   const uint32_t listeners = gate::listeners(kDomain);
-  if (listeners == 0) [[likely]] {
-    return level;
+  if (listeners <= gate::kRecorder) [[likely]] {
+    return push(message, listeners);
   }
-  if (listeners == gate::kRecorder && probe::quick_begin<&NameCache::recall_short>(message))
-      [[likely]] {
-    return level;
-  }
-  return push_slowly(message, level);
+  if ((listeners & gate::kToolsUnknown) != 0) return push_first(message);
+  return dispatch.core.roctxRangePushA_fn(message);
 }
 
 [[gnu::aligned(64)]] int roctxRangePop() {
-  const int level = open_ranges - 1;
-  if (level < 0) [[unlikely]] {
-    return pop_slowly(level);
-  }
-  open_ranges = level;
   const uint32_t listeners = gate::listeners(kDomain);
-  if (listeners == 0) [[likely]] {
-    return level;
+  if (listeners <= gate::kRecorder) [[likely]] {
+    return pop(listeners);
   }
-  if (listeners == gate::kRecorder && probe::quick_end(kDomain)) [[likely]] {
-    return level;
-  }
-  return pop_slowly(level);
+  if ((listeners & gate::kToolsUnknown) != 0) return pop_first();
+  return dispatch.core.roctxRangePop_fn();
 }
 
-void roctxMarkA(const char* message) {
-  if (nobody_listens()) return;
-  tell_roctracer(RoctracerCall::kMark, message);
-  Recorder recorder(kDomain);
-  recorder.mark(operation("roctxMarkA"), Subject::text(recorder.checked(message)));
-}
-
+void roctxMarkA(const char* message) { tables().core.roctxMarkA_fn(message); }
 roctx_range_id_t roctxRangeStartA(const char* message) {
-  const uint64_t id = span_ids.issue();
-  if (nobody_listens()) return id;
-  tell_roctracer(RoctracerCall::kStart, message, id);
-  Recorder recorder(kDomain);
-  const bool recorded =
-      recorder.start(operation("roctxRangeStartA"), Subject::text(recorder.checked(message)), id);
-  span_ids.set_fate(id, recorded ? SpanIds::Fate::kRecorded : SpanIds::Fate::kUnrecorded);
-  return id;
+  return tables().core.roctxRangeStartA_fn(message);
 }
-
-void roctxRangeStop(roctx_range_id_t id) {
-  if (nobody_listens()) return;
-  switch (span_ids.retire(id)) {
-    case SpanIds::Fate::kRecorded: Recorder(kDomain).stop(id); break;
-    case SpanIds::Fate::kUnknown: Recorder(kDomain).count(Notice::kUnknownStop); break;
-    case SpanIds::Fate::kUnrecorded: break;
-  }
-  tell_roctracer(RoctracerCall::kStop, nullptr, id);
+void roctxRangeStop(roctx_range_id_t id) { tables().core.roctxRangeStop_fn(id); }
+int roctxGetThreadId(roctx_thread_id_t* tid) { return tables().core.roctxGetThreadId_fn(tid); }
+int roctxProfilerPause(roctx_thread_id_t tid) {
+  return tables().control.roctxProfilerPause_fn(tid);
 }
-
-int roctxProfilerPause(roctx_thread_id_t tid) { return pause_or_resume(tid, true); }
-int roctxProfilerResume(roctx_thread_id_t tid) { return pause_or_resume(tid, false); }
-
-int roctxNameOsThread(const char* name) {
-  Recorder recorder(Domain::kFurrow);  // the name serves every domain
-  recorder.name_thread(ring::NameSource::kUser, recorder.checked(name));
-  return 0;
+int roctxProfilerResume(roctx_thread_id_t tid) {
+  return tables().control.roctxProfilerResume_fn(tid);
 }
+int roctxNameOsThread(const char* name) { return tables().name.roctxNameOsThread_fn(name); }
 
 int roctxNameHsaAgent(const char* name, const hsa_agent_s* agent) {
-  // An agent is a struct of one 64-bit handle, which is what identifies it.
-  const bool readable = agent != nullptr && !nobody_listens();
-  return name_resource(operation("roctxNameHsaAgent"), name,
-                       readable ? *reinterpret_cast<const uint64_t*>(agent) : 0);
+  return tables().name.roctxNameHsaAgent_fn(name, agent);
 }
 
 int roctxNameHipDevice(const char* name, int device_id) {
-  return name_resource(operation("roctxNameHipDevice"), name, static_cast<uint64_t>(device_id));
+  return tables().name.roctxNameHipDevice_fn(name, device_id);
 }
 
 int roctxNameHipStream(const char* name, const ihipStream_t* stream) {
-  return name_resource(operation("roctxNameHipStream"), name, reinterpret_cast<uintptr_t>(stream));
+  return tables().name.roctxNameHipStream_fn(name, stream);
 }
 
-int roctxGetThreadId(roctx_thread_id_t* tid) {
-  if (tid == nullptr) return -1;
-  *tid = probe::thread_id();
-  return 0;
-}
+void roctx_expect_tools() { gate::raise(kDomain, gate::kToolsUnknown); }

@@ -1,0 +1,11 @@
+/* AMD's HSA runtime, as tools see it. Part of Furrow; MIT licence. */
+#ifndef FURROW_SDK_HSA_H
+#define FURROW_SDK_HSA_H
+
+#include <rocprofiler-sdk/hsa/api_args.h>
+#include <rocprofiler-sdk/hsa/api_id.h>
+#include <rocprofiler-sdk/hsa/scratch_memory_args.h>
+#include <rocprofiler-sdk/hsa/scratch_memory_id.h>
+#include <rocprofiler-sdk/hsa/table_id.h>
+
+#endif

@@ -1,0 +1,25 @@
+// What Furrow's libraries look up in one another, beyond the public interface.
+#pragma once
+
+#include <rocprofiler-sdk/ompt/omp-tools.h>
+
+#include <cstdint>
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// In the SDK. A runtime hands over its dispatch tables, as it does to AMD's SDK.
+int rocprofiler_set_api_table(const char* name, uint64_t version, uint64_t instance, void** tables,
+                              uint64_t table_count);
+
+// In the SDK and the preloaded library. An OpenMP runtime calls the first that it finds.
+ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor);
+
+// In the preloaded library, for the SDK when it takes the runtime. Gives the recorder, or null. The
+// SDK runs it as a guest, with every callback that it sets and an ompt_data_t of its own.
+ompt_start_tool_result_t* furrow_ompt_guest();
+
+// In each library with ROCTx. Its next call looks for tools again.
+void roctx_expect_tools();
+}
+#pragma GCC visibility pop

@@ -1,0 +1,84 @@
+#include "probe/sdk_loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <rocprofiler-sdk/registration.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "probe/modules.h"
+#include "ring/bell.h"
+
+#pragma weak rocprofiler_configure
+
+namespace furrow::probe {
+namespace {
+
+using Path = FixedText<PATH_MAX>;
+
+bool tools_are_listed() {
+  const char* list = secure_getenv("ROCP_TOOL_LIBRARIES");
+  return list != nullptr && *list != '\0';
+}
+
+// Null if it is not loaded.
+const char* path_of_loaded_sdk() {
+  const char* path = nullptr;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* found) {
+        if (std::strstr(info->dlpi_name, "librocprofiler-sdk.so") == nullptr) return 0;
+        *static_cast<const char**>(found) = info->dlpi_name;
+        return 1;
+      },
+      static_cast<void*>(&path));
+  return path;
+}
+
+// For all to see, so that an OpenMP runtime that starts later finds it.
+void* open_own_sdk() {
+  static constinit Module self;
+  self.find(&self);
+  std::string_view folder = self.path.view();
+  folder.remove_suffix(folder.size() - (folder.rfind('/') + 1));
+  // From the ROCTx libraries, and from the preloaded one.
+  for (const char* way : {"", "../lib/", "rocm/lib/"}) {
+    Path path;
+    path << folder << way << "librocprofiler-sdk.so.0";
+    if (void* sdk = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return sdk;
+  }
+  constexpr std::string_view kMessage =
+      "furrow: warning: tools cannot run, because librocprofiler-sdk.so.0 is missing; install "
+      "Furrow again\n";
+  syscall(SYS_write, STDERR_FILENO, kMessage.data(), kMessage.size());
+  return nullptr;
+}
+
+bool has_started(void* sdk) {
+  const auto ask = reinterpret_cast<decltype(&rocprofiler_is_initialized)>(
+      dlsym(sdk, "rocprofiler_is_initialized"));
+  int stage = 0;
+  return ask != nullptr && ask(&stage) == ROCPROFILER_STATUS_SUCCESS && stage != 0;
+}
+
+}  // namespace
+
+bool tools_are_possible() {
+  return &rocprofiler_configure != nullptr || tools_are_listed() || path_of_loaded_sdk() != nullptr;
+}
+
+void* sdk_function(const char* name) {
+  if (!tools_are_possible()) return nullptr;
+  const ring::KeepErrno keep;
+  const char* loaded = path_of_loaded_sdk();
+  void* sdk = loaded != nullptr ? dlopen(loaded, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  const bool has_tools = tools_are_listed() ||
+                         dlsym(RTLD_DEFAULT, "rocprofiler_configure") != nullptr ||
+                         (sdk != nullptr && has_started(sdk));
+  if (has_tools && sdk == nullptr) sdk = open_own_sdk();
+  void* function = has_tools && sdk != nullptr ? dlsym(sdk, name) : nullptr;
+  dlerror();
+  return function;
+}
+
+}  // namespace furrow::probe

@@ -1,0 +1,13 @@
+// The tool SDK is a library of its own, which is loaded only if the process has tools.
+#pragma once
+
+namespace furrow::probe {
+
+// Loads nothing, and waits for no dlopen.
+bool tools_are_possible();
+
+// One of the SDK's functions if there are tools, else null. The SDK is the one that the process has
+// already, which may be AMD's, or else Furrow's.
+void* sdk_function(const char* name);
+
+}  // namespace furrow::probe

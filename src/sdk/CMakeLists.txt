@@ -1,0 +1,38 @@
+furrow_inside_part(
+  sdk
+  SOURCES agents/agents.cpp
+          agents/topology.cpp
+          arguments.cpp
+          basics.cpp
+          buffer.cpp
+          buffer_api.cpp
+          callback_thread.cpp
+          clock.cpp
+          context.cpp
+          discovery.cpp
+          event.cpp
+          external_ids.cpp
+          hardware_services.cpp
+          kinds.cpp
+          marker.cpp
+          message.cpp
+          ompt/callbacks.cpp
+          ompt/entry_points.cpp
+          ompt/scopes.cpp
+          ompt/slots.cpp
+          ompt/start.cpp
+          registration.cpp
+          routes.cpp
+          tables.cpp
+          thread.cpp
+  USES furrow_model furrow_rocm_headers)
+
+set(dir ${FURROW_ROCM_DIR}/lib)
+furrow_inside_library(furrow_sdk_library FILE rocprofiler-sdk DIR ${dir} EXPORTS exports.map
+                      PARTS furrow_sdk)
+# A private copy of the few parts that it uses, so that it loads beside any other C++ runtime.
+target_link_options(furrow_sdk_library PRIVATE -static-libstdc++ LINKER:--gc-sections)
+set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION}
+                                                    SOVERSION ${FURROW_SDK_VERSION_MAJOR})
+target_link_libraries(furrow_sdk_library INTERFACE furrow_rocm_headers)
+install(TARGETS furrow_sdk_library DESTINATION ${dir})

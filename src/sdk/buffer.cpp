@@ -1,0 +1,226 @@
+#include "sdk/buffer.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ring/bell.h"
+#include "sdk/callback_thread.h"
+
+namespace furrow::sdk {
+namespace {
+
+// Stands in for a thread's block until it has one. It allows nothing.
+constinit Block no_block{.records = {}};
+
+// How far a lossless buffer's callback may fall behind before threads wait. Well above the usual
+// size of a buffer, so that they seldom have to wake its thread or wait for it.
+constexpr size_t kLeastBacklog = 4 << 20;
+
+size_t due_point(const Buffer::Settings& settings) {
+  if (!settings.is_lossless && settings.watermark > settings.size) {
+    return std::numeric_limits<size_t>::max();
+  }
+  return std::clamp<size_t>(settings.watermark, 1, settings.size);
+}
+
+}  // namespace
+
+Buffer::Buffer(size_t index, const Settings& settings, CallbackThread& deliverer)
+    : index_(index), settings_(settings), due_at_(due_point(settings)), deliverer_(&deliverer) {}
+
+void Buffer::count(Block& block) {
+  const uint32_t written = block.written.load(std::memory_order_acquire);
+  waiting_ += written - std::exchange(block.counted, written);
+}
+
+// Short of the watermark, so that the record that reaches it comes to the lock. A part of it at
+// most, since other threads have allowances too.
+size_t Buffer::allowance() const {
+  const size_t mark = std::min(due_at_, settings_.size);
+  if (waiting_ < mark) return std::min(mark - waiting_ - 1, mark / 8);
+  return settings_.is_lossless ? Block::kBytes : 0;
+}
+
+Block& Buffer::block_with_room(Thread& thread, uint32_t bytes) {
+  Block*& block = thread.blocks[index_];
+  if (block != &no_block) {
+    if (block->counted + bytes <= Block::kBytes &&
+        block->is_from_callback == thread.delivers_buffers) {
+      return *block;
+    }
+    block->is_open = false;
+  }
+  if (spare_.empty()) spare_.push_back(new Block);
+  block = new (spare_.back()) Block;
+  spare_.pop_back();
+  block->is_from_callback = thread.delivers_buffers;
+  in_use_.push_back(block);
+  return *block;
+}
+
+// Returns false if the record is not to be kept.
+bool Buffer::make_room(Lock& lock, const Thread& thread, uint32_t bytes) {
+  if (!settings_.is_lossless) {
+    if (waiting_ + bytes <= settings_.size) return !is_destroyed_;
+    ++drops_;
+    // Records seldom add up to exactly a watermark that is the buffer's size.
+    if (due_at_ <= settings_.size && flushes_asked_ == flushes_done_) ++flushes_asked_;
+    return false;
+  }
+  const size_t most = std::max(settings_.size, kLeastBacklog);
+  while (waiting_ >= most && !thread.delivers_buffers && !is_destroyed_) {
+    lock.unlock();
+    deliverer_.load()->wake(CallbackThread::Urgency::kNow);
+    lock.lock();
+    if (waiting_ >= most) delivered_.wait(lock);
+  }
+  return !is_destroyed_;
+}
+
+void Buffer::add_slowly(Thread& thread, const void* record, uint32_t bytes) {
+  const ring::KeepErrno keep;
+  if (index_ >= thread.blocks.size()) thread.blocks.resize(index_ + 1, &no_block);
+  Lock lock(mutex_);
+  if (thread.blocks[index_] != &no_block) count(*thread.blocks[index_]);
+  if (make_room(lock, thread, bytes)) {
+    Block& block = block_with_room(thread, bytes);
+    std::memcpy(&block.records[block.counted], record, bytes);
+    block.written.store(block.counted + bytes, std::memory_order_release);
+    count(block);
+    const size_t allowed = std::min<size_t>(block.counted + allowance(), Block::kBytes);
+    block.allowed.store(static_cast<uint32_t>(allowed), std::memory_order_relaxed);
+  }
+  const bool is_due = waiting_ >= due_at_ || flushes_asked_ != flushes_done_;
+  lock.unlock();
+  using enum CallbackThread::Urgency;
+  if (is_due) deliverer_.load()->wake(settings_.is_lossless ? kSoon : kNow);
+}
+
+void Buffer::take(bool from_callbacks, std::vector<Piece>& pieces) {
+  pieces.clear();
+  for (Block* block : in_use_) {
+    if (block->is_from_callback != from_callbacks || block->taken == block->counted) continue;
+    std::byte* records = block->records.data();
+    pieces.push_back(
+        {records + std::exchange(block->taken, block->counted), records + block->counted});
+  }
+}
+
+void Buffer::call_back(const std::vector<Piece>& pieces, uint64_t drops) {
+  const auto send = [&] {
+    if (headers_.empty()) return;
+    // Afresh each time, since a tool may sort them.
+    header_pointers_.resize(headers_.size());
+    std::ranges::transform(headers_, header_pointers_.begin(),
+                           [](auto& header) { return &header; });
+    settings_.callback(settings_.context, settings_.id, header_pointers_.data(), headers_.size(),
+                       settings_.callback_data, drops);
+    headers_.clear();
+  };
+
+  size_t batch_bytes = 0;
+  for (const Piece& piece : pieces) {
+    for (std::byte* record = piece.begin; record != piece.end;) {
+      struct {
+        uint64_t size;
+        uint32_t kind;
+      } start{};
+      std::memcpy(&start, record, sizeof start);
+      __builtin_prefetch(record + 1024);
+      if ((batch_bytes += start.size) > settings_.size) {
+        send();
+        batch_bytes = start.size;
+      }
+      rocprofiler_record_header_t& header = headers_.emplace_back();
+      header.hash =
+          rocprofiler_record_header_compute_hash(ROCPROFILER_BUFFER_CATEGORY_TRACING, start.kind);
+      header.payload = record;
+      record += start.size;
+    }
+  }
+  send();
+}
+
+void Buffer::recycle() {
+  std::erase_if(in_use_, [this](Block* block) {
+    const bool is_spent = !block->is_open && block->taken == block->counted;
+    if (is_spent) spare_.push_back(block);
+    return is_spent;
+  });
+}
+
+bool Buffer::deliver(Thread& thread) {
+  Lock lock(mutex_);
+  for (Block* block : in_use_) {
+    if (block->is_open) count(*block);
+  }
+  const uint64_t flushes = flushes_asked_;
+  if (is_destroyed_ || (waiting_ < due_at_ && flushes == flushes_done_)) return false;
+
+  // Allowances go by what was waiting, which is now nothing.
+  for (Block* block : in_use_) {
+    if (block->is_open) block->allowed.store(0, std::memory_order_relaxed);
+  }
+  take(false, from_program_);
+  take(true, from_callbacks_);
+  in_delivery_ = std::exchange(waiting_, 0);
+  const uint64_t drops = drops_;
+  lock.unlock();
+  delivered_.notify_all();
+
+  call_back(from_program_, drops);
+  {
+    const Thread::Visit without_echo(thread, Thread::kMuted);
+    call_back(from_callbacks_, drops);
+  }
+
+  lock.lock();
+  in_delivery_ = 0;
+  flushes_done_ = flushes;
+  recycle();
+  lock.unlock();
+  delivered_.notify_all();
+  return true;
+}
+
+bool Buffer::flush() {
+  Lock lock(mutex_);
+  const uint64_t ticket = ++flushes_asked_;
+  lock.unlock();
+  deliverer_.load()->wake(CallbackThread::Urgency::kNow);
+  if (Thread::current().delivers_buffers) return false;
+  lock.lock();
+  delivered_.wait(lock, [&] { return flushes_done_ >= ticket || is_destroyed_; });
+  return true;
+}
+
+bool Buffer::destroy() {
+  const Lock lock(mutex_);
+  if (in_delivery_ != 0) return false;
+  is_destroyed_ = true;
+  // Open blocks stay, since their threads may be writing to them.
+  for (Block* block : in_use_) {
+    block->allowed.store(0, std::memory_order_relaxed);
+    block->taken = block->counted;
+  }
+  recycle();
+  for (const Block* block : std::exchange(spare_, {})) delete block;
+  delivered_.notify_all();
+  return true;
+}
+
+void Buffer::restart_in_child() {
+  for (Block* block : in_use_) {
+    count(*block);
+    block->taken = block->counted;
+  }
+  waiting_ = in_delivery_ = drops_ = 0;
+  flushes_done_ = flushes_asked_;
+  // Made anew and not destroyed: the parent's threads may have been in the middle of using them.
+  new (&delivered_) std::condition_variable;
+  new (&headers_) decltype(headers_);
+  new (&header_pointers_) decltype(header_pointers_);
+  mutex_.unlock();
+}
+
+}  // namespace furrow::sdk

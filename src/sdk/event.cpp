@@ -1,0 +1,76 @@
+#include "sdk/event.h"
+
+#include <rocprofiler-sdk/buffer_tracing.h>
+
+#include "sdk/message.h"
+
+namespace furrow::sdk {
+
+Event::Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation_t operation,
+             Witness* room)
+    : thread_(&thread), kind_(&kind), operation_(operation) {
+  size_t count = 0;
+  for (const Listener& listener : route_of(kind, operation).listeners) {
+    if (!listener.context->has(Context::kActive)) continue;
+    room[count++] = {&listener, {}, {}};
+    is_stored_ = is_stored_ || listener.buffer != nullptr;
+    // A callback may yet push the first one.
+    has_external_ids_ = has_external_ids_ || listener.callback != nullptr ||
+                        listener.context->has(Context::kHasExternalIds);
+  }
+  witnesses_ = {room, count};
+}
+
+bool Event::may_be_told(const Thread& thread) {
+  static constinit std::atomic<bool> warned{false};
+  if (thread.depth() < Thread::kMuted) return true;
+  if (!warned.load(std::memory_order_relaxed) && !warned.exchange(true)) {
+    warn(
+        {"a tool's callback made a traced call while it was being told of one that a callback "
+         "made; tools are not told of such calls, since that would never end"});
+  }
+  return false;
+}
+
+void Event::correlate() {
+  id_ = thread_->new_correlation_id();
+  for (Witness& witness : witnesses_) {
+    Context& context = *witness.listener->context;
+    if (!context.has(Context::kHasExternalIds)) continue;
+    ExternalIds& ids = context.external_ids;
+    if (!ids.is_requested(kind_->requested) ||
+        ids.request(thread_->id, context.id, kind_->requested, operation_, id_,
+                    &witness.external_id, ids.request_data) != 0) {
+      witness.external_id.value = ids.pushed(*thread_, context.index);
+    }
+  }
+}
+
+// An id that an enter callback pushes applies to the rest of its own event.
+void Event::follow_pushes() {
+  for (Witness& witness : witnesses_) {
+    Context& context = *witness.listener->context;
+    if (context.has(Context::kHasExternalIds) &&
+        !context.external_ids.is_requested(kind_->requested)) {
+      witness.external_id.value = context.external_ids.pushed(*thread_, context.index);
+    }
+  }
+}
+
+void Event::retire() const {
+  if (retirement_route.shape() == Route::Shape::kNobody) return;
+  const rocprofiler_buffer_tracing_correlation_id_retirement_record_t record{
+      sizeof record, ROCPROFILER_BUFFER_TRACING_CORRELATION_ID_RETIREMENT, thread_->clock.now(),
+      id_};
+  for (const Listener& listener : retirement_route.listeners) {
+    const bool saw_it_begin = std::ranges::any_of(witnesses_, [&](const Witness& witness) {
+      return witness.listener->context == listener.context;
+    });
+    if (saw_it_begin ? !listener.context->has(Context::kClosed)
+                     : listener.context->has(Context::kActive)) {
+      listener.buffer->add(*thread_, record);
+    }
+  }
+}
+
+}  // namespace furrow::sdk

@@ -1,0 +1,94 @@
+// The general way to tell tools of an event, with any number of contexts and services.
+#pragma once
+
+#include <span>
+
+#include "sdk/buffer.h"
+#include "sdk/routes.h"
+
+namespace furrow::sdk {
+
+// A listener that was active when an event began, and so hears all of it.
+struct Witness {
+  const Listener* listener;
+  rocprofiler_user_data_t user_data;
+  rocprofiler_user_data_t external_id;
+};
+
+// Every call needs a Thread::Visit to be under way.
+class Event {
+ public:
+  // `room` is for as many witnesses as the route has listeners, and lasts as long as the event.
+  Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation_t operation,
+        Witness* room);
+
+  // Whether the thread may tell tools anything now. If not, says so, once.
+  static bool may_be_told(const Thread& thread);
+
+  // Gives it its internal and external ids.
+  void correlate();
+
+  // `payload_for` is given each tool that has a callback.
+  template <typename PayloadFor>
+  void call(rocprofiler_callback_phase_t phase, PayloadFor payload_for) {
+    for (Witness& witness : witnesses_) {
+      const auto& [context, callback, callback_data, buffer] = *witness.listener;
+      if (callback == nullptr || context->has(Context::kClosed)) continue;
+      callback({context->id,
+                thread_->id,
+                {id_, witness.external_id},
+                kind_->called,
+                operation_,
+                phase,
+                payload_for(*context->tool)},
+               &witness.user_data, callback_data);
+    }
+    if (phase != ROCPROFILER_CALLBACK_PHASE_EXIT && has_external_ids_) follow_pushes();
+  }
+
+  // Fills in the members that all records have. `complete` may add what depends on the tool.
+  template <typename Record, typename Complete>
+  void store(Record record, Complete complete) {
+    record.size = sizeof record;
+    record.kind = kind_->buffered;
+    record.operation = static_cast<decltype(record.operation)>(operation_);
+    record.thread_id = thread_->id;
+    for (const Witness& witness : witnesses_) {
+      const Listener& listener = *witness.listener;
+      if (listener.buffer == nullptr || listener.context->has(Context::kClosed)) continue;
+      record.correlation_id = {id_, witness.external_id};
+      complete(record, *listener.context->tool);
+      listener.buffer->add(*thread_, record);
+    }
+  }
+
+  template <typename Record>
+  void store(const Record& record) {
+    store(record, [](Record& /*record*/, const Tool& /*tool*/) {});
+  }
+
+  // Says that no more records will have its id.
+  void retire() const;
+
+  [[nodiscard]] bool is_heard() const { return !witnesses_.empty(); }
+  [[nodiscard]] bool is_stored() const { return is_stored_; }
+  [[nodiscard]] rocprofiler_tracing_operation_t operation() const { return operation_; }
+
+ private:
+  void follow_pushes();
+
+  Thread* thread_;
+  const KindSpec* kind_;
+  rocprofiler_tracing_operation_t operation_;
+  bool is_stored_ = false;
+  bool has_external_ids_ = false;
+  uint64_t id_ = ROCPROFILER_CORRELATION_ID_INTERNAL_NONE;
+  std::span<Witness> witnesses_;
+};
+
+// Room for an event that ends before the calling function does.
+#define FURROW_ROOM_FOR(route)          \
+  static_cast<::furrow::sdk::Witness*>( \
+      __builtin_alloca((route).listeners.size() * sizeof(::furrow::sdk::Witness)))
+
+}  // namespace furrow::sdk

@@ -1,0 +1,129 @@
+#include "sdk/ompt/start.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/sdk_link.h"
+#include "sdk/discovery.h"
+#include "sdk/message.h"
+#include "sdk/ompt/callbacks.h"
+#include "sdk/ompt/entry_points.h"
+#include "sdk/ompt/scopes.h"
+#include "sdk/routes.h"
+
+namespace furrow::sdk::ompt {
+namespace {
+
+constinit std::atomic<Stage> runtime_start{kNotYet};
+constinit std::atomic<Stage> runtime_end{kNotYet};
+constinit std::atomic<bool> owes_greeting{false};
+constinit ompt_function_lookup_t runtime_lookup = nullptr;
+constinit ompt_start_tool_result_t* guest = nullptr;
+
+bool is_wanted() {
+  return std::ranges::any_of(all_routes[kOmpt.buffered], [](const Route& route) {
+    return route.shape() != Route::Shape::kNobody;
+  });
+}
+
+void greet_tools() {
+  rocprofiler_ompt_args_t args{};
+  tell_tools(Thread::current(), ROCPROFILER_OMPT_ID_callback_functions, args);
+}
+
+ompt_interface_fn_t look_up_for_guest(const char* name) {
+  if (std::strcmp(name, "ompt_set_callback") != 0) return runtime_lookup(name);
+  return reinterpret_cast<ompt_interface_fn_t>(set_guest_callback);
+}
+
+int on_runtime_start(ompt_function_lookup_t lookup, int initial_device,
+                     ompt_data_t* /*tool_data*/) {
+  const auto set_callback = reinterpret_cast<ompt_set_callback_t>(lookup("ompt_set_callback"));
+  if (set_callback == nullptr) return 0;
+  runtime_start = kUnderWay;
+  runtime_lookup = lookup;
+  look_up_entry_points(lookup);
+  if (guest != nullptr) guest->initialize(look_up_for_guest, initial_device, &guest->tool_data);
+
+  const bool is_early = start_stage() != kDone;
+  subscribe(set_callback, is_early);
+  owes_greeting = is_early;
+  if (!is_early) greet_tools();
+  runtime_start = kDone;
+  return 1;
+}
+
+void on_runtime_end(ompt_data_t* /*tool_data*/) {
+  runtime_end = kUnderWay;
+  if (guest != nullptr) guest->finalize(&guest->tool_data);
+  runtime_end = kDone;
+}
+
+constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}};
+
+}  // namespace
+
+void greet_tools_if_early() {
+  if (owes_greeting.exchange(false)) greet_tools();
+}
+
+void stop_runtime() {
+  if (runtime_start == kNotYet) {
+    // libomp has this function of libgomp's too.
+    if (is_wanted() && dlsym(RTLD_DEFAULT, "GOMP_parallel") != nullptr) {
+      warn(
+          {"the tools got no OpenMP events. If the program ran any OpenMP, use `furrow record`, "
+           "or run it on LLVM's libomp with the tools preloaded"});
+    }
+  } else if (runtime_end == kNotYet) {
+    const auto finalize_tool = runtime_lookup("ompt_finalize_tool");
+    if (finalize_tool != nullptr) finalize_tool();
+  }
+}
+
+}  // namespace furrow::sdk::ompt
+
+using namespace furrow::sdk;
+
+ompt_start_tool_result_t* rocprofiler_ompt_start_tool(unsigned int /*omp_version*/,
+                                                      const char* /*runtime_version*/) {
+  if (ompt::runtime_start != kNotYet) return nullptr;
+  start_tools();
+  if (void* find_guest = dlsym(RTLD_DEFAULT, "furrow_ompt_guest")) {
+    ompt::guest = reinterpret_cast<decltype(&furrow_ompt_guest)>(find_guest)();
+  }
+  dlerror();
+  return &ompt::as_tool;
+}
+
+ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor) {
+  // With no tool in sight nothing is started, so that one can still be forced.
+  if (start_stage() != kNotYet || tools_are_in_sight()) {
+    const bool is_too_early_to_tell = !start_tools();
+    if (is_too_early_to_tell || ompt::is_wanted())
+      return rocprofiler_ompt_start_tool(version, vendor);
+  }
+  const auto next =
+      reinterpret_cast<decltype(&ompt_start_tool)>(dlsym(RTLD_NEXT, "ompt_start_tool"));
+  dlerror();
+  // libomp's own looks for the next one after itself, which may be this one again.
+  static constinit std::atomic<bool> is_asking{false};
+  if (next == nullptr || is_asking.exchange(true)) return nullptr;
+  ompt_start_tool_result_t* other = next(version, vendor);
+  is_asking = false;
+  return other;
+}
+
+rocprofiler_status_t rocprofiler_ompt_is_initialized(int* status) {
+  if (status == nullptr) return ROCPROFILER_STATUS_ERROR_INVALID_ARGUMENT;
+  *status = ompt::runtime_start;
+  return ROCPROFILER_STATUS_SUCCESS;
+}
+
+rocprofiler_status_t rocprofiler_ompt_is_finalized(int* status) {
+  if (status == nullptr) return ROCPROFILER_STATUS_ERROR_INVALID_ARGUMENT;
+  *status = ompt::runtime_end;
+  return ROCPROFILER_STATUS_SUCCESS;
+}

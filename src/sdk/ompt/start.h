@@ -1,0 +1,13 @@
+// The SDK as the OpenMP runtime's one tool.
+#pragma once
+
+namespace furrow::sdk::ompt {
+
+// For a runtime that a tool woke during start-up.
+void greet_tools_if_early();
+
+// Has the runtime report the end of everything that is still open. If it never reported at all,
+// tells the user why that may be.
+void stop_runtime();
+
+}  // namespace furrow::sdk::ompt

@@ -1,0 +1,53 @@
+// Who listens to each operation. Worked out once, when start-up ends, so that no event searches.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+
+#include "sdk/context.h"
+
+namespace furrow::sdk {
+
+// A context that wants an operation: through a callback, a buffer or both.
+struct Listener {
+  Context* context = nullptr;
+  rocprofiler_callback_tracing_cb_t callback = nullptr;
+  void* callback_data = nullptr;
+  Buffer* buffer = nullptr;
+};
+
+struct Route {
+  // The commonest cases, which have paths of their own.
+  enum class Shape : uint8_t { kNobody, kOneCallback, kOneBuffer, kOther };
+
+  [[nodiscard]] Shape shape() const { return published_shape.load(std::memory_order_acquire); }
+
+  std::atomic<Shape> published_shape{Shape::kNobody};  // the rest may be read if it is not kNobody
+  Listener first;
+  std::span<const Listener> listeners;  // by priority
+};
+
+inline constexpr KindSpec kMarkerCore = FURROW_KIND(MARKER_CORE_API);
+inline constexpr KindSpec kMarkerControl = FURROW_KIND(MARKER_CONTROL_API);
+inline constexpr KindSpec kMarkerName = FURROW_KIND(MARKER_NAME_API);
+inline constexpr KindSpec kOmpt = FURROW_KIND(OMPT);
+inline constexpr KindSpec kRuntimeStart = {ROCPROFILER_BUFFER_TRACING_RUNTIME_INITIALIZATION,
+                                           ROCPROFILER_CALLBACK_TRACING_RUNTIME_INITIALIZATION,
+                                           ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_NONE};
+
+// Those that Furrow has events for.
+inline constexpr std::array kRoutedKinds = {kMarkerCore, kMarkerControl, kMarkerName, kOmpt,
+                                            kRuntimeStart};
+inline constexpr size_t kMostOperations = ROCPROFILER_OMPT_ID_LAST;
+
+inline constinit std::array<std::array<Route, kMostOperations>, kKindCount> all_routes;
+inline constinit Route retirement_route;
+
+inline const Route& route_of(const KindSpec& kind, rocprofiler_tracing_operation_t operation) {
+  return all_routes[kind.buffered][static_cast<size_t>(operation)];
+}
+
+void open_routes();
+
+}  // namespace furrow::sdk

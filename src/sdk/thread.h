@@ -1,0 +1,96 @@
+// What the SDK keeps for each thread.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "sdk/clock.h"
+
+namespace furrow::sdk {
+
+struct Block;
+struct ExternalIdStack;
+namespace ompt {
+struct ThreadState;
+}
+
+// Passes to a new thread once its own has ended.
+class alignas(64) Thread {
+ public:
+  // How far the thread is into tools' code. Tools are told of the calls that their callbacks make,
+  // but not of those made while they are being told that: it would never end.
+  static constexpr uint32_t kInProgram = 0;
+  static constexpr uint32_t kInTool = 1;
+  static constexpr uint32_t kMuted = 2;
+
+  // Raises the depth while it lives.
+  class Visit {
+   public:
+    explicit Visit(Thread& thread, uint32_t levels = 1)
+        : activity_(thread.activity_), before_(activity_.load(std::memory_order_relaxed)) {
+      activity_.store(before_ + levels, std::memory_order_relaxed);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() {
+      const bool outermost = (before_ & kDepthMask) == kInProgram;
+      activity_.store(before_ + (outermost ? kDepthMask + 1 : 0), std::memory_order_release);
+    }
+
+   private:
+    std::atomic<uint32_t>& activity_;
+    uint32_t before_;
+  };
+
+  static Thread& current() { return current_ != nullptr ? *current_ : attach(); }
+  static Thread* current_if_known() { return current_; }
+
+  // Returns when every other thread has left the visit that it is in, or after a while.
+  static void wait_for_visits();
+  static void forget_others_after_fork();
+
+  [[nodiscard]] uint32_t depth() const {
+    return activity_.load(std::memory_order_relaxed) & kDepthMask;
+  }
+
+  uint64_t new_correlation_id() {
+    if (next_id_ == ids_end_) [[unlikely]] {
+      claim_ids();
+    }
+    return next_id_++;
+  }
+
+ private:
+  static constexpr uint32_t kDepthMask = 0xff;  // the rest counts visits
+
+  static Thread& attach();
+  static void on_exit(void* thread);
+  bool take_over();
+  void claim_ids();
+
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Thread* current_ =
+      nullptr;
+
+  std::atomic<uint32_t> activity_{0};
+  std::atomic<uint32_t> ending_id_{0};
+  uint64_t next_id_ = 0;
+  uint64_t ids_end_ = 0;
+  Thread* next_ = nullptr;
+
+ public:
+  struct KnownStack {
+    const ExternalIdStack* stack = nullptr;
+    uint64_t generation = 0;
+  };
+
+  uint64_t id = 0;
+  std::vector<Block*> blocks;  // by buffer
+  Clock clock;
+  std::vector<KnownStack> external_ids;  // by context
+  ompt::ThreadState* openmp = nullptr;
+  bool delivers_buffers = false;
+};
+
+}  // namespace furrow::sdk

@@ -1,0 +1,127 @@
+#include "sources/roctx/calls.h"
+
+#include <pthread.h>
+
+#include "probe/pause.h"
+#include "probe/recorder.h"
+#include "probe/session.h"
+#include "sources/roctx/roctracer_hook.h"
+#include "sources/roctx/span_ids.h"
+
+namespace furrow::roctx {
+namespace {
+
+using probe::Recorder;
+using probe::Subject;
+
+constinit SpanIds span_ids;
+
+[[gnu::constructor]] void watch_forks() {
+  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
+}
+
+uint32_t listeners_past_tools() {
+  return probe::gate::listeners(kDomain) & ~probe::gate::kAnyTools;
+}
+bool nobody_listens() { return listeners_past_tools() == 0; }
+
+int pause_or_resume(roctx_thread_id_t tid, bool paused) {
+  // A pause holds for every domain, so it counts even when ROCTx itself is not recorded.
+  if (probe::session::join() && !probe::set_paused(tid, paused)) {
+    probe::session::count(Notice::kBadThreadId);
+  }
+  return 0;
+}
+
+int name_resource(Operation operation, const char* name, uint64_t handle) {
+  Recorder recorder(kDomain);
+  recorder.mark_even_if_paused(operation, Subject::text(recorder.checked(name)), {handle});
+  return 0;
+}
+
+}  // namespace
+
+[[gnu::noinline]] int push_slowly(const char* name, int level) {
+  const auto recall = [name](probe::NameCache& names) {
+    const ring::Word tag = names.recall_long(name);
+    return tag != 0 ? tag : names.recall_by_content(operation("roctxRangePushA"), name);
+  };
+  if (listeners_past_tools() == probe::gate::kRecorder && probe::quick_begin(recall)) return level;
+  tell_roctracer(RoctracerCall::kPush, name);
+  Recorder(kDomain).begin_and_remember(operation("roctxRangePushA"), name);
+  return level;
+}
+
+[[gnu::noinline]] int pop_slowly(int level) {
+  if (nobody_listens()) return level;
+  if (level < 0) {
+    Recorder(kDomain).count(Notice::kUnmatchedPop);
+  } else {
+    Recorder(kDomain).end();
+  }
+  tell_roctracer(RoctracerCall::kPop);
+  return level;
+}
+
+int push_past_tools(const char* name) { return push(name, listeners_past_tools()); }
+int pop_past_tools() { return pop(listeners_past_tools()); }
+
+void mark(const char* name) {
+  if (nobody_listens()) return;
+  tell_roctracer(RoctracerCall::kMark, name);
+  Recorder recorder(kDomain);
+  recorder.mark(operation("roctxMarkA"), Subject::text(recorder.checked(name)));
+}
+
+roctx_range_id_t start(const char* name) {
+  const uint64_t id = span_ids.issue();
+  if (nobody_listens()) return id;
+  tell_roctracer(RoctracerCall::kStart, name, id);
+  Recorder recorder(kDomain);
+  const bool recorded =
+      recorder.start(operation("roctxRangeStartA"), Subject::text(recorder.checked(name)), id);
+  span_ids.set_fate(id, recorded ? SpanIds::Fate::kRecorded : SpanIds::Fate::kUnrecorded);
+  return id;
+}
+
+void stop(roctx_range_id_t id) {
+  if (nobody_listens()) return;
+  switch (span_ids.retire(id)) {
+    case SpanIds::Fate::kRecorded: Recorder(kDomain).stop(id); break;
+    case SpanIds::Fate::kUnknown: Recorder(kDomain).count(Notice::kUnknownStop); break;
+    case SpanIds::Fate::kUnrecorded: break;
+  }
+  tell_roctracer(RoctracerCall::kStop, nullptr, id);
+}
+
+int get_thread_id(roctx_thread_id_t* tid) {
+  if (tid == nullptr) return -1;
+  *tid = probe::thread_id();
+  return 0;
+}
+
+int pause(roctx_thread_id_t tid) { return pause_or_resume(tid, true); }
+int resume(roctx_thread_id_t tid) { return pause_or_resume(tid, false); }
+
+int name_thread(const char* name) {
+  Recorder recorder(Domain::kFurrow);  // the name serves every domain
+  recorder.name_thread(ring::NameSource::kUser, recorder.checked(name));
+  return 0;
+}
+
+int name_agent(const char* name, const hsa_agent_s* agent) {
+  // An agent is a struct of one 64-bit handle, which is what identifies it.
+  const bool readable = agent != nullptr && !nobody_listens();
+  return name_resource(operation("roctxNameHsaAgent"), name,
+                       readable ? *reinterpret_cast<const uint64_t*>(agent) : 0);
+}
+
+int name_device(const char* name, int device) {
+  return name_resource(operation("roctxNameHipDevice"), name, static_cast<uint64_t>(device));
+}
+
+int name_stream(const char* name, const ihipStream_t* stream) {
+  return name_resource(operation("roctxNameHipStream"), name, reinterpret_cast<uintptr_t>(stream));
+}
+
+}  // namespace furrow::roctx

@@ -1,0 +1,60 @@
+// What each ROCTx call does for the program and the recorder, whether or not it came through tools.
+#pragma once
+
+#include <rocprofiler-sdk-roctx/roctx.h>
+
+#include "probe/gate.h"
+#include "probe/quick.h"
+
+namespace furrow::roctx {
+
+inline constexpr Domain kDomain = Domain::kRoctx;
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local int open_ranges = 0;
+
+// These take and return the level so that the quick path can jump to them, with no stack frame.
+int push_slowly(const char* name, int level);
+int pop_slowly(int level);
+
+// `listeners` is the gate without its bits for tools.
+[[gnu::always_inline]] inline int push(const char* name, uint32_t listeners) {
+  const int level = open_ranges++;
+  if (listeners == 0) [[likely]] {
+    return level;
+  }
+  const auto recall = [name](const probe::NameCache& names) { return names.recall_short(name); };
+  if (listeners == probe::gate::kRecorder && probe::quick_begin(recall)) [[likely]] {
+    return level;
+  }
+  return push_slowly(name, level);
+}
+
+[[gnu::always_inline]] inline int pop(uint32_t listeners) {
+  const int level = open_ranges - 1;
+  if (level < 0) [[unlikely]] {
+    return pop_slowly(level);
+  }
+  open_ranges = level;
+  if (listeners == 0) [[likely]] {
+    return level;
+  }
+  if (listeners == probe::gate::kRecorder && probe::quick_end(kDomain)) [[likely]] {
+    return level;
+  }
+  return pop_slowly(level);
+}
+
+int push_past_tools(const char* name);
+int pop_past_tools();
+void mark(const char* name);
+roctx_range_id_t start(const char* name);
+void stop(roctx_range_id_t id);
+int get_thread_id(roctx_thread_id_t* tid);
+int pause(roctx_thread_id_t tid);
+int resume(roctx_thread_id_t tid);
+int name_thread(const char* name);
+int name_agent(const char* name, const hsa_agent_s* agent);
+int name_device(const char* name, int device);
+int name_stream(const char* name, const ihipStream_t* stream);
+
+}  // namespace furrow::roctx

@@ -1,0 +1,225 @@
+"""The tool SDK, through tools and programs that use it as users do."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAMS, TESTS, each_compiler, need, run
+
+SCENARIOS = re.findall(r"^SCENARIO\((\w+)\)", (PROGRAMS / "sdk/scenarios.cpp").read_text(), re.M)
+ENTER, EXIT = 1, 2
+
+
+@pytest.fixture
+def tool(build):
+    def library(name):
+        flags = [f"-DTOOL={name}", *build.sanitizing, *build.linking("rocprofiler-sdk")]
+        return str(build.library("sdk/logger.cpp", *flags, output=f"lib{name}.so"))
+
+    return library
+
+
+def log_of(done, what=None, **fields):
+    lines = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    fields |= {"what": what} if what else {}
+    return [line for line in lines if all(line.get(key) == value for key, value in fields.items())]
+
+
+def lives(done):
+    return [f"{e['what']} {e['tool']}" for e in log_of(done) if e["what"].endswith(("re", "ize"))]
+
+
+def check_whole(done, name):
+    """Every event begins once, ends once, has one record, and is retired after it."""
+    calls = [call for call in log_of(done, "call", tool=name) if call["id"] != 0]
+    begun = Counter(call["id"] for call in calls if call["phase"] != EXIT)
+    assert sorted(begun.elements()) == list(range(1, len(begun) + 1))
+    phases = [sorted(c["id"] for c in calls if c["phase"] == phase) for phase in (ENTER, EXIT)]
+    assert phases[0] == phases[1]
+    records = {record["id"]: record for record in log_of(done, "record", tool=name)}
+    retired = {entry["id"]: entry["time"] for entry in log_of(done, "retired", tool=name)}
+    assert set(records) == set(retired) == set(begun)
+    assert all(r["start"] <= r["end"] < retired[number] for number, r in records.items())
+    return Counter((call["op"], call["tid"]) for call in calls if call["phase"] != EXIT)
+
+
+@pytest.mark.tsan
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_scenario(build, scenario):
+    if "child" in scenario and "thread" in build.sanitizers:
+        pytest.skip("ThreadSanitizer allows no new thread after a fork")
+    flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
+    done = run(build("sdk/scenarios.cpp", *flags), scenario)
+    assert done.stderr.count("furrow: warning") == ("calls_roctx" in scenario)
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_every_marker_call_with_its_arguments(furrow, tool, recorded):
+    script = furrow.script(
+        "push a mark m pop start s stop 1 pause 0 resume 0 name-thread t name-agent g "
+        "name-device d name-stream q tid-is-kernels"
+    )
+    env = {"ROCP_TOOL_LIBRARIES": tool("one")}
+    done = furrow.record(*script, env=env).recording if recorded else run(*script, env=env)
+    calls = [(c["op"], c["args"]) for c in log_of(done, "call") if c["phase"] != ENTER]
+    assert calls == [
+        ("RUNTIME_INITIALIZATION_MARKER", {}),
+        ("roctxRangePushA", {"message": "a"}),
+        ("roctxMarkA", {"message": "m"}),
+        ("roctxRangePop", {}),
+        ("roctxRangeStartA", {"message": "s"}),
+        ("roctxRangeStop", {"id": "1"}),
+        ("roctxProfilerPause", {"tid": "0"}),
+        ("roctxProfilerResume", {"tid": "0"}),
+        ("roctxNameOsThread", {"name": "t"}),
+        ("roctxNameHsaAgent", {"name": "g", "agent": f"handle={0xA6E47}"}),
+        ("roctxNameHipDevice", {"name": "d", "device_id": "-1"}),
+        ("roctxNameHipStream", {"name": "q", "stream": "(null)"}),
+        ("roctxGetThreadId", {"tid": str(log_of(done, "call")[0]["tid"])}),
+    ]
+    check_whole(done, "one")
+    assert "errno" not in done.stdout
+    assert not recorded or furrow.open().outline() == ["a", "s"]
+
+
+def test_tools_from_everywhere_in_order_and_once_each(build, tool):
+    own = [PROGRAMS / "sdk/logger.cpp", "-DTOOL=own", "-lstdc++", "-lrocprofiler-sdk"]
+    program = build("steps.c", *build.roctx, *own)
+    listed = f"{tool('one')}::{tool('one')}"
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": listed, "LD_PRELOAD": tool("two")})
+    stages = ("configure", "initialize", "finalize")
+    assert lives(done) == [f"{stage} {name}" for stage in stages for name in ("one", "own", "two")]
+    assert [entry["priority"] for entry in log_of(done, "configure")] == [0, 1, 2]
+    assert check_whole(done, "one") == check_whole(done, "own") == check_whole(done, "two")
+
+
+def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):
+    listed = ["./missing.so", str(build.library("nothing.c")), tool("one"), tool("two")]
+    env = {"ROCP_TOOL_LIBRARIES": ":".join(listed)}
+    done = run(*furrow.script("mark m"), env=env | {"TOOL_FAILS": "one"})
+    assert re.search(
+        "missing.so.*No such file.*is not a tool.*tool one gets no events", done.stderr, re.S
+    )
+    assert {call["tool"] for call in log_of(done, "call")} == {"two"}
+    assert lives(done)[-2:] == ["finalize one", "finalize two"]
+
+    done = run(*furrow.script("mark m"), env=env | {"TOOL_DECLINES": "one"})
+    assert lives(done) == ["configure one", "configure two", "initialize two", "finalize two"]
+
+
+@pytest.mark.tsan
+@each_compiler
+def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
+    # Linked to the sanitizer but not built for it, since it cannot see libomp's own locks.
+    sanitizer = ["-Wl,--no-as-needed", "-ltsan"] if build.sanitizing else []
+    program = build("steps.cpp", *sanitizer, "-fopenmp", *build.roctx, family=family)
+    trace = furrow.record(program, env={"ROCP_TOOL_LIBRARIES": f"{tool('one')}:{tool('two')}"})
+    seen = check_whole(trace.recording, "one")
+    assert seen == check_whole(trace.recording, "two")
+
+    recorded = Counter((line["op"], line["tid"]) for line in trace.select())
+    recorded["implicit_task", trace.select()[0]["pid"]] += 1  # the initial task
+    names = {"roctxRangePushA": "roctxRangePushA", "parallel": "omp_parallel_begin"}
+    assert recorded.total() == 201
+    for (op, tid), count in recorded.items():
+        assert seen[names.get(op, f"omp_{op}"), tid] == count, op
+
+
+@pytest.mark.parametrize(
+    ("part", "family", "expected"),
+    [
+        ("worksharing", "llvm", {"work": 4, "masked": 1, "thread_begin": 2, "thread_end": 2}),
+        ("worksharing", "gcc", {"work": 4, "parallel_begin": 1, "parallel_end": 1}),
+        ("tasks", "llvm", {"task_create": 22, "dependences": 2, "task_dependence": 1}),
+        (
+            "locks",
+            "gcc",
+            {"lock_init": 2, "lock_destroy": 2, "mutex_released": 20, "nest_lock": 20},
+        ),
+        ("nested", "llvm", {"implicit_task": 7, "callback_functions": 1}),
+        ("rare", "llvm", {"flush": 2, "error": 1, "reduction": 2}),
+        ("places", "gcc", {"implicit_task": 3}),
+    ],
+)
+def test_openmp_operations(furrow, build, tool, part, family, expected):
+    program = build("constructs.c", "-fopenmp", family=family)
+    env = {"KMP_FORCE_REDUCTION": "critical", "OMP_CANCELLATION": "true", "OMP_PLACES": "threads"}
+    tools = f"{tool('one')}:{tool('two')}"
+    if family == "gcc":
+        done = furrow.record(program, part, env=env | {"ROCP_TOOL_LIBRARIES": tools}).recording
+    else:
+        done = run(program, part, env=env | {"LD_PRELOAD": tools})
+    seen = Counter(op.removeprefix("omp_") for op, _ in check_whole(done, "two").elements())
+    assert {op: seen[op] for op in expected} == expected
+    assert run(program, part, env=env).stdout.strip() in done.stdout.splitlines()
+    if part == "worksharing":
+        kinds = {call["args"]["work_type"] for call in log_of(done, "call", op="omp_work")}
+        assert kinds == {"work_loop_dynamic", "work_single_executor", "work_single_other"}
+        assert seen["dispatch"] >= 100
+
+
+def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
+    program = build("steps.cpp", "-fopenmp", *build.roctx)
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert "got no OpenMP events" in done.stderr
+
+
+@pytest.mark.parametrize("with_tools", [False, True])
+def test_offloading(furrow, build, tool, with_tools):
+    need("clang-linker-wrapper-19")
+    machine = run("clang-19", "-dumpmachine").stdout.strip()
+    libraries = Path(need("clang-19")).resolve().parent.parent / "lib"
+    flags = ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
+    env = {"OMP_TARGET_OFFLOAD": "mandatory", "LD_LIBRARY_PATH": str(libraries)}
+    env |= {"ROCP_TOOL_LIBRARIES": f"{tool('one')}:{tool('two')}"} if with_tools else {}
+    trace = furrow.record(build("sdk/offload.c", *flags, family="llvm"), env=env)
+
+    inside = {
+        "device alloc": 2,
+        "copy to device": 1,
+        "kernel": 1,
+        "copy from device": 1,
+        "device free": 2,
+    }
+    assert trace.paths() == {"target": 1} | {f"target/{name}": n for name, n in inside.items()}
+    copies = [line["args"]["bytes"] for line in trace.select() if line["name"].startswith("copy")]
+    assert copies == [4000, 2000]
+    assert len(trace.select("mark", op="device_load")) == 1
+    if with_tools:
+        seen = Counter(op for op, _ in check_whole(trace.recording, "two").elements())
+        assert (
+            seen["omp_device_initialize"] == len(trace.select("mark", op="device_initialize")) > 0
+        )
+        assert [seen[f"omp_target_{op}"] for op in ("emi", "data_op_emi", "submit_emi")] == [
+            1,
+            6,
+            1,
+        ]
+        moved = log_of(trace.recording, "record", tool="one", op="omp_target_data_op_emi")
+        assert [r["bytes"] for r in moved] == [
+            e["args"]["bytes"] for e in trace.select(op="target_data_op")
+        ]
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        ("callback_tool", r"(?m)^  roctxRangePushA\(message=work\)"),
+        ("buffered_tool", r" 20  .* roctxRangePop"),
+    ],
+)
+def test_examples(furrow, build, example, expected):
+    run(
+        "cmake",
+        "-S",
+        TESTS.parent / "examples" / example,
+        "-B",
+        ".",
+        f"-DCMAKE_PREFIX_PATH={build.rocm}",
+    )
+    run("cmake", "--build", ".")
+    done = run(build("steps.c", *build.roctx), env={"ROCP_TOOL_LIBRARIES": f"./lib{example}.so"})
+    assert re.search(expected, done.stderr)
