@@ -21,7 +21,9 @@ furrow_test(
           unit/ring_decoder_test.cpp
           unit/text_test.cpp
           unit/timebase_test.cpp
-  USES furrow_analysis furrow_collector furrow_probe furrow_ring rapidcheck)
+          unit/topology_test.cpp
+          ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
+  USES furrow_analysis furrow_collector furrow_probe furrow_ring furrow_rocm_headers rapidcheck)
 
 furrow_test(
   concurrency_tests
