@@ -8,4 +8,9 @@
 #include <rocprofiler-sdk/hsa/scratch_memory_id.h>
 #include <rocprofiler-sdk/hsa/table_id.h>
 
+/* AMD's version of this header defines AMD_INTERNAL_BUILD for a while, and leaves this behind. */
+#if !defined(AMD_INTERNAL_BUILD) && !defined(ROCPROFILER_DEFINED_AMD_INTERNAL_BUILD)
+#define ROCPROFILER_DEFINED_AMD_INTERNAL_BUILD 1
+#endif
+
 #endif
