@@ -144,6 +144,14 @@ def test_calls_from_a_signal_handler_are_recorded_or_counted(furrow):
     assert trace.summary["unfinished"] == 0
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_programs_built_with_a_sanitizer(furrow, build, sanitizer):
+    if build.sanitizers:
+        pytest.skip("this build has a sanitizer of its own")
+    program = build("edges_of_life.c", f"-fsanitize={sanitizer}", *build.roctx)
+    assert len(furrow.record(program).select()) == 5
+
+
 def test_before_and_after_main(furrow, build):
     trace = furrow.record(build("edges_of_life.c", "-pthread", *build.roctx))
     assert trace.outline() == ["constructor", "thread", "thread destructor", "atexit", "destructor"]

@@ -113,9 +113,7 @@ def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):
 @pytest.mark.tsan
 @each_compiler
 def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
-    # Linked to the sanitizer but not built for it, since it cannot see libomp's own locks.
-    sanitizer = ["-Wl,--no-as-needed", "-ltsan"] if build.sanitizing else []
-    program = build("steps.cpp", *sanitizer, "-fopenmp", *build.roctx, family=family)
+    program = build("steps.cpp", *build.sanitizer_runtime, "-fopenmp", *build.roctx, family=family)
     trace = furrow.record(program, env={"ROCP_TOOL_LIBRARIES": f"{tool('one')}:{tool('two')}"})
     seen = check_whole(trace.recording, "one")
     assert seen == check_whole(trace.recording, "two")
@@ -128,6 +126,7 @@ def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
         assert seen[names.get(op, f"omp_{op}"), tid] == count, op
 
 
+@pytest.mark.tsan
 @pytest.mark.parametrize(
     ("part", "family", "expected"),
     [
@@ -145,13 +144,14 @@ def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
     ],
 )
 def test_openmp_operations(furrow, build, tool, part, family, expected):
-    program = build("constructs.c", "-fopenmp", family=family)
+    program = build("constructs.c", *build.sanitizer_runtime, "-fopenmp", family=family)
     env = {"KMP_FORCE_REDUCTION": "critical", "OMP_CANCELLATION": "true", "OMP_PLACES": "threads"}
     tools = f"{tool('one')}:{tool('two')}"
     if family == "gcc":
         done = furrow.record(program, part, env=env | {"ROCP_TOOL_LIBRARIES": tools}).recording
     else:
-        done = run(program, part, env=env | {"LD_PRELOAD": tools})
+        first = "libtsan.so.2:" if build.sanitizing else ""
+        done = run(program, part, env=env | {"LD_PRELOAD": first + tools})
     seen = Counter(op.removeprefix("omp_") for op, _ in check_whole(done, "two").elements())
     assert {op: seen[op] for op in expected} == expected
     assert run(program, part, env=env).stdout.strip() in done.stdout.splitlines()

@@ -79,10 +79,15 @@ class Snapshot {
 }  // namespace furrow::preload
 
 extern "C" void __asan_init();
+extern "C" void __tsan_init();
 
-extern "C" __attribute__((visibility("default"), no_sanitize("address"))) void __gmon_start__() {
+extern "C" __attribute__((visibility("default"), no_sanitize("address", "thread"))) void
+__gmon_start__() {
+  // This runs before any constructor, a sanitizer's too.
 #if defined(__SANITIZE_ADDRESS__)
-  __asan_init();  // this runs before any constructor, the sanitizer's too
+  __asan_init();
+#elif defined(__SANITIZE_THREAD__)
+  __tsan_init();
 #endif
   furrow::preload::on_load();
 }

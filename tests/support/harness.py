@@ -37,6 +37,7 @@ def environment(changes=None):
         **kept,
         "OMP_WAIT_POLICY": "passive",
         "ASAN_OPTIONS": "detect_leaks=0:handle_segv=0:verify_asan_link_order=0",
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",  # libomp
         **(changes or {}),
     }
 
@@ -88,6 +89,8 @@ class Builder:
         self.sanitizers = re.search(r"^FURROW_SANITIZE:STRING=(.*)", settings, re.M)[1]
         # ThreadSanitizer must be in a program from its start, and see all of its synchronisation.
         self.sanitizing = ["-fsanitize=thread"] * (self.sanitizers == "thread")
+        # For OpenMP programs, whose own variables are guarded by locks that it cannot see.
+        self.sanitizer_runtime = ["-Wl,--no-as-needed", "-ltsan"] * bool(self.sanitizing)
         self.roctx = self.linking("rocprofiler-sdk-roctx")
         self.headers = sorted((self.rocm / "include").rglob("*.h*")) + sorted(PROGRAMS.rglob("*.h"))
 

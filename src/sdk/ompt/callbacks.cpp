@@ -60,7 +60,8 @@ void handle(int32_t operation, Args& args, ompt_callback_t guest_callback) {
   Thread& thread = Thread::current();
   ThreadState& state = ThreadState::of(thread);
 
-  give_slots(state, newborn(operation, args));
+  ompt_data_t* born = newborn(operation, args);
+  give_slots(state, born);
   if (operation == ROCPROFILER_OMPT_ID_implicit_task &&
       args.implicit_task.endpoint == ompt_scope_begin) {
     // The region around an initial task has no callback of its own.
@@ -87,6 +88,7 @@ void handle(int32_t operation, Args& args, ompt_callback_t guest_callback) {
   }
   tell_tools(thread, operation, args);
 
+  publish_slots(born);
   release_slots(state, ended);
   if (ended != nullptr && is_reused) ended->ptr = nullptr;
 }

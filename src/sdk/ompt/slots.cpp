@@ -18,6 +18,11 @@ constinit std::deque<ompt_data_t*>* spent_rows = nullptr;  // oldest first
 // The word before a row says whether it is in use.
 std::atomic_ref<uint64_t> use_of(ompt_data_t* row) { return std::atomic_ref(row[-1].value); }
 
+ompt_data_t* row_behind(const ompt_data_t* word) {
+  return word != nullptr ? static_cast<ompt_data_t*>(__atomic_load_n(&word->ptr, __ATOMIC_ACQUIRE))
+                         : nullptr;
+}
+
 void restock(std::vector<ompt_data_t*>& fresh) {
   {
     const std::lock_guard lock(pool_mutex);
@@ -45,11 +50,15 @@ ompt_data_t* new_row(ThreadState& state) {
 }  // namespace
 
 void give_slots(ThreadState& state, ompt_data_t* word) {
-  if (word != nullptr) word->ptr = new_row(state);
+  if (word != nullptr) __atomic_store_n(&word->ptr, new_row(state), __ATOMIC_RELEASE);
+}
+
+void publish_slots(const ompt_data_t* word) {
+  if (ompt_data_t* row = row_behind(word)) use_of(row).store(1, std::memory_order_release);
 }
 
 void release_slots(ThreadState& state, ompt_data_t* word) {
-  auto* row = word != nullptr ? static_cast<ompt_data_t*>(word->ptr) : nullptr;
+  ompt_data_t* row = row_behind(word);
   // A task that is both detached and cancelled ends twice.
   if (row == nullptr || use_of(row).exchange(0, std::memory_order_relaxed) == 0) return;
   state.spent_slots.push_back(row);
@@ -63,7 +72,10 @@ void release_slots(ThreadState& state, ompt_data_t* word) {
 
 ompt_data_t* slots_behind(ThreadState& state, const ompt_data_t* word) {
   if (word == nullptr) return nullptr;
-  if (word->ptr != nullptr) return static_cast<ompt_data_t*>(word->ptr);
+  if (ompt_data_t* row = row_behind(word)) {
+    static_cast<void>(use_of(row).load(std::memory_order_acquire));
+    return row;
+  }
   if (state.scratch_slots == nullptr) state.scratch_slots = new_row(state);
   return state.scratch_slots;
 }

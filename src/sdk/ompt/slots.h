@@ -16,6 +16,10 @@ inline size_t slots_per_row() { return tool_count() + 1; }
 // Gives a new thread, region or task a row of zeros.
 void give_slots(ThreadState& state, ompt_data_t* word);
 
+// After the callbacks that announce it. The runtime orders this before any use on another thread;
+// this says so again where ThreadSanitizer can see it.
+void publish_slots(const ompt_data_t* word);
+
 // For one that is over. The row stays readable, and keeps its values for a long while: runtimes
 // still name a finished task as the source of a dependence, or as a parent.
 void release_slots(ThreadState& state, ompt_data_t* word);
