@@ -8,6 +8,7 @@
 #include "sdk/buffer.h"
 #include "sdk/enum_names.h"
 #include "sdk/handle_table.h"
+#include "sdk/hardware_services.h"
 
 namespace furrow::sdk {
 namespace {
@@ -85,6 +86,7 @@ rocprofiler_status_t rocprofiler_create_context(rocprofiler_context_id_t* contex
 rocprofiler_status_t rocprofiler_start_context(rocprofiler_context_id_t context_id) {
   Context* context = find_context(context_id);
   if (context == nullptr) return ROCPROFILER_STATUS_ERROR_CONTEXT_NOT_FOUND;
+  if (conflicts_with_active_context(*context)) return ROCPROFILER_STATUS_ERROR_CONTEXT_CONFLICT;
   uint32_t state = context->state;
   do {
     if ((state & Context::kStoppedForGood) != 0)

@@ -32,16 +32,10 @@ class Event {
   template <typename PayloadFor>
   void call(rocprofiler_callback_phase_t phase, PayloadFor payload_for) {
     for (Witness& witness : witnesses_) {
-      const auto& [context, callback, callback_data, buffer] = *witness.listener;
-      if (callback == nullptr || context->has(Context::kClosed)) continue;
-      callback({context->id,
-                thread_->id,
-                {id_, witness.external_id},
-                kind_->called,
-                operation_,
-                phase,
-                payload_for(*context->tool)},
-               &witness.user_data, callback_data);
+      const Listener& listener = *witness.listener;
+      if (listener.callback == nullptr || listener.context->has(Context::kClosed)) continue;
+      listener.call(thread_->id, {id_, witness.external_id}, kind_->called, operation_, phase,
+                    payload_for(*listener.context->tool), &witness.user_data);
     }
     if (phase != ROCPROFILER_CALLBACK_PHASE_EXIT && has_external_ids_) follow_pushes();
   }

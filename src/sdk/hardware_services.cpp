@@ -18,6 +18,7 @@
 #include "sdk/discovery.h"
 #include "sdk/enum_names.h"
 #include "sdk/fork_safe_mutex.h"
+#include "sdk/hardware_services.h"
 #include "sdk/lasting.h"
 #include "sdk/message.h"
 
@@ -109,6 +110,15 @@ bool are_valid_for_thread_trace(const rocprofiler_att_parameter_t* parameters, s
 bool is_pc_sampling_asked_for() { return is_switched_on("ROCPROFILER_PC_SAMPLING_BETA_ENABLED"); }
 
 }  // namespace
+
+bool conflicts_with_active_context(Context& context) {
+  return has_hardware_service(context, kDispatchCounting) &&
+         std::ranges::any_of(contexts(), [&context](Context* other) {
+           return other != &context && other->has(Context::kActive) &&
+                  has_hardware_service(*other, kDispatchCounting);
+         });
+}
+
 }  // namespace furrow::sdk
 
 using namespace furrow::sdk;

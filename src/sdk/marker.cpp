@@ -82,14 +82,8 @@ class MarkerCall<kKind, kOperation, kMember, Result (*)(Args...)> {
         const uint64_t id = thread->new_correlation_id();
         MarkerPayload payload = payload_of(args...);
         rocprofiler_user_data_t user_data{};
-        listener.callback({context.id,
-                           thread->id,
-                           {id, {}},
-                           kKind.called,
-                           kOperation,
-                           ROCPROFILER_CALLBACK_PHASE_ENTER,
-                           &payload},
-                          &user_data, listener.callback_data);
+        listener.call(thread->id, {id, {}}, kKind.called, kOperation,
+                      ROCPROFILER_CALLBACK_PHASE_ENTER, &payload, &user_data);
         const Value result = call_on(args...);
         set_result(payload, result);
 
@@ -98,14 +92,8 @@ class MarkerCall<kKind, kOperation, kMember, Result (*)(Args...)> {
           if (context.has(Context::kClosed)) return static_cast<Result>(result);
           external_id = context.external_ids.pushed(*thread, context.index);
         }
-        listener.callback({context.id,
-                           thread->id,
-                           {id, {external_id}},
-                           kKind.called,
-                           kOperation,
-                           ROCPROFILER_CALLBACK_PHASE_EXIT,
-                           &payload},
-                          &user_data, listener.callback_data);
+        listener.call(thread->id, {id, {external_id}}, kKind.called, kOperation,
+                      ROCPROFILER_CALLBACK_PHASE_EXIT, &payload, &user_data);
         return static_cast<Result>(result);
       }
     }

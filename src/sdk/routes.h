@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <span>
 
 #include "sdk/context.h"
@@ -15,6 +16,26 @@ struct Listener {
   rocprofiler_callback_tracing_cb_t callback = nullptr;
   void* callback_data = nullptr;
   Buffer* buffer = nullptr;
+
+  [[gnu::always_inline]] void call(uint64_t tid, rocprofiler_correlation_id_t id,
+                                   rocprofiler_callback_tracing_kind_t kind,
+                                   rocprofiler_tracing_operation_t operation,
+                                   rocprofiler_callback_phase_t phase, void* payload,
+                                   rocprofiler_user_data_t* user_data) const {
+    // The record goes by value, and is copied 16 bytes at a time. Written in smaller pieces, each
+    // of those loads would stall until the stores had reached the cache.
+    using Pair [[gnu::vector_size(16)]] = uint64_t;
+    const Pair who{context->id.handle, tid};
+    const Pair which{id.internal, id.external.value};
+    const Pair what{kind | static_cast<uint64_t>(operation) << 32, phase};
+    rocprofiler_callback_tracing_record_t record;
+    auto* const bytes = reinterpret_cast<char*>(&record);
+    std::memcpy(bytes, &who, sizeof(Pair));
+    std::memcpy(bytes + sizeof(Pair), &which, sizeof(Pair));
+    std::memcpy(bytes + 2 * sizeof(Pair), &what, sizeof(Pair));
+    record.payload = payload;
+    callback(record, user_data, callback_data);
+  }
 };
 
 struct Route {

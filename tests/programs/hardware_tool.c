@@ -139,6 +139,9 @@ static void configure_counting(void) {
   FAILS(CONTEXT_NOT_STARTED, SAMPLE(counting, 0, NULL, NULL));
   WORKS(start_context(counting));
   WORKS(start_context(other));
+  const rocprofiler_context_id_t rival = new_context();
+  WORKS(CALLED(rival, NEVER, NEVER));
+  FAILS(CONTEXT_CONFLICT, start_context(rival));
   FAILS(CONTEXT_INVALID, SAMPLE(other, 0, NULL, NULL));
   FAILS(INVALID_ARGUMENT, SAMPLE(counting, 0, &record, NULL));
   FAILS(INVALID_ARGUMENT, SAMPLE(counting, ROCPROFILER_COUNTER_FLAG_ASYNC, &record, &room));
