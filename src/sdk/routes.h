@@ -27,7 +27,8 @@ struct Listener {
     using Pair [[gnu::vector_size(16)]] = uint64_t;
     const Pair who{context->id.handle, tid};
     const Pair which{id.internal, id.external.value};
-    const Pair what{kind | static_cast<uint64_t>(operation) << 32, phase};
+    const Pair what{static_cast<uint64_t>(kind) | static_cast<uint64_t>(operation) << 32,
+                    static_cast<uint64_t>(phase)};
     rocprofiler_callback_tracing_record_t record;
     auto* const bytes = reinterpret_cast<char*>(&record);
     std::memcpy(bytes, &who, sizeof(Pair));
