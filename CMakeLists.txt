@@ -26,6 +26,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(api)
 add_subdirectory(include)
 add_subdirectory(src)
+add_subdirectory(bindings)
 include(cmake/Packages.cmake)
 
 if(BUILD_TESTING)

@@ -7,6 +7,10 @@ add_subdirectory(probe)
 add_subdirectory(sdk)
 add_subdirectory(sources/roctx)
 add_subdirectory(sources/openmp)
+add_subdirectory(sources/annotation)
+add_subdirectory(sources/nvtx)
+add_subdirectory(sources/itt)
+add_subdirectory(sources/native)
 add_subdirectory(preload)
 
 # Outside it.

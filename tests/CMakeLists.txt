@@ -17,6 +17,7 @@ furrow_test(
           unit/durations_test.cpp
           unit/function_name_test.cpp
           unit/name_cache_test.cpp
+          unit/pattern_test.cpp
           unit/replay_test.cpp
           unit/ring_decoder_test.cpp
           unit/text_test.cpp
@@ -27,7 +28,7 @@ furrow_test(
 
 furrow_test(
   concurrency_tests
-  SOURCES concurrency/recorder_test.cpp concurrency/ring_test.cpp
+  SOURCES concurrency/handles_test.cpp concurrency/recorder_test.cpp concurrency/ring_test.cpp
   USES furrow_analysis furrow_collector furrow_roctx furrow_probe furrow_ring)
 
 # The first Python that has the packages, which on Debian is the system's own.

@@ -73,7 +73,8 @@ def test_each_c_header_stands_alone(rocm, family, suffix, standard):
     [
         (
             "libfurrow-preload.so",
-            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlsym|__gmon_start__",
+            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlsym|__gmon_start__"
+            r"|InitializeInjectionNvtx(2|Extension)|__itt_api_init|furrow_connect_1",
         ),
         ("librocprofiler-sdk.so", r"rocprofiler_\w+|ompt_start_tool"),
         ("librocprofiler-sdk-roctx.so", r"roctx\w+"),

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import vendors
 from harness import TESTS, need, run
 
 
@@ -43,10 +44,15 @@ def decode(schema, trace):
         if packet.HasField("track_event"):
             events.append((packet.timestamp, packet.track_event, strings))
 
-    slices, stacks = [], defaultdict(list)
+    slices, stacks, values = [], defaultdict(list), defaultdict(list)
     for time, event, strings in sorted(events, key=lambda entry: entry[0]):
         names = strings["debug_annotation_names"]
         args = {names[a.name_iid]: a.ListFields()[-1][1] for a in event.debug_annotations}
+        if event.type == event.TYPE_COUNTER:
+            track = tracks[event.track_uuid]
+            assert track.HasField("counter")
+            values[track.name].append(getattr(event, event.WhichOneof("value")))
+            continue
         if event.type == event.TYPE_SLICE_END:
             ended = stacks[event.track_uuid].pop()
             ended.ns, ended.args = time - ended.start, ended.args | args
@@ -58,7 +64,7 @@ def decode(schema, trace):
         if event.type == event.TYPE_SLICE_BEGIN:
             stacks[event.track_uuid].append(slices[-1])
     assert not any(stacks.values())
-    return slices, tracks
+    return slices, tracks, values
 
 
 def totals(triples):
@@ -74,7 +80,7 @@ def summary_totals(trace):
     return totals(((r["domain"], r["name"]), r["count"], r.get("total_ns", 0)) for r in rows)
 
 
-@pytest.fixture(params=["nested", "spans", "processes", "many names", "tasks", "locks", "crossing"])
+@pytest.fixture(params=["nested", "spans", "processes", "many names", "tasks", "locks", "crossing", "nvtx", "itt"])
 def varied(request, furrow, build):
     scripts = {
         "nested": "repeat 9000 { push a push b mark m pop pop } push '' pop push open",
@@ -84,13 +90,19 @@ def varied(request, furrow, build):
     }
     if request.param in scripts:
         return furrow.play(scripts[request.param])
+    if request.param == "nvtx":
+        program = build("dialects/nvtx.c", *vendors.nvtx())
+        return furrow.record(program, "domains", "forms", "styles", "payloads", "counters")
+    if request.param == "itt":
+        program = build("dialects/itt.c", *vendors.itt())
+        return furrow.record(program, "tasks", "overlapped", "frames", "events", "counters")
     if request.param == "crossing":
         return furrow.record(build("crossing.c", "-fopenmp", *build.roctx))
     return furrow.record(build("constructs.c", "-fopenmp"), request.param)
 
 
 def test_counts_and_durations_equal_the_summarys(schema, varied):
-    slices, _ = decode(schema, varied)
+    slices, *_ = decode(schema, varied)
     assert totals(((s.domain, s.name), 1, s.ns) for s in slices) == summary_totals(varied)
 
 
@@ -113,13 +125,22 @@ def test_perfettos_own_reader_agrees(varied):
 
 def test_tracks_and_annotations(schema, furrow):
     trace = furrow.play("name-thread boss name-device gpu push open")
-    (device, unfinished), tracks = decode(schema, trace)
+    (device, unfinished), tracks, _ = decode(schema, trace)
     assert (device.args, unfinished.args) == ({"device": -1}, {"unfinished": True})
     thread, process = device.track.thread, tracks[device.track.parent_uuid].process
     assert (thread.thread_name, process.process_name) == ("boss", "play")
     assert thread.tid == thread.pid == process.pid == trace.select()[0]["pid"]
 
 
+def test_tags_payloads_and_counters(schema, furrow, build):
+    program = build("dialects/nvtx.c", *vendors.nvtx())
+    slices, _, values = decode(schema, furrow.record(program, "styles", "payloads", "counters"))
+    assert slices[1].args == {"scope": "solver", "category": "input", "color": "#ff00a0ff"}
+    payloads = [s.args["payload"] for s in slices if s.name == "started"]
+    assert payloads == [2**64 - 1, -(2**63), 0.1, float("inf"), 2**32 - 1, -2, 1.5]
+    assert values == {"heap: bytes": [-5, 2.5]}
+
+
 def test_a_flow_joins_each_task_to_its_creation(schema, furrow, build):
-    slices, _ = decode(schema, furrow.record(build("constructs.c", "-fopenmp"), "tasks"))
+    slices, *_ = decode(schema, furrow.record(build("constructs.c", "-fopenmp"), "tasks"))
     assert Counter(Counter(flow for s in slices for flow in s.flows).values()) == {2: 22}

@@ -1,8 +1,10 @@
 """`furrow record` as the program and the user meet it."""
 
+import ctypes
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,6 +38,19 @@ def test_a_signal_reaches_the_program_once(furrow, send):
     assert recording.returncode == 0
 
 
+def test_a_queued_signal_keeps_its_value(furrow):
+    script = """if True:
+        import signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
+        print(flush=True)
+        print(signal.sigwaitinfo({signal.SIGUSR1}).si_status)  # it lies where the value does
+    """
+    with furrow.start(sys.executable, "-c", script) as recording:
+        recording.stdout.readline()
+        ctypes.CDLL(None).sigqueue(recording.pid, signal.SIGUSR1, ctypes.c_void_p(42))
+        assert recording.communicate(timeout=PATIENCE_S)[0] == "42\n"
+
+
 def test_interrupt_ends_both_and_keeps_the_trace(furrow):
     with furrow.start(*furrow.script("push stuck print read")) as recording:
         recording.stdout.readline()
@@ -58,7 +73,7 @@ def test_default_names_never_collide(furrow):
 
 @pytest.mark.parametrize(
     ("script", "flags", "reason"),
-    [("", [], "makes no ROCTx call"), ("push a pop", ["--paused"], "recording was paused")],
+    [("", [], "makes no ROCTx, NVTX"), ("push a pop", ["--paused"], "recording was paused")],
 )
 def test_an_empty_trace_says_why(furrow, script, flags, reason):
     assert reason in furrow.play(script, flags=flags).recording.stderr

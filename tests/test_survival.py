@@ -140,6 +140,11 @@ def test_a_thread_that_gets_no_ring_is_counted(furrow):
     assert (trace.recording.stdout, trace.notices) == ("0\n", {"no_ring": 5})
 
 
+def test_a_thread_gets_a_ring_once_it_can(furrow):
+    trace = furrow.play("no-more-files push lost more-files repeat 50 { push a pop } pop mark m")
+    assert (trace.paths(), trace.notices) == ({"a": 50}, {"no_ring": 1})
+
+
 def test_a_full_disk_ends_the_trace_and_not_the_program(furrow):
     script = furrow.script("repeat 100000 { push @new pop } print")
     limited = ["sh", "-c", 'ulimit -f 128; exec "$@"', "sh", furrow.command]

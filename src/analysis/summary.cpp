@@ -32,14 +32,29 @@ struct Roots {
   const Thread* thread;
   Node ranges{};
   Node marks{};
+  Node counters{};
 };
 
-struct PairHash {
+struct NameKey {
+  std::string_view domain;
+  std::string_view text;
+  std::string_view scope;
+
+  bool operator==(const NameKey&) const = default;
+};
+
+struct KeyHash {
   template <typename First, typename Second>
   size_t operator()(const std::pair<First, Second>& pair) const {
     return std::hash<First>()(pair.first) * 0x9e3779b97f4a7c15 + std::hash<Second>()(pair.second);
   }
+  size_t operator()(const NameKey& key) const { return (*this)(std::pair(key.text, key.scope)); }
 };
+
+Details& details_of(Row& row) {
+  if (!row.details) row.details = std::make_unique<Details>();
+  return *row.details;
+}
 
 // Heaviest first, and the same on every run.
 template <typename Weight>
@@ -50,8 +65,8 @@ std::vector<const Node*> children_by(const Node& parent, Weight weight) {
   }
   std::ranges::sort(children, [&](const Node* left, const Node* right) {
     if (weight(*left) != weight(*right)) return weight(*left) > weight(*right);
-    return std::tie(left->name->text, left->name->operation->domain) <
-           std::tie(right->name->text, right->name->operation->domain);
+    return std::tie(left->name->text, left->name->operation->domain, left->name->scope) <
+           std::tie(right->name->text, right->name->operation->domain, right->name->scope);
   });
   return children;
 }
@@ -74,7 +89,7 @@ class Summarizer {
 
   void begin(const Thread& /*thread*/, Range& range, const Range* parent) {
     Node* above = tree_ && parent != nullptr ? static_cast<Node*>(parent->memo) : root_;
-    range.memo = &node_for(*above, *range.label);
+    range.memo = &node_for(*above, range);
   }
 
   void end(const Thread& thread, const Range& range, Ending ending, size_t /*depth*/) {
@@ -84,31 +99,30 @@ class Summarizer {
 
   void span(const Thread& thread, const Event& event, Ending ending) {
     const uint64_t ns = ending.ns - event.start_ns;
-    add(node_for(roots_of_thread_[thread.index]->ranges, *event.label), thread, ns, ns,
+    add(node_for(roots_of_thread_[thread.index]->ranges, event), thread, ns, ns,
         ending.unfinished);
   }
 
   void mark(const Thread& thread, const Event& event) {
-    node_for(roots_of_thread_[thread.index]->marks, *event.label).durations.add(0);
+    node_for(roots_of_thread_[thread.index]->marks, event).durations.add(0);
+  }
+
+  void counter(const Thread& thread, const Event& event) {
+    node_for(roots_of_thread_[thread.index]->counters, event).durations.add(0);
   }
 
   Summary finish() && {
     for (Node& node : storage_->nodes) node.durations.settle();
     for (const auto& [key, roots] : groups_) {
-      Group group{roots.thread, ranges_in_order(roots.ranges), {}};
-      const auto marks =
-          children_by(roots.marks, [](const Row& row) { return row.durations.count(); });
-      group.marks.assign(marks.begin(), marks.end());
-      for (const Row* row : group.ranges) {
-        summary_.range_count += row->durations.count();
-        group.self_ns += row->self_ns;
+      std::vector<const Row*> ranges = ranges_in_order(roots.ranges);
+      uint64_t self_ns = 0;
+      for (const Row* row : ranges) self_ns += row->self_ns;
+      Group group{roots.thread, table_of(std::move(ranges), summary_.range_count),
+                  table_of(by_count(roots.marks), summary_.mark_count),
+                  table_of(by_count(roots.counters), summary_.counter_value_count), self_ns};
+      if (group.ranges.all_rows + group.marks.all_rows + group.counters.all_rows != 0) {
+        summary_.groups.push_back(std::move(group));
       }
-      for (const Row* row : group.marks) summary_.mark_count += row->durations.count();
-      group.all_ranges = group.ranges.size();
-      group.all_marks = group.marks.size();
-      group.ranges.resize(std::min(group.all_ranges, summary_.options.top));
-      group.marks.resize(std::min(group.all_marks, summary_.options.top));
-      if (group.all_ranges + group.all_marks != 0) summary_.groups.push_back(std::move(group));
     }
     summary_.storage = std::move(storage_);
     return std::move(summary_);
@@ -116,6 +130,18 @@ class Summarizer {
 
  private:
   using GroupKey = std::tuple<size_t, uint32_t, uint32_t>;  // stream, pid, tid
+
+  static std::vector<const Row*> by_count(const Node& root) {
+    const auto nodes = children_by(root, [](const Row& row) { return row.durations.count(); });
+    return {nodes.begin(), nodes.end()};
+  }
+
+  [[nodiscard]] Table table_of(std::vector<const Row*> rows, uint64_t& event_count) const {
+    for (const Row* row : rows) event_count += row->durations.count();
+    const size_t all_rows = rows.size();
+    rows.resize(std::min(all_rows, summary_.options.top));
+    return {std::move(rows), all_rows};
+  }
 
   void add(Node& node, const Thread& thread, uint64_t ns, uint64_t self_ns, bool unfinished) {
     node.self_ns += self_ns;
@@ -133,16 +159,25 @@ class Summarizer {
     }
   }
 
-  Node& node_for(Node& parent, const Label& label) {
+  Node& node_for(Node& parent, const Event& event) {
     // A label's last node is nearly always its next one too.
-    auto* last = static_cast<Node*>(label.memo);
-    if (last != nullptr && last->parent == &parent) [[likely]] {
+    auto* last = static_cast<Node*>(event.label->memo);
+    if (last != nullptr && last->parent == &parent && !event.label->has_value) [[likely]] {
       return *last;
     }
-    return find_node(parent, label);
+    return node_with_details(parent, event.label, event.args, event.start_ns);
   }
 
-  [[gnu::noinline]] Node& find_node(Node& parent, const Label& label) {
+  // Takes the event in parts, which lets the caller keep it in registers.
+  [[gnu::noinline]] Node& node_with_details(Node& parent, const Label* label, const uint64_t* args,
+                                            uint64_t start_ns) {
+    auto* node = static_cast<Node*>(label->memo);
+    if (node == nullptr || node->parent != &parent) node = &find_node(parent, *label);
+    if (label->has_value) details_of(*node).add_value({label, args, start_ns});
+    return *node;
+  }
+
+  Node& find_node(Node& parent, const Label& label) {
     const Name& name =
         label.memo == nullptr ? find_name(label) : *static_cast<Node*>(label.memo)->name;
     Node*& node = nodes_[{&parent, &name}];
@@ -153,17 +188,18 @@ class Summarizer {
       node->depth = parent.name == nullptr ? 0 : parent.depth + 1;
       node->next_sibling = std::exchange(parent.first_child, node);
     }
+    if (label.tags.size() > (name.scope.empty() ? 0 : 1)) details_of(*node).add_tags(label);
     label.memo = node;
     return *node;
   }
 
   Name& find_name(const Label& label) {
-    if (const auto found = names_.find({label.operation->domain, label.name});
+    if (const auto found = names_.find({label.operation->domain, label.name, label.scope()});
         found != names_.end()) {
       return *found->second;
     }
-    Name& name = storage_->names.emplace_back(Name{label.operation, label.name});
-    names_[{name.operation->domain, name.text}] = &name;
+    Name& name = storage_->names.emplace_back(Name{label.operation, label.name, std::string(label.scope())});
+    names_[{name.operation->domain, name.text, name.scope}] = &name;
     return name;
   }
 
@@ -190,8 +226,8 @@ class Summarizer {
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::map<GroupKey, Roots> groups_;
   std::vector<Roots*> roots_of_thread_;
-  std::unordered_map<std::pair<std::string_view, std::string_view>, Name*, PairHash> names_;
-  std::unordered_map<std::pair<const Node*, const Name*>, Node*, PairHash> nodes_;
+  std::unordered_map<NameKey, Name*, KeyHash> names_;
+  std::unordered_map<std::pair<const Node*, const Name*>, Node*, KeyHash> nodes_;
   std::unordered_map<const Thread*, size_t> unfinished_of_;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/details.h"
 #include "analysis/durations.h"
 #include "trace/chunk_reader.h"
 #include "trace/label.h"
@@ -24,26 +25,31 @@ struct SummaryOptions {
 struct Name {
   std::shared_ptr<const trace::OperationInfo> operation;  // of the first event with this name
   std::string text;
+  std::string scope;
 };
 
-// All ranges, or all marks, of one name in one group.
+// All ranges, all marks or all values of a counter, of one name in one group.
 struct Row {
   Durations durations;
   uint64_t self_ns = 0;
   uint64_t unfinished = 0;
   const Name* name = nullptr;
   size_t depth = 0;  // in the tree
+  std::unique_ptr<Details> details;  // null if there are none
+};
+
+struct Table {
+  std::vector<const Row*> rows;
+  size_t all_rows = 0;  // with those beyond `top`
 };
 
 struct Group {
   const trace::Thread* thread = nullptr;  // one of its threads; null if there is no grouping
   // By self time. A tree is in pre-order, with siblings by total time.
-  std::vector<const Row*> ranges;
-  std::vector<const Row*> marks;  // by count
-  // These count the rows beyond `top` too.
-  size_t all_ranges = 0;
-  size_t all_marks = 0;
-  uint64_t self_ns = 0;
+  Table ranges;
+  Table marks;  // by count
+  Table counters;  // by count
+  uint64_t self_ns = 0;  // of all rows
 };
 
 struct UnfinishedRange {
@@ -57,6 +63,7 @@ struct Summary {
   std::vector<Group> groups;
   uint64_t range_count = 0;
   uint64_t mark_count = 0;
+  uint64_t counter_value_count = 0;
   uint64_t unfinished_count = 0;
   std::vector<UnfinishedRange> unfinished;  // the first threads' innermost ones, innermost first
 

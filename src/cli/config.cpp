@@ -18,6 +18,8 @@ struct Place {
 constexpr std::array kPlaces = {
     Place{"--rocm-path", "The folder that is laid out like ROCm, for ROCM_PATH", launch::rocm_path},
     Place{"--prefix", "The folder that Furrow is installed in", launch::install_prefix},
+    Place{"--python-path", "The folder of the Python package roctx, for PYTHONPATH", launch::python_path},
+    Place{"--fortran-module", "The source of the Fortran module roctx", launch::fortran_module},
 };
 
 }  // namespace
@@ -28,7 +30,7 @@ Action define_config(CLI::App& app) {
     const bool show_all = app.parse_order().empty();
     for (const Place& place : kPlaces) {
       if (show_all) {
-        fmt::print("{:<12} {}\n", place.flag, place.find().string());
+        fmt::print("{:<17} {}\n", place.flag, place.find().string());
       } else if (app.count(place.flag) != 0) {
         fmt::print("{}\n", place.find().string());
       }

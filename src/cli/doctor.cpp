@@ -1,5 +1,5 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -28,8 +28,14 @@ struct Finding {
 };
 
 Finding check_installation() {
-  launch::traced_environment("");
+  launch::traced_environment("", {});
   return {true, launch::install_prefix().string()};
+}
+
+Finding check_environment() {
+  const std::vector<std::string> obstacles = launch::obstacles_in_environment({});
+  if (obstacles.empty()) return {true, "no variable keeps NVTX, ITT or OpenMP from Furrow"};
+  return {false, fmt::format("{}", fmt::join(obstacles, ". "))};
 }
 
 Finding check_clock() {
@@ -85,6 +91,7 @@ struct Check {
 
 constexpr std::array kChecks = {
     Check{"install", check_installation},
+    Check{"environment", check_environment},
     Check{"clock", check_clock},
     Check{"shared memory", check_shared_memory},
     Check{"leftovers", check_leftovers},

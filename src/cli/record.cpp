@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/selection.h"
 #include "collector/calibration.h"
 #include "export/formats.h"
 #include "launch/program.h"
@@ -24,6 +25,7 @@ namespace fs = std::filesystem;
 struct RecordOptions {
   launch::Recording recording;
   std::vector<std::string> domains;
+  SelectionOptions selection;
   std::string on_full = "wait";
   std::string clock = "auto";
   std::string libomp;
@@ -74,6 +76,7 @@ void settle(RecordOptions& options) {
   settings.domains = domain_mask(options.domains);
   settings.on_full = options.on_full == "drop" ? ring::OnFull::kDrop : ring::OnFull::kWait;
   settings.clock = options.clock == "system" ? ring::ClockKind::kSystem : collector::best_clock();
+  settings.selection = options.selection.settle();
   if (!options.libomp.empty()) {
     const std::string path = fs::absolute(options.libomp);
     if (path.size() >= settings.libomp.size())
@@ -138,7 +141,8 @@ Action define_record(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(one_of(selectable_domains()));
-  app.add_flag("--paused", recording.settings.paused, "Record nothing until roctxProfilerResume");
+  app.add_flag("--paused", recording.settings.paused, "Record nothing until roctxProfilerResume or __itt_resume");
+  options->selection.define(app);
   app.add_option("--on-full", options->on_full, "What a thread does when its ring is full")
       ->transform(CLI::IsMember({"wait", "drop"}, CLI::ignore_case))
       ->capture_default_str();

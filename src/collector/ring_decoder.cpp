@@ -1,7 +1,5 @@
 #include "collector/ring_decoder.h"
 
-#include <climits>
-
 namespace furrow::collector {
 namespace {
 
@@ -12,10 +10,11 @@ using ring::Word;
 
 constexpr Operation kRingWait = operation("ring_wait");
 
+// The subject may have tags.
 std::string full_name(Operation operation, std::string_view joint, std::string subject) {
   const std::string_view title = spec_of(operation).title;
   if (title.empty()) return subject;
-  return subject.empty() ? std::string(title) : std::string(title).append(joint).append(subject);
+  return std::string(title).append(subject[0] == '\0' ? "" : joint).append(subject);
 }
 
 }  // namespace
@@ -46,6 +45,15 @@ void RingDecoder::drain() {
   if (!sound && !std::exchange(damaged_, true)) destination_.stream.notice(Notice::kRingDamaged, 1);
 }
 
+void RingDecoder::flush() {
+  if (!thread_) return;
+  const trace::Origin& origin = thread_->writer().origin();
+  if (auto given = destination_.given_names.extract({origin.process, origin.tid})) {
+    thread_->set_name(ring::NameSource::kUser, std::move(given.mapped()));
+  }
+  thread_->flush();
+}
+
 // Part of the ring at a time, so that a waiting thread gets room early.
 bool RingDecoder::decode_batch() {
   const uint64_t stop_at = ring_.available() - std::min(ring_.available(), ring_.capacity() / 4);
@@ -60,7 +68,7 @@ bool RingDecoder::decode_batch() {
 void RingDecoder::decode_burst(uint64_t most_words) {
   constexpr size_t kPrefetchWords = 64;  // the words are still in the producer's cache
   using Burst = trace::ThreadWriter::Burst;
-  Burst::Stack stack;  // NOLINT(*-member-init)
+  Burst::Begins stack;  // NOLINT(*-member-init)
   Burst burst(thread_->writer(), stack);
   const std::span<const Word> words = ring_.peek(std::min(most_words, burst.room()));
   const std::span<const Slot> slots = slots_;
@@ -77,27 +85,31 @@ void RingDecoder::decode_burst(uint64_t most_words) {
     if (ring::kind_of(word) == Kind::kEvent) {
       if (subject >= slots.size() || !burst.begin(slots[subject].name, time)) break;
     } else if (ring::kind_of(word) != Kind::kEnd ||
-               !burst.end(static_cast<Domain>(subject), time)) {
+               !burst.end(subject, time)) {
       break;
     }
   }
   ring_.skip(static_cast<uint64_t>(next - words.data()));
-  for (const Burst::Begun& open : burst.finish()) thread_->note_begin(open.name->domain());
+  for (const Burst::Begun& open : burst.finish()) thread_->note_begin(open.name->stack());
 }
 
 bool RingDecoder::decode_event(Word word, Ticks time) {
   if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined)
     return false;
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
-  const bool is_span = name.shape() == Shape::kSpan;
-  if (ring_.available() < name.arg_count() + (is_span ? 1 : 0)) return false;
+  if (ring_.available() < leading_words(name.shape()) + name.arg_count()) return false;
 
-  const uint64_t span_id = is_span ? ring_.take() : 0;
+  std::array<uint64_t, kMaxLeadingWords> lead{};
+  for (size_t at = 0; at < leading_words(name.shape()); ++at) lead[at] = ring_.take();
   ThreadRecord::Args args{};
   for (size_t at = 0; at < name.arg_count(); ++at) args[at] = ring_.take();
   switch (name.shape()) {
     case Shape::kRange: thread_->begin(name, time, args); break;
-    case Shape::kSpan: thread_->writer().start(name, time, span_id, args); break;
+    case Shape::kSpan: thread_->writer().start(name, time, lead[0], args); break;
+    case Shape::kInterval:
+      thread_->writer().interval(name, time, std::min(lead[0], time), std::min(lead[1], time), args);
+      break;
+    case Shape::kCounter:
     case Shape::kMark: thread_->writer().mark(name, time, args); break;
   }
   return true;
@@ -108,7 +120,7 @@ bool RingDecoder::decode_record() {
   const Ticks time = ring::time_of(word, anchor_);
   const Kind kind = ring::kind_of(word);
   if (kind == Kind::kThread) {
-    if (thread_) thread_->flush();
+    flush();
     trace::Origin origin = process_;
     origin.thread = ++destination_.threads_seen;
     origin.tid = static_cast<uint32_t>(value_of(word));
@@ -117,45 +129,54 @@ bool RingDecoder::decode_record() {
   }
   if (!thread_) return false;
 
-  const auto domain = static_cast<Domain>(subject_of(word));
-  const bool has_domain = subject_of(word) < kDomains.size();
+  const auto stack = static_cast<Stack>(subject_of(word));
+  const bool has_stack = subject_of(word) < kStacks;
   const bool has_word = ring_.available() != 0;
   switch (kind) {
     case Kind::kEvent: return time <= latest_ && decode_event(word, time);
     case Kind::kEnd:
-      if (!has_domain || time > latest_) return false;
-      thread_->end(domain, time);
+      if (!has_stack || time > latest_) return false;
+      thread_->end(stack, time);
       return true;
     case Kind::kText:
     case Kind::kSite: return decode_definition(word);
     case Kind::kEndAt:
-      if (!has_domain || !has_word) return false;
-      thread_->end(domain, std::min(ring_.take(), latest_));
+      if (!has_stack || !has_word) return false;
+      thread_->end(stack, std::min(ring_.take(), latest_));
       return true;
     case Kind::kStop:
-      if (!has_domain || !has_word || time > latest_) return false;
-      thread_->writer().stop(domain, time, ring_.take());
+      if (subject_of(word) >= kDomains.size() || !has_word || time > latest_) return false;
+      thread_->writer().stop(static_cast<Domain>(subject_of(word)), time, ring_.take());
       return true;
     case Kind::kUnrecorded:
-      if (has_domain) thread_->skip_ends(domain, value_of(word));
-      return has_domain;
+      if (has_stack) thread_->skip_ends(stack, value_of(word));
+      return has_stack;
     case Kind::kWaited:
       if (!has_word || time > latest_) return false;
       thread_->begin(ring_wait_, std::min(ring_.take(), time), {});
-      thread_->end(ring_wait_.domain(), time);
+      thread_->end(ring_wait_.stack(), time);
       return true;
-    case Kind::kThreadName: {
-      std::string name;
-      if (!take_text(value_of(word), name)) return false;
-      thread_->set_name(static_cast<ring::NameSource>(subject_of(word)), std::move(name));
-      return true;
-    }
+    case Kind::kThreadName: return decode_thread_name(word);
     default: return false;
   }
 }
 
+bool RingDecoder::decode_thread_name(Word word) {
+  constexpr size_t kMostGivenNames = 1 << 16;  // the ids of some may never come
+  std::string name;
+  if (!take_text(value_of(word) & 0xffff, name)) return false;
+  if (const auto tid = static_cast<uint32_t>(value_of(word) >> 16); tid != 0) {
+    auto& given = destination_.given_names;
+    if (given.size() == kMostGivenNames) given.erase(given.begin());
+    given[{process_.process, tid}] = std::move(name);
+  } else {
+    thread_->set_name(static_cast<ring::NameSource>(subject_of(word)), std::move(name));
+  }
+  return true;
+}
+
 bool RingDecoder::take_text(uint64_t bytes, std::string& text) {
-  if (bytes > std::max<size_t>(kMaxNameBytes, PATH_MAX) ||
+  if (bytes > kMaxLabelBytes ||
       ring_.available() < ring::words_for(bytes)) {
     return false;
   }
@@ -172,14 +193,18 @@ bool RingDecoder::decode_definition(Word word) {
     ring_.take_bytes(&site, sizeof site);
   }
   std::string text;
-  const uint64_t row = value_of(word) >> 16;
+  const uint64_t row = value_of(word) >> 16 & 0xffff;
+  const auto stack = static_cast<Stack>(value_of(word) >> 32);
   if (row >= kOperationCount || !take_text(value_of(word) & 0xffff, text)) return false;
 
   const auto operation = static_cast<Operation>(row);
-  std::string name = is_site ? full_name(operation, " @ ", destination_.symbolizer.name(text, site))
-                             : full_name(operation, ": ", std::move(text));
+  if (is_site) {
+    const size_t path_bytes = std::min(text.find('\0'), text.size());
+    text.replace(0, path_bytes, destination_.symbolizer.name(text.substr(0, path_bytes), site));
+  }
+  std::string name = full_name(operation, is_site ? " @ " : ": ", std::move(text));
   if (subject_of(word) >= slots_.size()) slots_.resize(subject_of(word) + 1);
-  slots_[subject_of(word)] = {{operation, std::move(name)}, true};
+  slots_[subject_of(word)] = {{operation, std::move(name), stack}, true};
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ struct Destination {
   trace::StreamWriter& stream;
   Symbolizer symbolizer{};
   uint32_t threads_seen = 0;
+  // Names that other threads gave, by process and tid, until their own thread takes them.
+  std::map<std::pair<uint32_t, uint32_t>, std::string> given_names{};
 };
 
 // Turns a ring's records into events of the trace. It trusts nothing that it reads: a program with
@@ -28,6 +31,9 @@ class RingDecoder {
 
   // Reads all that has been committed.
   void drain();
+
+  // Writes what has gathered.
+  void flush();
 
   // The thread that has the ring now, if any.
   ThreadRecord* thread() { return thread_ ? &*thread_ : nullptr; }
@@ -45,6 +51,7 @@ class RingDecoder {
   bool decode_record();
   bool decode_event(ring::Word word, Ticks time);
   bool decode_definition(ring::Word word);
+  bool decode_thread_name(ring::Word word);
   bool take_text(uint64_t bytes, std::string& text);
 
   ring::Consumer ring_;

@@ -3,7 +3,7 @@
 namespace furrow::collector {
 
 void ThreadRecord::begin(Name& name, Ticks time, const Args& args) {
-  Stack& stack = stacks_[index_of(name.domain())];
+  StackState& stack = state_of(name.stack());
   ++stack.depth;
   const TeamRole role = spec_of(name.operation()).role;
   if (role == TeamRole::kTeam) teams_.began(args[0]);
@@ -11,8 +11,8 @@ void ThreadRecord::begin(Name& name, Ticks time, const Args& args) {
   writer_.begin(name, time, args);
 }
 
-void ThreadRecord::end(Domain domain, Ticks time) {
-  Stack& stack = stacks_[index_of(domain)];
+void ThreadRecord::end(Stack which, Ticks time) {
+  StackState& stack = state_of(which);
   if (!stack.watches.empty() && stack.watches.back().depth == stack.depth) {
     Watch& watch = stack.watches.back();
     if (watch.role == TeamRole::kNone) {
@@ -24,22 +24,22 @@ void ThreadRecord::end(Domain domain, Ticks time) {
   }
   if (stack.depth == 0) return;  // a child ends a range that its parent began
   --stack.depth;
-  writer_.end(domain, time);
+  writer_.end(which, time);
 }
 
-void ThreadRecord::skip_ends(Domain domain, uint64_t count) {
-  Stack& stack = stacks_[index_of(domain)];
+void ThreadRecord::skip_ends(Stack which, uint64_t count) {
+  StackState& stack = state_of(which);
   if (count != 0) stack.watches.push_back({stack.depth, TeamRole::kNone, count});
 }
 
 void ThreadRecord::end_finished_teamwork() {
   for (size_t index = 0; index < stacks_.size(); ++index) {
-    Stack& stack = stacks_[index];
+    StackState& stack = stacks_[index];
     for (const Watch& watch : stack.watches) {
       const auto time = teams_.end_of(watch.team_or_count);
       if (watch.role != TeamRole::kMember || !time) continue;
       for (; stack.depth >= watch.depth; --stack.depth) {
-        writer_.end(static_cast<Domain>(index), *time);
+        writer_.end(static_cast<Stack>(index), *time);
       }
       break;
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,12 +21,12 @@ class ThreadRecord {
       : stream_(stream), writer_(stream, origin), teams_(teams) {}
 
   void begin(Name& name, Ticks time, const Args& args);
-  void end(Domain domain, Ticks time);
+  void end(Stack stack, Ticks time);
   // For a range that was given straight to the writer.
-  void note_begin(Domain domain) { ++stacks_[index_of(domain)].depth; }
+  void note_begin(Stack stack) { ++state_of(stack).depth; }
 
-  // The domain's next `count` ends, after those of any ranges still to begin, are to be ignored.
-  void skip_ends(Domain domain, uint64_t count);
+  // The stack's next `count` ends, after those of any ranges still to begin, are to be ignored.
+  void skip_ends(Stack stack, uint64_t count);
 
   void set_name(ring::NameSource source, std::string name);
 
@@ -45,15 +44,20 @@ class ThreadRecord {
     uint64_t team_or_count;
   };
 
-  struct Stack {
+  struct StackState {
     uint64_t depth = 0;  // of recorded ranges
     std::vector<Watch> watches;
   };
 
+  StackState& state_of(Stack stack) {
+    if (index_of(stack) >= stacks_.size()) stacks_.resize(index_of(stack) + 1);
+    return stacks_[index_of(stack)];
+  }
+
   trace::StreamWriter& stream_;
   trace::ThreadWriter writer_;
   Teams& teams_;
-  std::array<Stack, kDomains.size()> stacks_;
+  std::vector<StackState> stacks_;
   std::string name_;
   ring::NameSource name_source_ = ring::NameSource::kSystem;
   bool name_written_ = false;

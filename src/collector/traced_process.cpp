@@ -69,7 +69,7 @@ void TracedProcess::drain() {
 
 void TracedProcess::flush() {
   for (Ring& ring : rings_) {
-    if (ThreadRecord* thread = ring.decoder->thread()) thread->flush();
+    ring.decoder->flush();
     ring.counts.report(ring.file->header().counts, destination_.stream);
   }
 }

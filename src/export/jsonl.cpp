@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include <optional>
+#include <bit>
+#include <cmath>
 
 #include "base/text.h"
 #include "export/formats.h"
@@ -45,6 +46,11 @@ class JsonlWriter {
     end_line();
   }
 
+ void counter(const Thread& thread, const Event& sample) {
+    event(R"({"type":"counter")", thread, sample, {sample.start_ns, false});
+    end_line();
+  }
+
  private:
   void text(std::string_view key, std::string_view value) {
     out_ += key;
@@ -72,20 +78,34 @@ class JsonlWriter {
     number(R"(,"start_ns":)", event.start_ns);
     number(R"(,"end_ns":)", ending.ns);
     if (ending.unfinished) out_ += R"(,"unfinished":true)";
-    if (!operation.kind.empty() || !operation.args.empty()) args(operation, event.args);
+    if (!operation.kind.empty() || !operation.args.empty() || !event.label->tags.empty()) {
+      args(*event.label, event.args);
+    }
   }
 
-  void args(const trace::OperationInfo& operation, const uint64_t* values) {
+  void real(double value) {
+    if (!std::isfinite(value)) return text(":", fmt::format("{}", value));  // JSON has no such number
+    out_ += fmt::format(":{}", value);
+  }
+
+  void args(const trace::Label& label, const uint64_t* values) {
+    const trace::OperationInfo& operation = *label.operation;
     std::string_view separator = R"(,"args":{)";
     if (!operation.kind.empty()) {
       out_ += std::exchange(separator, ",");
       text(R"("kind":)", operation.kind);
+    }
+    for (const auto& [key, value] : label.tags) {
+      text(std::exchange(separator, ","), key);
+      text(":", value);
     }
     for (const trace::OperationInfo::Arg& arg : operation.args) {
       text(std::exchange(separator, ","), arg.name);
       const uint64_t value = *values++;
       if (arg.type == ArgType::kAddress) {
         text(":", fmt::format("{:#x}", value));  // as a number, many readers would round it
+      } else if (arg.type == ArgType::kReal) {
+        real(std::bit_cast<double>(value));
       } else if (arg.type == ArgType::kSigned) {
         number(":", static_cast<int64_t>(value));
       } else {

@@ -1,7 +1,10 @@
 // The figures of a summary's row, for the formats that programs read.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -25,5 +28,29 @@ inline constexpr auto kSummaryFields = std::to_array<SummaryField>({
     {"p99_ns", [](const analysis::Row& row) { return row.durations.percentile(99); }},
     {"unfinished", [](const analysis::Row& row) { return row.unfinished; }},
 });
+
+struct ValueField {
+  std::string_view name;
+  long double (*of)(const analysis::Details::Values&);
+};
+
+inline constexpr auto kValueFields = std::to_array<ValueField>({
+    {"min", [](const analysis::Details::Values& values) { return values.min; }},
+    {"mean", [](const analysis::Details::Values& values) { return values.mean(); }},
+    {"max", [](const analysis::Details::Values& values) { return values.max; }},
+    {"last", [](const analysis::Details::Values& values) { return values.last; }},
+    {"sum", [](const analysis::Details::Values& values) { return values.sum; }},
+});
+
+// A whole number with all its digits, and any other with those that a double has.
+inline std::string exact_number(long double number) {
+  if (number == std::trunc(number) && std::abs(number) < 0x1p64L) return fmt::format("{:.0f}", number);
+  const auto rounded = static_cast<double>(number);
+  return std::isfinite(rounded) ? fmt::format("{}", rounded) : fmt::format("{:.17g}", number);
+}
+
+inline std::string all_values(const analysis::Details::Tag& tag) {
+  return fmt::format("{}{}", fmt::join(tag.values, ", "), tag.has_more ? ", ..." : "");
+}
 
 }  // namespace furrow::exporting

@@ -35,8 +35,24 @@ class List {
 };
 
 std::string name_members(const analysis::Name& name) {
-  return fmt::format(R"("domain": {}, "name": {}, "op": {})", json_string(name.operation->domain),
-                     json_string(name.text), json_string(name.operation->op));
+  return fmt::format(R"("domain": {}, "name": {}, "op": {}{})", json_string(name.operation->domain),
+                     json_string(name.text), json_string(name.operation->op),
+                     name.scope.empty() ? "" : R"(, "scope": )" + json_string(name.scope));
+}
+
+std::string detail_members(const Row& row) {
+  if (!row.details) return "";
+  std::string members;
+  for (const analysis::Details::Tag& tag : row.details->tags()) {
+    members += fmt::format(", {}: {}", json_string(tag.key), json_string(all_values(tag)));
+  }
+  const analysis::Details::Values& values = row.details->values();
+  if (values.count == 0) return members;
+  members += fmt::format(R"(, "value": {{"count": {})", values.count);
+  for (const ValueField& field : kValueFields) {
+    members += fmt::format(R"(, "{}": {})", field.name, exact_number(field.of(values)));
+  }
+  return members + '}';
 }
 
 std::string group_members(Grouping by, const trace::Thread* thread) {
@@ -52,13 +68,26 @@ std::string group_members(Grouping by, const trace::Thread* thread) {
 void write_ranges(const analysis::Summary& summary, Output& output) {
   List list(output, "ranges");
   for (const Group& group : summary.groups) {
-    for (const Row* row : group.ranges) {
+    for (const Row* row : group.ranges.rows) {
       std::string members = name_members(*row->name);
       for (const SummaryField& field : kSummaryFields) {
         members += fmt::format(R"(, "{}": {})", field.name, field.of(*row));
       }
       if (summary.options.tree) members += fmt::format(R"(, "depth": {})", row->depth);
-      list.add(members + group_members(summary.options.by, group.thread));
+      list.add(members + detail_members(*row) + group_members(summary.options.by, group.thread));
+    }
+  }
+  list.close();
+}
+
+void write_instants(const analysis::Summary& summary, std::string_view name,
+                    analysis::Table Group::*table, Output& output) {
+  List list(output, name);
+  for (const Group& group : summary.groups) {
+    for (const Row* row : (group.*table).rows) {
+      list.add(fmt::format(R"({}, "count": {}{}{})", name_members(*row->name),
+                           row->durations.count(), detail_members(*row),
+                           group_members(summary.options.by, group.thread)));
     }
   }
   list.close();
@@ -83,16 +112,8 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
   notices.close();
 
   write_ranges(summary, output);
-
-  List marks(output, "marks");
-  for (const Group& group : summary.groups) {
-    for (const Row* row : group.marks) {
-      marks.add(fmt::format(R"({}, "count": {}{})", name_members(*row->name),
-                            row->durations.count(),
-                            group_members(summary.options.by, group.thread)));
-    }
-  }
-  marks.close();
+  write_instants(summary, "marks", &Group::marks, output);
+  write_instants(summary, "counters", &Group::counters, output);
 
   List open(output, "open_at_end");
   for (const analysis::UnfinishedRange& range : summary.unfinished) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "export/formats.h"
+#include "export/summary_fields.h"
 
 namespace furrow::exporting {
 namespace {
@@ -36,6 +37,31 @@ std::string title_of(const trace::Thread& thread, Grouping by) {
                      process.pid);
 }
 
+std::string short_number(long double number) {
+  const bool is_whole = number == std::trunc(number) && std::abs(number) < 1e12L;
+  return is_whole ? exact_number(number) : fmt::format("{:.6g}", number);
+}
+
+// What follows a row's name.
+std::string notes_on(const Row& row) {
+  std::vector<std::string> notes;
+  if (row.details) {
+    for (const analysis::Details::Tag& tag : row.details->tags()) {
+      notes.push_back(printable(shortened(tag.key + ' ' + all_values(tag), kMostLetters / 2)));
+    }
+    const analysis::Details::Values& values = row.details->values();
+    if (values.count != 0 && values.min == values.max) {
+      notes.push_back("value " + short_number(values.min));
+    } else if (values.count != 0) {
+      notes.push_back(fmt::format("values {} to {}, mean {}, last {}", short_number(values.min),
+                                  short_number(values.max), short_number(values.mean()),
+                                  short_number(values.last)));
+    }
+  }
+  if (row.unfinished != 0) notes.push_back(readable_count(row.unfinished) + " unfinished");
+  return notes.empty() ? "" : fmt::format("  [{}]", fmt::join(notes, "; "));
+}
+
 class TextWriter {
  public:
   TextWriter(const Summary& summary, Output& output) : summary_(summary), output_(output) {}
@@ -46,7 +72,8 @@ class TextWriter {
     for (const Group& group : summary_.groups) {
       if (group.thread != nullptr) line("\n{}", title_of(*group.thread, summary_.options.by));
       write_ranges(group);
-      write_marks(group);
+      write_instants(group.marks, "mark");
+      write_instants(group.counters, "counter");
     }
     write_misuse(trace);
   }
@@ -63,6 +90,7 @@ class TextWriter {
     std::string text = fmt::format("{:<7} ", printable(name.operation->domain));
     text.append(2 * std::min(indent, kDeepestIndent), ' ');
     if (indent > kDeepestIndent) text += fmt::format("[{}] ", indent);
+    if (!name.scope.empty()) text += printable(shortened(name.scope, kMostLetters)) + ": ";
     return text +
            (name.text.empty() ? "(empty name)" : printable(shortened(name.text, kMostLetters)));
   }
@@ -74,7 +102,11 @@ class TextWriter {
   void write_heading(const trace::Trace& trace) {
     line("{}", printable(shortened(shell_command(trace.run.command), kMostLetters)));
     std::string counts = counted(summary_.range_count, "range");
-    if (summary_.mark_count != 0) counts += " and " + counted(summary_.mark_count, "mark");
+    const uint64_t values = summary_.counter_value_count;
+    if (summary_.mark_count != 0) {
+      counts += (values == 0 ? " and " : ", ") + counted(summary_.mark_count, "mark");
+    }
+    if (values != 0) counts += " and " + counted(values, "counter value");
     counts += " from " + counted(trace.threads.size(), "thread");
     if (trace.processes.size() > 1) counts += " in " + counted(trace.processes.size(), "process");
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
@@ -101,7 +133,7 @@ class TextWriter {
   }
 
   void write_ranges(const Group& group) {
-    const std::vector<const Row*>& rows = group.ranges;
+    const std::vector<const Row*>& rows = group.ranges.rows;
     if (rows.empty()) return;
     size_t count_width = 5;
     for (const Row* row : rows) {
@@ -121,22 +153,20 @@ class TextWriter {
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
            shown(*row->name, row->depth),
-           row->unfinished == 0
-               ? ""
-               : fmt::format("  [{} unfinished]", readable_count(row->unfinished)));
+           notes_on(*row));
     }
-    write_rest(group.all_ranges, rows.size());
+    write_rest(group.ranges.all_rows, rows.size());
   }
 
-  void write_marks(const Group& group) {
-    const std::vector<const Row*>& rows = group.marks;
+  void write_instants(const analysis::Table& table, std::string_view title) {
+    const std::vector<const Row*>& rows = table.rows;
     if (rows.empty()) return;
     const size_t width = std::max<size_t>(readable_count(rows[0]->durations.count()).size(), 6);
-    line("\n{:>{}}  domain  mark", "count", width);
+    line("\n{:>{}}  domain  {}", "count", width, title);
     for (const Row* row : rows) {
-      line("{:>{}}  {}", readable_count(row->durations.count()), width, shown(*row->name));
+      line("{:>{}}  {}{}", readable_count(row->durations.count()), width, shown(*row->name), notes_on(*row));
     }
-    write_rest(group.all_marks, rows.size());
+    write_rest(table.all_rows, rows.size());
   }
 
   void write_misuse(const trace::Trace& trace) {

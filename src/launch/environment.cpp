@@ -1,13 +1,12 @@
 #include "launch/environment.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/error.h"
 #include "launch/installation.h"
-#include "ring/session.h"
-
 namespace furrow::launch {
 namespace {
 
@@ -41,9 +40,41 @@ class Environment {
   }
 };
 
+// How NVTX and ITT find a tracer.
+struct Injection {
+  Domain domain;
+  const char* variable;
+};
+constexpr std::array kInjections = {Injection{Domain::kNvtx, "NVTX_INJECTION64_PATH"},
+                                    Injection{Domain::kItt, "INTEL_LIBITTNOTIFY64"}};
+
+// Null unless the user has named another tracer, which then stays.
+const char* rival_in(const Injection& injection) {
+  const char* value = std::getenv(injection.variable);
+  const bool is_rival = value != nullptr && *value != '\0' &&
+                        std::filesystem::path(value).filename() != preload_library().filename();
+  return is_rival ? value : nullptr;
+}
+
 }  // namespace
 
-std::vector<std::string> traced_environment(const std::filesystem::path& session) {
+std::vector<std::string> obstacles_in_environment(const ring::Settings& settings) {
+  std::vector<std::string> obstacles;
+  const char* tool = std::getenv("OMP_TOOL");
+  if (settings.records(Domain::kOpenMp) && tool != nullptr && strcasecmp(tool, "disabled") == 0) {
+    obstacles.emplace_back("OpenMP cannot be recorded, because OMP_TOOL is set to disabled");
+  }
+  for (const Injection& injection : kInjections) {
+    const char* rival = rival_in(injection);
+    if (rival == nullptr || !settings.records(injection.domain)) continue;
+    obstacles.push_back(fmt::format("{} is not recorded, because {} gives it to {}; unset that to record it",
+                                    name_of(injection.domain), injection.variable, rival));
+  }
+  return obstacles;
+}
+
+std::vector<std::string> traced_environment(const std::filesystem::path& session,
+                                            const ring::Settings& settings) {
   const std::filesystem::path library = preload_library();
   if (access(library.c_str(), R_OK) != 0) {
     throw Error("cannot read {}: {}; install Furrow again", library.string(), reason());
@@ -61,6 +92,16 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
   environment.append("LD_PRELOAD", has_space ? library.filename() : library);
+
+  for (const Injection& injection : kInjections) {
+    // ITT is also a way to resume.
+    const bool is_wanted =
+        settings.records(injection.domain) || (settings.paused && injection.domain == Domain::kItt);
+    if (is_wanted && rival_in(injection) == nullptr) {
+      environment.set(injection.variable, library.string());
+    }
+  }
+  environment.append("PYTHONPATH", python_path());
 
   // GCC's AddressSanitizer stops a program in which any other library comes first.
   environment.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");

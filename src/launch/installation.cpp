@@ -7,6 +7,8 @@ std::filesystem::path install_prefix() {
 }
 
 std::filesystem::path preload_library() { return install_prefix() / FURROW_PRELOAD_LIBRARY; }
+std::filesystem::path python_path() { return rocm_path() / "lib/python"; }
+std::filesystem::path fortran_module() { return rocm_path() / "include/roctx.f90"; }
 std::filesystem::path rocm_path() { return install_prefix() / FURROW_ROCM_DIR; }
 
 }  // namespace furrow::launch

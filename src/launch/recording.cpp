@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <strings.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +15,6 @@
 #include "launch/environment.h"
 #include "launch/program.h"
 #include "launch/signal_relay.h"
-#include "model/domains.h"
 #include "trace/folder.h"
 
 namespace furrow::launch {
@@ -34,13 +32,8 @@ void fill_standard_descriptors() {
 
 std::vector<std::string> find_obstacles(const std::filesystem::path& program,
                                         const ring::Settings& settings) {
-  std::vector<std::string> obstacles;
+  std::vector<std::string> obstacles = obstacles_in_environment(settings);
   if (auto obstacle = obstacle_to_tracing(program)) obstacles.push_back(std::move(*obstacle));
-  const char* tool = std::getenv("OMP_TOOL");
-  if ((settings.domains & bit_of(Domain::kOpenMp)) != 0 && tool != nullptr &&
-      strcasecmp(tool, "disabled") == 0) {
-    obstacles.emplace_back("OpenMP cannot be recorded, because OMP_TOOL is set to disabled");
-  }
   return obstacles;
 }
 
@@ -142,7 +135,7 @@ trace::Outcome record(const Recording& recording, const Warn& warn) {
 
   SignalRelay signals;
   collector::SessionFolder session(settings);
-  const std::vector<std::string> environment = traced_environment(session.path());
+  const std::vector<std::string> environment = traced_environment(session.path(), settings);
   CollectorProcess collector(session, trace::create_trace(recording.trace, recording.force), job);
   for (const std::string& warning : job.warnings) warn(warning);
 

@@ -68,7 +68,12 @@ bool SignalRelay::relay(pid_t program) {
     asks_for_end |= signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
     if (program == 0) continue;
     const bool delivered = witness_got(signal) && getpgid(program) == getpgrp();
-    if (!delivered && sender != program) kill(program, signal);
+    if (delivered || sender == program) continue;
+    if (info.ssi_code == SI_QUEUE) {
+      sigqueue(program, signal, {.sival_ptr = reinterpret_cast<void*>(info.ssi_ptr)});
+    } else {
+      kill(program, signal);
+    }
   }
   return asks_for_end;
 }

@@ -7,8 +7,8 @@
 
 namespace furrow {
 
-// A family of events with its own gate and, on each thread, its own stack of open ranges.
-enum class Domain : uint8_t { kRoctx, kOpenMp, kFurrow };
+// A family of events with its own gate.
+enum class Domain : uint8_t { kRoctx, kNvtx, kItt, kUser, kOpenMp, kFurrow };
 
 struct DomainSpec {
   std::string_view name;
@@ -16,8 +16,9 @@ struct DomainSpec {
 };
 
 inline constexpr std::array kDomains = {
-    DomainSpec{"roctx", true}, DomainSpec{"openmp", true},
-    DomainSpec{"furrow", false},  // the recorder's own overhead
+    DomainSpec{"roctx", true},  DomainSpec{"nvtx", true}, DomainSpec{"itt", true},
+    DomainSpec{"user", true},  // the native back end of furrow/instrumentation.h
+    DomainSpec{"openmp", true}, DomainSpec{"furrow", false},  // the recorder's own overhead
 };
 
 constexpr size_t index_of(Domain domain) { return static_cast<size_t>(domain); }
@@ -25,5 +26,14 @@ constexpr uint32_t bit_of(Domain domain) { return 1U << index_of(domain); }
 constexpr std::string_view name_of(Domain domain) { return kDomains[index_of(domain)].name; }
 
 static_assert(index_of(Domain::kFurrow) + 1 == kDomains.size());
+
+// One of a thread's stacks of open ranges. Each domain has one. The rest are for scopes, which is
+// Furrow's word for what NVTX and ITT call domains.
+enum class Stack : uint8_t {};
+
+inline constexpr size_t kStacks = 256;
+
+constexpr size_t index_of(Stack stack) { return static_cast<size_t>(stack); }
+constexpr Stack stack_of(Domain domain) { return static_cast<Stack>(domain); }
 
 }  // namespace furrow

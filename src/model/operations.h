@@ -50,6 +50,19 @@ using Text = std::string_view;
 constexpr OperationSpec roctx(Shape shape, Text op, ArgSpec arg = {}) {
   return {Domain::kRoctx, shape, op, "", {arg}};
 }
+constexpr OperationSpec naming(Text op, ArgType type = kAddress) {
+  return {Domain::kNvtx, kMark, op, "", {{{"handle", type}}}};
+}
+constexpr OperationSpec valued(Domain domain, Shape shape, Text op, ArgSpec arg, Value::Type type) {
+  return {domain, shape, op, "", {arg}, "", static_cast<int>(type)};
+}
+// One row for each type of Value.
+#define FURROW_VALUED(domain, shape, op, arg)                                   \
+  valued(Domain::domain, shape, op, {arg, kUnsigned}, Value::Type::kUnsigned),  \
+      valued(Domain::domain, shape, op, {arg, kSigned}, Value::Type::kSigned),  \
+      valued(Domain::domain, shape, op, {arg, kReal}, Value::Type::kReal)
+#define FURROW_NVTX(shape, op) {Domain::kNvtx, shape, op}, FURROW_VALUED(kNvtx, shape, op, kPayloadArg)
+
 constexpr OperationSpec omp(Shape shape, Text op, Text title, ArgSpecs args = {},
                             TeamRole role = TeamRole::kNone) {
   return {Domain::kOpenMp, shape, op, title, args, "", 0, role};
@@ -93,6 +106,43 @@ inline constexpr auto kAll = std::to_array<OperationSpec>({
     roctx(kMark, "roctxNameHsaAgent", {"agent", kAddress}),
     roctx(kMark, "roctxNameHipDevice", {"device", kSigned}),
     roctx(kMark, "roctxNameHipStream", {"stream", kAddress}),
+
+    FURROW_NVTX(kRange, "nvtxRangePush"),
+    FURROW_NVTX(kSpan, "nvtxRangeStart"),
+    FURROW_NVTX(kMark, "nvtxMark"),
+    FURROW_VALUED(kNvtx, kCounter, "nvtxCounterSample", kValueArg),
+    naming("nvtxDomainResourceCreate"),
+    naming("nvtxNameCuDevice", kSigned),
+    naming("nvtxNameCuContext"),
+    naming("nvtxNameCuStream"),
+    naming("nvtxNameCuEvent"),
+    naming("nvtxNameCudaDevice", kSigned),
+    naming("nvtxNameCudaStream"),
+    naming("nvtxNameCudaEvent"),
+    naming("nvtxNameClDevice"),
+    naming("nvtxNameClContext"),
+    naming("nvtxNameClCommandQueue"),
+    naming("nvtxNameClMemObject"),
+    naming("nvtxNameClSampler"),
+    naming("nvtxNameClProgram"),
+    naming("nvtxNameClEvent"),
+
+    {Domain::kItt, kRange, "__itt_task_begin"},
+    {Domain::kItt, kRange, "__itt_task_begin_fn", "task"},
+    {Domain::kItt, kSpan, "__itt_task_begin_overlapped"},
+    {Domain::kItt, kSpan, "__itt_region_begin"},
+    {Domain::kItt, kSpan, "__itt_frame_begin"},
+    {Domain::kItt, kInterval, "__itt_frame_submit"},
+    {Domain::kItt, kMark, "__itt_event_start"},
+    {Domain::kItt, kInterval, "__itt_event_end"},
+    {Domain::kItt, kMark, "__itt_marker"},
+    {Domain::kItt, kMark, "__itt_metadata_str_add"},
+    FURROW_VALUED(kItt, kMark, "__itt_metadata_add", kValueArg),
+    FURROW_VALUED(kItt, kCounter, "__itt_counter", kValueArg),
+
+    {Domain::kUser, kRange, "traceRangeStart"},
+    {Domain::kUser, kMark, "traceMark"},
+    {Domain::kUser, kCounter, "traceCounter", "", {{{kValueArg, kReal}}}},
 
     omp_kind(kMark, "thread_begin", 0, "", "thread begin"),
     omp_kind(kMark, "thread_begin", 1, "initial", "initial thread begin"),
@@ -187,6 +237,8 @@ inline constexpr auto kAll = std::to_array<OperationSpec>({
     target_data(20, "delete_async", "device free"),
 });
 
+#undef FURROW_VALUED
+#undef FURROW_NVTX
 #undef FURROW_SYNC
 #undef FURROW_MUTEX
 
@@ -201,10 +253,10 @@ constexpr const OperationSpec& spec_of(Operation operation) {
   return rows::kAll[static_cast<size_t>(operation)];
 }
 
-// The row of `op`. A misspelt word does not compile.
+// The first row of `op`. A misspelt word does not compile.
 consteval Operation operation(std::string_view op) {
   size_t row = 0;
-  while (rows::kAll.at(row).op != op || rows::kAll.at(row).variant != 0) ++row;
+  while (rows::kAll.at(row).op != op) ++row;
   return static_cast<Operation>(row);
 }
 
@@ -222,6 +274,10 @@ class Variants {
 
   constexpr Operation operator[](unsigned variant) const {
     return rows_[variant < rows_.size() ? variant : 0];
+  }
+
+ constexpr Operation operator[](Value value) const {
+    return (*this)[static_cast<unsigned>(value.type)];
   }
 
  private:

@@ -6,5 +6,6 @@ furrow_inside_part(
 # What `furrow record` puts into every process.
 furrow_inside_library(
   furrow_preload_library FILE furrow-preload DIR ${FURROW_PRIVATE_DIR} EXPORTS exports.map
-  PARTS furrow_preload furrow_roctx furrow_openmp furrow_probe furrow_ring)
+  PARTS furrow_preload furrow_roctx furrow_openmp furrow_nvtx furrow_itt furrow_native
+        furrow_annotation furrow_probe furrow_ring)
 install(TARGETS furrow_preload_library DESTINATION ${FURROW_PRIVATE_DIR})

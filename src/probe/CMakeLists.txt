@@ -1,4 +1,5 @@
 furrow_inside_part(
   probe
-  SOURCES modules.cpp name_cache.cpp pause.cpp recorder.cpp ring_file.cpp sdk_loader.cpp session.cpp thread.cpp
+  SOURCES modules.cpp name_cache.cpp pause.cpp recorder.cpp recorder_names.cpp ring_file.cpp
+          sdk_loader.cpp selection.cpp session.cpp thread.cpp
   USES furrow_ring)

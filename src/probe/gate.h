@@ -17,6 +17,7 @@ inline constexpr uint32_t kRoctracer = 1 << 5;
 inline constexpr uint32_t kUndecided = 1 << 2;  // the session has not been looked for yet
 inline constexpr uint32_t kPauses = 1 << 3;     // some thread may be paused
 inline constexpr uint32_t kSystemClock = 1 << 4;
+inline constexpr uint32_t kSelection = 1 << 7;  // the user chose names or times
 
 inline constexpr uint32_t kToolsUnknown = 1 << 6;  // the source has not looked for any yet
 inline constexpr uint32_t kAnyTools = kTools | kToolsUnknown;

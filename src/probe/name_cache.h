@@ -1,5 +1,7 @@
 #pragma once
 
+#include <furrow/detail/link.h>
+
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -10,9 +12,15 @@
 #endif
 
 #include "model/operations.h"
+#include "probe/hash.h"
+#include "probe/selection.h"
 #include "ring/layout.h"
 
 namespace furrow::probe {
+
+// Whatever, beside its name, decides a range's slot. Its source packs it, in any way that no other
+// source does. Zero is ROCTx's.
+enum class Style : uint64_t {};
 
 // The names that a thread has sent down its ring, and the slot of each. Its size is fixed: when it
 // is full it forgets everything, and names are sent again. All zeros is an empty cache.
@@ -21,25 +29,37 @@ class NameCache {
   static constexpr uint32_t kMissing = ring::kSlots;
 
   struct Key {
-    Key(Operation operation, std::string_view bytes);
+    Key(Operation operation, Stack stack, std::string_view bytes)
+        : operation(operation),
+          stack(stack),
+          bytes(bytes),
+          hash(hash_of(static_cast<uint64_t>(operation), bytes)) {}
+
     Operation operation;
-    std::string_view bytes;
+    Stack stack;
+    std::string_view bytes;  // the name and its tags
     uint64_t hash;
   };
 
   [[nodiscard]] uint32_t find(const Key& key) const;
-  uint32_t add(const Key& key);
+  uint32_t add(const Key& key, selection::Verdict verdict = selection::Verdict::kWanted);
+  [[nodiscard]] selection::Verdict verdict_of(uint32_t slot) const {
+    return entries_[slot].verdict;
+  }
   void clear();
 
-  // A short cut by address, for the one operation of a source that is worth it. Callers reuse
-  // buffers, so the bytes are compared too. Both lookups return a kEvent tag, or 0.
-  void remember(const char* name, uint32_t slot);
+  // A short cut by address, for ranges. Callers reuse buffers, so the bytes are compared too. Each
+  // way to recall returns a kEvent tag with the verdict above it, or 0.
+  void remember(const char* name, uint32_t slot, Style style = {});
+  static selection::Verdict verdict_in(ring::Word tag) {
+    return static_cast<selection::Verdict>(tag >> ring::kValueShift);
+  }
 
   // Calls nothing, and so finds short names only.
   [[nodiscard]] __attribute__((no_sanitize("address", "thread"))) ring::Word recall_short(
-      const char* name) const {
-    const Recent& recent = recent_[place_of(name)];
-    if (recent.short_key != key_of(name)) return 0;
+      const char* name, Style style = {}) const {
+    const Recent& recent = recent_[place_of(name, style)];
+    if (recent.key != short_key(name) || recent.style != style) return 0;
 #if defined(__SSE2__)
     // This reads past the terminator, but `remember` saw to it that it stays on the same page.
     uint32_t equal = 0;
@@ -54,30 +74,32 @@ class NameCache {
 #endif
   }
 
-  // Finds the rest.
-  [[nodiscard]] ring::Word recall_long(const char* name) const {
-    const Recent& recent = recent_[place_of(name)];
-    const bool was_compared = recent.short_key != 0;
-    return recent.key == key_of(name) && !was_compared &&
-                   std::strcmp(name, &text_[recent.text_offset]) == 0
-               ? recent.tag
-               : 0;
+  // Finds long ones too.
+  [[nodiscard]] ring::Word recall(const char* name, Style style = {}) const {
+    const Recent& recent = recent_[place_of(name, style)];
+    if (recent.key != long_key(name)) return recall_short(name, style);
+    const bool is_same =
+        recent.style == style && std::strcmp(name, &text_[recent.text_offset]) == 0;
+    return is_same ? recent.tag : 0;
   }
 
-  // By content, for a name that has moved or a buffer that holds one name after another.
-  ring::Word recall_by_content(Operation operation, const char* name);
+  // For a name with no tags that has moved, or a buffer that holds one name after another.
+  ring::Word recall_by_content(Operation operation, const char* name, Style style = {});
+
+  // For the code that furrow/instrumentation.h inlines, which compares no bytes.
+  void remember_literal(uintptr_t key, ring::Word tag);
+  [[nodiscard]] const furrow_literal* literals() const { return literals_.data(); }
 
  private:
   static constexpr int kRecentBits = 10;
   static constexpr size_t kShortBytes = 32;
-  static constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
   struct alignas(ring::kCacheLine) Recent {
     std::array<char, kShortBytes> start;
-    uintptr_t short_key;
+    uintptr_t key;
+    Style style;
     uint32_t significant;  // one bit for each byte of `start`, up to the terminator
     uint32_t tag;
-    uintptr_t key;
     uint32_t text_offset;
     uint32_t rival_slot;  // of the name that was last found here in place of the remembered one
   };
@@ -87,17 +109,24 @@ class NameCache {
     uint32_t offset;
     uint16_t bytes;
     Operation operation;
+    Stack stack;
+    selection::Verdict verdict;
   };
 
   // Inverted, so that a null name does not match an empty entry.
-  static uintptr_t key_of(const char* name) { return ~reinterpret_cast<uintptr_t>(name); }
-  static size_t place_of(const char* name) {
-    return (reinterpret_cast<uintptr_t>(name) * kGoldenRatio) >> (64 - kRecentBits);
+  static uintptr_t short_key(const char* name) { return ~reinterpret_cast<uintptr_t>(name); }
+  static uintptr_t long_key(const char* name) { return short_key(name) ^ uintptr_t{1} << 63; }
+  static size_t place_of(const char* name, Style style) {
+    const uint64_t both = reinterpret_cast<uintptr_t>(name) + static_cast<uint64_t>(style);
+    return (both * kGoldenRatio) >> (64 - kRecentBits);
   }
+  [[nodiscard]] uint32_t tag_of(uint32_t slot) const;
 
   uint32_t used_slots_;
   uint32_t used_text_;
+  bool has_literals_;
   std::array<Recent, 1 << kRecentBits> recent_;
+  std::array<furrow_literal, FURROW_LITERALS> literals_;
   std::array<uint16_t, size_t{2} * ring::kSlots> index_;  // slot + 1, by hash
   std::array<Entry, ring::kSlots> entries_;
   std::array<char, 256 << 10> text_;

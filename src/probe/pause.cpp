@@ -13,6 +13,7 @@ constexpr uint64_t kIdsPerWord = 64;
 constexpr uint64_t kWordsPerBlock = kThreadIds / kIdsPerWord / 64;
 
 constinit std::atomic<bool> process_paused{false};
+constinit std::atomic<bool> paused_for_good{false};
 // One bit for each thread that differs from the process. By id, since a thread can be paused
 // before it has recorded anything. Untouched pages cost nothing.
 constinit std::array<std::atomic<uint64_t>, kThreadIds / kIdsPerWord> exceptions{};
@@ -41,7 +42,7 @@ void clear_exceptions() {
   }
 }
 
-bool anyone_paused() { return process_paused || exception_count != 0; }
+bool anyone_paused() { return process_paused || paused_for_good || exception_count != 0; }
 
 void update_gates() {
   for (size_t index = 0; index < kDomains.size(); ++index) {
@@ -66,7 +67,13 @@ bool set_paused(uint64_t tid, bool paused) {
   return true;
 }
 
+void pause_for_good() {
+  paused_for_good = true;
+  update_gates();
+}
+
 bool is_paused(uint32_t tid) {
+  if (paused_for_good.load(std::memory_order_relaxed)) return true;
   const uint64_t word = exceptions[tid % kThreadIds / kIdsPerWord].load(std::memory_order_relaxed);
   const bool differs = ((word >> (tid % kIdsPerWord)) & 1) != 0;
   return process_paused.load(std::memory_order_relaxed) != differs;

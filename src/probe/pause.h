@@ -8,6 +8,9 @@ namespace furrow::probe {
 // Thread id 0 is the whole process. Returns false if no thread can have that id.
 bool set_paused(uint64_t tid, bool paused);
 
+// No resume undoes this.
+void pause_for_good();
+
 bool is_paused(uint32_t tid);
 
 // So that a later thread with the same id starts as the process says.

@@ -2,10 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include <cstring>
-
 #include "probe/gate.h"
-#include "probe/pause.h"
 #include "probe/session.h"
 
 namespace furrow::probe {
@@ -15,8 +12,6 @@ using ring::Kind;
 using ring::record;
 using ring::tag;
 
-constexpr uint32_t kNotWritten = NameCache::kMissing;
-
 constexpr auto kArgCounts = [] {
   std::array<uint8_t, kOperationCount> counts{};
   for (size_t row = 0; row < kOperationCount; ++row) {
@@ -25,19 +20,20 @@ constexpr auto kArgCounts = [] {
   return counts;
 }();
 
-ring::Word definition(Kind kind, uint32_t slot, Operation operation, size_t bytes) {
-  return record(tag(kind, slot), static_cast<uint64_t>(operation) << 16 | bytes);
-}
-
 }  // namespace
 
-Recorder::Recorder(Domain domain) : domain_(domain) {
+Recorder::Recorder(Domain domain, Stack stack)
+    : listeners_(gate::listeners(domain)), domain_(domain), stack_(stack) {
   const bool reentered = thread_.get() == &busy_thread;
-  if ((gate::listeners(domain) & gate::kUndecided) != 0 && !reentered) session::join();
-  if ((gate::listeners(domain) & gate::kRecorder) == 0) return;
+  if ((listeners_ & gate::kUndecided) != 0 && !reentered) {
+    session::join();
+    listeners_ = gate::listeners(domain);
+  }
+  if ((listeners_ & gate::kRecorder) == 0) return;
 
   if (thread_->tid != 0) [[likely]] {
     state_ = State::kAttached;
+    if (thread_->ring.header() == nullptr && thread_.try_again_for_ring()) announce_thread();
   } else if (reentered) {
     state_ = State::kReentered;
   } else {
@@ -45,10 +41,7 @@ Recorder::Recorder(Domain domain) : domain_(domain) {
   }
 }
 
-Recorder::~Recorder() {
-  // The quick path knows nothing of unrecorded ranges.
-  if (thread_->unrecorded_total != 0 || thread_->lost_an_end) thread_->ring.forget_room();
-}
+Recorder::~Recorder() { thread_->guard_quick_path(listeners_); }
 
 void Recorder::attach() {
   state_ = thread_.attach() ? State::kAttached : State::kNoMemory;
@@ -73,14 +66,7 @@ void Recorder::name_thread_from_system() {
 Ticks Recorder::now() const { return ring::read_clock(session::settings().clock); }
 
 void Recorder::count(Notice notice) {
-  if (state_ == State::kOff) return;
-  ring::Header* header = thread_->ring.header();
-  if (header == nullptr) {
-    session::count(notice);
-    return;
-  }
-  std::atomic<uint64_t>& counter = header->counts[index_of(notice)];
-  counter.store(counter.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (state_ != State::kOff) thread_->count(notice);
 }
 
 void Recorder::count_drop() {
@@ -93,20 +79,6 @@ void Recorder::count_drop() {
   } else {
     count(Notice::kCollectorStalled);
   }
-}
-
-std::string_view Recorder::checked(const char* name) {
-  if (state_ == State::kOff) return "";
-  if (name == nullptr) {
-    count(Notice::kNullName);
-    return "(null)";
-  }
-  size_t bytes = strnlen(name, kMaxNameBytes + 1);
-  if (bytes > kMaxNameBytes) {
-    count(Notice::kLongName);
-    bytes = kMaxNameBytes;
-  }
-  return {name, bytes};
 }
 
 bool Recorder::make_room(size_t words, Use use) {
@@ -128,110 +100,69 @@ bool Recorder::wait_for_room(size_t words, Use use) {
   return true;
 }
 
-// Whether a new event is wanted now.
-bool Recorder::admit() {
-  if (state_ == State::kOff) return false;
-  if ((gate::listeners(domain_) & gate::kPauses) == 0) return true;
-  if (!is_paused(is_attached() ? thread_->tid : thread_id())) return true;
-  count(Notice::kPaused);
-  return false;
+bool Recorder::refuses(std::optional<Notice> refusal) {
+  if (refusal) count(*refusal);
+  return refusal.has_value();
 }
 
-uint32_t Recorder::define_text(const NameCache::Key& key) {
-  if (!make_room(1 + ring::words_for(key.bytes.size()), Use::kBegin)) return kNotWritten;
-  const uint32_t slot = thread_->names.add(key);
-  thread_->ring.put(definition(Kind::kText, slot, key.operation, key.bytes.size()));
-  thread_->ring.put_bytes(key.bytes.data(), key.bytes.size());
-  return slot;
-}
-
-uint32_t Recorder::define_site(const NameCache::Key& key, const void* address) {
-  Module& module = thread_->last_module;
-  if (!module.holds(address)) module.find(address);
-  const std::string_view path = module.path.view();
-  ring::Site site = module.identity;
-  site.offset = reinterpret_cast<uintptr_t>(address) - module.bias;
-
-  if (!make_room(1 + ring::words_for(sizeof site + path.size()), Use::kBegin)) return kNotWritten;
-  const uint32_t slot = thread_->names.add(key);
-  thread_->ring.put(definition(Kind::kSite, slot, key.operation, path.size()));
-  thread_->ring.put_bytes(&site, sizeof site);
-  thread_->ring.put_bytes(path.data(), path.size());
-  return slot;
-}
-
-uint32_t Recorder::slot_for(Operation operation, Subject subject) {
-  if (subject.site_ == nullptr) {
-    const NameCache::Key key(operation, subject.text_);
-    const uint32_t slot = thread_->names.find(key);
-    return slot != NameCache::kMissing ? slot : define_text(key);
+// Whatever is not wanted, or cannot be given a slot, is counted here.
+Recorder::Admission Recorder::admit(Operation operation, const Subject& subject, uint64_t span_id) {
+  if (state_ == State::kOff ||
+      refuses(refusal_for_now(listeners_, is_attached() ? thread_->tid : thread_id()))) {
+    return {};
   }
-
-  if (const uint32_t generation = unload_generation.load(std::memory_order_relaxed);
-      generation != thread_->unload_generation) [[unlikely]] {
-    thread_->unload_generation = generation;
-    thread_->names.clear();
-    thread_->last_module.end = thread_->last_module.begin;
-  }
-  // No text is taken for a site: the top byte of an address is zero, which no text holds.
-  const NameCache::Key key(operation,
-                           {reinterpret_cast<const char*>(&subject.site_), sizeof subject.site_});
-  const uint32_t slot = thread_->names.find(key);
-  return slot != NameCache::kMissing ? slot : define_site(key, subject.site_);
-}
-
-// Returns the event's slot, or kNotWritten.
-uint32_t Recorder::write_event(Operation operation, Subject subject, uint64_t span_id,
-                               const Args& args) {
-  const uint32_t slot = is_attached() ? slot_for(operation, subject) : kNotWritten;
-  if (slot == kNotWritten || !make_room(3 + kMaxArgs, Use::kBegin)) {
+  const uint32_t slot = slot_for(operation, subject, true);
+  if (slot == NameCache::kMissing) {
     count_drop();
-    return kNotWritten;
+    return {};
   }
+  const selection::Verdict verdict = thread_->names.verdict_of(slot);
+  if (verdict == selection::Verdict::kCapture) {
+    if (spec_of(operation).shape == Shape::kRange) thread_->begin_capture(stack_);
+    if (spec_of(operation).shape == Shape::kSpan) selection::begin_span_capture(domain_, span_id);
+  }
+  return {slot, !refuses(refusal_by(verdict))};
+}
 
+bool Recorder::write_event(Operation operation, uint32_t slot, const Lead& lead, const Args& args) {
+  if (slot == NameCache::kMissing || !make_room(2 + kMaxLeadingWords + kMaxArgs, Use::kBegin)) {
+    count_drop();
+    return false;
+  }
   ring::Producer& ring = thread_->ring;
   const Shape shape = spec_of(operation).shape;
-  // The collector takes over the count, which saves keeping a stack of them here.
-  if (uint64_t& unrecorded = thread_->unrecorded[index_of(domain_)];
-      unrecorded != 0 && shape == Shape::kRange) {
-    ring.put(record(tag(Kind::kUnrecorded, index_of(domain_)), unrecorded));
-    thread_->unrecorded_total -= unrecorded;
-    unrecorded = 0;
-  }
+  if (shape == Shape::kRange) thread_->hand_over_unrecorded(stack_);
   ring.put(record(tag(Kind::kEvent, slot), now()));
-  if (shape == Shape::kSpan) ring.put(span_id);
+  for (size_t at = 0; at < leading_words(shape); ++at) ring.put(lead[at]);
   for (size_t at = 0; at < kArgCounts[static_cast<size_t>(operation)]; ++at) ring.put(args[at]);
   ring.commit();
+  return true;
+}
+
+// Returns the name's slot if it has one, whether or not the range was recorded.
+uint32_t Recorder::write_begin(Operation operation, const Subject& subject, const Args& args) {
+  if (is_attached()) thread_->note_begin(stack_);
+  const auto [slot, is_wanted] = admit(operation, subject);
+  const bool is_recorded = is_wanted && write_event(operation, slot, {}, args);
+  if (!is_recorded && is_attached()) thread_->note_unrecorded(stack_);
   return slot;
 }
 
-uint32_t Recorder::write_begin(Operation operation, Subject subject, const Args& args) {
-  const uint32_t slot = admit() ? write_event(operation, subject, 0, args) : kNotWritten;
-  if (slot == kNotWritten && is_attached()) {
-    ++thread_->unrecorded[index_of(domain_)];
-    ++thread_->unrecorded_total;
-  }
-  return slot;
-}
-
-void Recorder::begin(Operation operation, Subject subject, const Args& args) {
+void Recorder::begin(Operation operation, const Subject& subject, const Args& args) {
   write_begin(operation, subject, args);
 }
 
-void Recorder::begin_and_remember(Operation operation, const char* name) {
-  const std::string_view text = checked(name);
-  const uint32_t slot = write_begin(operation, Subject::text(text), {});
-  if (slot != kNotWritten && name != nullptr) thread_->names.remember(name, slot);
+void Recorder::begin_and_remember(Operation operation, const char* name, Style style,
+                                  Subject::Tags tags, const Args& args) {
+  const uint32_t slot = write_begin(operation, Subject::text(checked(name), tags), args);
+  if (slot != NameCache::kMissing && name != nullptr) thread_->names.remember(name, slot, style);
 }
 
 // Whether the innermost range was recorded, and there is room for its end.
 bool Recorder::prepare_end(size_t words) {
   if (!is_attached()) return false;
-  if (uint64_t& unrecorded = thread_->unrecorded[index_of(domain_)]; unrecorded != 0) {
-    --unrecorded;
-    --thread_->unrecorded_total;
-    return false;
-  }
+  thread_->note_end(stack_);
+  if (thread_->end_unrecorded(stack_)) return false;
   if (make_room(words, Use::kEnd)) return true;
   thread_->lost_an_end = true;
   count_drop();
@@ -240,20 +171,25 @@ bool Recorder::prepare_end(size_t words) {
 
 void Recorder::end() {
   if (!prepare_end(1)) return;
-  thread_->ring.put_and_commit(record(tag(Kind::kEnd, index_of(domain_)), now()));
+  thread_->ring.put_and_commit(record(tag(Kind::kEnd, index_of(stack_)), now()));
 }
 
 void Recorder::end_at(Ticks time) {
   if (!prepare_end(2)) return;
-  thread_->ring.put(tag(Kind::kEndAt, index_of(domain_)));
+  thread_->ring.put(tag(Kind::kEndAt, index_of(stack_)));
   thread_->ring.put_and_commit(time);
 }
 
-bool Recorder::start(Operation operation, Subject subject, uint64_t id, const Args& args) {
-  return admit() && write_event(operation, subject, id, args) != kNotWritten;
+bool Recorder::start(Operation operation, const Subject& subject, uint64_t id, const Args& args) {
+  const auto [slot, is_wanted] = admit(operation, subject, id);
+  if (!is_wanted) return false;
+  if (write_event(operation, slot, {id}, args)) return true;
+  selection::end_span_capture(domain_, id);
+  return false;
 }
 
 void Recorder::stop(uint64_t id) {
+  if ((listeners_ & gate::kSelection) != 0) selection::end_span_capture(domain_, id);
   if (!is_attached() || !make_room(2, Use::kEnd)) {
     count_drop();
     return;
@@ -262,15 +198,37 @@ void Recorder::stop(uint64_t id) {
   thread_->ring.put_and_commit(id);
 }
 
-void Recorder::mark(Operation operation, Subject subject, const Args& args) {
-  if (admit()) write_event(operation, subject, 0, args);
+void Recorder::start(SpanIds& ids, uint64_t id, Operation operation, const Subject& subject,
+                     const Args& args) {
+  const bool is_recorded = start(operation, subject, id, args);
+  ids.set_fate(id, is_recorded ? SpanIds::Fate::kRecorded : SpanIds::Fate::kUnrecorded);
 }
 
-void Recorder::mark_even_if_paused(Operation operation, Subject subject, const Args& args) {
-  write_event(operation, subject, 0, args);
+void Recorder::stop(SpanIds& ids, uint64_t id) {
+  switch (ids.retire(id)) {
+    case SpanIds::Fate::kRecorded: stop(id); break;
+    case SpanIds::Fate::kUnknown: count(Notice::kUnknownStop); break;
+    case SpanIds::Fate::kUnrecorded: break;
+  }
 }
 
-void Recorder::name_thread(ring::NameSource source, std::string_view name) {
+void Recorder::interval(Operation operation, const Subject& subject, Ticks start, Ticks end) {
+  if (const auto [slot, is_wanted] = admit(operation, subject); is_wanted) {
+    write_event(operation, slot, {start, end}, {});
+  }
+}
+
+void Recorder::mark(Operation operation, const Subject& subject, const Args& args) {
+  if (const auto [slot, is_wanted] = admit(operation, subject); is_wanted) {
+    write_event(operation, slot, {}, args);
+  }
+}
+
+void Recorder::mark_regardless(Operation operation, const Subject& subject, const Args& args) {
+  write_event(operation, slot_for(operation, subject, false), {}, args);
+}
+
+void Recorder::name_thread(ring::NameSource source, std::string_view name, uint32_t tid) {
   // Only the program's own names are worth the room that is kept for ends, or a word if lost.
   const bool from_user = source == ring::NameSource::kUser;
   if (!is_attached() ||
@@ -278,7 +236,7 @@ void Recorder::name_thread(ring::NameSource source, std::string_view name) {
     if (from_user) count_drop();
     return;
   }
-  thread_->ring.put(record(tag(Kind::kThreadName, static_cast<size_t>(source)), name.size()));
+  thread_->ring.put(record(tag(Kind::kThreadName, static_cast<size_t>(source)), uint64_t{tid} << 16 | name.size()));
   thread_->ring.put_bytes(name.data(), name.size());
   thread_->ring.commit();
 }

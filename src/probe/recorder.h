@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "model/notices.h"
 #include "model/operations.h"
+#include "probe/span_ids.h"
 #include "probe/thread.h"
 
 namespace furrow::probe {
@@ -13,24 +15,32 @@ namespace furrow::probe {
 // What an event is named after.
 class Subject {
  public:
-  static Subject text(std::string_view text) { return {text, nullptr}; }
-  static Subject site(const void* return_address) { return {"", return_address}; }
+  using Tags = std::span<const Tag>;
+
+  static Subject text(std::string_view text, Tags tags = {}) { return {text, nullptr, tags}; }
+  static Subject site(const void* return_address, Tags tags = {}) {
+    return {"", return_address, tags};
+  }
 
  private:
   friend class Recorder;
-  Subject(std::string_view text, const void* site) : text_(text), site_(site) {}
+  Subject(std::string_view text, const void* site, Tags tags)
+      : text_(text), site_(site), tags_(tags) {}
 
   std::string_view text_;
   const void* site_;
+  Tags tags_;
 };
 
 using Args = std::array<uint64_t, kMaxArgs>;
 
-// How a source records, for the length of one call from the program. It sees to attaching, pauses
-// and full rings, and keeps ranges whole: an end is recorded if, and only if, its begin was.
+// How a source records, for the length of one call from the program. It sees to attaching, pauses,
+// the user's selection and full rings, and keeps ranges whole: an end is recorded if, and only if,
+// its begin was.
 class Recorder {
  public:
-  explicit Recorder(Domain domain);
+  explicit Recorder(Domain domain) : Recorder(domain, stack_of(domain)) {}
+  Recorder(Domain domain, Stack stack);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
@@ -43,22 +53,31 @@ class Recorder {
   // A string from the program, made safe. Misuse is counted.
   std::string_view checked(const char* name);
 
-  void begin(Operation operation, Subject subject, const Args& args = {});
-  // Also lets `quick_begin` find the name at this address.
-  void begin_and_remember(Operation operation, const char* name);
+  void begin(Operation operation, const Subject& subject, const Args& args = {});
+  // Also lets the quick paths find the name at this address.
+  void begin_and_remember(Operation operation, const char* name, Style style = {},
+                          Subject::Tags tags = {}, const Args& args = {});
   void end();
   // A time before the thread's previous event stands for the time of that event.
   void end_at(Ticks time);
 
   // Returns whether the span was recorded. Only then may it be stopped.
-  bool start(Operation operation, Subject subject, uint64_t id, const Args& args = {});
+  bool start(Operation operation, const Subject& subject, uint64_t id, const Args& args = {});
   void stop(uint64_t id);
+  // The same, for ids that `ids` issued and that the program may misuse.
+  void start(SpanIds& ids, uint64_t id, Operation operation, const Subject& subject,
+             const Args& args = {});
+  void stop(SpanIds& ids, uint64_t id);
 
-  void mark(Operation operation, Subject subject, const Args& args = {});
-  // For what later events rely on, such as the name of a device.
-  void mark_even_if_paused(Operation operation, Subject subject, const Args& args = {});
+  void interval(Operation operation, const Subject& subject, Ticks start, Ticks end);
 
-  void name_thread(ring::NameSource source, std::string_view name);
+  // For counters too.
+  void mark(Operation operation, const Subject& subject, const Args& args = {});
+  // For what later events rely on, such as the name of a device. No pause or selection applies.
+  void mark_regardless(Operation operation, const Subject& subject, const Args& args = {});
+
+  // Thread 0 is the calling one.
+  void name_thread(ring::NameSource source, std::string_view name, uint32_t tid = 0);
   void name_thread_from_system();
   void count(Notice notice);
 
@@ -81,22 +100,34 @@ class Recorder {
  private:
   enum class State : uint8_t { kOff, kReentered, kNoMemory, kAttached };
   using Use = ring::Producer::Use;
+  using Lead = std::array<uint64_t, kMaxLeadingWords>;
 
   void attach();
   void announce_thread();
-  bool admit();
   bool make_room(size_t words, Use use);
   bool wait_for_room(size_t words, Use use);
   void count_drop();
-  uint32_t slot_for(Operation operation, Subject subject);
-  uint32_t define_text(const NameCache::Key& key);
-  uint32_t define_site(const NameCache::Key& key, const void* address);
-  uint32_t write_event(Operation operation, Subject subject, uint64_t span_id, const Args& args);
-  uint32_t write_begin(Operation operation, Subject subject, const Args& args);
+  bool refuses(std::optional<Notice> refusal);
+
+  std::string_view with_tags(std::string_view text, Subject::Tags tags);
+  uint32_t slot_for(Operation operation, const Subject& subject, bool is_judged);
+  uint32_t define_site(const NameCache::Key& key, const Subject& subject,
+                       selection::Verdict verdict);
+  void put_definition(ring::Kind kind, uint32_t slot, Operation operation, size_t bytes);
+
+  struct Admission {
+    uint32_t slot = NameCache::kMissing;
+    bool is_wanted = false;
+  };
+  Admission admit(Operation operation, const Subject& subject, uint64_t span_id = 0);
+  bool write_event(Operation operation, uint32_t slot, const Lead& lead, const Args& args);
+  uint32_t write_begin(Operation operation, const Subject& subject, const Args& args);
   bool prepare_end(size_t words);
 
   ThreadClaim thread_;
+  uint32_t listeners_;
   Domain domain_;
+  Stack stack_;
   State state_ = State::kOff;
 };
 

@@ -15,6 +15,7 @@ namespace furrow::probe::session {
 namespace {
 
 constinit Path folder;
+constinit Ticks join_time = 0;
 constinit ring::Control* shared_control = nullptr;
 constinit ring::Settings own_settings;  // a copy, out of reach of a scribble on shared memory
 
@@ -39,14 +40,18 @@ void join_now() {
   if (shared_control != nullptr) {
     own_settings = shared_control->settings;
     own_settings.libomp.back() = '\0';
+    join_time = ring::read_clock(own_settings.clock);
+    selection::begin();
     watch_threads();
     if (own_settings.paused) set_paused(0, true);
   }
-  const bool system_clock = own_settings.clock == ring::ClockKind::kSystem;
+  const uint32_t bits = gate::kRecorder |
+                        (own_settings.clock == ring::ClockKind::kSystem ? gate::kSystemClock : 0) |
+                        (own_settings.selection.is_everything() ? 0 : gate::kSelection);
   for (size_t index = 0; index < kDomains.size(); ++index) {
     const auto domain = static_cast<Domain>(index);
-    if (shared_control != nullptr && (own_settings.domains & bit_of(domain)) != 0) {
-      gate::raise(domain, gate::kRecorder | (system_clock ? gate::kSystemClock : 0));
+    if (shared_control != nullptr && own_settings.records(domain)) {
+      gate::raise(domain, bits);
     }
     gate::lower(domain, gate::kUndecided);
   }
@@ -66,6 +71,7 @@ bool join() {
 
 const ring::Settings& settings() { return own_settings; }
 ring::Control& control() { return *shared_control; }
+Ticks joined_at() { return join_time; }
 
 Path path_of(std::string_view file) {
   Path path = folder;

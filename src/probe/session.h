@@ -18,6 +18,7 @@ bool join();
 // The rest need `join` to have returned true.
 const ring::Settings& settings();
 ring::Control& control();
+Ticks joined_at();
 Path path_of(std::string_view file);
 bool collector_lives();
 

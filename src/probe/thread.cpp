@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <bit>
+
 #include "probe/pause.h"
 #include "probe/recorder.h"
 #include "probe/ring_file.h"
@@ -36,6 +38,10 @@ bool take_over(Thread& thread) {
          thread.ending_tid.compare_exchange_strong(ending, 0);
 }
 
+void give_ring(Thread& thread) {
+  thread.ring = create_ring(process_number(thread.pid), thread.rings_before, thread.is_wiped_on_fork);
+}
+
 Thread* reuse_or_create(uint32_t pid) {
   uint32_t count = 0;
   for (Thread* old = all_threads.load(); old != nullptr && old->pid == pid; old = old->next) {
@@ -46,9 +52,10 @@ Thread* reuse_or_create(uint32_t pid) {
   auto* thread = static_cast<Thread*>(map_zeros(sizeof(Thread)));
   if (thread == nullptr) return nullptr;
   // Even the child of a bare clone then finds no room, and attaches afresh.
-  const bool wiped_on_fork = madvise(thread, sizeof(Thread), MADV_WIPEONFORK) == 0;
+  thread->is_wiped_on_fork = madvise(thread, sizeof(Thread), MADV_WIPEONFORK) == 0;
   thread->pid = pid;
-  thread->ring = create_ring(process_number(pid), count, wiped_on_fork);
+  thread->rings_before = count;
+  give_ring(*thread);
   thread->next = all_threads.load();
   while (!all_threads.compare_exchange_weak(thread->next, thread)) {
   }
@@ -66,6 +73,7 @@ void on_fork_in_child() {
   this_thread = &unattached_thread;
   all_threads = nullptr;
   pid_and_process = 0;
+  selection::restart_after_fork();
 }
 
 }  // namespace
@@ -78,12 +86,25 @@ bool ThreadClaim::attach() {
   const uint32_t tid = thread_id();
   if (thread->tid != 0 && thread->tid != tid) forget_pause(thread->tid);
   thread->tid = tid;
-  thread->unrecorded = {};
+  for (Thread::StackState& stack : thread->stacks) {
+    if (std::exchange(stack, {}).capture_depth != 0) selection::end_capture();
+  }
   thread->unrecorded_total = 0;
   thread->lost_an_end = false;
   for (Thread::SourceState& source : thread->sources) source.in_use = false;
   if (has_exit_key) pthread_setspecific(exit_key, thread);
   thread_ = thread;
+  return true;
+}
+
+bool ThreadClaim::try_again_for_ring() {
+  constexpr uint32_t kLongestGap = 4096;
+  const uint32_t calls = ++thread_->ringless_calls;
+  if (!std::has_single_bit(calls) && calls % kLongestGap != 0) return false;
+  const ring::KeepErrno keep;
+  give_ring(*thread_);
+  if (thread_->ring.header() == nullptr) return false;
+  thread_->lost_an_end = false;  // no begin was recorded either
   return true;
 }
 

@@ -4,10 +4,13 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "model/domains.h"
+#include "probe/admission.h"
 #include "probe/modules.h"
 #include "probe/name_cache.h"
+#include "probe/session.h"
 #include "ring/producer.h"
 
 namespace furrow::probe {
@@ -15,14 +18,69 @@ namespace furrow::probe {
 // Lives in zeroed pages that a fork wipes, and passes to a new thread, ring and all, once its
 // thread has ended.
 struct Thread {
-  ring::Producer ring;
+  void count(Notice notice) {
+    if (ring.header() == nullptr) return session::count(notice);
+    std::atomic<uint64_t>& counter = ring.header()->counts[index_of(notice)];
+    counter.store(counter.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
+  void note_unrecorded(Stack stack) {
+    ++stacks[index_of(stack)].unrecorded;
+    ++unrecorded_total;
+  }
+
+  // Ends the innermost range if it was not recorded.
+  bool end_unrecorded(Stack stack) {
+    uint64_t& unrecorded = stacks[index_of(stack)].unrecorded;
+    if (unrecorded == 0) return false;
+    --unrecorded;
+    --unrecorded_total;
+    return true;
+  }
+
+  // Before a range that is recorded. The collector takes over the count, which saves keeping a
+  // stack of them here.
+  void hand_over_unrecorded(Stack stack) {
+    uint64_t& unrecorded = stacks[index_of(stack)].unrecorded;
+    if (unrecorded == 0) return;
+    ring.put(ring::record(ring::tag(ring::Kind::kUnrecorded, index_of(stack)), unrecorded));
+    unrecorded_total -= std::exchange(unrecorded, 0);
+  }
+
+  // The quick path knows nothing of unrecorded ranges. A selection keeps it shut anyway.
+  void guard_quick_path(uint32_t listeners) {
+    if (lost_an_end || (unrecorded_total != 0 && (listeners & gate::kSelection) == 0)) {
+      ring.forget_room();
+    }
+  }
+
+  // These find the end of a capture range. One inside another that is open needs no more.
+  void begin_capture(Stack stack) {
+    if (!selection::begin_capture()) return;
+    uint64_t& depth = stacks[index_of(stack)].capture_depth;
+    if (depth == 0) {
+      depth = 1;
+    } else {
+      selection::end_capture();
+    }
+  }
+  void note_begin(Stack stack) {
+    if (uint64_t& depth = stacks[index_of(stack)].capture_depth; depth != 0) ++depth;
+  }
+  void note_end(Stack stack) {
+    uint64_t& depth = stacks[index_of(stack)].capture_depth;
+    if (depth != 0 && --depth == 0) selection::end_capture();
+  }
+
+  ring::Producer ring;  // first, for furrow/detail/link.h
   uint32_t tid;  // 0: not attached
   uint32_t pid;
-  // How many of each domain's innermost ranges were not recorded. Their ends must not be either.
-  std::array<uint64_t, kDomains.size()> unrecorded;
   uint64_t unrecorded_total;
   bool lost_an_end;  // nesting would be wrong from here on
   uint32_t unload_generation;
+  uint32_t rings_before;  // in its process
+  uint32_t ringless_calls;
+  bool is_wiped_on_fork;
 
   struct SourceState {
     void* memory;
@@ -33,7 +91,14 @@ struct Thread {
   Thread* next;
   std::atomic<uint32_t> ending_tid;  // set once the thread has begun to exit
 
+  struct StackState {
+    uint64_t unrecorded;  // innermost ranges that were not recorded, so their ends must not be
+    uint64_t capture_depth;  // open ranges from the capture range inwards, if it is open
+  };
+  std::array<StackState, kStacks> stacks;
+
   NameCache names;
+  std::array<char, kMaxLabelBytes> label;  // where a name and its tags are put together
   Module last_module;
 };
 
@@ -63,6 +128,8 @@ class ThreadClaim {
 
   // Finds the thread a state and, if it can, a ring. Returns false if there is no memory.
   bool attach();
+  // For an attached thread with no ring. Tries less and less often.
+  bool try_again_for_ring();
 
  private:
   Thread* thread_;

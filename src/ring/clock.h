@@ -12,10 +12,14 @@ enum class ClockKind : uint8_t {
   kSystem,   // CLOCK_MONOTONIC
 };
 
+inline uint64_t to_ns(const timespec& time) {
+  return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(time.tv_nsec);
+}
+
 inline uint64_t monotonic_ns() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+  return to_ns(now);
 }
 
 // Not fenced: a fence costs more than the few cycles of skew that it would remove.

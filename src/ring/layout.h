@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "model/operations.h"
 #include "ring/session.h"
 
 namespace furrow::ring {
@@ -39,16 +40,16 @@ static_assert(sizeof(Header) <= kHeaderBytes);
 // which the collector extends from its own clock.
 enum class Kind : uint8_t {
   //            subject        value                   words that follow
-  kEvent = 1,   // slot        time                    a span's id; the operation's arguments
-  kEnd,         // domain      time
-  kEndAt,       // domain      -                       time in full, which may be long past
+  kEvent = 1,   // slot        time                    its shape's leading words; its arguments
+  kEnd,         // stack       time
+  kEndAt,       // stack       -                       time in full, which may be long past
   kStop,        // domain      time                    the span's id
-  kUnrecorded,  // domain      ranges open but not recorded, whose ends are still to come
+  kUnrecorded,  // stack       ranges open but not recorded, whose ends are still to come
   kWaited,      // -           time when it ended      time in full when it began
-  kText,        // slot        operation:32 | bytes:16 the text
-  kSite,        // slot        operation:32 | bytes:16 a Site, then the module's path
+  kText,        // slot        see `definition`        the name and its tags
+  kSite,        // slot        see `definition`        a Site, then the module's path and the tags
   kThread,      // -           tid
-  kThreadName,  // NameSource  bytes                   the name
+  kThreadName,  // NameSource  tid:32 | bytes:16       the name; tid 0 is the ring's own thread
 };
 
 // A later source overrides an earlier one.
@@ -68,6 +69,10 @@ inline constexpr int kValueShift = 16;
 
 constexpr Word tag(Kind kind, size_t subject = 0) { return subject << 4 | static_cast<Word>(kind); }
 constexpr Word record(Word tag, uint64_t value) { return value << kValueShift | tag; }
+
+constexpr uint64_t definition(Stack stack, Operation operation, size_t bytes) {
+  return index_of(stack) << 32 | static_cast<uint64_t>(operation) << 16 | bytes;
+}
 
 constexpr Kind kind_of(Word word) { return static_cast<Kind>(word & 0xf); }
 constexpr uint32_t subject_of(Word word) { return (word >> 4) & (kSlots - 1); }

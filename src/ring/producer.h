@@ -47,6 +47,7 @@ class Producer {
   }
 
  private:
+  // These five are a furrow_lane.
   uint64_t head_ = 0;
   uint64_t limit_ = 0;
   uint64_t mask_ = 0;

@@ -9,9 +9,11 @@
 #include <atomic>
 #include <cstdint>
 
+#include "model/domains.h"
 #include "model/notices.h"
 #include "ring/bell.h"
 #include "ring/clock.h"
+#include "ring/selection.h"
 
 namespace furrow::ring {
 
@@ -23,7 +25,7 @@ inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it
 
 // Both ends come from one build. This changes with any layout in this folder, so that a library of
 // another release stays out.
-inline constexpr uint64_t kProtocol = 0x31'67'6e'69'72'77'72'66;  // "frwring1"
+inline constexpr uint64_t kProtocol = 0x32'67'6e'69'72'77'72'66;  // "frwring2"
 
 inline constexpr size_t kCacheLine = 64;
 inline constexpr uint64_t kSmallestRingBytes = 32 << 10;
@@ -33,6 +35,7 @@ inline constexpr uint64_t kLargestRingBytes = 1 << 30;
 enum class OnFull : uint8_t { kWait, kDrop };
 
 struct Settings {
+  [[nodiscard]] bool records(Domain domain) const { return (domains & bit_of(domain)) != 0; }
   uint64_t ring_bytes = kDefaultRingBytes;  // a power of two
   uint32_t domains = ~0U;
   ClockKind clock = ClockKind::kCounter;
@@ -40,6 +43,7 @@ struct Settings {
   bool paused = false;
   bool keep_libgomp = false;
   std::array<char, 1024> libomp{};  // empty: search for it
+  Selection selection{};
 };
 
 using NoticeCounts = std::array<std::atomic<uint64_t>, kNotices.size()>;

@@ -25,8 +25,8 @@ ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
   const StreamHeader expected;
   StreamHeader found;
   const bool whole = read_struct(file_, 0, found);
-  if (whole && bytes_of(found) == bytes_of(expected)) return;
   if (whole && found.magic == expected.magic && found.inverse_version == ~found.version) {
+    if (found.version <= kFormatVersion) return;
     throw Error("{} has format version {}, and this Furrow reads up to {}; use a newer Furrow",
                 path.string(), found.version, kFormatVersion);
   }

@@ -12,10 +12,21 @@ constexpr uint64_t kMaxStoredArgs = 256;
 
 std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in) {
   OperationInfo info{
-      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kMark), {}};
+      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kInterval), {}};
   info.args.resize(in.number_below(kMaxStoredArgs));
-  for (OperationInfo::Arg& arg : info.args) arg = {to_utf8(in.text()), in.up_to(ArgType::kLink)};
+  for (OperationInfo::Arg& arg : info.args) arg = {to_utf8(in.text()), in.up_to(ArgType::kReal)};
+  if (info.shape == Shape::kCounter && info.args.empty()) throw Malformed();
   return std::make_shared<const OperationInfo>(std::move(info));
+}
+
+void read_name_and_tags(std::string_view text, Label& label) {
+  const auto take_part = [&text] {
+    const std::string_view part = text.substr(0, text.find('\0'));
+    text.remove_prefix(std::min(text.size(), part.size() + 1));
+    return to_utf8(part);
+  };
+  label.name = take_part();
+  while (!text.empty()) label.tags.push_back({take_part(), take_part()});
 }
 
 }  // namespace
@@ -54,10 +65,13 @@ void EventChunk::read_dictionary(PayloadReader in) {
   word_counts_[kEndInnermost] = 0;
   for (Label& label : labels) {
     label.operation = operations[in.number_below(operations.size())];
-    label.name = to_utf8(in.text());
+    read_name_and_tags(in.text(), label);
+    const auto& args = label.operation->args;
     label.shape = label.operation->shape;
-    label.arg_count = static_cast<uint32_t>(label.operation->args.size());
-    word_counts_.push_back(label.arg_count + (label.shape == Shape::kSpan ? 1 : 0));
+    label.arg_count = static_cast<uint32_t>(args.size());
+    label.has_value = !args.empty() && (label.shape == Shape::kCounter ||
+                                        args[0].name == kPayloadArg || args[0].name == kValueArg);
+    word_counts_.push_back(label.arg_count + static_cast<uint32_t>(leading_words(label.shape)));
   }
 
   carried.resize(in.count());
@@ -72,7 +86,8 @@ void EventChunk::read_dictionary(PayloadReader in) {
   }
 }
 
-// Span keys are stored as differences from the last key, arguments from the label's last ones.
+// Span keys are stored as differences from the last key, the times of intervals from the chunk's
+// first, and arguments from the label's last ones.
 void EventChunk::restore_words() {
   words.resize(low_words_.size());
   std::vector<size_t> previous_at(labels.size(), words.size());
@@ -91,6 +106,8 @@ void EventChunk::restore_words() {
       span_key += unzigzag(stored());
       words[at++] = span_key;
       if (code == kStopSpan) continue;
+    } else if (labels[code - kFirstLabel].shape == Shape::kInterval) {
+      for (const size_t end = at + 2; at < end; ++at) words[at] = first + unzigzag(stored());
     }
     const size_t previous = std::exchange(previous_at[code - kFirstLabel], at);
     for (size_t arg = 0; arg < labels[code - kFirstLabel].arg_count; ++arg, ++at) {

@@ -12,7 +12,7 @@
 namespace furrow::trace {
 
 inline constexpr std::string_view kStreamExtension = ".stream";
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;  // each so far only adds to the one before
 
 struct StreamHeader {
   std::array<char, 8> magic = {'\x89', 'F', 'U', 'R', 'R', 'O', 'W', '\n'};

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/event.h"
@@ -24,13 +25,28 @@ struct OperationInfo {
   std::vector<Arg> args;
 };
 
-// An operation and a name. Each belongs to one chunk, and so to one thread.
+// An operation, a name and its tags. Each belongs to one chunk, and so to one thread.
 struct Label {
+  struct Tag {
+    std::string key;
+    std::string value;
+  };
+
+  // Names are distinct from those of other scopes. Empty if it has none.
+  [[nodiscard]] std::string_view scope() const {
+    for (const Tag& tag : tags) {
+      if (tag.key == kScopeTag) return tag.value;
+    }
+    return {};
+  }
+
   mutable void* memo = nullptr;  // the consumer's own, to save it a look-up per event
   Shape shape{};
+  bool has_value = false;  // its first argument is a payload, or a counter's value
   uint32_t arg_count = 0;
   std::shared_ptr<const OperationInfo> operation;
   std::string name;
+  std::vector<Tag> tags;
 };
 
 struct Event {

@@ -20,6 +20,7 @@ concept Consumer = requires(Type& consumer, const Thread& thread, Range& range, 
   consumer.end(thread, range, ending, depth);
   consumer.span(thread, event, ending);  // on the thread that started it
   consumer.mark(thread, event);
+  consumer.counter(thread, event);
 };
 
 // A template, so that the consumer is inlined into the loop over events.
@@ -96,7 +97,7 @@ class Replay {
       if (code >= kFirstLabel) {
         const Label& label = labels[code - kFirstLabel];
         if (label.shape != Shape::kRange) [[unlikely]] {
-          word = play_mark_or_start(thread, label, word, now);
+          word = play_other_shape(thread, label, word, now, timebase);
           continue;
         }
         const Range* const parent = top == bottom ? nullptr : top;
@@ -138,10 +139,16 @@ class Replay {
     return top - 1;
   }
 
-  [[gnu::noinline]] const uint64_t* play_mark_or_start(const Thread& thread, const Label& label,
-                                                       const uint64_t* word, uint64_t now) {
+  [[gnu::noinline]] const uint64_t* play_other_shape(const Thread& thread, const Label& label,
+                                                       const uint64_t* word, uint64_t now, const Timebase& timebase) {
     if (label.shape == Shape::kMark) {
       consumer_.mark(thread, {&label, word, now});
+    } else if (label.shape == Shape::kCounter) {
+      consumer_.counter(thread, {&label, word, now});
+    } else if (label.shape == Shape::kInterval) {
+      const uint64_t start = timebase.to_ns(*word++);
+      const uint64_t end = timebase.to_ns(*word++);
+      consumer_.span(thread, {&label, word, start}, {std::max(start, end), false});
     } else {
       const uint64_t key = *word++;
       const Event event{&label, word, now};

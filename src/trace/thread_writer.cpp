@@ -20,10 +20,10 @@ void write_operation(const OperationSpec& spec, PayloadWriter& out) {
 
 }  // namespace
 
-ThreadWriter::Name::Name(Operation operation, std::string text)
+ThreadWriter::Name::Name(Operation operation, std::string text, Stack stack)
     : operation_(operation),
       shape_(spec_of(operation).shape),
-      domain_(spec_of(operation).domain),
+      stack_(stack),
       arg_count_(static_cast<uint8_t>(spec_of(operation).arg_count())),
       text_(std::move(text)) {}
 
@@ -33,18 +33,18 @@ ThreadWriter::ThreadWriter(StreamWriter& stream, const Origin& origin)
 void ThreadWriter::begin(Name& name, Ticks time, const Args& args) {
   add(name, time);
   add_args(name, args);
-  open_.push_back({last_, name.label_, name.domain_, name.arg_count_});
+  open_.push_back({last_, name.label_, name.stack_, name.arg_count_});
   for (size_t at = 0; at < name.arg_count_; ++at) open_args_.push_back(args[at]);
 }
 
-void ThreadWriter::end(Domain domain, Ticks time) {
+void ThreadWriter::end(Stack stack, Ticks time) {
   advance(time);
   auto range = open_.end();
   auto args = open_args_.end();
   do {
     --range;
     args -= range->arg_count;
-  } while (range->domain != domain);
+  } while (range->stack != stack);
 
   const auto inside = static_cast<uint64_t>(open_.end() - range - 1);
   codes_[events_++] = inside == 0 ? kEndInnermost : kEndBuried;
@@ -58,7 +58,7 @@ void ThreadWriter::end(Domain domain, Ticks time) {
 
 void ThreadWriter::start(Name& name, Ticks time, uint64_t id, const Args& args) {
   add(name, time);
-  add_span_key(name.domain_, id);
+  add_span_key(spec_of(name.operation_).domain, id);
   add_args(name, args);
 }
 
@@ -66,6 +66,13 @@ void ThreadWriter::stop(Domain domain, Ticks time, uint64_t id) {
   advance(time);
   codes_[events_++] = kStopSpan;
   add_span_key(domain, id);
+}
+
+void ThreadWriter::interval(Name& name, Ticks time, Ticks start, Ticks end, const Args& args) {
+  add(name, time);
+  add_word(zigzag(start - first_));
+  add_word(zigzag(end - first_));
+  add_args(name, args);
 }
 
 void ThreadWriter::mark(Name& name, Ticks time, const Args& args) {
@@ -76,7 +83,7 @@ void ThreadWriter::mark(Name& name, Ticks time, const Args& args) {
 void ThreadWriter::resume(size_t events, Ticks last, std::span<const Burst::Begun> begun) {
   events_ = events;
   last_ = last;
-  for (const auto& [name, start] : begun) open_.push_back({start, name->label_, name->domain_, 0});
+  for (const auto& [name, start] : begun) open_.push_back({start, name->label_, name->stack_, 0});
 }
 
 // Stores the next event's time, and makes room for its code.

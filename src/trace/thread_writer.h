@@ -23,11 +23,14 @@ class ThreadWriter {
   class Name {
    public:
     Name() = default;
-    Name(Operation operation, std::string text);
+    // The text may have tags.
+    Name(Operation operation, std::string text, Stack stack);
+    Name(Operation operation, std::string text)
+        : Name(operation, std::move(text), stack_of(spec_of(operation).domain)) {}
 
     [[nodiscard]] Operation operation() const { return operation_; }
     [[nodiscard]] Shape shape() const { return shape_; }
-    [[nodiscard]] Domain domain() const { return domain_; }
+    [[nodiscard]] Stack stack() const { return stack_; }
     [[nodiscard]] size_t arg_count() const { return arg_count_; }
 
    private:
@@ -37,7 +40,7 @@ class ThreadWriter {
     uint32_t label_ = 0;
     Operation operation_{};
     Shape shape_{};
-    Domain domain_{};
+    Stack stack_{};
     uint8_t arg_count_ = 0;
     std::string text_;
   };
@@ -51,10 +54,10 @@ class ThreadWriter {
       const Name* name;
       Ticks start;
     };
-    using Stack = std::array<Begun, 64>;
+    using Begins = std::array<Begun, 64>;
 
     // The stack is the caller's, or the compiler would keep all of this object in memory.
-    Burst(ThreadWriter& writer, Stack& stack)
+    Burst(ThreadWriter& writer, Begins& stack)
         : writer_(writer),
           generation_(writer.generation_),
           last_(writer.last_),
@@ -74,8 +77,8 @@ class ThreadWriter {
       return true;
     }
 
-    bool end(Domain domain, Ticks time) {
-      if (depth_ == 0 || stack_[depth_ - 1].name->domain_ != domain || !add(kEndInnermost, time))
+    bool end(size_t stack, Ticks time) {
+      if (depth_ == 0 || index_of(stack_[depth_ - 1].name->stack_) != stack || !add(kEndInnermost, time))
           [[unlikely]] {
         return false;
       }
@@ -104,17 +107,19 @@ class ThreadWriter {
     Ticks last_;
     uint32_t* code_;
     uint32_t* delta_;
-    Stack& stack_;
+    Begins& stack_;
     size_t depth_ = 0;
   };
 
   ThreadWriter(StreamWriter& stream, const Origin& origin);
 
   void begin(Name& name, Ticks time, const Args& args);
-  // Ends the domain's innermost range, which must exist.
-  void end(Domain domain, Ticks time);
+  // Ends the stack's innermost range, which must exist.
+  void end(Stack stack, Ticks time);
   void start(Name& name, Ticks time, uint64_t id, const Args& args);
   void stop(Domain domain, Ticks time, uint64_t id);
+  void interval(Name& name, Ticks time, Ticks start, Ticks end, const Args& args);
+  // For counters too.
   void mark(Name& name, Ticks time, const Args& args);
 
   // Writes what has gathered, if anything.
@@ -135,7 +140,7 @@ class ThreadWriter {
   struct Open {
     Ticks start;
     uint32_t label;
-    Domain domain;
+    Stack stack;
     uint8_t arg_count;
   };
 

@@ -59,7 +59,7 @@ TEST(Recorder, CountsExactlyWhileThreadsComeAndGo) {
   trace::Trace trace(scratch.folder);
   const analysis::Summary summary = analysis::summarize(trace, {});
   std::map<std::string, uint64_t> counts;
-  for (const analysis::Row* row : summary.groups.at(0).ranges) {
+  for (const analysis::Row* row : summary.groups.at(0).ranges.rows) {
     counts[row->name->text] = row->durations.count();
   }
   EXPECT_EQ(counts["outer"], kWaves * kThreads * kSteps);

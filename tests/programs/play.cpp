@@ -111,8 +111,10 @@ bool call_system(const std::string& word, char**& next) {
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     last_result = word == "naps" ? usage.ru_nvcsw : usage.ru_maxrss;
-  } else if (word == "no-more-files") {
-    const rlimit limit{3, 3};
+  } else if (word == "no-more-files" || word == "more-files") {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = word == "more-files" ? limit.rlim_max : 3;
     setrlimit(RLIMIT_NOFILE, &limit);
   } else {
     return false;

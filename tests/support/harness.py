@@ -31,7 +31,7 @@ def need(program):
 
 
 def environment(changes=None):
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "KMP_", "GOMP_"))}
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "KMP_", "GOMP_", "NVTX_", "INTEL_"))}
     # The rest matters only where the build has sanitizers: a test's own programs leak, and crash.
     return {
         **kept,
@@ -93,6 +93,7 @@ class Builder:
         self.sanitizer_runtime = ["-Wl,--no-as-needed", "-ltsan"] * bool(self.sanitizing)
         self.roctx = self.linking("rocprofiler-sdk-roctx")
         self.headers = sorted((self.rocm / "include").rglob("*.h*")) + sorted(PROGRAMS.rglob("*.h"))
+        self.headers += sorted((tree / "include").rglob("*.h"))
 
     def linking(self, library):
         lib = self.rocm / "lib"

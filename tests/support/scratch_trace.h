@@ -67,6 +67,7 @@ inline std::vector<SeenEvent> read_events(trace::Trace& trace) {
     void mark(const Thread& thread, const Event& event) {
       span(thread, event, {event.start_ns, false});
     }
+    void counter(const Thread& thread, const Event& event) { mark(thread, event); }
     std::vector<SeenEvent> events;
   } lister;
   replay(trace, lister);

@@ -30,7 +30,7 @@ class Damage : public ::testing::Test {
         writer.begin(range, now, {now, 2});
         writer.start(span, now + 1, now, {});
         writer.stop(Domain::kRoctx, now + 2, now);
-        writer.end(Domain::kOpenMp, now + 3);
+        writer.end(stack_of(Domain::kOpenMp), now + 3);
       }
       writer.flush();
     }

@@ -14,7 +14,7 @@ using probe::NameCache;
 constexpr Operation kPush = operation("roctxRangePushA");
 
 ring::Word remember(NameCache& cache, const char* name) {
-  const uint32_t slot = cache.add({kPush, name});
+  const uint32_t slot = cache.add({kPush, Stack{}, name});
   cache.remember(name, slot);
   return ring::tag(ring::Kind::kEvent, slot);
 }
@@ -26,9 +26,9 @@ TEST(NameCache, NeverGivesASlotThatNowHoldsAnotherName) {
   for (uint64_t step = 0; step < 60'000; ++step) {
     const uint64_t number = step % 2 == 0 ? step % 50 : step;
     const std::string name = std::to_string(number) + std::string(number % 200, '-');
-    const uint32_t slot = cache->find({kPush, name});
+    const uint32_t slot = cache->find({kPush, Stack{}, name});
     if (slot == NameCache::kMissing) {
-      in_slot.at(cache->add({kPush, name})) = name;
+      in_slot.at(cache->add({kPush, Stack{}, name})) = name;
     } else {
       ASSERT_EQ(in_slot.at(slot), name);
       ++hits;
@@ -39,8 +39,8 @@ TEST(NameCache, NeverGivesASlotThatNowHoldsAnotherName) {
 
 TEST(NameCache, TellsOperationsApart) {
   const auto cache = std::make_unique<NameCache>();
-  cache->add({kPush, "name"});
-  EXPECT_EQ(cache->find({operation("roctxMarkA"), "name"}), NameCache::kMissing);
+  cache->add({kPush, Stack{}, "name"});
+  EXPECT_EQ(cache->find({operation("roctxMarkA"), Stack{}, "name"}), NameCache::kMissing);
 }
 
 TEST(NameCache, NoticesAnyChangeToAReusedBuffer) {
@@ -52,13 +52,13 @@ TEST(NameCache, NoticesAnyChangeToAReusedBuffer) {
     name[length] = '\0';
     const ring::Word tag = remember(*cache, name);
     name[length + 1] = '?';  // past the end, so no change
-    EXPECT_EQ(cache->recall_long(name), length < 32 ? 0 : tag);
+    EXPECT_EQ(cache->recall(name), tag);
     EXPECT_EQ(cache->recall_short(name), length < 32 ? tag : 0);
 
     name[length + 1] = '\0';
     for (size_t at = 0; at <= length; ++at) {
       const char before = std::exchange(name[at], 'X');
-      EXPECT_EQ(cache->recall_long(name) | cache->recall_short(name), 0U) << length << ' ' << at;
+      EXPECT_EQ(cache->recall(name) | cache->recall_short(name), 0U) << length << ' ' << at;
       name[at] = before;
     }
   }
@@ -74,7 +74,7 @@ TEST(NameCache, ReadsNothingFromThePageAfterAName) {
   for (size_t bytes = 1; bytes < 40; ++bytes) {
     const char* name = pages + page - bytes;
     const ring::Word tag = remember(*cache, name);
-    EXPECT_EQ(cache->recall_short(name) | cache->recall_long(name), tag);
+    EXPECT_EQ(cache->recall(name), tag);
   }
   munmap(pages, 2 * page);
 }
@@ -94,7 +94,7 @@ TEST(NameCache, FindsABuffersOtherNamesByContent) {
 
 TEST(NameCache, KnowsNoNullName) {
   const auto cache = std::make_unique<NameCache>();
-  EXPECT_EQ(cache->recall_short(nullptr) | cache->recall_long(nullptr), 0U);
+  EXPECT_EQ(cache->recall(nullptr), 0U);
 }
 
 }  // namespace

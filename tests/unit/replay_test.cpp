@@ -107,7 +107,7 @@ class ModelProcess {
   void end(ModelThread& thread, Domain domain) {
     for (auto range = thread.open.end(); range != thread.open.begin();) {
       if ((--range)->first != domain) continue;
-      thread.writer.end(domain, now_);
+      thread.writer.end(stack_of(domain), now_);
       close(range->second, false);
       thread.open.erase(range);
       return;
@@ -153,7 +153,7 @@ TEST(Replay, CarriesOpenRangesAcrossFullChunks) {
   ThreadWriter writer(scratch.stream, {1, 1, 1, 1});
   ThreadWriter::Name name(operation("roctxRangePushA"), "level");
   for (uint64_t level = 0; level < kDepth; ++level) writer.begin(name, level, {});
-  for (uint64_t level = 0; level < kDepth; ++level) writer.end(Domain::kRoctx, kDepth + level);
+  for (uint64_t level = 0; level < kDepth; ++level) writer.end(stack_of(Domain::kRoctx), kDepth + level);
   writer.flush();
   scratch.stream.end({}, 2 * kDepth);
 

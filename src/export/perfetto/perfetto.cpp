@@ -1,3 +1,4 @@
+#include <bit>
 #include <deque>
 #include <protozero/pbf_writer.hpp>
 
@@ -35,7 +36,7 @@ class Writer {
     // Most ranges have no arguments, and so repeat the same packet but for the time.
     const auto* known = static_cast<const Begin*>(range.label->memo);
     if (known == nullptr) {
-      const uint64_t track = tracks_.for_range(thread, range.label->operation->domain);
+      const uint64_t track = tracks_.for_range(thread, *range.label);
       known = &begins_.emplace_back(
           Begin{&end_for(track), track, opening(event::Type::kBegin, track, thread, range)});
       range.label->memo = &begins_.back();
@@ -60,8 +61,24 @@ class Writer {
   }
 
   void mark(const Thread& thread, const Event& mark) {
-    const uint64_t track = tracks_.for_range(thread, mark.label->operation->domain);
+    const uint64_t track = tracks_.for_range(thread, *mark.label);
     sequence_.write_event(mark.start_ns, opening(event::Type::kInstant, track, thread, mark));
+  }
+
+ void counter(const Thread& thread, const Event& sample) {
+    protozero::pbf_writer writer =
+        new_event(event::Type::kCounter, tracks_.for_counter(thread, *sample.label));
+    const ArgType type = sample.label->operation->args[0].type;
+    const uint64_t bits = sample.args[0];
+    if (type == ArgType::kReal) {
+      writer.add_double(event::kRealCounterValue, std::bit_cast<double>(bits));
+    } else if (type == ArgType::kSigned || bits <= INT64_MAX) {
+      writer.add_uint64(event::kCounterValue, bits);
+    } else {
+      writer.add_double(event::kRealCounterValue, static_cast<double>(bits));
+    }
+    Sequence::prepare_event(event_, packet_);
+    sequence_.write_event(sample.start_ns, packet_);
   }
 
  private:
@@ -105,9 +122,16 @@ class Writer {
     writer.add_uint64(event::kNameIid, sequence_.intern(Table::kEventNames, from.label->name));
     if (!operation.kind.empty())
       annotate(writer, "kind").add_string(annotation::kString, operation.kind);
+    for (const auto& [key, text] : from.label->tags) {
+      annotate(writer, key).add_string(annotation::kString, text);
+    }
     const uint64_t* value = from.args;
     for (const trace::OperationInfo::Arg& arg : operation.args) {
-      annotate(writer, arg.name).add_uint64(field_for(arg.type), *value);
+      if (arg.type == ArgType::kReal) {
+        annotate(writer, arg.name).add_fixed64(annotation::kReal, *value);
+      } else {
+        annotate(writer, arg.name).add_uint64(field_for(arg.type), *value);
+      }
       if (arg.type == ArgType::kLink) {
         constexpr int kLinkBits = 44;  // the rest keeps the processes apart
         writer.add_fixed64(event::kFlowIds, (thread.process->index << kLinkBits) + *value);

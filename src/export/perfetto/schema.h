@@ -25,9 +25,11 @@ inline constexpr uint32_t kAnnotations = 4;
 inline constexpr uint32_t kType = 9;
 inline constexpr uint32_t kNameIid = 10;
 inline constexpr uint32_t kTrackUuid = 11;
+inline constexpr uint32_t kCounterValue = 30;
+inline constexpr uint32_t kRealCounterValue = 44;
 inline constexpr uint32_t kFlowIds = 47;
 
-enum class Type : uint8_t { kBegin = 1, kEnd = 2, kInstant = 3 };
+enum class Type : uint8_t { kBegin = 1, kEnd = 2, kInstant = 3, kCounter = 4 };
 }  // namespace event
 
 namespace annotation {
@@ -35,6 +37,7 @@ inline constexpr uint32_t kNameIid = 1;
 inline constexpr uint32_t kBool = 2;
 inline constexpr uint32_t kUnsigned = 3;
 inline constexpr uint32_t kSigned = 4;
+inline constexpr uint32_t kReal = 5;
 inline constexpr uint32_t kString = 6;
 inline constexpr uint32_t kPointer = 7;
 }  // namespace annotation
@@ -52,6 +55,7 @@ inline constexpr uint32_t kName = 2;
 inline constexpr uint32_t kProcess = 3;
 inline constexpr uint32_t kThread = 4;
 inline constexpr uint32_t kParentUuid = 5;
+inline constexpr uint32_t kCounter = 8;
 
 // Of ProcessDescriptor and ThreadDescriptor.
 inline constexpr uint32_t kPid = 1;

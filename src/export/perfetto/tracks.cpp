@@ -58,11 +58,24 @@ uint64_t Tracks::add_under_process(const trace::Thread& thread, const std::strin
   });
 }
 
-uint64_t Tracks::for_range(const trace::Thread& thread, const std::string& domain) {
+uint64_t Tracks::for_range(const trace::Thread& thread, const trace::Label& label) {
   if (!thread.has_crossing) return of_thread_[thread.index];
-  uint64_t& uuid = of_domain_[{thread.index, domain}];
-  if (uuid == 0) uuid = add_under_process(thread, domain);
+  std::string stack = label.operation->domain;
+  if (!label.scope().empty()) stack.append(" ").append(label.scope());
+  uint64_t& uuid = of_stack_[{thread.index, stack}];
+  if (uuid == 0) uuid = add_under_process(thread, stack);
   return uuid;
+}
+
+uint64_t Tracks::for_counter(const trace::Thread& thread, const trace::Label& label) {
+  const std::string scope(label.scope());
+  uint64_t& uuid = of_counter_[{thread.process->index, label.operation->domain, scope, label.name}];
+  if (uuid != 0) return uuid;
+  return uuid = describe(sequence_, ++last_uuid_, [&](protozero::pbf_writer& track) {
+    track.add_uint64(track::kParentUuid, of_process_[thread.process->index]);
+    track.add_string(track::kName, scope.empty() ? label.name : scope + ": " + label.name);
+    track.add_message(track::kCounter, std::string());
+  });
 }
 
 uint64_t Tracks::for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,

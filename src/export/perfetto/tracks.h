@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "export/perfetto/sequence.h"
+#include "trace/label.h"
 #include "trace/trace.h"
 
 namespace furrow::exporting::perfetto {
@@ -17,8 +19,11 @@ class Tracks {
   // Describes every process and thread.
   Tracks(const trace::Trace& trace, Sequence& sequence);
 
-  // The thread's own, or if its domains cross one another there, one for each domain.
-  uint64_t for_range(const trace::Thread& thread, const std::string& domain);
+  // The thread's own, or if ranges cross one another there, one for each domain and scope.
+  uint64_t for_range(const trace::Thread& thread, const trace::Label& label);
+
+  // One for each counter of a process.
+  uint64_t for_counter(const trace::Thread& thread, const trace::Label& label);
 
   // A lane of that thread and domain that is free for all of that time.
   uint64_t for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,
@@ -33,7 +38,9 @@ class Tracks {
   uint64_t last_uuid_ = 0;
   std::vector<uint64_t> of_process_;
   std::vector<uint64_t> of_thread_;
-  std::map<Key, uint64_t> of_domain_;
+  std::map<Key, uint64_t> of_stack_;
+  // By process, domain, scope and name.
+  std::map<std::tuple<size_t, std::string, std::string, std::string>, uint64_t> of_counter_;
   std::map<Key, std::multimap<uint64_t, uint64_t>> lanes_by_end_;
 };
 

@@ -6,7 +6,6 @@
 #include "probe/recorder.h"
 #include "probe/session.h"
 #include "sources/roctx/roctracer_hook.h"
-#include "sources/roctx/span_ids.h"
 
 namespace furrow::roctx {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 using probe::Recorder;
 using probe::Subject;
 
-constinit SpanIds span_ids;
+constinit probe::SpanIds span_ids;
 
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
@@ -35,7 +34,7 @@ int pause_or_resume(roctx_thread_id_t tid, bool paused) {
 
 int name_resource(Operation operation, const char* name, uint64_t handle) {
   Recorder recorder(kDomain);
-  recorder.mark_even_if_paused(operation, Subject::text(recorder.checked(name)), {handle});
+  recorder.mark_regardless(operation, Subject::text(recorder.checked(name)), {handle});
   return 0;
 }
 
@@ -43,10 +42,10 @@ int name_resource(Operation operation, const char* name, uint64_t handle) {
 
 [[gnu::noinline]] int push_slowly(const char* name, int level) {
   const auto recall = [name](probe::NameCache& names) {
-    const ring::Word tag = names.recall_long(name);
+    const ring::Word tag = names.recall(name);
     return tag != 0 ? tag : names.recall_by_content(operation("roctxRangePushA"), name);
   };
-  if (listeners_past_tools() == probe::gate::kRecorder && probe::quick_begin(recall)) return level;
+  if (probe::careful_begin(listeners_past_tools(), stack_of(kDomain), recall)) return level;
   tell_roctracer(RoctracerCall::kPush, name);
   Recorder(kDomain).begin_and_remember(operation("roctxRangePushA"), name);
   return level;
@@ -56,7 +55,7 @@ int name_resource(Operation operation, const char* name, uint64_t handle) {
   if (nobody_listens()) return level;
   if (level < 0) {
     Recorder(kDomain).count(Notice::kUnmatchedPop);
-  } else {
+  } else if (!probe::careful_end(listeners_past_tools(), stack_of(kDomain))) {
     Recorder(kDomain).end();
   }
   tell_roctracer(RoctracerCall::kPop);
@@ -78,19 +77,13 @@ roctx_range_id_t start(const char* name) {
   if (nobody_listens()) return id;
   tell_roctracer(RoctracerCall::kStart, name, id);
   Recorder recorder(kDomain);
-  const bool recorded =
-      recorder.start(operation("roctxRangeStartA"), Subject::text(recorder.checked(name)), id);
-  span_ids.set_fate(id, recorded ? SpanIds::Fate::kRecorded : SpanIds::Fate::kUnrecorded);
+  recorder.start(span_ids, id, operation("roctxRangeStartA"), Subject::text(recorder.checked(name)));
   return id;
 }
 
 void stop(roctx_range_id_t id) {
   if (nobody_listens()) return;
-  switch (span_ids.retire(id)) {
-    case SpanIds::Fate::kRecorded: Recorder(kDomain).stop(id); break;
-    case SpanIds::Fate::kUnknown: Recorder(kDomain).count(Notice::kUnknownStop); break;
-    case SpanIds::Fate::kUnrecorded: break;
-  }
+  Recorder(kDomain).stop(span_ids, id);
   tell_roctracer(RoctracerCall::kStop, nullptr, id);
 }
 

@@ -22,8 +22,7 @@ int pop_slowly(int level);
   if (listeners == 0) [[likely]] {
     return level;
   }
-  const auto recall = [name](const probe::NameCache& names) { return names.recall_short(name); };
-  if (listeners == probe::gate::kRecorder && probe::quick_begin(recall)) [[likely]] {
+  if (listeners == probe::gate::kRecorder && probe::quick_begin(name)) [[likely]] {
     return level;
   }
   return push_slowly(name, level);
@@ -38,7 +37,7 @@ int pop_slowly(int level);
   if (listeners == 0) [[likely]] {
     return level;
   }
-  if (listeners == probe::gate::kRecorder && probe::quick_end(kDomain)) [[likely]] {
+  if (listeners == probe::gate::kRecorder && probe::quick_end(stack_of(kDomain))) [[likely]] {
     return level;
   }
   return pop_slowly(level);

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace furrow::roctx {
+namespace furrow::probe {
 
 // Hands out the ids of start/stop ranges, and remembers what became of the recent ones.
 class SpanIds {
@@ -36,4 +36,4 @@ class SpanIds {
       fates_{};  // not std::atomic: too many for Clang to construct at compile time
 };
 
-}  // namespace furrow::roctx
+}  // namespace furrow::probe

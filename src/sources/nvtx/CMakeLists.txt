@@ -1,0 +1,1 @@
+furrow_inside_part(nvtx SOURCES calls.cpp extensions.cpp injection.cpp wide_text.cpp USES furrow_annotation)

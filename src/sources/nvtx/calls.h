@@ -1,0 +1,41 @@
+// NVTX's functions in their fullest forms, which the others are put in terms of. A domain's handle
+// points to its Scope, and a registered string's to its text.
+#pragma once
+
+#include "model/operations.h"
+#include "sources/annotation/ranges.h"
+#include "sources/nvtx/abi.h"
+
+namespace furrow::nvtx {
+
+using annotation::Scope;
+
+inline constexpr Domain kDomain = Domain::kNvtx;
+
+inline const Scope& scope_of(const Scope* handle) {
+  return handle == nullptr ? annotation::kNoScope<kDomain> : *handle;
+}
+
+constexpr Attributes attributes_of(const char* message) {
+  return {0, sizeof(Attributes), 0, 0, 0, {}, 0, 0, MessageType::kAscii, message};
+}
+
+void mark(const Scope* handle, const Attributes* attributes);
+uint64_t start(const Scope* handle, const Attributes* attributes);
+void stop(const Scope* handle, uint64_t id);
+
+int push_in_domain(const Scope* handle, const Attributes* attributes);
+int pop_in_domain(const Scope* handle);
+// These are hot too.
+int push(const Attributes* attributes);
+int push_text(const char* message);
+int pop();
+
+const Scope* create_domain(const char* name);
+const char* register_string(const Scope* handle, const char* text);
+void name_category(const Scope* handle, uint32_t category, const char* name);
+void name_thread(uint32_t tid, const char* name);
+void name_handle(Operation operation, uint64_t named, const char* name);
+const void* create_resource(const Scope* handle, const ResourceAttributes* attributes);
+
+}  // namespace furrow::nvtx

@@ -1,0 +1,27 @@
+"""The vendors' real headers and libraries, which scripts/setup gets from conda-forge."""
+
+import pytest
+
+from harness import TESTS
+
+
+def installed(folder, pattern, purpose="test"):
+    found = sorted((TESTS.parent / ".tools" / folder).glob(pattern))
+    if not found:
+        pytest.skip(f"{folder} is not installed; run scripts/setup {purpose}, with micromamba")
+    return found[0]
+
+
+def nvtx():
+    return ["-isystem", installed("vendors", "targets/*/include")]
+
+
+def old_nvtx():
+    """The library from before NVTX became header-only."""
+    library = installed("nvtoolsext", "lib/libnvToolsExt.so.1")
+    return [*nvtx(), "-DNVTX_NO_IMPL", library, f"-Wl,-rpath,{library.parent}"]
+
+
+def itt():
+    header = installed("vendors", "include/ittnotify.h")
+    return ["-idirafter", header.parent, installed("vendors", "lib/libittnotify.a")]
