@@ -1,27 +1,17 @@
 // Opens and closes ranges as fast as it can: steps of 15 ranges inside one. Names are made at run
-// time. Prints its own times as JSON.
+// time.
 #include <rocprofiler-sdk-roctx/roctx.h>
 
 #include <array>
-#include <atomic>
 #include <charconv>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
-#include <ctime>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "timed_loop.h"
+
 namespace {
-
-constexpr size_t kRangesPerStep = 16;
-
-int64_t now_ns(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-}
 
 template <typename NameOf>
 void run_steps(uint64_t steps, NameOf name_of) {
@@ -63,26 +53,4 @@ void run(const std::string& style, uint64_t steps) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  if (argc != 4) {
-    std::fputs("usage: range_loop RANGES THREADS plain|long|reused|unique\n", stderr);
-    return 2;
-  }
-  const uint64_t thread_count = std::stoull(argv[2]);
-  const uint64_t steps = std::stoull(argv[1]) / kRangesPerStep / thread_count;
-
-  std::atomic<int64_t> loop_cpu_ns = 0;
-  const int64_t began = now_ns(CLOCK_MONOTONIC);
-  {
-    std::vector<std::jthread> threads(thread_count);
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([&] {
-        run(argv[3], steps);
-        loop_cpu_ns += now_ns(CLOCK_THREAD_CPUTIME_ID);
-      });
-    }
-  }
-  std::printf("{\"ranges\": %lu, \"wall_ns\": %ld, \"loop_cpu_ns\": %ld}\n",
-              steps * kRangesPerStep * thread_count, now_ns(CLOCK_MONOTONIC) - began,
-              loop_cpu_ns.load());
-}
+int main(int argc, char** argv) { return time_loop(argc, argv, run); }

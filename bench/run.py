@@ -8,7 +8,7 @@ import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from measure import Command, peak_mib, run
@@ -118,6 +118,57 @@ class Bench:
             rows.append([title, *(f"{got[n].wall_ns:.1f}" if n in got else "-" for n in tracers)])
         print_table(["ns, with names that are", *tracers], rows)
 
+    def dialects(self) -> None:
+        t, half = self.tracers, self.ranges // 2
+        goals = {
+            "nvtxRangePushA": ("nvtx", 1.5),
+            "nvtxRangePushEx, coloured": ("coloured_nvtx", 1.5),
+            "__itt_task_begin": ("itt", 1.5),
+            "native back end": ("native", 1.15),
+        }
+        cases: dict[str, Case] = {"floor": (t.floor, Load(half))}
+        for name, (program, _) in goals.items():
+            cases[name] = (t.furrow, Load(half, program=program))
+        tracy, idle = "Tracy's static zones", "native, nobody listening"
+        cases[tracy] = (t.tracy, Load(self.ranges // 10, program="tracy"))
+        cases[idle] = (t.idle, Load(self.ranges * 10, program="native"))
+        got = self.medians(cases)
+        print_costs("begin + end", cases, got, "bytes", lambda cost: f"{cost.disk_bytes:.2f}")
+        for name, (_, goal) in goals.items():
+            if name in got:
+                ratio = got[name].wall_ns / got["floor"].wall_ns
+                self.target(name, f"at most {goal} x floor", f"{ratio:.2f} x", ratio <= goal)
+        if tracy in got:
+            ratio = got["native back end"].wall_ns / got[tracy].wall_ns
+            self.target(f"the same, against {tracy}", "at most 1 x", f"{ratio:.2f} x", ratio <= 1)
+        self.target(idle, "under 1 ns", f"{got[idle].wall_ns:.2f} ns", got[idle].wall_ns < 1)
+
+    def selection(self) -> None:
+        choices = ("--exclude=*", "--paused", "--delay=1h", "--capture=never")
+        ranges, furrow = self.ranges // 5, self.tracers.furrow
+        rows, worst = [], 0.0
+        for title, program in {
+            "ROCTx": "range",
+            "NVTX": "coloured_nvtx",
+            "ITT": "itt",
+            "native": "native",
+        }.items():
+            plain = Load(ranges, program=program)
+            cases: dict[str, Case] = {
+                "recorded": (furrow, plain),
+                "kept": (furrow, replace(plain, selection=("--include=*",))),
+            }
+            for choice in choices:
+                cases[choice] = (furrow, replace(plain, selection=(choice,), is_left_out=True))
+            if got := self.medians(cases):
+                rows.append([title, *(f"{cost.wall_ns:.1f}" for cost in got.values())])
+                worst = max(worst, *(got[c].wall_ns / got["recorded"].wall_ns for c in choices))
+        flags = [f"`{choice}`" for choice in choices]
+        print_table(["ns", "recorded", "recorded with `--include=*`", *flags], rows)
+        self.target(
+            "a range that is left out, at worst", "below 1 x recorded", f"{worst:.2f} x", worst < 1
+        )
+
     def tools(self) -> None:
         cases: dict[str, Case] = {"floor": (self.tracers.floor, Load(self.ranges))}
         kinds = {"empty callback": 0, "1 MiB buffer": 1 << 20, "4 KiB buffer": 4 << 10}
@@ -208,7 +259,16 @@ class Bench:
 
 PARTS = {
     part.__name__: part
-    for part in (Bench.record, Bench.names, Bench.tools, Bench.read, Bench.start, Bench.gromacs)
+    for part in (
+        Bench.record,
+        Bench.names,
+        Bench.dialects,
+        Bench.selection,
+        Bench.tools,
+        Bench.read,
+        Bench.start,
+        Bench.gromacs,
+    )
 }
 
 

@@ -23,6 +23,9 @@ class Load:
     threads: int = 1
     names: str = "plain"
     buffer_bytes: int = 0  # for a tool; with none it has a callback
+    program: str = "range"
+    selection: tuple[str, ...] = ()  # options of `furrow record`
+    is_left_out: bool = False  # by those options
 
 
 @dataclass(frozen=True)
@@ -78,10 +81,14 @@ class Tracers:
         self.output = scratch / "output"
 
     def loop(self, load: Load) -> Command:
-        return [self.programs / "range_loop", str(load.ranges), str(load.threads), load.names]
+        program = self.programs / f"{load.program}_loop"
+        if not program.exists():
+            raise SkippedError("it was not installed when the benchmark was built")
+        return [program, str(load.ranges), str(load.threads), load.names]
 
-    def record(self, trace: Path, command: Command) -> Command:
-        return [self.furrow_command, "record", "--quiet", "--force", "-o", trace, "--", *command]
+    def record(self, trace: Path, command: Command, *options: str) -> Command:
+        record: Command = [self.furrow_command, "record", "--quiet", "--force", "-o", trace]
+        return [*record, *options, "--", *command]
 
     def idle(self, load: Load) -> PerRange:
         return self._per_range(run(self.loop(load)))
@@ -93,12 +100,13 @@ class Tracers:
         return self._per_range(run(self._on_peer("floor", load)))
 
     def furrow(self, load: Load) -> PerRange:
-        cost = run(self.record(self.output, self.loop(load)))
+        cost = run(self.record(self.output, self.loop(load), *load.selection))
         summary = json.loads(
             run([self.furrow_command, "summary", self.output, "--format=json"]).output
         )
-        recorded = sum(row["count"] for row in summary["ranges"] if row["domain"] == "roctx")
-        if recorded != json.loads(cost.output)["ranges"] or not summary["complete"]:
+        recorded = sum(row["count"] for row in summary["ranges"] if row["domain"] != "furrow")
+        expected = 0 if load.is_left_out else json.loads(cost.output)["ranges"]
+        if recorded != expected or not summary["complete"]:
             raise RuntimeError(f"Furrow recorded {recorded} ranges of {load.ranges}")
         return self._per_range(cost)
 
@@ -130,7 +138,7 @@ class Tracers:
             return self._per_range(cost, cpu_s_of_daemon(daemon))
 
     def tracy(self, load: Load) -> PerRange:
-        command = self._on_peer("tracy", load)
+        command = self.loop(load) if load.program == "tracy" else self._on_peer("tracy", load)
         # Tracy announces itself by broadcast, so it gets a network with nothing but loopback.
         alone = ["unshare", "--map-root-user", "--net"]
         if not succeeds([*alone, "true"]):

@@ -3,7 +3,7 @@
 import pytest
 
 import vendors
-from harness import run
+from harness import TESTS, run
 
 
 @pytest.fixture
@@ -23,7 +23,9 @@ def test_tasks_nest_by_domain_whenever_their_handles_were_made(furrow, program):
     assert by_function["name"].startswith("task @ task (itt.c:")
     assert by_function["args"] == {"scope": "early"}
     assert trace.counts == {"early name": 1, "inner": 3, "crossing": 3, by_function["name"]: 1}
-    assert [(m["name"], m["args"]) for m in trace.select("mark")] == [("marker", {"scope": "other"})]
+    assert [(m["name"], m["args"]) for m in trace.select("mark")] == [
+        ("marker", {"scope": "other"})
+    ]
     assert (trace.select("thread")[0]["name"], trace.notices) == ("boss", {})
 
 
@@ -113,17 +115,22 @@ def test_the_users_own_collector_stays_and_they_are_told(furrow, program):
 
 
 def test_pytorch(furrow):
+    python = vendors.installed("pytorch", "bin/python", purpose="pytorch")
+    # conda-forge builds it without the calls to ITT.
+    prefix, source = python.parent.parent, TESTS.parent / "examples/pytorch_itt/add_itt.cpp"
+    torch = ["-std=c++20", f"-I{prefix}/include", f"-L{prefix}/lib", "-ltorch_cpu"]
+    run("g++", "-shared", "-fPIC", source, *vendors.itt(), *torch, "-o", "add_itt.so")
     script = """if True:
         import torch
+        torch.ops.load_library("./add_itt.so")
         weights = torch.ones(64, 64)
         with torch.autograd.profiler.emit_itt():
             for _ in range(20):
-                with torch.profiler.itt.range("step"):
+                with torch.profiler.record_function("step"):
                     total = torch.relu(weights @ weights).sum()
         print(total.item())
     """
-    python = vendors.installed("pytorch", "bin/python", purpose="pytorch")
-    trace = furrow.record(python, "-c", script, flags=["--trace=itt"])
+    trace = furrow.record(python, "-c", script)
     assert trace.recording.stdout == f"{64.0**3}\n"
     paths = trace.paths()
     assert paths["step"] == paths["step/aten::matmul/aten::mm"] == paths["step/aten::relu"] == 20
