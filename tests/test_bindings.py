@@ -79,7 +79,9 @@ def test_python_resumes_for_a_block(furrow):
             roctx.mark("inside")
         roctx.mark("after")
     """
-    assert [m["name"] for m in python(furrow, script, flags=["--paused"]).select("mark")] == ["inside"]
+    assert [m["name"] for m in python(furrow, script, flags=["--paused"]).select("mark")] == [
+        "inside"
+    ]
 
 
 def test_python_with_no_recording(furrow):

@@ -34,7 +34,16 @@ def test_each_back_end_gives_the_same_ranges(furrow, build, header, family, lang
     source = [*language, PROGRAMS / "dialects/instrumented.c", "-xnone"]
     choice = f"-DFURROW_USE_{back_end.upper()}"
     compiler = need(COMPILERS[family][".c"])
-    run(compiler, *STRICT, *header, choice, "-fno-exceptions", "-Wno-unused-command-line-argument", *source, *needs[back_end]())
+    run(
+        compiler,
+        *STRICT,
+        *header,
+        choice,
+        "-fno-exceptions",
+        "-Wno-unused-command-line-argument",
+        *source,
+        *needs[back_end](),
+    )
 
     assert run("./a.out").stdout == "50\n"
     trace = furrow.record("./a.out")

@@ -57,7 +57,10 @@ def test_colours_and_categories(furrow, any_nvtx):
     assert (row["category"], row["color"]) == ("input, 4000000000", "#ff00a0ff")
     note = "solver: read  [category input, 4000000000; color #ff00a0ff]"
     assert note in furrow("summary", "trace").stdout
-    assert ',solver,"input, 4000000000",#ff00a0ff,' in furrow("summary", "trace", "--format=csv").stdout
+    assert (
+        ',solver,"input, 4000000000",#ff00a0ff,'
+        in furrow("summary", "trace", "--format=csv").stdout
+    )
 
 
 def test_payloads_keep_their_types(furrow, any_nvtx):

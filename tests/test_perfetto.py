@@ -80,7 +80,19 @@ def summary_totals(trace):
     return totals(((r["domain"], r["name"]), r["count"], r.get("total_ns", 0)) for r in rows)
 
 
-@pytest.fixture(params=["nested", "spans", "processes", "many names", "tasks", "locks", "crossing", "nvtx", "itt"])
+@pytest.fixture(
+    params=[
+        "nested",
+        "spans",
+        "processes",
+        "many names",
+        "tasks",
+        "locks",
+        "crossing",
+        "nvtx",
+        "itt",
+    ]
+)
 def varied(request, furrow, build):
     scripts = {
         "nested": "repeat 9000 { push a push b mark m pop pop } push '' pop push open",

@@ -62,7 +62,12 @@ def steps(opening, closing):
 @pytest.mark.parametrize(("opening", "closing"), [("push", "pop"), ("start", "stop {}")])
 @pytest.mark.parametrize(
     ("occurrences", "marks"),
-    [("", "12345"), ("--occurrences 2-3", "23"), ("--occurrences 4", "4"), ("--occurrences 4-", "45")],
+    [
+        ("", "12345"),
+        ("--occurrences 2-3", "23"),
+        ("--occurrences 4", "4"),
+        ("--occurrences 4-", "45"),
+    ],
 )
 def test_capture_covers_all_threads(play, opening, closing, occurrences, marks):
     trace = play(f"--capture 'st*' {occurrences}", f"push all {steps(opening, closing)} pop")
@@ -82,7 +87,9 @@ def test_a_range_that_outlasts_the_capture_is_whole(play):
 
 def test_each_process_counts_its_own_occurrences(play):
     script = "push a fork { mark no push a mark child pop pop push a mark no pop } pop"
-    assert [m["name"] for m in play("--capture a --occurrences 1", script).select("mark")] == ["child"]
+    assert [m["name"] for m in play("--capture a --occurrences 1", script).select("mark")] == [
+        "child"
+    ]
 
 
 def test_delay_and_duration(play):

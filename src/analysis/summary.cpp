@@ -99,8 +99,7 @@ class Summarizer {
 
   void span(const Thread& thread, const Event& event, Ending ending) {
     const uint64_t ns = ending.ns - event.start_ns;
-    add(node_for(roots_of_thread_[thread.index]->ranges, event), thread, ns, ns,
-        ending.unfinished);
+    add(node_for(roots_of_thread_[thread.index]->ranges, event), thread, ns, ns, ending.unfinished);
   }
 
   void mark(const Thread& thread, const Event& event) {
@@ -198,7 +197,8 @@ class Summarizer {
         found != names_.end()) {
       return *found->second;
     }
-    Name& name = storage_->names.emplace_back(Name{label.operation, label.name, std::string(label.scope())});
+    Name& name =
+        storage_->names.emplace_back(Name{label.operation, label.name, std::string(label.scope())});
     names_[{name.operation->domain, name.text, name.scope}] = &name;
     return name;
   }

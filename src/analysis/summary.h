@@ -34,7 +34,7 @@ struct Row {
   uint64_t self_ns = 0;
   uint64_t unfinished = 0;
   const Name* name = nullptr;
-  size_t depth = 0;  // in the tree
+  size_t depth = 0;                  // in the tree
   std::unique_ptr<Details> details;  // null if there are none
 };
 
@@ -47,8 +47,8 @@ struct Group {
   const trace::Thread* thread = nullptr;  // one of its threads; null if there is no grouping
   // By self time. A tree is in pre-order, with siblings by total time.
   Table ranges;
-  Table marks;  // by count
-  Table counters;  // by count
+  Table marks;           // by count
+  Table counters;        // by count
   uint64_t self_ns = 0;  // of all rows
 };
 

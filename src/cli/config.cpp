@@ -18,7 +18,8 @@ struct Place {
 constexpr std::array kPlaces = {
     Place{"--rocm-path", "The folder that is laid out like ROCm, for ROCM_PATH", launch::rocm_path},
     Place{"--prefix", "The folder that Furrow is installed in", launch::install_prefix},
-    Place{"--python-path", "The folder of the Python package roctx, for PYTHONPATH", launch::python_path},
+    Place{"--python-path", "The folder of the Python package roctx, for PYTHONPATH",
+          launch::python_path},
     Place{"--fortran-module", "The source of the Fortran module roctx", launch::fortran_module},
 };
 

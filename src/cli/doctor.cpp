@@ -90,12 +90,9 @@ struct Check {
 };
 
 constexpr std::array kChecks = {
-    Check{"install", check_installation},
-    Check{"environment", check_environment},
-    Check{"clock", check_clock},
-    Check{"shared memory", check_shared_memory},
-    Check{"leftovers", check_leftovers},
-    Check{"roctx", check_roctx},
+    Check{"install", check_installation}, Check{"environment", check_environment},
+    Check{"clock", check_clock},          Check{"shared memory", check_shared_memory},
+    Check{"leftovers", check_leftovers},  Check{"roctx", check_roctx},
     Check{"openmp", check_openmp},
 };
 

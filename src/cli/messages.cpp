@@ -22,12 +22,14 @@ void explain_emptiness(const trace::Trace& trace) {
     return std::ranges::count(trace.notices, spec_of(notice).key, &trace::NoticeEntry::key) != 0;
   };
   if (has(Notice::kPaused)) {
-    say("the trace is empty, because recording was paused; roctxProfilerResume(0) or __itt_resume() turns it on");
+    say("the trace is empty, because recording was paused; roctxProfilerResume(0) or "
+        "__itt_resume() turns it on");
   } else if (has(Notice::kOutsideCapture)) {
     say("the trace is empty, because no process reached the range that --capture and --occurrences "
         "name; a pattern must match the whole name");
   } else if (has(Notice::kExcluded)) {
-    say("the trace is empty, because --include and --exclude left no name; a pattern must match the "
+    say("the trace is empty, because --include and --exclude left no name; a pattern must match "
+        "the "
         "whole name, as '*PME*' does");
   } else if (has(Notice::kOutsideWindow)) {
     say("the trace is empty, because nothing began in the time that --delay and --duration give");
@@ -53,8 +55,7 @@ void warn(const std::string& message) { say("warning: " + message); }
 
 void report_on(const trace::Trace& trace, bool quiet) {
   for (const trace::NoticeEntry& notice : trace.notices) {
-    const bool has_count =
-        notice.severity == Severity::kDropped || is_left_out(notice.key);
+    const bool has_count = notice.severity == Severity::kDropped || is_left_out(notice.key);
     const std::string text = (has_count ? readable_count(notice.count) + " " : "") + notice.message;
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);

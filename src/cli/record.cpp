@@ -141,7 +141,8 @@ Action define_record(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(one_of(selectable_domains()));
-  app.add_flag("--paused", recording.settings.paused, "Record nothing until roctxProfilerResume or __itt_resume");
+  app.add_flag("--paused", recording.settings.paused,
+               "Record nothing until roctxProfilerResume or __itt_resume");
   options->selection.define(app);
   app.add_option("--on-full", options->on_full, "What a thread does when its ring is full")
       ->transform(CLI::IsMember({"wait", "drop"}, CLI::ignore_case))

@@ -15,8 +15,9 @@ void add_patterns(const char* flag, const std::vector<std::string>& given, ring:
       throw CLI::ValidationError(flag, fmt::format("'{}' is not a pattern: {}", text, fault));
     }
     if (!into.add(text)) {
-      throw CLI::ValidationError(flag, fmt::format("its patterns take over {} bytes; join some with *",
-                                                   ring::Patterns::kBytes - 1));
+      throw CLI::ValidationError(flag,
+                                 fmt::format("its patterns take over {} bytes; join some with *",
+                                             ring::Patterns::kBytes - 1));
     }
   }
 }
@@ -41,7 +42,8 @@ uint64_t nanoseconds_in(const char* flag, const std::string& given) {
       if (rest == unit && number * ns <= kLongest) return static_cast<uint64_t>(number * ns);
     }
   }
-  throw CLI::ValidationError(flag, fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
+  throw CLI::ValidationError(flag,
+                             fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
 }
 
 void read_occurrences(const std::string& given, ring::Selection& selection) {
@@ -55,8 +57,8 @@ void read_occurrences(const std::string& given, ring::Selection& selection) {
   }
   if (!has_first || !rest.empty() || selection.first_occurrence == 0 ||
       selection.last_occurrence < selection.first_occurrence) {
-    throw CLI::ValidationError(
-        "--occurrences", fmt::format("'{}' is not N, N-M or N-, counting up from 1", given));
+    throw CLI::ValidationError("--occurrences",
+                               fmt::format("'{}' is not N, N-M or N-, counting up from 1", given));
   }
 }
 
@@ -71,11 +73,13 @@ void SelectionOptions::define(CLI::App& app) {
         ->trigger_on_parse()
         ->type_name("PATTERN");
   };
-  add_patterns_option("--include", include_, "Record only names that match, as in 'PME*'; may repeat");
+  add_patterns_option("--include", include_,
+                      "Record only names that match, as in 'PME*'; may repeat");
   add_patterns_option("--exclude", exclude_, "Leave out names that match; may repeat");
   CLI::Option* capture =
       add_patterns_option("--capture", capture_, "Record only while a range of this name is open");
-  app.add_option("--occurrences", occurrences_, "Which of those ranges to record in, counting from 1")
+  app.add_option("--occurrences", occurrences_,
+                 "Which of those ranges to record in, counting from 1")
       ->type_name("N[-M]")
       ->needs(capture);
   app.add_option("--delay", delay_, "Record nothing for this long, as in 500ms or 2s")

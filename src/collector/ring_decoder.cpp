@@ -84,8 +84,7 @@ void RingDecoder::decode_burst(uint64_t most_words) {
     if (time > latest) break;
     if (ring::kind_of(word) == Kind::kEvent) {
       if (subject >= slots.size() || !burst.begin(slots[subject].name, time)) break;
-    } else if (ring::kind_of(word) != Kind::kEnd ||
-               !burst.end(subject, time)) {
+    } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(subject, time)) {
       break;
     }
   }
@@ -107,7 +106,8 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
     case Shape::kRange: thread_->begin(name, time, args); break;
     case Shape::kSpan: thread_->writer().start(name, time, lead[0], args); break;
     case Shape::kInterval:
-      thread_->writer().interval(name, time, std::min(lead[0], time), std::min(lead[1], time), args);
+      thread_->writer().interval(name, time, std::min(lead[0], time), std::min(lead[1], time),
+                                 args);
       break;
     case Shape::kCounter:
     case Shape::kMark: thread_->writer().mark(name, time, args); break;
@@ -176,8 +176,7 @@ bool RingDecoder::decode_thread_name(Word word) {
 }
 
 bool RingDecoder::take_text(uint64_t bytes, std::string& text) {
-  if (bytes > kMaxLabelBytes ||
-      ring_.available() < ring::words_for(bytes)) {
+  if (bytes > kMaxLabelBytes || ring_.available() < ring::words_for(bytes)) {
     return false;
   }
   text.resize(bytes);

@@ -46,7 +46,7 @@ class JsonlWriter {
     end_line();
   }
 
- void counter(const Thread& thread, const Event& sample) {
+  void counter(const Thread& thread, const Event& sample) {
     event(R"({"type":"counter")", thread, sample, {sample.start_ns, false});
     end_line();
   }
@@ -84,7 +84,8 @@ class JsonlWriter {
   }
 
   void real(double value) {
-    if (!std::isfinite(value)) return text(":", fmt::format("{}", value));  // JSON has no such number
+    if (!std::isfinite(value))
+      return text(":", fmt::format("{}", value));  // JSON has no such number
     out_ += fmt::format(":{}", value);
   }
 

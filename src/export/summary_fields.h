@@ -44,7 +44,8 @@ inline constexpr auto kValueFields = std::to_array<ValueField>({
 
 // A whole number with all its digits, and any other with those that a double has.
 inline std::string exact_number(long double number) {
-  if (number == std::trunc(number) && std::abs(number) < 0x1p64L) return fmt::format("{:.0f}", number);
+  if (number == std::trunc(number) && std::abs(number) < 0x1p64L)
+    return fmt::format("{:.0f}", number);
   const auto rounded = static_cast<double>(number);
   return std::isfinite(rounded) ? fmt::format("{}", rounded) : fmt::format("{:.17g}", number);
 }

@@ -81,7 +81,7 @@ void write_ranges(const analysis::Summary& summary, Output& output) {
 }
 
 void write_instants(const analysis::Summary& summary, std::string_view name,
-                    analysis::Table Group::*table, Output& output) {
+                    analysis::Table Group::* table, Output& output) {
   List list(output, name);
   for (const Group& group : summary.groups) {
     for (const Row* row : (group.*table).rows) {

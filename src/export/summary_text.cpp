@@ -152,8 +152,7 @@ class TextWriter {
            readable_duration(durations.total()), readable_count(durations.count()), count_width,
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
-           shown(*row->name, row->depth),
-           notes_on(*row));
+           shown(*row->name, row->depth), notes_on(*row));
     }
     write_rest(group.ranges.all_rows, rows.size());
   }
@@ -164,7 +163,8 @@ class TextWriter {
     const size_t width = std::max<size_t>(readable_count(rows[0]->durations.count()).size(), 6);
     line("\n{:>{}}  domain  {}", "count", width, title);
     for (const Row* row : rows) {
-      line("{:>{}}  {}{}", readable_count(row->durations.count()), width, shown(*row->name), notes_on(*row));
+      line("{:>{}}  {}{}", readable_count(row->durations.count()), width, shown(*row->name),
+           notes_on(*row));
     }
     write_rest(table.all_rows, rows.size());
   }

@@ -67,8 +67,9 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
   for (const Injection& injection : kInjections) {
     const char* rival = rival_in(injection);
     if (rival == nullptr || !settings.records(injection.domain)) continue;
-    obstacles.push_back(fmt::format("{} is not recorded, because {} gives it to {}; unset that to record it",
-                                    name_of(injection.domain), injection.variable, rival));
+    obstacles.push_back(
+        fmt::format("{} is not recorded, because {} gives it to {}; unset that to record it",
+                    name_of(injection.domain), injection.variable, rival));
   }
   return obstacles;
 }

@@ -16,7 +16,7 @@ struct DomainSpec {
 };
 
 inline constexpr std::array kDomains = {
-    DomainSpec{"roctx", true},  DomainSpec{"nvtx", true}, DomainSpec{"itt", true},
+    DomainSpec{"roctx", true},  DomainSpec{"nvtx", true},    DomainSpec{"itt", true},
     DomainSpec{"user", true},  // the native back end of furrow/instrumentation.h
     DomainSpec{"openmp", true}, DomainSpec{"furrow", false},  // the recorder's own overhead
 };

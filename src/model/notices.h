@@ -25,36 +25,39 @@ enum class Severity : uint8_t {
   X(kCollectorStalled, "collector_stalled", kDropped,                                              \
     "events were dropped because the collector did not respond; check the disk that it writes to") \
   X(kNoRing, "no_ring", kDropped,                                                                  \
-    "events were dropped because a thread could not get a ring; check `furrow doctor` and ulimit, " \
-    "and that the program does not change its user") \
+    "events were dropped because a thread could not get a ring; check `furrow doctor` and "        \
+    "ulimit, "                                                                                     \
+    "and that the program does not change its user")                                               \
   X(kReentered, "reentered", kDropped,                                                             \
-    "events were dropped because a signal handler made them while another was being recorded, " \
-    "or had jumped out of that call")     \
+    "events were dropped because a signal handler made them while another was being recorded, "    \
+    "or had jumped out of that call")                                                              \
   X(kTooDeep, "too_deep", kDropped,                                                                \
     "OpenMP events were dropped because a thread had too many constructs open or locks held")      \
-  X(kTooManyOpen, "too_many_open", kDropped, \
-    "ITT events were dropped because tens of thousands of tasks, frames and events were open") \
+  X(kTooManyOpen, "too_many_open", kDropped,                                                       \
+    "ITT events were dropped because tens of thousands of tasks, frames and events were open")     \
   X(kUnmatchedPop, "unmatched_pop", kMisuse, "pop with no range open")                             \
   X(kUnknownStop, "unknown_stop", kMisuse, "stop of an unknown or already stopped range id")       \
-  X(kOpenId, "open_id", kMisuse, "ITT task or region with an id that is already open, left out") \
+  X(kOpenId, "open_id", kMisuse, "ITT task or region with an id that is already open, left out")   \
   X(kNullName, "null_name", kMisuse, "null name, recorded as (null)")                              \
   X(kLongName, "long_name", kMisuse, "name longer than 4096 bytes, cut")                           \
-  X(kLongTag, "long_tag", kMisuse, "domain, category or metadata longer than 1024 bytes, cut") \
-  X(kBadWideText, "bad_wide_text", kMisuse, "wide string that is not Unicode, recorded with U+FFFD") \
-  X(kBadAttributes, "bad_attributes", kMisuse, \
-    "NVTX attributes that are null, too short or of an unknown type; the rest was recorded") \
-  X(kBadHandle, "bad_handle", kMisuse, "null or unknown handle, or null data") \
-  X(kBadTimes, "bad_times", kMisuse, "ITT frame whose times are not from __itt_get_timestamp, left out") \
+  X(kLongTag, "long_tag", kMisuse, "domain, category or metadata longer than 1024 bytes, cut")     \
+  X(kBadWideText, "bad_wide_text", kMisuse,                                                        \
+    "wide string that is not Unicode, recorded with U+FFFD")                                       \
+  X(kBadAttributes, "bad_attributes", kMisuse,                                                     \
+    "NVTX attributes that are null, too short or of an unknown type; the rest was recorded")       \
+  X(kBadHandle, "bad_handle", kMisuse, "null or unknown handle, or null data")                     \
+  X(kBadTimes, "bad_times", kMisuse,                                                               \
+    "ITT frame whose times are not from __itt_get_timestamp, left out")                            \
   X(kBadThreadId, "bad_thread_id", kMisuse, "pause or resume of an impossible thread id")          \
   X(kPaused, "paused", kInfo, "events were left out while recording was paused")                   \
-  X(kExcluded, "excluded", kInfo, "events were left out by --include or --exclude") \
-  X(kOutsideWindow, "outside_window", kInfo, "events were left out by --delay or --duration") \
-  X(kOutsideCapture, "outside_capture", kInfo, "events were left out by --capture") \
-  X(kTooManyCaptures, "too_many_captures", kWarning, \
+  X(kExcluded, "excluded", kInfo, "events were left out by --include or --exclude")                \
+  X(kOutsideWindow, "outside_window", kInfo, "events were left out by --delay or --duration")      \
+  X(kOutsideCapture, "outside_capture", kInfo, "events were left out by --capture")                \
+  X(kTooManyCaptures, "too_many_captures", kWarning,                                               \
     "over 64 start/stop ranges that --capture names were open at once; the rest captured nothing") \
-  X(kTooManyScopes, "too_many_scopes", kWarning, \
-    "there are over 250 NVTX and ITT domains; the rest share one stack of ranges") \
-  X(kNotRecorded, "not_recorded", kWarning, "Furrow does not record {}") \
+  X(kTooManyScopes, "too_many_scopes", kWarning,                                                   \
+    "there are over 250 NVTX and ITT domains; the rest share one stack of ranges")                 \
+  X(kNotRecorded, "not_recorded", kWarning, "Furrow does not record {}")                           \
   X(kOnLibomp, "on_libomp", kInfo,                                                                 \
     "GCC's libgomp cannot be traced, so OpenMP ran on LLVM's libomp ({}); --keep-libgomp turns "   \
     "this off")                                                                                    \
@@ -88,9 +91,9 @@ constexpr const NoticeSpec& spec_of(Notice notice) { return kNotices[index_of(no
 
 // Whether it counts events that the user or the program did not want recorded.
 constexpr bool is_left_out(std::string_view key) {
-  return std::ranges::any_of(
-      std::array{Notice::kPaused, Notice::kExcluded, Notice::kOutsideWindow, Notice::kOutsideCapture},
-      [key](Notice notice) { return spec_of(notice).key == key; });
+  return std::ranges::any_of(std::array{Notice::kPaused, Notice::kExcluded, Notice::kOutsideWindow,
+                                        Notice::kOutsideCapture},
+                             [key](Notice notice) { return spec_of(notice).key == key; });
 }
 
 }  // namespace furrow

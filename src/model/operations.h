@@ -57,11 +57,12 @@ constexpr OperationSpec valued(Domain domain, Shape shape, Text op, ArgSpec arg,
   return {domain, shape, op, "", {arg}, "", static_cast<int>(type)};
 }
 // One row for each type of Value.
-#define FURROW_VALUED(domain, shape, op, arg)                                   \
-  valued(Domain::domain, shape, op, {arg, kUnsigned}, Value::Type::kUnsigned),  \
-      valued(Domain::domain, shape, op, {arg, kSigned}, Value::Type::kSigned),  \
+#define FURROW_VALUED(domain, shape, op, arg)                                  \
+  valued(Domain::domain, shape, op, {arg, kUnsigned}, Value::Type::kUnsigned), \
+      valued(Domain::domain, shape, op, {arg, kSigned}, Value::Type::kSigned), \
       valued(Domain::domain, shape, op, {arg, kReal}, Value::Type::kReal)
-#define FURROW_NVTX(shape, op) {Domain::kNvtx, shape, op}, FURROW_VALUED(kNvtx, shape, op, kPayloadArg)
+#define FURROW_NVTX(shape, op) \
+  {Domain::kNvtx, shape, op}, FURROW_VALUED(kNvtx, shape, op, kPayloadArg)
 
 constexpr OperationSpec omp(Shape shape, Text op, Text title, ArgSpecs args = {},
                             TeamRole role = TeamRole::kNone) {
@@ -276,7 +277,7 @@ class Variants {
     return rows_[variant < rows_.size() ? variant : 0];
   }
 
- constexpr Operation operator[](Value value) const {
+  constexpr Operation operator[](Value value) const {
     return (*this)[static_cast<unsigned>(value.type)];
   }
 

@@ -1,5 +1,5 @@
-// Patterns for names, as in a shell: * ? [a-z] [!a-z], and \ before a letter that stands for itself.
-// Not fnmatch, which may allocate and follows the program's locale.
+// Patterns for names, as in a shell: * ? [a-z] [!a-z], and \ before a letter that stands for
+// itself. Not fnmatch, which may allocate and follows the program's locale.
 #pragma once
 
 #include <cstdint>

@@ -115,7 +115,9 @@ class NameCache {
 
   // Inverted, so that a null name does not match an empty entry.
   static uintptr_t short_key(const char* name) { return ~reinterpret_cast<uintptr_t>(name); }
-  static uintptr_t long_key(const char* name) { return short_key(name) ^ uintptr_t{1} << 63; }
+  static uintptr_t long_key(const char* name) {
+    return short_key(name) ^ uintptr_t { 1 } << 63;
+  }
   static size_t place_of(const char* name, Style style) {
     const uint64_t both = reinterpret_cast<uintptr_t>(name) + static_cast<uint64_t>(style);
     return (both * kGoldenRatio) >> (64 - kRecentBits);

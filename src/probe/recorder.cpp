@@ -236,7 +236,8 @@ void Recorder::name_thread(ring::NameSource source, std::string_view name, uint3
     if (from_user) count_drop();
     return;
   }
-  thread_->ring.put(record(tag(Kind::kThreadName, static_cast<size_t>(source)), uint64_t{tid} << 16 | name.size()));
+  thread_->ring.put(record(tag(Kind::kThreadName, static_cast<size_t>(source)),
+                           uint64_t{tid} << 16 | name.size()));
   thread_->ring.put_bytes(name.data(), name.size());
   thread_->ring.commit();
 }

@@ -39,7 +39,8 @@ std::string_view Recorder::with_tags(std::string_view text, Subject::Tags tags) 
 }
 
 void Recorder::put_definition(ring::Kind kind, uint32_t slot, Operation operation, size_t bytes) {
-  thread_->ring.put(ring::record(ring::tag(kind, slot), ring::definition(stack_, operation, bytes)));
+  thread_->ring.put(
+      ring::record(ring::tag(kind, slot), ring::definition(stack_, operation, bytes)));
 }
 
 uint32_t Recorder::define_site(const NameCache::Key& key, const Subject& subject,

@@ -39,7 +39,8 @@ bool take_over(Thread& thread) {
 }
 
 void give_ring(Thread& thread) {
-  thread.ring = create_ring(process_number(thread.pid), thread.rings_before, thread.is_wiped_on_fork);
+  thread.ring =
+      create_ring(process_number(thread.pid), thread.rings_before, thread.is_wiped_on_fork);
 }
 
 Thread* reuse_or_create(uint32_t pid) {

@@ -69,11 +69,12 @@ struct Thread {
   }
   void note_end(Stack stack) {
     uint64_t& depth = stacks[index_of(stack)].capture_depth;
-    if (depth != 0 && --depth == 0) selection::end_capture();
+    if (depth == 0) return;
+    if (--depth == 0) selection::end_capture();
   }
 
   ring::Producer ring;  // first, for furrow/detail/link.h
-  uint32_t tid;  // 0: not attached
+  uint32_t tid;         // 0: not attached
   uint32_t pid;
   uint64_t unrecorded_total;
   bool lost_an_end;  // nesting would be wrong from here on
@@ -92,7 +93,7 @@ struct Thread {
   std::atomic<uint32_t> ending_tid;  // set once the thread has begun to exit
 
   struct StackState {
-    uint64_t unrecorded;  // innermost ranges that were not recorded, so their ends must not be
+    uint64_t unrecorded;     // innermost ranges that were not recorded, so their ends must not be
     uint64_t capture_depth;  // open ranges from the capture range inwards, if it is open
   };
   std::array<StackState, kStacks> stacks;

@@ -140,7 +140,8 @@ class Replay {
   }
 
   [[gnu::noinline]] const uint64_t* play_other_shape(const Thread& thread, const Label& label,
-                                                       const uint64_t* word, uint64_t now, const Timebase& timebase) {
+                                                     const uint64_t* word, uint64_t now,
+                                                     const Timebase& timebase) {
     if (label.shape == Shape::kMark) {
       consumer_.mark(thread, {&label, word, now});
     } else if (label.shape == Shape::kCounter) {

@@ -78,8 +78,8 @@ class ThreadWriter {
     }
 
     bool end(size_t stack, Ticks time) {
-      if (depth_ == 0 || index_of(stack_[depth_ - 1].name->stack_) != stack || !add(kEndInnermost, time))
-          [[unlikely]] {
+      if (depth_ == 0 || index_of(stack_[depth_ - 1].name->stack_) != stack ||
+          !add(kEndInnermost, time)) [[unlikely]] {
         return false;
       }
       --depth_;

@@ -31,7 +31,11 @@ def need(program):
 
 
 def environment(changes=None):
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "KMP_", "GOMP_", "NVTX_", "INTEL_"))}
+    kept = {
+        k: v
+        for k, v in os.environ.items()
+        if not k.startswith(("OMP_", "KMP_", "GOMP_", "NVTX_", "INTEL_"))
+    }
     # The rest matters only where the build has sanitizers: a test's own programs leak, and crash.
     return {
         **kept,

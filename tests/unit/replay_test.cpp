@@ -153,7 +153,8 @@ TEST(Replay, CarriesOpenRangesAcrossFullChunks) {
   ThreadWriter writer(scratch.stream, {1, 1, 1, 1});
   ThreadWriter::Name name(operation("roctxRangePushA"), "level");
   for (uint64_t level = 0; level < kDepth; ++level) writer.begin(name, level, {});
-  for (uint64_t level = 0; level < kDepth; ++level) writer.end(stack_of(Domain::kRoctx), kDepth + level);
+  for (uint64_t level = 0; level < kDepth; ++level)
+    writer.end(stack_of(Domain::kRoctx), kDepth + level);
   writer.flush();
   scratch.stream.end({}, 2 * kDepth);
 

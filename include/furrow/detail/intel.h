@@ -48,6 +48,6 @@ FURROW_INLINE void furrow_mark(const char* name) {
 
 FURROW_INLINE void furrow_counter(const char* name, double value) {
   if (!furrow_domain()) return;
-  __itt_counter_set_value(__itt_counter_create_typed(name, FURROW_ITT_DOMAIN, __itt_metadata_double),
-                          &value);
+  __itt_counter_set_value(
+      __itt_counter_create_typed(name, FURROW_ITT_DOMAIN, __itt_metadata_double), &value);
 }

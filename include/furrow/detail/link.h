@@ -1,7 +1,9 @@
-/* What the native back end of furrow/instrumentation.h shares with the recorder. Not for direct use.
+/* What the native back end of furrow/instrumentation.h shares with the recorder. Not for direct
+   use.
 
    Compiled programs depend on these layouts, so they never change. A recorder whose own layout
-   differs gives a gate that is never FURROW_GATE_OPEN, and then gets every event through `calls`. */
+   differs gives a gate that is never FURROW_GATE_OPEN, and then gets every event through `calls`.
+ */
 #ifndef FURROW_DETAIL_LINK_H
 #define FURROW_DETAIL_LINK_H
 
@@ -40,10 +42,10 @@ struct furrow_calls {
 
 /* Each program and each library has one. The recorder fills it in, and `gate` last. */
 struct furrow_link {
-  const uint32_t* gate; /* null: nobody listens */
-  uintptr_t salt;       /* tells this module from an earlier one at the same address */
-  intptr_t lane_offset; /* from the thread pointer to the pointer to the thread's lane */
-  intptr_t level_offset; /* from the thread pointer to its count of open ranges */
+  const uint32_t* gate;     /* null: nobody listens */
+  uintptr_t salt;           /* tells this module from an earlier one at the same address */
+  intptr_t lane_offset;     /* from the thread pointer to the pointer to the thread's lane */
+  intptr_t level_offset;    /* from the thread pointer to its count of open ranges */
   intptr_t literals_offset; /* from a lane to its literals */
   struct furrow_lane* busy; /* stands in for a lane while it is written to */
   uint64_t end_tag;

@@ -65,7 +65,7 @@ class Writer {
     sequence_.write_event(mark.start_ns, opening(event::Type::kInstant, track, thread, mark));
   }
 
- void counter(const Thread& thread, const Event& sample) {
+  void counter(const Thread& thread, const Event& sample) {
     protozero::pbf_writer writer =
         new_event(event::Type::kCounter, tracks_.for_counter(thread, *sample.label));
     const ArgType type = sample.label->operation->args[0].type;

@@ -72,10 +72,10 @@ uint64_t Tracks::for_counter(const trace::Thread& thread, const trace::Label& la
   uint64_t& uuid = of_counter_[{thread.process->index, label.operation->domain, scope, label.name}];
   if (uuid != 0) return uuid;
   return uuid = describe(sequence_, ++last_uuid_, [&](protozero::pbf_writer& track) {
-    track.add_uint64(track::kParentUuid, of_process_[thread.process->index]);
-    track.add_string(track::kName, scope.empty() ? label.name : scope + ": " + label.name);
-    track.add_message(track::kCounter, std::string());
-  });
+           track.add_uint64(track::kParentUuid, of_process_[thread.process->index]);
+           track.add_string(track::kName, scope.empty() ? label.name : scope + ": " + label.name);
+           track.add_message(track::kCounter, std::string());
+         });
 }
 
 uint64_t Tracks::for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,

@@ -9,8 +9,8 @@
 
 namespace furrow::annotation {
 
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local std::array<int, kStacks>
-    open_ranges{};
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local std::array<int, kStacks> open_ranges{};
 
 // Returns whether the domain is recorded, and readies its gate for the quick path.
 bool join(Domain domain);

@@ -141,27 +141,28 @@ void offer_events(const StaticPart& part) {
 }
 
 void offer_counters(const StaticPart& part) {
-  offer(part,
-        {{"counter_create",
-          [](const char* name, const char* domain) {
-            return create_counter(name, domain, DataType::kU64);
-          }},
-         {"counter_create_typed", create_counter},
-         {"counter_create_v3",
-          [](DomainPointer domain, const char* name, DataType type) {
-            return create_counter(name, domain == nullptr ? nullptr : domain->name, type);
-          }},
-         {"counter_inc", [](CounterHandle* counter) { add_to_counter(counter, 1); }},
-         {"counter_dec", [](CounterHandle* counter) { add_to_counter(counter, -1); }},
-         {"counter_inc_delta", step_counter<1>},
-         {"counter_dec_delta", step_counter<-1>},
-         {"counter_inc_v3", [](DomainPointer in, Text name) { step_named_counter<1>(in, name, 1); }},
-         {"counter_dec_v3", [](DomainPointer in, Text name) { step_named_counter<-1>(in, name, 1); }},
-         {"counter_inc_delta_v3", step_named_counter<1>},
-         {"counter_dec_delta_v3", step_named_counter<-1>},
-         {"counter_set_value", set_counter},
-         {"counter_set_value_v3", set_counter},
-         {"counter_set_value_ex", Timed<set_counter>::call}});
+  offer(
+      part,
+      {{"counter_create",
+        [](const char* name, const char* domain) {
+          return create_counter(name, domain, DataType::kU64);
+        }},
+       {"counter_create_typed", create_counter},
+       {"counter_create_v3",
+        [](DomainPointer domain, const char* name, DataType type) {
+          return create_counter(name, domain == nullptr ? nullptr : domain->name, type);
+        }},
+       {"counter_inc", [](CounterHandle* counter) { add_to_counter(counter, 1); }},
+       {"counter_dec", [](CounterHandle* counter) { add_to_counter(counter, -1); }},
+       {"counter_inc_delta", step_counter<1>},
+       {"counter_dec_delta", step_counter<-1>},
+       {"counter_inc_v3", [](DomainPointer in, Text name) { step_named_counter<1>(in, name, 1); }},
+       {"counter_dec_v3", [](DomainPointer in, Text name) { step_named_counter<-1>(in, name, 1); }},
+       {"counter_inc_delta_v3", step_named_counter<1>},
+       {"counter_dec_delta_v3", step_named_counter<-1>},
+       {"counter_set_value", set_counter},
+       {"counter_set_value_v3", set_counter},
+       {"counter_set_value_ex", Timed<set_counter>::call}});
 }
 
 // Metadata is recorded where it is added, whatever it is said to belong to.

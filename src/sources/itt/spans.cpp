@@ -68,7 +68,9 @@ const char* name_of(int event) {
 void begin_overlapped(const DomainHandle* domain, Id id, Id /*parent*/, const StringHandle* name) {
   begin_span(kOverlapped, key_of(kOverlapped, domain, id), {domain, name});
 }
-void end_overlapped(const DomainHandle* domain, Id id) { end_span(key_of(kOverlapped, domain, id)); }
+void end_overlapped(const DomainHandle* domain, Id id) {
+  end_span(key_of(kOverlapped, domain, id));
+}
 
 void begin_region(const DomainHandle* domain, Id id, Id /*parent*/, const StringHandle* name) {
   begin_span(kRegion, key_of(kRegion, domain, id), {domain, name});
@@ -76,7 +78,8 @@ void begin_region(const DomainHandle* domain, Id id, Id /*parent*/, const String
 void end_region(const DomainHandle* domain, Id id) { end_span(key_of(kRegion, domain, id)); }
 
 void begin_frame(const DomainHandle* domain, const Id* id) {
-  begin_span(kFrame, key_of(kFrame, domain, id == nullptr ? Id{} : *id), {nullptr, name_of(domain)});
+  begin_span(kFrame, key_of(kFrame, domain, id == nullptr ? Id{} : *id),
+             {nullptr, name_of(domain)});
 }
 void end_frame(const DomainHandle* domain, const Id* id) {
   end_span(key_of(kFrame, domain, id == nullptr ? Id{} : *id));

@@ -96,7 +96,8 @@ extern "C" [[gnu::visibility("default")]] const furrow_calls* furrow_connect_1(f
     return &kCalls;
   }
   link->lane_offset = distance(furrow_thread_pointer(), &probe::this_thread);
-  link->level_offset = distance(furrow_thread_pointer(), &annotation::open_ranges[index_of(kStack)]);
+  link->level_offset =
+      distance(furrow_thread_pointer(), &annotation::open_ranges[index_of(kStack)]);
   link->literals_offset = distance(&probe::busy_thread, probe::busy_thread.names.literals());
   link->busy = reinterpret_cast<furrow_lane*>(&probe::busy_thread);
   link->end_tag = ring::tag(ring::Kind::kEnd, index_of(kStack));

@@ -108,8 +108,8 @@ constexpr uint32_t kStyledCategories = 1 << 13;
 probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::Type payload) {
   const bool has_color = attributes.color_type == kArgb;
   const uint64_t color = has_color ? uint64_t{attributes.color} << 1 | 1 : 0;
-  return annotation::style_of(
-      scope, (color * kStyledCategories + attributes.category) << 2 | static_cast<uint8_t>(payload));
+  return annotation::style_of(scope, (color * kStyledCategories + attributes.category) << 2 |
+                                         static_cast<uint8_t>(payload));
 }
 
 [[gnu::noinline]] int push_slowly(const Scope& scope, const Attributes* given, int level) {
@@ -119,7 +119,8 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
   const bool has_style = attributes.category < kStyledCategories;
   const probe::Style style = style_of(scope, attributes, payload.type);
   with_message(attributes, [&](const char* name) {
-    if (has_style && annotation::begin_carefully(kDomain, scope.stack, name, style, payload)) return;
+    if (has_style && annotation::begin_carefully(kDomain, scope.stack, name, style, payload))
+      return;
     const Tags tags(scope, attributes);
     Recorder recorder(kDomain, scope.stack);
     if (has_style) {

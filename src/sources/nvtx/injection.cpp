@@ -54,12 +54,12 @@ void fill(const Callbacks& callbacks, Module module, std::initializer_list<Funct
 
 void fill_all(const Callbacks& callbacks) {
   constexpr auto kNameCategory = Forms<name_category>::with_no_domain;
-  fill(callbacks, Module::kCore,
-       {erased(Forms<mark>::with_no_domain), FURROW_TEXT_FORMS(Forms<mark>::with_text),
-        erased(Forms<start>::with_no_domain), FURROW_TEXT_FORMS(Forms<start>::with_text),
-        erased(Forms<stop>::with_no_domain), erased(push), FURROW_TEXT_FORMS(push_text),
-        erased(pop), FURROW_TEXT_FORMS(kNameCategory, uint32_t),
-        FURROW_TEXT_FORMS(name_thread, uint32_t)});
+  fill(
+      callbacks, Module::kCore,
+      {erased(Forms<mark>::with_no_domain), FURROW_TEXT_FORMS(Forms<mark>::with_text),
+       erased(Forms<start>::with_no_domain), FURROW_TEXT_FORMS(Forms<start>::with_text),
+       erased(Forms<stop>::with_no_domain), erased(push), FURROW_TEXT_FORMS(push_text), erased(pop),
+       FURROW_TEXT_FORMS(kNameCategory, uint32_t), FURROW_TEXT_FORMS(name_thread, uint32_t)});
   fill(callbacks, Module::kDomains,
        {erased(mark), erased(start), erased(stop), erased(push_in_domain), erased(pop_in_domain),
         erased(create_resource), /*destroy it*/ nullptr,
@@ -71,13 +71,13 @@ void fill_all(const Callbacks& callbacks) {
   fill(callbacks, Module::kCudaRuntime,
        {FURROW_NAMING("nvtxNameCudaDevice", int), FURROW_NAMING("nvtxNameCudaStream", uintptr_t),
         FURROW_NAMING("nvtxNameCudaEvent", uintptr_t)});
-  fill(callbacks, Module::kOpenCl,
-       {FURROW_NAMING("nvtxNameClDevice", uintptr_t), FURROW_NAMING("nvtxNameClContext", uintptr_t),
-        FURROW_NAMING("nvtxNameClCommandQueue", uintptr_t),
-        FURROW_NAMING("nvtxNameClMemObject", uintptr_t),
-        FURROW_NAMING("nvtxNameClSampler", uintptr_t),
-        FURROW_NAMING("nvtxNameClProgram", uintptr_t),
-        FURROW_NAMING("nvtxNameClEvent", uintptr_t)});
+  fill(
+      callbacks, Module::kOpenCl,
+      {FURROW_NAMING("nvtxNameClDevice", uintptr_t), FURROW_NAMING("nvtxNameClContext", uintptr_t),
+       FURROW_NAMING("nvtxNameClCommandQueue", uintptr_t),
+       FURROW_NAMING("nvtxNameClMemObject", uintptr_t),
+       FURROW_NAMING("nvtxNameClSampler", uintptr_t), FURROW_NAMING("nvtxNameClProgram", uintptr_t),
+       FURROW_NAMING("nvtxNameClEvent", uintptr_t)});
   fill(callbacks, Module::kSync, {erased([](const Scope*, const void*) -> const void* {
          annotation::note_not_recorded("NVTX's user-defined synchronisation objects");
          return nullptr;

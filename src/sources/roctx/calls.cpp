@@ -77,7 +77,8 @@ roctx_range_id_t start(const char* name) {
   if (nobody_listens()) return id;
   tell_roctracer(RoctracerCall::kStart, name, id);
   Recorder recorder(kDomain);
-  recorder.start(span_ids, id, operation("roctxRangeStartA"), Subject::text(recorder.checked(name)));
+  recorder.start(span_ids, id, operation("roctxRangeStartA"),
+                 Subject::text(recorder.checked(name)));
   return id;
 }
 

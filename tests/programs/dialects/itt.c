@@ -152,9 +152,11 @@ static void two_copies(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(tasks),   SCENARIO(overlapped), SCENARIO(frames),
-                                 SCENARIO(events),  SCENARIO(counters),   SCENARIO(metadata),
-                                 SCENARIO(control), SCENARIO(bad_input),  SCENARIO(two_copies), {0}};
+  const struct scenario all[] = {SCENARIO(tasks),      SCENARIO(overlapped),
+                                 SCENARIO(frames),     SCENARIO(events),
+                                 SCENARIO(counters),   SCENARIO(metadata),
+                                 SCENARIO(control),    SCENARIO(bad_input),
+                                 SCENARIO(two_copies), {0}};
   (void)argc;
   early = __itt_domain_create("early");
   early_name = TEXT("early name");

@@ -81,8 +81,13 @@ static void plugins(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(threads), SCENARIO(evicted), SCENARIO(paused),
-                                 SCENARIO(forked),  SCENARIO(killed),  SCENARIO(plugins), {0}};
+  const struct scenario all[] = {SCENARIO(threads),
+                                 SCENARIO(evicted),
+                                 SCENARIO(paused),
+                                 SCENARIO(forked),
+                                 SCENARIO(killed),
+                                 SCENARIO(plugins),
+                                 {0}};
   (void)argc;
   return run_scenarios(all, argv + 1);
 }

@@ -100,17 +100,17 @@ static void styles(void) {
   }
 }
 
-#define WITH_PAYLOAD(type, member, value)                   \
-  do {                                                      \
-    nvtxEventAttributes_t attributes = named("payload");    \
-    attributes.payloadType = NVTX_PAYLOAD_TYPE_##type;      \
-    attributes.payload.ullValue = 0xdeadbeefdeadbeef;       \
-    attributes.payload.member = value;                      \
-    nvtxRangePushEx(&attributes);                           \
-    nvtxRangePop();                                         \
-    nvtxMarkEx(&attributes);                                \
-    attributes.message.ascii = "started";                   \
-    nvtxRangeEnd(nvtxRangeStartEx(&attributes));            \
+#define WITH_PAYLOAD(type, member, value)                \
+  do {                                                   \
+    nvtxEventAttributes_t attributes = named("payload"); \
+    attributes.payloadType = NVTX_PAYLOAD_TYPE_##type;   \
+    attributes.payload.ullValue = 0xdeadbeefdeadbeef;    \
+    attributes.payload.member = value;                   \
+    nvtxRangePushEx(&attributes);                        \
+    nvtxRangePop();                                      \
+    nvtxMarkEx(&attributes);                             \
+    attributes.message.ascii = "started";                \
+    nvtxRangeEnd(nvtxRangeStartEx(&attributes));         \
   } while (0)
 
 static void payloads(void) {
@@ -223,9 +223,11 @@ static void counters(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(forms),     SCENARIO(domains),     SCENARIO(many_domains),
-                                 SCENARIO(styles),    SCENARIO(payloads),    SCENARIO(names),
-                                 SCENARIO(bad_input), SCENARIO(across_fork), SCENARIO(counters), {0}};
+  const struct scenario all[] = {SCENARIO(forms),        SCENARIO(domains),
+                                 SCENARIO(many_domains), SCENARIO(styles),
+                                 SCENARIO(payloads),     SCENARIO(names),
+                                 SCENARIO(bad_input),    SCENARIO(across_fork),
+                                 SCENARIO(counters),     {0}};
   (void)argc;
   return run_scenarios(all, argv + 1);
 }
