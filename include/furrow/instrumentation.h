@@ -10,14 +10,14 @@
 #define FURROW_INSTRUMENTATION_H
 
 #if defined(FURROW_USE_NATIVE) && FURROW_USE_NATIVE
-#define FURROW_BACK_END "furrow/detail/native.h"
+#define FURROW_BACK_END "detail/native.h"
 #endif
 
 #if defined(FURROW_USE_NVTX) && FURROW_USE_NVTX
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
-#define FURROW_BACK_END "furrow/detail/nvidia.h"
+#define FURROW_BACK_END "detail/nvidia.h"
 #endif
 #endif
 
@@ -25,7 +25,7 @@
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
-#define FURROW_BACK_END "furrow/detail/amd.h"
+#define FURROW_BACK_END "detail/amd.h"
 #endif
 #endif
 
@@ -33,7 +33,7 @@
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
-#define FURROW_BACK_END "furrow/detail/intel.h"
+#define FURROW_BACK_END "detail/intel.h"
 #endif
 #endif
 
@@ -41,7 +41,7 @@
 #error "Choose only one of FURROW_USE_NATIVE, FURROW_USE_NVTX, FURROW_USE_ROCTX and FURROW_USE_ITT"
 #endif
 #ifndef FURROW_BACK_END
-#define FURROW_BACK_END "furrow/detail/none.h"
+#define FURROW_BACK_END "detail/none.h"
 #endif
 
 #define FURROW_INLINE static inline __attribute__((always_inline, unused))

@@ -2,8 +2,18 @@
    on a range with a literal name is written to the thread's ring right here. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <furrow/detail/link.h>
 #include <string.h>
+
+#include "link.h"
+
+/* ThreadSanitizer cannot see a lane pass from a thread that has ended to a new one. */
+#if defined(__SANITIZE_THREAD__)
+#define FURROW_NO_INLINE_WRITES
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define FURROW_NO_INLINE_WRITES
+#endif
+#endif
 
 #define FURROW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
@@ -103,7 +113,12 @@ FURROW_INLINE int furrow_write(int is_begin, const char* name) {
 }
 
 FURROW_INLINE int furrow_is_open(const uint32_t* gate) {
+#ifdef FURROW_NO_INLINE_WRITES
+  (void)gate;
+  return 0;
+#else
   return __atomic_load_n(gate, __ATOMIC_RELAXED) == FURROW_GATE_OPEN;
+#endif
 }
 
 FURROW_INLINE void furrow_begin(const char* name, int id, int is_sub_range) {

@@ -25,11 +25,11 @@ void count(Notice notice) { Recorder(kDomain).count(notice); }
 
 // A newer struct is longer, and its end is ignored. Of a shorter one nothing past its size is read.
 template <typename Struct>
-Struct whole(const Struct* given) {
+const Struct& whole(const Struct* given, Struct& copy) {
   const size_t bytes = given == nullptr ? 0 : probe::load<std::array<uint16_t, 2>>(given)[1];
   if (bytes >= sizeof(Struct)) return *given;
   count(Notice::kBadAttributes);
-  Struct copy{};
+  copy = {};
   if (bytes != 0) std::memcpy(&copy, given, bytes / sizeof(uint64_t) * sizeof(uint64_t));
   copy.message_type = MessageType::kAscii;
   copy.message = "(bad attributes)";
@@ -114,7 +114,8 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
 
 [[gnu::noinline]] int push_slowly(const Scope& scope, const Attributes* given, int level) {
   static constexpr Variants kPush("nvtxRangePush");
-  const Attributes attributes = whole(given);
+  Attributes copy;
+  const Attributes& attributes = whole(given, copy);
   const Value payload = payload_of(attributes);
   const bool has_style = attributes.category < kStyledCategories;
   const probe::Style style = style_of(scope, attributes, payload.type);
@@ -155,7 +156,8 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
 
 template <typename Write>
 void record(const Scope* handle, const Attributes* given, Write write) {
-  const Attributes attributes = whole(given);
+  Attributes copy;
+  const Attributes& attributes = whole(given, copy);
   const Value payload = payload_of(attributes);
   const Tags tags(scope_of(handle), attributes);
   with_message(attributes, [&](const char* name) {
@@ -230,7 +232,8 @@ void name_handle(Operation operation, uint64_t named, const char* name) {
 }
 
 const void* create_resource(const Scope* handle, const ResourceAttributes* attributes) {
-  const ResourceAttributes resource = whole(attributes);
+  ResourceAttributes copy;
+  const ResourceAttributes& resource = whole(attributes, copy);
   with_message(resource, [&](const char* name) {
     if (resource.identifier_type == kNativeThreadResource) {
       name_thread(static_cast<uint32_t>(resource.identifier), name);
