@@ -35,15 +35,23 @@ def lives(done):
 def check_whole(done, name):
     """Every event begins once, ends once, has one record, and is retired after it."""
     calls = [call for call in log_of(done, "call", tool=name) if call["id"] != 0]
-    begun = Counter(call["id"] for call in calls if call["phase"] != EXIT)
-    assert sorted(begun.elements()) == list(range(1, len(begun) + 1))
-    phases = [sorted(c["id"] for c in calls if c["phase"] == phase) for phase in (ENTER, EXIT)]
-    assert phases[0] == phases[1]
-    records = {record["id"]: record for record in log_of(done, "record", tool=name)}
+    listed = log_of(done, "record", tool=name)
+    records = {record["id"]: record for record in listed}
     retired = {entry["id"]: entry["time"] for entry in log_of(done, "retired", tool=name)}
-    assert set(records) == set(retired) == set(begun)
+    assert sorted(record["id"] for record in listed) == list(range(1, len(listed) + 1))
+    assert set(records) == set(retired)
     assert all(r["start"] <= r["end"] < retired[number] for number, r in records.items())
-    return Counter((call["op"], call["tid"]) for call in calls if call["phase"] != EXIT)
+
+    # At exit, the ends on other threads go to buffers alone.
+    begun = Counter(call["id"] for call in calls if call["phase"] != EXIT)
+    assert set(begun.values()) == {1} and set(begun) <= set(records)
+    ended_for = [record for number, record in records.items() if number not in begun]
+    assert {record["op"] for record in ended_for} <= {"omp_thread_end"}
+    enters, exits = (Counter(c["id"] for c in calls if c["phase"] == p) for p in (ENTER, EXIT))
+    assert exits <= enters
+    assert {records[n]["tid"] for n in enters - exits} <= {record["tid"] for record in ended_for}
+    assert all(records[call["id"]]["tid"] == call["tid"] for call in calls)
+    return Counter((record["op"], record["tid"]) for record in listed)
 
 
 @pytest.mark.tsan
@@ -159,6 +167,20 @@ def test_openmp_operations(furrow, build, tool, part, family, expected):
         kinds = {call["args"]["work_type"] for call in log_of(done, "call", op="omp_work")}
         assert kinds == {"work_loop_dynamic", "work_single_executor", "work_single_other"}
         assert seen["dispatch"] >= 100
+
+
+@pytest.mark.tsan
+@pytest.mark.parametrize("way", ["destructor", "worker", "background"])
+def test_openmp_goes_on_working_after_the_tools_end(build, tool, way):
+    program = build("sdk/openmp_at_exit.cpp", *build.sanitizer_runtime, "-fopenmp", family="llvm")
+    first = "libtsan.so.2:" if build.sanitizing else ""
+    done = run(program, way, env={"LD_PRELOAD": f"{first}{tool('one')}:{tool('two')}"})
+    assert check_whole(done, "one") == check_whole(done, "two")
+    begun, ended = (
+        sorted(record["tid"] for record in log_of(done, "record", op=f"omp_thread_{which}"))
+        for which in ("begin", "end")
+    )
+    assert begun == ended
 
 
 def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):

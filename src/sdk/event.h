@@ -61,6 +61,9 @@ class Event {
     store(record, [](Record& /*record*/, const Tool& /*tool*/) {});
   }
 
+  // For one that is to be ended on behalf of its thread.
+  void move_to(Thread& stand_in) { thread_ = &stand_in; }
+
   // Says that no more records will have its id.
   void retire() const;
 

@@ -57,7 +57,7 @@ void finalize_early(rocprofiler_client_id_t id) {
 
 void finalize_all() {
   if (Stage expected = kNotYet; !ending.compare_exchange_strong(expected, kUnderWay)) return;
-  ompt::stop_runtime();
+  ompt::leave_runtime();
   for (Tool* tool : tools()) finalize(*tool);
   ending = kDone;
 }

@@ -81,21 +81,27 @@ void Thread::claim_ids() {
   ids_end_ = next_id_ + count;
 }
 
-void Thread::wait_for_visits() {
+std::vector<Thread*> Thread::wait_for_visits() {
   using namespace std::chrono_literals;
   // A callback may be waiting for a lock that our caller holds.
   const auto deadline = std::chrono::steady_clock::now() + 2s;
   bool fenced = false;
+  std::vector<Thread*> left;
   for (Thread* thread = all_threads.load(); thread != nullptr; thread = thread->next_) {
     if (thread == current_) continue;
     if (!std::exchange(fenced, true)) fence_all_threads();
     const uint32_t seen = thread->activity_.load(std::memory_order_acquire);
-    while ((seen & kDepthMask) != kInProgram && std::chrono::steady_clock::now() < deadline &&
-           (thread->activity_.load(std::memory_order_acquire) | kDepthMask) ==
-               (seen | kDepthMask)) {
+    const auto has_left = [&] {
+      return (seen & kDepthMask) == kInProgram ||
+             (thread->activity_.load(std::memory_order_acquire) | kDepthMask) !=
+                 (seen | kDepthMask);
+    };
+    while (!has_left() && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(50us);
     }
+    if (has_left()) left.push_back(thread);
   }
+  return left;
 }
 
 }  // namespace furrow::sdk

@@ -47,8 +47,9 @@ class alignas(64) Thread {
   static Thread& current() { return current_ != nullptr ? *current_ : attach(); }
   static Thread* current_if_known() { return current_; }
 
-  // Returns when every other thread has left the visit that it is in, or after a while.
-  static void wait_for_visits();
+  // Returns when every other thread has left the visit that it is in, or after a while. Gives those
+  // that have.
+  static std::vector<Thread*> wait_for_visits();
   static void forget_others_after_fork();
 
   [[nodiscard]] uint32_t depth() const {
@@ -89,7 +90,7 @@ class alignas(64) Thread {
   std::vector<Block*> blocks;  // by buffer
   Clock clock;
   std::vector<KnownStack> external_ids;  // by context
-  ompt::ThreadState* openmp = nullptr;
+  std::atomic<ompt::ThreadState*> openmp{nullptr};
   bool delivers_buffers = false;
 };
 

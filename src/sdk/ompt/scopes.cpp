@@ -12,6 +12,8 @@ namespace {
 using Args = rocprofiler_ompt_args_t;
 using Record = rocprofiler_buffer_tracing_ompt_record_t;
 
+constinit std::atomic<bool> tools_hear_no_more{false};
+
 // Null for an instant. The two ends of a nest lock need not nest, so they count as instants.
 ompt_scope_endpoint_t* endpoint_of(int32_t operation, Args& args) {
   ompt_scope_endpoint_t* endpoint = nullptr;
@@ -64,13 +66,17 @@ Record record_between(uint64_t start, uint64_t end) {
   return {0, {}, 0, {}, start, end, 0, {.reserved = {}}};
 }
 
-void tell_of_instant(Thread& thread, int32_t operation, const Args& args) {
+// Callbacks are for the event's own thread alone, since tools keep things in thread-local storage.
+enum class Audience : uint8_t { kAll, kBuffers };
+
+void tell_of_instant(Thread& thread, int32_t operation, const Args& args,
+                     Audience audience = Audience::kAll) {
   const Route& route = route_of(kOmpt, operation);
   if (route.shape() == Route::Shape::kNobody) return;
   Event event(thread, kOmpt, operation, FURROW_ROOM_FOR(route));
-  if (!event.is_heard()) return;
+  if (!(audience == Audience::kAll ? event.is_heard() : event.is_stored())) return;
   event.correlate();
-  call_back(event, ROCPROFILER_CALLBACK_PHASE_NONE, args);
+  if (audience == Audience::kAll) call_back(event, ROCPROFILER_CALLBACK_PHASE_NONE, args);
   if (event.is_stored()) {
     const uint64_t now = thread.clock.now();
     event.store(record_between(now, now));
@@ -80,7 +86,8 @@ void tell_of_instant(Thread& thread, int32_t operation, const Args& args) {
 
 class Scopes {
  public:
-  explicit Scopes(Thread& thread) : thread_(thread), state_(ThreadState::of(thread)) {}
+  Scopes(Thread& thread, ThreadState& state, Audience audience = Audience::kAll)
+      : thread_(thread), state_(state), audience_(audience) {}
 
   void begin(int32_t operation, Args& args) {
     if (starts_new_work(operation, args)) end_open_workshare();
@@ -118,6 +125,18 @@ class Scopes {
     end_innermost(args);
   }
 
+  void end_all_and_the_thread() {
+    const Thread::Visit visit(thread_);
+    while (state_.depth != 0) {
+      if (auto& event = innermost().event) event->move_to(thread_);
+      make_up_an_end();
+    }
+    if (state_.thread_slots == nullptr) return;
+    Args args{};
+    args.thread_end.thread_data = state_.thread_slots;
+    tell_of_instant(thread_, ROCPROFILER_OMPT_ID_thread_end, args, audience_);
+  }
+
  private:
   Scope& innermost() { return *state_.scopes[state_.depth - 1]; }
 
@@ -146,7 +165,7 @@ class Scopes {
     if (scope.event && scope.event->is_heard()) {
       Event& event = *scope.event;
       const uint64_t end = event.is_stored() ? thread_.clock.now() : 0;
-      call_back(event, ROCPROFILER_CALLBACK_PHASE_EXIT, args);
+      if (audience_ == Audience::kAll) call_back(event, ROCPROFILER_CALLBACK_PHASE_EXIT, args);
       Record record = record_between(scope.start, end);
       if (scope.operation == ROCPROFILER_OMPT_ID_target_submit_emi) {
         record.target_kernel.device_num = enclosing_device();
@@ -169,6 +188,7 @@ class Scopes {
 
   Thread& thread_;
   ThreadState& state_;
+  Audience audience_;
 };
 
 }  // namespace
@@ -183,14 +203,34 @@ ompt_data_t** host_op_of(int32_t operation, Args& args) {
 void tell_tools(Thread& thread, int32_t operation, Args& args) {
   if (!Event::may_be_told(thread)) return;
   const Thread::Visit visit(thread);
+  if (tools_hear_no_more.load(std::memory_order_relaxed)) return;
+  ThreadState& state = ThreadState::of(thread);
+  if (operation == ROCPROFILER_OMPT_ID_thread_begin)
+    state.thread_slots = args.thread_begin.thread_data;
+  if (operation == ROCPROFILER_OMPT_ID_thread_end) state.thread_slots = nullptr;
+
   const ompt_scope_endpoint_t* endpoint = endpoint_of(operation, args);
   if (endpoint == nullptr) {
     tell_of_instant(thread, operation, args);
     return;
   }
-  Scopes scopes(thread);
+  Scopes scopes(thread, state);
   if ((*endpoint & ompt_scope_begin) != 0) scopes.begin(operation, args);
   if ((*endpoint & ompt_scope_end) != 0) scopes.end(operation, args);
+}
+
+void end_everything() {
+  tools_hear_no_more = true;
+  for (const Thread* other : Thread::wait_for_visits()) {
+    ThreadState* state = other->openmp;
+    if (state == nullptr || (state->depth == 0 && state->thread_slots == nullptr)) continue;
+    Thread stand_in;  // the thread itself may still be making ROCTx records
+    stand_in.id = other->id;
+    Scopes(stand_in, *state, Audience::kBuffers).end_all_and_the_thread();
+  }
+  if (Thread& own = Thread::current(); own.depth() == Thread::kInProgram) {
+    Scopes(own, ThreadState::of(own)).end_all_and_the_thread();
+  }
 }
 
 }  // namespace furrow::sdk::ompt

@@ -69,7 +69,7 @@ void greet_tools_if_early() {
   if (owes_greeting.exchange(false)) greet_tools();
 }
 
-void stop_runtime() {
+void leave_runtime() {
   if (runtime_start == kNotYet) {
     // libomp has this function of libgomp's too.
     if (is_wanted() && dlsym(RTLD_DEFAULT, "GOMP_parallel") != nullptr) {
@@ -77,9 +77,9 @@ void stop_runtime() {
           {"the tools got no OpenMP events. If the program ran any OpenMP, use `furrow record`, "
            "or run it on LLVM's libomp with the tools preloaded"});
     }
-  } else if (runtime_end == kNotYet) {
-    const auto finalize_tool = runtime_lookup("ompt_finalize_tool");
-    if (finalize_tool != nullptr) finalize_tool();
+  } else {
+    // Not ompt_finalize_tool, which shuts libomp down while the program may still be using it.
+    end_everything();
   }
 }
 

@@ -6,8 +6,8 @@ namespace furrow::sdk::ompt {
 // For a runtime that a tool woke during start-up.
 void greet_tools_if_early();
 
-// Has the runtime report the end of everything that is still open. If it never reported at all,
-// tells the user why that may be.
-void stop_runtime();
+// Tells tools of the end of everything that is still open, and leaves the runtime running. If it
+// never reported at all, tells the user why that may be.
+void leave_runtime();
 
 }  // namespace furrow::sdk::ompt

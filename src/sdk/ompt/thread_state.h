@@ -20,12 +20,14 @@ struct Scope {
 
 struct ThreadState {
   static ThreadState& of(Thread& thread) {
-    if (thread.openmp == nullptr) thread.openmp = new ThreadState;
-    return *thread.openmp;
+    ThreadState* state = thread.openmp.load(std::memory_order_relaxed);
+    if (state == nullptr) thread.openmp = state = new ThreadState;
+    return *state;
   }
 
   std::vector<std::unique_ptr<Scope>> scopes;  // those past `depth` wait to be used again
   size_t depth = 0;
+  ompt_data_t* thread_slots = nullptr;  // from thread_begin to thread_end
   std::vector<ompt_data_t*> fresh_slots;
   std::vector<ompt_data_t*> spent_slots;
   ompt_data_t* scratch_slots = nullptr;
