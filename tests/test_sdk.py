@@ -59,6 +59,8 @@ def check_whole(done, name):
 def test_scenario(build, scenario):
     if "child" in scenario and "thread" in build.sanitizers:
         pytest.skip("ThreadSanitizer allows no new thread after a fork")
+    if "main_thread_ends" in scenario and build.sanitizing:
+        pytest.skip("ThreadSanitizer's own thread keeps the process alive")
     flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
     done = run(build("sdk/scenarios.cpp", *flags), scenario)
     assert done.stderr.count("furrow: warning") == ("calls_roctx" in scenario)

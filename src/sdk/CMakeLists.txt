@@ -21,6 +21,7 @@ furrow_inside_part(
           ompt/scopes.cpp
           ompt/slots.cpp
           ompt/start.cpp
+          own_threads.cpp
           registration.cpp
           routes.cpp
           tables.cpp

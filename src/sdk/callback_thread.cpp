@@ -2,65 +2,29 @@
 
 #include <pthread.h>
 
-#include <csignal>
-
 #include "sdk/buffer.h"
-#include "sdk/fork_safe_mutex.h"
 #include "sdk/handle_table.h"
-#include "sdk/lasting.h"
 #include "sdk/message.h"
+#include "sdk/own_threads.h"
 
 namespace furrow::sdk {
 namespace {
 
-struct ThreadWatcher {
-  rocprofiler_internal_thread_library_cb_t before;
-  rocprofiler_internal_thread_library_cb_t after;
-  void* data;
-};
-
 constinit HandleTable<CallbackThread, 0> callback_threads;
-constinit ForkSafeMutex watchers_mutex;
-
-std::vector<ThreadWatcher> thread_watchers() {
-  const std::lock_guard lock(watchers_mutex);
-  return lasting<std::vector<ThreadWatcher>>();
-}
-
-// With every signal blocked, since those are the program's.
-bool spawn(void* (*body)(void*), void* argument) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (started) pthread_detach(thread);
-  return started;
-}
 
 }  // namespace
 
 bool CallbackThread::start() {
-  const std::vector<ThreadWatcher> watchers = thread_watchers();
-  for (const ThreadWatcher& watcher : watchers) {
-    if (watcher.before != nullptr) watcher.before(ROCPROFILER_LIBRARY, watcher.data);
-  }
-  const bool started =
-      spawn([](void* self) -> void* { static_cast<CallbackThread*>(self)->run(); }, this);
-  for (const ThreadWatcher& watcher : watchers) {
-    if (watcher.after != nullptr) watcher.after(ROCPROFILER_LIBRARY, watcher.data);
-  }
-  return started;
+  return start_own_thread([](void* self) -> void* { static_cast<CallbackThread*>(self)->run(); },
+                          this);
 }
 
 void CallbackThread::run() {
   constexpr int kIdleRoundsBeforeSleep = 3;
-  constexpr long kForEverMs = 1L << 40;
   pthread_setname_np(pthread_self(), "furrow-buffers");
   Thread& thread = Thread::current();
   thread.delivers_buffers = true;
+  const Daemon daemon;
 
   for (int idle_rounds = kIdleRoundsBeforeSleep;;) {
     // Lowered before the last look, so that whoever finds it raised will be seen.
@@ -72,7 +36,11 @@ void CallbackThread::run() {
     }
     idle_rounds = delivered ? 0 : std::min(idle_rounds + 1, kIdleRoundsBeforeSleep);
     if (delivered) is_watching_ = true;
-    bell_.sleep(watching || delivered ? 1 : kForEverMs);
+    if (watching || delivered) {
+      bell_.sleep(1);
+    } else if (!bell_.sleep(Daemon::kLookEveryMs)) {
+      Daemon::exit_if_no_others_are_left();
+    }
   }
 }
 
@@ -127,15 +95,4 @@ rocprofiler_status_t rocprofiler_create_callback_thread(
   return CallbackThread::shared() != nullptr && CallbackThread::create(*cb_thread_id) != nullptr
              ? ROCPROFILER_STATUS_SUCCESS
              : ROCPROFILER_STATUS_ERROR_OUT_OF_RESOURCES;
-}
-
-rocprofiler_status_t rocprofiler_at_internal_thread_create(
-    rocprofiler_internal_thread_library_cb_t precreate,
-    rocprofiler_internal_thread_library_cb_t postcreate, int libs, void* data) {
-  // No other library reports its threads.
-  if (libs == 0 || (libs & ROCPROFILER_LIBRARY) != 0) {
-    const std::lock_guard lock(watchers_mutex);
-    lasting<std::vector<ThreadWatcher>>().push_back({precreate, postcreate, data});
-  }
-  return ROCPROFILER_STATUS_SUCCESS;
 }

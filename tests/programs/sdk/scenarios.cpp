@@ -1,5 +1,6 @@
 // Uses the SDK from inside a program. Runs the scenario that its argument names, or lists them all.
 
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -520,6 +521,21 @@ SCENARIO(a_child_delivers_only_its_own_records) {
   wait(&status);
   OK(rocprofiler_flush_buffer(buffer));
   CHECK(status == 0 && delivered == 5);
+}
+
+SCENARIO(the_main_thread_ends_first) {
+  std::atexit([] { CHECK(finalizations == 1 && delivered == 15); });
+  start_tool([] {
+    want_records();
+    rocprofiler_callback_thread_t idle{};
+    OK(rocprofiler_create_callback_thread(&idle));
+  });
+  mark(5);
+  std::thread([] {
+    std::this_thread::sleep_for(600ms);  // the process must not end under it
+    mark(10);
+  }).detach();
+  pthread_exit(nullptr);
 }
 
 }  // namespace

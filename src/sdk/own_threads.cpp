@@ -1,0 +1,119 @@
+#include "sdk/own_threads.h"
+
+#include <pthread.h>
+#include <rocprofiler-sdk/internal_threading.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <vector>
+
+#include "probe/system.h"
+#include "sdk/fork_safe_mutex.h"
+#include "sdk/lasting.h"
+
+namespace furrow::sdk {
+namespace {
+
+struct ThreadWatcher {
+  rocprofiler_internal_thread_library_cb_t before;
+  rocprofiler_internal_thread_library_cb_t after;
+  void* data;
+};
+
+constinit ForkSafeMutex watchers_mutex;
+constinit std::atomic<size_t> daemons{0};
+constinit std::atomic<bool> is_exiting{false};
+
+std::vector<ThreadWatcher> thread_watchers() {
+  const std::lock_guard lock(watchers_mutex);
+  return lasting<std::vector<ThreadWatcher>>();
+}
+
+bool spawn(void* (*body)(void*), void* argument) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (started) pthread_detach(thread);
+  return started;
+}
+
+bool main_thread_is_zombie() {
+  const probe::BriefFile file("/proc/self/stat", O_RDONLY);
+  std::array<char, 128> letters{};
+  const std::string_view line(letters.data(), file.read(letters.data(), letters.size()));
+  const size_t after_name = line.rfind(')');
+  return after_name != std::string_view::npos && line.substr(after_name).starts_with(") Z");
+}
+
+// Opens a file only at the last, since that takes a descriptor which the program may be counting
+// on.
+bool only_daemons_are_left() {
+  char letter = 0;
+  if (readlink("/proc/self/exe", &letter, 1) >= 0) return false;  // it goes with the main thread
+  const size_t links = daemons + 3;  // with ".", ".." and the main thread
+  struct stat tasks{};
+  const auto has_those_links = [&] {
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == links;
+  };
+  // Again afterwards: the main thread may have started another just before it ended.
+  return has_those_links() && main_thread_is_zombie() && has_those_links() && links == daemons + 3;
+}
+
+void* exit_as_last_thread(void* /*nothing*/) {
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::exit(0);
+}
+
+[[gnu::constructor]] void forget_daemons_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] {
+    daemons = 0;
+    is_exiting = false;
+  });
+}
+
+}  // namespace
+
+bool start_own_thread(void* (*body)(void*), void* argument) {
+  const std::vector<ThreadWatcher> watchers = thread_watchers();
+  for (const ThreadWatcher& watcher : watchers) {
+    if (watcher.before != nullptr) watcher.before(ROCPROFILER_LIBRARY, watcher.data);
+  }
+  const bool started = spawn(body, argument);
+  for (const ThreadWatcher& watcher : watchers) {
+    if (watcher.after != nullptr) watcher.after(ROCPROFILER_LIBRARY, watcher.data);
+  }
+  return started;
+}
+
+Daemon::Daemon() { ++daemons; }
+Daemon::~Daemon() { --daemons; }
+
+// On a new thread, so that this one can go on delivering while the program's destructors run.
+void Daemon::exit_if_no_others_are_left() {
+  if (only_daemons_are_left() && !is_exiting.exchange(true)) {
+    is_exiting = spawn(exit_as_last_thread, nullptr);
+  }
+}
+
+}  // namespace furrow::sdk
+
+using namespace furrow::sdk;
+
+rocprofiler_status_t rocprofiler_at_internal_thread_create(
+    rocprofiler_internal_thread_library_cb_t precreate,
+    rocprofiler_internal_thread_library_cb_t postcreate, int libs, void* data) {
+  // No other library reports its threads.
+  if (libs == 0 || (libs & ROCPROFILER_LIBRARY) != 0) {
+    const std::lock_guard lock(watchers_mutex);
+    lasting<std::vector<ThreadWatcher>>().push_back({precreate, postcreate, data});
+  }
+  return ROCPROFILER_STATUS_SUCCESS;
+}
