@@ -191,15 +191,34 @@ def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
     assert "got no OpenMP events" in done.stderr
 
 
-@pytest.mark.parametrize("with_tools", [False, True])
-def test_offloading(furrow, build, tool, with_tools):
+@pytest.fixture
+def offloading():
+    """Flags to build for the host's own device."""
     need("clang-linker-wrapper-19")
     machine = run("clang-19", "-dumpmachine").stdout.strip()
     libraries = Path(need("clang-19")).resolve().parent.parent / "lib"
-    flags = ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
-    env = {"OMP_TARGET_OFFLOAD": "mandatory", "LD_LIBRARY_PATH": str(libraries)}
+    return ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
+
+
+def test_offloading_with_no_recorder(build, tool, offloading):
+    program = build("sdk/offload.c", *offloading, family="llvm")
+    done = run(program, env={"LD_PRELOAD": tool("one")})
+    assert len(log_of(done, "record", op="omp_target_data_op_emi")) == 6
+    assert done.stderr == ""
+
+
+def test_offloading_from_a_library_that_is_opened_later(furrow, build, tool, offloading):
+    command = [build("sdk/open.c"), build.library("sdk/offload.c", *offloading, family="llvm")]
+    assert furrow.record(*command).paths()["target/kernel"] == 1
+    done = run(*command, env={"LD_PRELOAD": tool("one")})
+    assert log_of(done, op="omp_target_emi") or "no OpenMP target events" in done.stderr
+
+
+@pytest.mark.parametrize("with_tools", [False, True])
+def test_offloading(furrow, build, tool, offloading, with_tools):
+    env = {"OMP_TARGET_OFFLOAD": "mandatory"}
     env |= {"ROCP_TOOL_LIBRARIES": f"{tool('one')}:{tool('two')}"} if with_tools else {}
-    trace = furrow.record(build("sdk/offload.c", *flags, family="llvm"), env=env)
+    trace = furrow.record(build("sdk/offload.c", *offloading, family="llvm"), env=env)
 
     inside = {
         "device alloc": 2,

@@ -9,7 +9,11 @@
 #include <new>
 
 #include "preload/libgomp_swap.h"
+#include "probe/gate.h"
+#include "probe/libomp_alias.h"
 #include "probe/modules.h"
+#include "probe/sdk_loader.h"
+#include "probe/session.h"
 
 namespace furrow::preload {
 namespace {
@@ -58,10 +62,22 @@ class Snapshot {
   size_t size_ = 0;
 };
 
+void let_libomptarget_report() {
+  if (!probe::needs_libomp_alias() || !probe::session::join()) return;
+  const bool is_recorded = (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) != 0;
+  if ((is_recorded || probe::tools_are_possible()) && !probe::load_libomp_alias("")) {
+    probe::session::remark(Notice::kOpenMpToolOff,
+                           {"target regions need libomp.so; add its folder to LD_LIBRARY_PATH"});
+  }
+}
+
 [[gnu::noinline]] void on_load() {
   static constinit std::atomic<bool> busy{false};  // loading libomp comes back here
   static constinit LoaderCounts seen;
-  if (busy.exchange(true)) return;
+  // A library that needs no libc can start before it. There is no environment to read until then.
+  static constinit bool libc_has_started = false;
+  libc_has_started = libc_has_started || environ != nullptr;
+  if (!libc_has_started || busy.exchange(true)) return;
 
   const ring::KeepErrno keep;
   undo_libgomp_binding();
@@ -70,6 +86,7 @@ class Snapshot {
   if (now.loads != seen.loads) {
     const Snapshot snapshot(now.loads);
     swap_libgomp(snapshot.objects(), now.loads - seen.loads);
+    let_libomptarget_report();
   }
   seen = read_counts();
   busy = false;

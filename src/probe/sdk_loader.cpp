@@ -1,12 +1,11 @@
 #include "probe/sdk_loader.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <rocprofiler-sdk/registration.h>
 
 #include <cstdlib>
-#include <cstring>
 
+#include "probe/loaded_library.h"
 #include "probe/modules.h"
 #include "ring/bell.h"
 
@@ -23,17 +22,7 @@ bool tools_are_listed() {
 }
 
 // Null if it is not loaded.
-const char* path_of_loaded_sdk() {
-  const char* path = nullptr;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t /*size*/, void* found) {
-        if (std::strstr(info->dlpi_name, "librocprofiler-sdk.so") == nullptr) return 0;
-        *static_cast<const char**>(found) = info->dlpi_name;
-        return 1;
-      },
-      static_cast<void*>(&path));
-  return path;
-}
+const char* path_of_loaded_sdk() { return path_of_loaded("librocprofiler-sdk.so"); }
 
 // For all to see, so that an OpenMP runtime that starts later finds it.
 void* open_own_sdk() {

@@ -37,3 +37,5 @@ set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION
                                                     SOVERSION ${FURROW_SDK_VERSION_MAJOR})
 target_link_libraries(furrow_sdk_library INTERFACE furrow_rocm_headers)
 install(TARGETS furrow_sdk_library DESTINATION ${dir})
+
+add_subdirectory(libomp_alias)

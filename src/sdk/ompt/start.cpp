@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "model/sdk_link.h"
+#include "probe/libomp_alias.h"
 #include "sdk/discovery.h"
 #include "sdk/message.h"
 #include "sdk/ompt/callbacks.h"
@@ -63,6 +64,12 @@ void on_runtime_end(ompt_data_t* /*tool_data*/) {
 
 constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}};
 
+// libomptarget looks for libomp as the program starts, which is before any tool says what it wants.
+[[gnu::constructor]] void let_libomptarget_report() {
+  const ring::KeepErrno keep;
+  if (probe::needs_libomp_alias() && tools_are_in_sight()) probe::load_libomp_alias("../../");
+}
+
 }  // namespace
 
 void greet_tools_if_early() {
@@ -80,6 +87,11 @@ void leave_runtime() {
   } else {
     // Not ompt_finalize_tool, which shuts libomp down while the program may still be using it.
     end_everything();
+    if (is_wanted() && probe::needs_libomp_alias()) {
+      warn(
+          {"the tools got no OpenMP target events, because libomptarget could not find "
+           "libomp.so; add its folder to LD_LIBRARY_PATH, or use `furrow record`"});
+    }
   }
 }
 

@@ -1,0 +1,2 @@
+/* Only the libraries' names matter. */
+typedef int not_empty;
