@@ -126,7 +126,11 @@ def test_bit_fields_are_in_place_and_functions_link_from_cxx(abi, build, tmp_pat
 
 def test_the_sdk_exports_its_functions_and_no_others(abi, build):
     symbols = run(need("nm"), "-Dj", "--defined-only", build.rocm / "lib/librocprofiler-sdk.so")
-    in_no_header = {"rocprofiler_set_api_table", "ompt_start_tool"}
+    in_no_header = {
+        "rocprofiler_set_api_table",
+        "rocprofiler_furrow_start_tools",
+        "ompt_start_tool",
+    }
     assert set(symbols.stdout.split()) == abi.exports["rocprofiler-sdk"] | in_no_header
 
 

@@ -10,6 +10,13 @@ import pytest
 from harness import PROGRAMS, TESTS, each_compiler, need, run
 
 SCENARIOS = re.findall(r"^SCENARIO\((\w+)\)", (PROGRAMS / "sdk/scenarios.cpp").read_text(), re.M)
+WARNINGS = {
+    "a_callback_that_calls_roctx": "would never end",
+    "a_buffer_callback_that_calls_roctx_and_flushes": "would never end",
+    "start_up_waits_for_a_thread_that_marks": "slow to start",
+    "an_interceptor_waits_for_a_thread_that_marks": "slow to take",
+    "a_child_of_start_up": "was forked while",
+}
 ENTER, EXIT = 1, 2
 
 
@@ -63,7 +70,8 @@ def test_scenario(build, scenario):
         pytest.skip("ThreadSanitizer's own thread keeps the process alive")
     flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
     done = run(build("sdk/scenarios.cpp", *flags), scenario)
-    assert done.stderr.count("furrow: warning") == ("calls_roctx" in scenario)
+    assert done.stderr.count("furrow: warning") == (scenario in WARNINGS)
+    assert WARNINGS.get(scenario, "") in done.stderr
 
 
 @pytest.mark.parametrize("recorded", [False, True])
@@ -104,6 +112,14 @@ def test_tools_from_everywhere_in_order_and_once_each(build, tool):
     assert lives(done) == [f"{stage} {name}" for stage in stages for name in ("one", "own", "two")]
     assert [entry["priority"] for entry in log_of(done, "configure")] == [0, 1, 2]
     assert check_whole(done, "one") == check_whole(done, "own") == check_whole(done, "two")
+
+
+def test_the_first_calls_come_from_a_dlopen_and_from_beside_it(build, tool):
+    program = build("sdk/marks_during_dlopen.c", "-rdynamic", *build.roctx)
+    library = build.library("sdk/marks_at_load.c", *build.roctx)
+    done = run(program, library, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert len(log_of(done, "record", op="roctxMarkA")) == 2
+    assert done.stderr == ""
 
 
 def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):

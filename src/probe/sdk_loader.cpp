@@ -36,10 +36,8 @@ void* open_own_sdk() {
     path << folder << way << "librocprofiler-sdk.so.0";
     if (void* sdk = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return sdk;
   }
-  constexpr std::string_view kMessage =
-      "furrow: warning: tools cannot run, because librocprofiler-sdk.so.0 is missing; install "
-      "Furrow again\n";
-  syscall(SYS_write, STDERR_FILENO, kMessage.data(), kMessage.size());
+  warn_of_tools(
+      "tools cannot run, because librocprofiler-sdk.so.0 is missing; install Furrow again");
   return nullptr;
 }
 
@@ -51,6 +49,12 @@ bool has_started(void* sdk) {
 }
 
 }  // namespace
+
+void warn_of_tools(const char* message) {
+  FixedText<256> line;
+  line << "furrow: warning: " << message << "\n";
+  syscall(SYS_write, STDERR_FILENO, line.c_str(), line.view().size());
+}
 
 bool tools_are_possible() {
   return &rocprofiler_configure != nullptr || tools_are_listed() || path_of_loaded_sdk() != nullptr;

@@ -10,4 +10,7 @@ bool tools_are_possible();
 // already, which may be AMD's, or else Furrow's.
 void* sdk_function(const char* name);
 
+// One line on standard error, since tools run with no recording to take a notice.
+void warn_of_tools(const char* message);
+
 }  // namespace furrow::probe

@@ -2,9 +2,11 @@
 
 #include <rocprofiler-sdk/version.h>
 
+#include <chrono>
 #include <cstdlib>
-#include <mutex>
 
+#include "model/sdk_start.h"
+#include "probe/system.h"
 #include "ring/bell.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
@@ -23,7 +25,7 @@ constexpr uint32_t kFirstToolHandle = 0x7001;  // so that zeroed or stray handle
 constinit std::atomic<Stage> starting{kNotYet};
 constinit std::atomic<Stage> ending{kNotYet};
 constinit std::atomic<int> finalizers_running{0};
-constinit std::mutex start_mutex;
+constinit std::atomic<uint32_t> starter{0};  // the thread's id
 constinit std::atomic<Tool*> tool_in_start_up{nullptr};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_starts_tools = false;
 
@@ -97,7 +99,7 @@ void initialize(Tool& tool) {
 void run_start_up(rocprofiler_configure_func_t forced) {
   const ring::KeepErrno keep;
   this_thread_starts_tools = true;
-  starting = kUnderWay;
+  starter = probe::thread_id();
   Clock::trust_counter_if_steady();
   for (const FoundTool& found : find_tools(forced)) enrol(found);
   for (Tool* tool : tools()) configure(*tool);
@@ -110,14 +112,41 @@ void run_start_up(rocprofiler_configure_func_t forced) {
   this_thread_starts_tools = false;
 }
 
+// Not sleep_for, which is a cancellation point.
+void doze() {
+  const timespec moment{0, 200'000};
+  syscall(SYS_nanosleep, &moment, nullptr);
+}
+
+bool lives(uint32_t tid) { return !probe::thread_is_gone(probe::process_id(), tid); }
+
+void wait_for_starter() {
+  using Time = std::chrono::steady_clock;
+  static constinit std::atomic<bool> gave_up{false};
+  const ring::KeepErrno keep;
+  const auto deadline = Time::now() + std::chrono::seconds(kToolStartPatienceSeconds);
+  while (!gave_up) {
+    const bool is_gone = starter != 0 && !lives(starter);
+    if (starting == kDone) return;
+    if (!is_gone && Time::now() < deadline) {
+      doze();
+    } else if (!gave_up.exchange(true)) {
+      warn({is_gone ? "tools get no events from this process, because it was forked while another "
+                      "thread was starting them"
+                    : "the tools are slow to start, or are waiting for a thread that makes traced "
+                      "calls; they are not told of the calls made until they have started"});
+    }
+  }
+}
+
 // Returns whether this call did the starting.
 bool start_once(rocprofiler_configure_func_t forced) {
   if (starting == kDone || this_thread_starts_tools) return false;
-  {
-    const std::lock_guard lock(start_mutex);
-    if (starting == kDone) return false;
-    run_start_up(forced);
+  if (Stage expected = kNotYet; !starting.compare_exchange_strong(expected, kUnderWay)) {
+    wait_for_starter();
+    return false;
   }
+  run_start_up(forced);
   announce_early_tables();
   ompt::greet_tools_if_early();
   return true;
@@ -148,6 +177,8 @@ Tool* tool_being_started() { return tool_in_start_up; }
 }  // namespace furrow::sdk
 
 using namespace furrow::sdk;
+
+bool rocprofiler_furrow_start_tools() { return start_tools(); }
 
 rocprofiler_status_t rocprofiler_force_configure(rocprofiler_configure_func_t configure_func) {
   if (start_stage() != kNotYet) return ROCPROFILER_STATUS_ERROR_CONFIGURATION_LOCKED;

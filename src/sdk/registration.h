@@ -32,8 +32,8 @@ enum Stage : int { kNotYet = 0, kUnderWay = -1, kDone = 1 };
 Stage start_stage();
 Stage end_stage();
 
-// Finds, configures and initialises the tools, once. Other threads wait for that. Returns false if
-// the caller is itself part of it.
+// Finds, configures and initialises the tools, once. Other threads wait for that, for a while.
+// Returns false if it is not over, as when the caller is itself part of it.
 bool start_tools();
 
 // The tool whose rocprofiler_configure or initialiser this thread is in, or null.

@@ -7,6 +7,7 @@
 
 #include "model/sdk_link.h"
 #include "sdk/event.h"
+#include "sdk/fork_safe_mutex.h"
 #include "sdk/lasting.h"
 #include "sdk/marker.h"
 #include "sdk/message.h"
@@ -90,10 +91,24 @@ void announce(Arrival& arrival) {
   }
 }
 
+constinit ForkSafeMutex early_mutex;
+
+bool keep_if_early(const Arrival& arrival) {
+  const std::lock_guard lock(early_mutex);
+  if (start_stage() == kDone) return false;
+  lasting<std::vector<Arrival>>().push_back(arrival);
+  return true;
+}
+
+std::vector<Arrival> take_early() {
+  const std::lock_guard lock(early_mutex);
+  return std::move(lasting<std::vector<Arrival>>());
+}
+
 }  // namespace
 
 void announce_early_tables() {
-  for (Arrival& arrival : lasting<std::vector<Arrival>>()) announce(arrival);
+  for (Arrival& arrival : take_early()) announce(arrival);
 }
 
 }  // namespace furrow::sdk
@@ -108,11 +123,7 @@ int rocprofiler_set_api_table(const char* name, uint64_t version, uint64_t insta
     return ROCPROFILER_STATUS_ERROR_INVALID_ARGUMENT;
   }
   Arrival arrival{runtime, version, instance, std::vector(tables, tables + runtime->table_count)};
-  if (start_tools()) {
-    announce(arrival);
-  } else {
-    lasting<std::vector<Arrival>>().push_back(std::move(arrival));
-  }
+  if (start_tools() || !keep_if_early(arrival)) announce(arrival);
   return ROCPROFILER_STATUS_SUCCESS;
 }
 

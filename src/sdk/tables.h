@@ -3,7 +3,7 @@
 
 namespace furrow::sdk {
 
-// Deals with the tables of runtimes that a tool woke during start-up.
+// Deals with the tables of runtimes that came during start-up.
 void announce_early_tables();
 
 }  // namespace furrow::sdk

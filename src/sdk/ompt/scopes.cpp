@@ -94,7 +94,7 @@ class Scopes {
     if (state_.depth == state_.scopes.size()) state_.scopes.push_back(std::make_unique<Scope>());
     Scope& scope = *state_.scopes[state_.depth++];
     if (ompt_data_t** host_op = host_op_of(operation, args)) {
-      scope.host_op_slots.assign(slots_per_row(), {0});
+      scope.host_op_slots.assign(row_length, {0});
       *host_op = scope.host_op_slots.data();
     }
     scope.operation = operation;

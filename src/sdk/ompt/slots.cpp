@@ -33,7 +33,7 @@ void restock(std::vector<ompt_data_t*>& fresh) {
     }
   }
   if (!fresh.empty()) return;
-  const size_t stride = slots_per_row() + 1;
+  const size_t stride = row_length + 1;
   auto* words = new ompt_data_t[kBatchRows * stride];
   for (size_t row = 0; row < kBatchRows; ++row) fresh.push_back(&words[row * stride + 1]);
 }
@@ -42,7 +42,7 @@ ompt_data_t* new_row(ThreadState& state) {
   if (state.fresh_slots.empty()) restock(state.fresh_slots);
   ompt_data_t* row = state.fresh_slots.back();
   state.fresh_slots.pop_back();
-  std::fill_n(row, slots_per_row(), ompt_data_t{0});
+  std::fill_n(row, row_length, ompt_data_t{0});
   use_of(row).store(1, std::memory_order_relaxed);
   return row;
 }

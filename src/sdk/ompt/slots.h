@@ -11,7 +11,9 @@ namespace furrow::sdk::ompt {
 
 inline constexpr size_t kGuestSlot = 0;
 inline size_t slot_of(const Tool& tool) { return tool.index + 1; }
-inline size_t slots_per_row() { return tool_count() + 1; }
+
+// Set as the runtime starts, which can be before all tools have been found.
+inline constinit size_t row_length = 0;
 
 // Gives a new thread, region or task a row of zeros.
 void give_slots(ThreadState& state, ompt_data_t* word);

@@ -12,6 +12,7 @@
 #include "sdk/ompt/callbacks.h"
 #include "sdk/ompt/entry_points.h"
 #include "sdk/ompt/scopes.h"
+#include "sdk/ompt/slots.h"
 #include "sdk/routes.h"
 
 namespace furrow::sdk::ompt {
@@ -49,9 +50,10 @@ int on_runtime_start(ompt_function_lookup_t lookup, int initial_device,
   if (guest != nullptr) guest->initialize(look_up_for_guest, initial_device, &guest->tool_data);
 
   const bool is_early = start_stage() != kDone;
+  row_length = (is_early ? kMostTools : tool_count()) + 1;
   subscribe(set_callback, is_early);
-  owes_greeting = is_early;
-  if (!is_early) greet_tools();
+  owes_greeting = true;
+  if (start_stage() == kDone) greet_tools_if_early();
   runtime_start = kDone;
   return 1;
 }

@@ -1,10 +1,13 @@
 // The exported functions. They go through dispatch tables, which the SDK and its tools may change.
 
+#include <pthread.h>
 #include <rocprofiler-sdk-roctx/api_trace.h>
 
-#include <mutex>
+#include <atomic>
+#include <ctime>
 
 #include "model/sdk_link.h"
+#include "model/sdk_start.h"
 #include "probe/sdk_loader.h"
 #include "sources/roctx/calls.h"
 
@@ -21,38 +24,86 @@ struct Tables {
 };
 
 alignas(64) constinit Tables dispatch;
-constinit pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
-[[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_looks = false;
+constexpr Tables kPastTools;  // for calls that cannot wait while `dispatch` is being changed
 
-void hand_tables_to_sdk() {
-  const auto hand_over = reinterpret_cast<decltype(&rocprofiler_set_api_table)>(
-      probe::sdk_function("rocprofiler_set_api_table"));
-  if (hand_over == nullptr) return;
-  std::array<void*, 3> tables = {&dispatch.core, &dispatch.control, &dispatch.name};
-  hand_over("roctx", ROCTX_VERSION, 0, tables.data(), tables.size());
-  gate::raise(kDomain, gate::kTools);
+constinit std::atomic<decltype(&rocprofiler_set_api_table)> hand_over{nullptr};
+constinit std::atomic<decltype(&rocprofiler_furrow_start_tools)> start_tools{nullptr};
+constinit pthread_mutex_t handing_over = PTHREAD_MUTEX_INITIALIZER;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_looks = false;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_hands_over = false;
+
+// Under no lock: it waits for any dlopen, whose constructors may be calling ROCTx.
+bool find_sdk() {
+  if (hand_over != nullptr) return true;
+  void* function = probe::sdk_function("rocprofiler_set_api_table");
+  if (function == nullptr) return false;
+  start_tools = reinterpret_cast<decltype(&rocprofiler_furrow_start_tools)>(
+      probe::sdk_function("rocprofiler_furrow_start_tools"));
+  hand_over = reinterpret_cast<decltype(&rocprofiler_set_api_table)>(function);
+  return true;
+}
+
+bool lock_in_time() {
+  static constinit std::atomic<bool> gave_up{false};
+  if (gave_up) return pthread_mutex_trylock(&handing_over) == 0;
+  timespec deadline{};
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += kToolStartPatienceSeconds;
+  if (pthread_mutex_timedlock(&handing_over, &deadline) == 0) return true;
+  if (!gave_up.exchange(true)) {
+    probe::warn_of_tools(
+        "the tools are slow to take ROCTx's tables, or are waiting for a thread that calls ROCTx; "
+        "they are not told of the calls made until they have them");
+  }
+  return false;
+}
+
+// Returns false if the tools are not ready, and a later call is to try again.
+bool hand_tables_to_sdk() {
+  if (const auto start = start_tools.load(); start != nullptr && !start()) return false;
+  if (!lock_in_time()) return false;
+  if ((gate::listeners(kDomain) & gate::kTools) == 0) {
+    std::array<void*, 3> tables = {&dispatch.core, &dispatch.control, &dispatch.name};
+    this_thread_hands_over = true;
+    hand_over.load()("roctx", ROCTX_VERSION, 0, tables.data(), tables.size());
+    this_thread_hands_over = false;
+    gate::raise(kDomain, gate::kTools);
+  }
+  pthread_mutex_unlock(&handing_over);
+  return true;
+}
+
+// In a child, where the thread that was handing the tables over is no more.
+void undo_half_done_hand_over() {
+  if (this_thread_hands_over) return;
+  if (pthread_mutex_trylock(&handing_over) == 0) {
+    pthread_mutex_unlock(&handing_over);
+    return;
+  }
+  handing_over = PTHREAD_MUTEX_INITIALIZER;
+  if ((gate::listeners(kDomain) & gate::kTools) == 0) dispatch = kPastTools;
+}
+
+[[gnu::constructor]] void prepare_for_tools() {
+  pthread_atfork(nullptr, nullptr, undo_half_done_hand_over);
 }
 
 // On the first call and not at load, since tools need the program's constructors to have run. Other
 // threads wait, so that tools miss nothing.
-[[gnu::noinline]] void look_for_tools() {
-  if (this_thread_looks) return;
-  if (!probe::tools_are_possible()) {
-    gate::lower(kDomain, gate::kToolsUnknown);
-    return;
-  }
+[[gnu::noinline]] const Tables& look_for_tools() {
+  if (this_thread_looks) return this_thread_hands_over ? dispatch : kPastTools;
   const ring::KeepErrno keep;
   this_thread_looks = true;
-  pthread_mutex_lock(&looking);
-  if ((gate::listeners(kDomain) & gate::kAnyTools) == gate::kToolsUnknown) hand_tables_to_sdk();
-  gate::lower(kDomain, gate::kToolsUnknown);
-  pthread_mutex_unlock(&looking);
+  const bool is_settled = !find_sdk() || hand_tables_to_sdk();
   this_thread_looks = false;
+  if (!is_settled) return kPastTools;
+  gate::lower(kDomain, gate::kToolsUnknown);
+  return dispatch;
 }
 
 const Tables& tables() {
   if ((gate::listeners(kDomain) & gate::kToolsUnknown) != 0) [[unlikely]] {
-    look_for_tools();
+    return look_for_tools();
   }
   return dispatch;
 }

@@ -538,6 +538,74 @@ SCENARIO(the_main_thread_ends_first) {
   pthread_exit(nullptr);
 }
 
+SCENARIO(another_thread_marks_during_start_up) {
+  std::jthread other;
+  start_tool([&] {
+    want_calls();
+    other = std::jthread(mark, 1);
+    std::this_thread::sleep_for(50ms);
+    mark(1);
+  });
+  other.join();
+  CHECK(enters == 1);
+}
+
+SCENARIO(start_up_waits_for_a_thread_that_marks) {
+  start_tool([] {
+    want_calls();
+    on_threads(2, [] { mark(100); });
+  });
+  mark(1);
+  CHECK(enters == 1);
+}
+
+void intercept_with(void (*action)()) {
+  OK(rocprofiler_at_intercept_table_registration(
+      [](rocprofiler_intercept_table_t, uint64_t, uint64_t, void**, uint64_t, void* function) {
+        reinterpret_cast<void (*)()>(function)();
+      },
+      ROCPROFILER_MARKER_CORE_TABLE, reinterpret_cast<void*>(action)));
+}
+
+SCENARIO(an_interceptor_waits_for_a_thread_that_marks) {
+  start_tool([] {
+    want_calls();
+    intercept_with([] { on_threads(2, [] { mark(100); }); });
+  });
+  mark(1);
+  CHECK(enters == 1);
+}
+
+void mark_in_child_of_another_thread(uint64_t reported) {
+  on_threads(1, [=] {
+    if (fork() == 0) {
+      mark(3);
+      _exit(enters == reported ? 0 : 1);
+    }
+    int status = 1;
+    wait(&status);
+    CHECK(status == 0);
+  });
+}
+
+SCENARIO(a_child_of_start_up) {
+  start_tool([] {
+    want_calls();
+    mark_in_child_of_another_thread(0);
+  });
+}
+
+SCENARIO(a_child_of_the_hand_over) {
+  start_tool([] {
+    want_calls();
+    intercept_with([] {
+      static bool has_forked = false;
+      if (!std::exchange(has_forked, true)) mark_in_child_of_another_thread(3);
+    });
+  });
+  mark(1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) { scenarios.at(argv[argc - 1])(); }
