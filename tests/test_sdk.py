@@ -122,6 +122,14 @@ def test_the_first_calls_come_from_a_dlopen_and_from_beside_it(build, tool):
     assert done.stderr == ""
 
 
+def test_a_tool_that_a_constructor_starts_ends_before_its_destructors(build, tool):
+    library = build.library("sdk/marks_at_load.c", *build.roctx)
+    program = build("steps.c", "-Wl,--no-as-needed", library, *build.roctx)
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert lives(done)[-1] == "finalize one"
+    check_whole(done, "one")
+
+
 def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):
     listed = ["./missing.so", str(build.library("nothing.c")), tool("one"), tool("two")]
     env = {"ROCP_TOOL_LIBRARIES": ":".join(listed)}

@@ -16,6 +16,7 @@ furrow_inside_part(
           kinds.cpp
           marker.cpp
           message.cpp
+          module_exit.cpp
           ompt/callbacks.cpp
           ompt/entry_points.cpp
           ompt/scopes.cpp

@@ -13,6 +13,7 @@
 #include "sdk/discovery.h"
 #include "sdk/lasting.h"
 #include "sdk/message.h"
+#include "sdk/module_exit.h"
 #include "sdk/ompt/start.h"
 #include "sdk/routes.h"
 #include "sdk/tables.h"
@@ -108,6 +109,10 @@ void run_start_up(rocprofiler_configure_func_t forced) {
   open_routes();
   // After the tools' start, so that it runs before the destructors of what they made there.
   std::atexit(finalize_all);
+  for (const Tool* tool : tools()) {
+    before_destructors_of(reinterpret_cast<void*>(tool->configure),
+                          [](void* /*nothing*/) { finalize_all(); });
+  }
   starting = kDone;
   this_thread_starts_tools = false;
 }

@@ -17,6 +17,11 @@ constexpr const char* kName = QUOTE_EXPANDED(TOOL);
 // A constructor must have run for this to be true.
 const std::string kConstructed = "constructed";
 
+bool is_running = false;
+const struct OutlivesTheTool {
+  ~OutlivesTheTool() { CHECK(!is_running); }
+} kWitness;
+
 rocprofiler_ompt_callback_functions_t openmp;
 uint64_t stamp = 0;  // in each of this tool's ompt_data_t
 
@@ -139,6 +144,7 @@ void on_batch(rocprofiler_context_id_t, rocprofiler_buffer_id_t,
 int initialize(rocprofiler_client_finalize_t, void*) {
   CHECK(kConstructed == "constructed");
   log("initialize");
+  is_running = true;
   rocprofiler_context_id_t context{};
   rocprofiler_buffer_id_t buffer{};
   OK(rocprofiler_create_context(&context));
@@ -162,14 +168,18 @@ int initialize(rocprofiler_client_finalize_t, void*) {
   return is_named_in("TOOL_FAILS") ? -1 : 0;
 }
 
+void finalize(void*) {
+  is_running = false;
+  log("finalize");
+}
+
 }  // namespace
 
 rocprofiler_tool_configure_result_t* rocprofiler_configure(uint32_t version,
                                                            const char* version_text,
                                                            uint32_t priority,
                                                            rocprofiler_client_id_t* id) {
-  static rocprofiler_tool_configure_result_t hooks{sizeof hooks, initialize,
-                                                   [](void*) { log("finalize"); }, nullptr};
+  static rocprofiler_tool_configure_result_t hooks{sizeof hooks, initialize, finalize, nullptr};
   CHECK(version == 600 && std::strcmp(version_text, "0.6.0") == 0);
   id->name = kName;
   stamp = 1000 + priority;
