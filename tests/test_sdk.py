@@ -16,6 +16,7 @@ WARNINGS = {
     "start_up_waits_for_a_thread_that_marks": "slow to start",
     "an_interceptor_waits_for_a_thread_that_marks": "slow to take",
     "a_child_of_start_up": "was forked while",
+    "exiting_from_a_buffer_callback": "loses the 999 records",
 }
 ENTER, EXIT = 1, 2
 
@@ -128,6 +129,14 @@ def test_a_tool_that_a_constructor_starts_ends_before_its_destructors(build, too
     done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
     assert lives(done)[-1] == "finalize one"
     check_whole(done, "one")
+
+
+@pytest.mark.tsan
+def test_a_tool_that_exits_from_its_buffer_costs_others_nothing(build, tool):
+    flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
+    command = [build("sdk/scenarios.cpp", *flags), "exiting_from_a_buffer_callback"]
+    done = run(*command, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert check_whole(done, "one").total() == 1000
 
 
 def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):

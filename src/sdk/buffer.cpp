@@ -23,6 +23,13 @@ size_t due_point(const Buffer::Settings& settings) {
   return std::clamp<size_t>(settings.watermark, 1, settings.size);
 }
 
+size_t records_between(const std::byte* begin, const std::byte* end) {
+  size_t count = 0;
+  for (uint64_t size = 0; begin != end; begin += size, ++count)
+    std::memcpy(&size, begin, sizeof size);
+  return count;
+}
+
 }  // namespace
 
 Buffer::Buffer(size_t index, const Settings& settings, CallbackThread& deliverer)
@@ -61,20 +68,20 @@ Block& Buffer::block_with_room(Thread& thread, uint32_t bytes) {
 // Returns false if the record is not to be kept.
 bool Buffer::make_room(Lock& lock, const Thread& thread, uint32_t bytes) {
   if (!settings_.is_lossless) {
-    if (waiting_ + bytes <= settings_.size) return !is_destroyed_;
+    if (waiting_ + bytes <= settings_.size) return !is_closed_;
     ++drops_;
     // Records seldom add up to exactly a watermark that is the buffer's size.
     if (due_at_ <= settings_.size && flushes_asked_ == flushes_done_) ++flushes_asked_;
     return false;
   }
   const size_t most = std::max(settings_.size, kLeastBacklog);
-  while (waiting_ >= most && !thread.delivers_buffers && !is_destroyed_) {
+  while (waiting_ >= most && !thread.delivers_buffers && !is_closed_) {
     lock.unlock();
     deliverer_.load()->wake(CallbackThread::Urgency::kNow);
     lock.lock();
-    if (waiting_ >= most) delivered_.wait(lock);
+    if (waiting_ >= most && !is_closed_) delivered_.wait(lock);
   }
-  return !is_destroyed_;
+  return !is_closed_;
 }
 
 void Buffer::add_slowly(Thread& thread, const void* record, uint32_t bytes) {
@@ -113,6 +120,7 @@ void Buffer::call_back(const std::vector<Piece>& pieces, uint64_t drops) {
     header_pointers_.resize(headers_.size());
     std::ranges::transform(headers_, header_pointers_.begin(),
                            [](auto& header) { return &header; });
+    records_sent_ += headers_.size();
     settings_.callback(settings_.context, settings_.id, header_pointers_.data(), headers_.size(),
                        settings_.callback_data, drops);
     headers_.clear();
@@ -155,7 +163,7 @@ bool Buffer::deliver(Thread& thread) {
     if (block->is_open) count(*block);
   }
   const uint64_t flushes = flushes_asked_;
-  if (is_destroyed_ || (waiting_ < due_at_ && flushes == flushes_done_)) return false;
+  if (is_closed_ || (waiting_ < due_at_ && flushes == flushes_done_)) return false;
 
   // Allowances go by what was waiting, which is now nothing.
   for (Block* block : in_use_) {
@@ -168,11 +176,14 @@ bool Buffer::deliver(Thread& thread) {
   lock.unlock();
   delivered_.notify_all();
 
+  thread.delivering = this;
+  records_sent_ = 0;
   call_back(from_program_, drops);
   {
     const Thread::Visit without_echo(thread, Thread::kMuted);
     call_back(from_callbacks_, drops);
   }
+  thread.delivering = nullptr;
 
   lock.lock();
   in_delivery_ = 0;
@@ -190,23 +201,48 @@ bool Buffer::flush() {
   deliverer_.load()->wake(CallbackThread::Urgency::kNow);
   if (Thread::current().delivers_buffers) return false;
   lock.lock();
-  delivered_.wait(lock, [&] { return flushes_done_ >= ticket || is_destroyed_; });
+  delivered_.wait(lock, [&] { return flushes_done_ >= ticket || is_closed_; });
   return true;
+}
+
+// Open blocks stay, since their threads may be writing to them.
+void Buffer::close() {
+  is_closed_ = true;
+  for (Block* block : in_use_) {
+    block->allowed.store(0, std::memory_order_relaxed);
+    block->taken = block->counted;
+  }
+  delivered_.notify_all();
 }
 
 bool Buffer::destroy() {
   const Lock lock(mutex_);
   if (in_delivery_ != 0) return false;
   is_destroyed_ = true;
-  // Open blocks stay, since their threads may be writing to them.
-  for (Block* block : in_use_) {
-    block->allowed.store(0, std::memory_order_relaxed);
-    block->taken = block->counted;
-  }
+  close();
   recycle();
   for (const Block* block : std::exchange(spare_, {})) delete block;
-  delivered_.notify_all();
   return true;
+}
+
+size_t Buffer::abandon(const Thread& thread) {
+  const Lock lock(mutex_);
+  if (is_closed_) return 0;
+  size_t lost = 0;
+  for (Block* block : in_use_) {
+    count(*block);
+    const std::byte* records = block->records.data();
+    lost += records_between(records + block->taken, records + block->counted);
+  }
+  if (thread.delivering == this) {
+    for (const auto* pieces : {&from_program_, &from_callbacks_}) {
+      for (const Piece& piece : *pieces) lost += records_between(piece.begin, piece.end);
+    }
+    lost -= records_sent_;
+    in_delivery_ = 0;
+  }
+  close();
+  return lost;
 }
 
 void Buffer::restart_in_child() {

@@ -76,6 +76,9 @@ class Buffer {
   // Returns false if the callback is running.
   bool destroy();
 
+  // Delivers no more, though its handle stays good. Returns how many records that loses.
+  size_t abandon(const Thread& thread);
+
   // For its callback thread: calls back if that is due. Returns whether it was.
   bool deliver(Thread& thread);
 
@@ -105,6 +108,7 @@ class Buffer {
   void take(bool from_callbacks, std::vector<Piece>& pieces);
   void call_back(const std::vector<Piece>& pieces, uint64_t drops);
   void recycle();
+  void close();
 
   const size_t index_;
   const Settings settings_;
@@ -116,7 +120,8 @@ class Buffer {
   std::condition_variable delivered_;
   std::vector<Block*> in_use_;  // in the order that they were opened
   std::vector<Block*> spare_;
-  size_t waiting_ = 0;  // bytes
+  bool is_closed_ = false;  // destroyed or abandoned
+  size_t waiting_ = 0;      // bytes
   size_t in_delivery_ = 0;
   uint64_t drops_ = 0;
   uint64_t flushes_asked_ = 0;
@@ -125,6 +130,7 @@ class Buffer {
   // The callback thread's own.
   std::vector<Piece> from_program_;
   std::vector<Piece> from_callbacks_;
+  size_t records_sent_ = 0;  // of those two
   std::vector<rocprofiler_record_header_t> headers_;
   std::vector<rocprofiler_record_header_t*> header_pointers_;
 };

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <memory>
+
 #include "sdk/buffer.h"
 #include "sdk/handle_table.h"
 #include "sdk/message.h"
@@ -24,7 +26,10 @@ void CallbackThread::run() {
   pthread_setname_np(pthread_self(), "furrow-buffers");
   Thread& thread = Thread::current();
   thread.delivers_buffers = true;
-  const Daemon daemon;
+  // exit and pthread_exit destroy these two before anything of the program's.
+  static thread_local const Daemon daemon;
+  static thread_local const std::unique_ptr<CallbackThread, void (*)(CallbackThread*)> farewell(
+      this, [](CallbackThread* self) { self->leave_from_callback(); });
 
   for (int idle_rounds = kIdleRoundsBeforeSleep;;) {
     // Lowered before the last look, so that whoever finds it raised will be seen.
@@ -42,6 +47,25 @@ void CallbackThread::run() {
       Daemon::exit_if_no_others_are_left();
     }
   }
+}
+
+// The callback will never return, and may hold its tool's locks, so that tool is not called back
+// again. A new thread takes over the other tools' buffers.
+void CallbackThread::leave_from_callback() {
+  Thread& thread = Thread::current();
+  if (thread.delivering != nullptr) {
+    const Tool& tool = *thread.delivering->settings().tool;
+    size_t lost = 0;
+    for (Buffer* buffer : buffers()) {
+      if (buffer->settings().tool == &tool) lost += buffer->abandon(thread);
+    }
+    warn({"the tool ", tool.name(), " exited from a buffer's callback, so it loses the ",
+          std::to_string(lost), " records that were waiting, and any later ones"});
+  }
+  thread.delivering = nullptr;
+  thread.delivers_buffers = false;
+  is_running_ = false;
+  wake(Urgency::kNow);
 }
 
 void CallbackThread::wake(Urgency urgency) {

@@ -24,6 +24,7 @@ class CallbackThread {
  private:
   bool start();
   [[noreturn]] void run();
+  void leave_from_callback();
 
   ring::Bell bell_;
   std::atomic<bool> is_watching_{false};

@@ -15,6 +15,7 @@
 #include "sdk/message.h"
 #include "sdk/module_exit.h"
 #include "sdk/ompt/start.h"
+#include "sdk/own_threads.h"
 #include "sdk/routes.h"
 #include "sdk/tables.h"
 
@@ -32,36 +33,71 @@ constinit std::atomic<Tool*> tool_in_start_up{nullptr};
 
 std::vector<Tool*>& tools() { return lasting<std::vector<Tool*>>(); }
 
+// Not sleep_for, which is a cancellation point.
+void doze() {
+  const timespec moment{0, 200'000};
+  syscall(SYS_nanosleep, &moment, nullptr);
+}
+
+bool lives(uint32_t tid) { return !probe::thread_is_gone(probe::process_id(), tid); }
+
+void retire_contexts(const Tool& tool, uint32_t state) {
+  for (Context* context : contexts()) {
+    if (context->tool == &tool) context->retire(state);
+  }
+}
+
 // Leaves no callback of the tool running or to come, but for those of its buffers.
 void silence(Tool& tool) {
   tool.is_silenced = true;
   // First let the calls under way finish whole. Then refuse the ends of OpenMP's longer scopes.
   for (const uint32_t state : {Context::kStoppedForGood, Context::kClosed}) {
-    for (Context* context : contexts()) {
-      if (context->tool == &tool) context->retire(state);
-    }
+    retire_contexts(tool, state);
     Thread::wait_for_visits();
   }
 }
 
+// An early end and the exit may both be here. The first to have flushed calls the finaliser.
 void finalize(Tool& tool) {
-  if (tool.is_finalized.exchange(true)) return;
+  if (tool.finalizer != 0) return;
   silence(tool);
   flush_buffers_of(tool);
+  if (uint32_t nobody = 0; !tool.finalizer.compare_exchange_strong(nobody, probe::thread_id()))
+    return;
   ++finalizers_running;
   if (tool.hooks.finalize != nullptr) tool.hooks.finalize(tool.hooks.tool_data);
   --finalizers_running;
+  tool.is_finalized = true;
 }
 
 void finalize_early(rocprofiler_client_id_t id) {
   const size_t index = id.handle - kFirstToolHandle;
-  if (index < tools().size()) finalize(*tools()[index]);
+  if (index >= tools().size() || tools()[index]->asked_to_end.exchange(true)) return;
+  Tool& tool = *tools()[index];
+  if (!Thread::current().delivers_buffers) {
+    finalize(tool);
+    return;
+  }
+  // The last records can be delivered only once this callback has returned. If there is no thread
+  // to wait for that, the exit does.
+  retire_contexts(tool, Context::kStoppedForGood);
+  start_own_thread(
+      [](void* ending_tool) -> void* {
+        finalize(*static_cast<Tool*>(ending_tool));
+        return nullptr;
+      },
+      &tool);
 }
 
 void finalize_all() {
   if (Stage expected = kNotYet; !ending.compare_exchange_strong(expected, kUnderWay)) return;
   ompt::leave_runtime();
-  for (Tool* tool : tools()) finalize(*tool);
+  for (Tool* tool : tools()) {
+    finalize(*tool);
+    // Else the process would end in the middle of another thread's call to the finaliser.
+    while (!tool->is_finalized && tool->finalizer != probe::thread_id() && lives(tool->finalizer))
+      doze();
+  }
   ending = kDone;
 }
 
@@ -116,14 +152,6 @@ void run_start_up(rocprofiler_configure_func_t forced) {
   starting = kDone;
   this_thread_starts_tools = false;
 }
-
-// Not sleep_for, which is a cancellation point.
-void doze() {
-  const timespec moment{0, 200'000};
-  syscall(SYS_nanosleep, &moment, nullptr);
-}
-
-bool lives(uint32_t tid) { return !probe::thread_is_gone(probe::process_id(), tid); }
 
 void wait_for_starter() {
   using Time = std::chrono::steady_clock;

@@ -15,6 +15,8 @@ struct Tool {
   rocprofiler_client_id_t id;
   rocprofiler_tool_configure_result_t hooks{};
   std::atomic<bool> is_silenced{false};  // it has failed, or is being finalised
+  std::atomic<bool> asked_to_end{false};
+  std::atomic<uint32_t> finalizer{0};  // the id of the thread that has taken that on
   std::atomic<bool> is_finalized{false};
 
   [[nodiscard]] std::string_view name() const {

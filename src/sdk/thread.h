@@ -10,6 +10,7 @@
 namespace furrow::sdk {
 
 struct Block;
+class Buffer;
 struct ExternalIdStack;
 namespace ompt {
 struct ThreadState;
@@ -92,6 +93,7 @@ class alignas(64) Thread {
   std::vector<KnownStack> external_ids;  // by context
   std::atomic<ompt::ThreadState*> openmp{nullptr};
   bool delivers_buffers = false;
+  const Buffer* delivering = nullptr;
 };
 
 }  // namespace furrow::sdk

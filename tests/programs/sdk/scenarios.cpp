@@ -606,6 +606,36 @@ SCENARIO(a_child_of_the_hand_over) {
   mark(1);
 }
 
+SCENARIO(finalizing_from_a_buffer_callback) {
+  static std::atomic<bool> has_marked;
+  on_batch = [](const std::vector<Record>&) {
+    wait_until([] { return has_marked.load(); });
+    finalize_now();
+  };
+  start_tool([] { want_records(4096, 2048); });
+  mark(1000);
+  has_marked = true;
+  wait_until([] { return finalizations == 1; });
+  CHECK(delivered == 1000);
+}
+
+SCENARIO(exiting_from_a_buffer_callback) {
+  static std::atomic<bool> holds_batch;
+  std::atexit([] { CHECK(finalizations == 1); });
+  on_batch = [](const std::vector<Record>& records) {
+    CHECK(records.size() == 1);
+    holds_batch = true;
+    wait_until([] { return !holds_batch; });
+    std::exit(0);
+  };
+  start_tool([] { want_records(4096, 1); });
+  mark(1);
+  wait_until([] { return holds_batch.load(); });
+  mark(999);
+  holds_batch = false;
+  pause();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) { scenarios.at(argv[argc - 1])(); }
