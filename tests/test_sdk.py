@@ -224,6 +224,23 @@ def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
     assert "got no OpenMP events" in done.stderr
 
 
+def test_a_tool_that_libgomp_never_starts_is_reported(furrow, build, tool):
+    command = [build("constructs.c", "-fopenmp"), "worksharing"]
+    assert run(*command, env={"LD_PRELOAD": tool("one")}).stderr.count("never started") == 1
+    env = {"ROCP_TOOL_LIBRARIES": tool("one")}
+    opened = [build("sdk/open.c"), build.library("sdk/openmp_first.c", "-fopenmp")]
+    for each in (command, opened):
+        done = furrow.record(*each, flags=["--trace", "roctx"], env=env).recording
+        assert done.stderr.count("never started") == 1
+    assert run("true", env={"LD_PRELOAD": tool("one")}).stderr == ""
+
+
+def test_a_listed_tool_gets_openmp_from_before_the_first_mark(build, tool):
+    program = build("sdk/openmp_first.c", "-fopenmp", "-DMARKS", *build.roctx, family="llvm")
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert {"omp_parallel_begin", "roctxMarkA"} <= {op for op, _ in check_whole(done, "one")}
+
+
 @pytest.fixture
 def offloading():
     """Flags to build for the host's own device."""

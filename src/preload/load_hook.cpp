@@ -87,6 +87,8 @@ void let_libomptarget_report() {
     const Snapshot snapshot(now.loads);
     swap_libgomp(snapshot.objects(), now.loads - seen.loads);
     let_libomptarget_report();
+    // At the program's start, ROCTx's constructor does this.
+    if (seen.loads != 0) probe::load_sdk_ahead_of_openmp();
   }
   seen = read_counts();
   busy = false;

@@ -26,4 +26,9 @@ inline const char* path_of_loaded(const char* start) {
   return search.path;
 }
 
+inline bool has_openmp_runtime() {
+  return path_of_loaded("libgomp") != nullptr || path_of_loaded("libomp.") != nullptr ||
+         path_of_loaded("libomp-") != nullptr || path_of_loaded("libiomp") != nullptr;
+}
+
 }  // namespace furrow::probe

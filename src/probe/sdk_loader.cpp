@@ -60,6 +60,13 @@ bool tools_are_possible() {
   return &rocprofiler_configure != nullptr || tools_are_listed() || path_of_loaded_sdk() != nullptr;
 }
 
+void load_sdk_ahead_of_openmp() {
+  if (!tools_are_listed() || path_of_loaded_sdk() != nullptr || !has_openmp_runtime()) return;
+  const ring::KeepErrno keep;
+  open_own_sdk();
+  dlerror();
+}
+
 void* sdk_function(const char* name) {
   if (!tools_are_possible()) return nullptr;
   const ring::KeepErrno keep;

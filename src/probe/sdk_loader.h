@@ -10,6 +10,10 @@ bool tools_are_possible();
 // already, which may be AMD's, or else Furrow's.
 void* sdk_function(const char* name);
 
+// Loads the SDK now if tools are listed and the process has OpenMP, so that the runtime finds it,
+// or else so that the SDK can say why the tools got nothing. Starts no tool.
+void load_sdk_ahead_of_openmp();
+
 // One line on standard error, since tools run with no recording to take a notice.
 void warn_of_tools(const char* message);
 

@@ -66,6 +66,21 @@ void on_runtime_end(ompt_data_t* /*tool_data*/) {
 
 constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}};
 
+void warn_if_openmp_was_missed(std::string_view outcome) {
+  // libomp has this function of libgomp's too. It shows a runtime that was linked statically.
+  if (!probe::has_openmp_runtime() && dlsym(RTLD_DEFAULT, "GOMP_parallel") == nullptr) return;
+  warn({outcome,
+        ". If the program ran any OpenMP, use `furrow record` with OpenMP traced, or run it on "
+        "LLVM's libomp with the tools preloaded"});
+}
+
+[[gnu::destructor]] void warn_if_tools_never_started() {
+  if (start_stage() == kNotYet && tools_are_in_sight()) {
+    warn_if_openmp_was_missed(
+        "the tools never started, because there was no ROCTx call and no OpenMP runtime reported");
+  }
+}
+
 // libomptarget looks for libomp as the program starts, which is before any tool says what it wants.
 [[gnu::constructor]] void let_libomptarget_report() {
   const ring::KeepErrno keep;
@@ -80,12 +95,7 @@ void greet_tools_if_early() {
 
 void leave_runtime() {
   if (runtime_start == kNotYet) {
-    // libomp has this function of libgomp's too.
-    if (is_wanted() && dlsym(RTLD_DEFAULT, "GOMP_parallel") != nullptr) {
-      warn(
-          {"the tools got no OpenMP events. If the program ran any OpenMP, use `furrow record`, "
-           "or run it on LLVM's libomp with the tools preloaded"});
-    }
+    if (is_wanted()) warn_if_openmp_was_missed("the tools got no OpenMP events");
   } else {
     // Not ompt_finalize_tool, which shuts libomp down while the program may still be using it.
     end_everything();

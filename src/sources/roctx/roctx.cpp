@@ -86,6 +86,7 @@ void undo_half_done_hand_over() {
 
 [[gnu::constructor]] void prepare_for_tools() {
   pthread_atfork(nullptr, nullptr, undo_half_done_hand_over);
+  probe::load_sdk_ahead_of_openmp();
 }
 
 // On the first call and not at load, since tools need the program's constructors to have run. Other
