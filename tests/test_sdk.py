@@ -11,11 +11,12 @@ from harness import PROGRAMS, TESTS, each_compiler, need, run
 
 SCENARIOS = re.findall(r"^SCENARIO\((\w+)\)", (PROGRAMS / "sdk/scenarios.cpp").read_text(), re.M)
 WARNINGS = {
-    "a_callback_that_calls_roctx": "would never end",
-    "a_buffer_callback_that_calls_roctx_and_flushes": "would never end",
+    "a_callback_that_calls_roctx": "might never end",
+    "a_buffer_callback_that_calls_roctx_and_flushes": "might never end",
     "start_up_waits_for_a_thread_that_marks": "slow to start",
     "an_interceptor_waits_for_a_thread_that_marks": "slow to take",
     "a_child_of_start_up": "was forked while",
+    "marks_in_a_signal_handler_add_up": "a signal handler made a traced call while its thread",
     "exiting_from_a_buffer_callback": "loses the 999 records",
 }
 ENTER, EXIT = 1, 2

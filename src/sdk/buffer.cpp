@@ -195,11 +195,13 @@ bool Buffer::deliver(Thread& thread) {
 }
 
 bool Buffer::flush() {
+  Thread& thread = Thread::current();
+  const Thread::Visit against_signal_handlers(thread, Thread::kInBuffer);
   Lock lock(mutex_);
   const uint64_t ticket = ++flushes_asked_;
   lock.unlock();
   deliverer_.load()->wake(CallbackThread::Urgency::kNow);
-  if (Thread::current().delivers_buffers) return false;
+  if (thread.delivers_buffers) return false;
   lock.lock();
   delivered_.wait(lock, [&] { return flushes_done_ >= ticket || is_closed_; });
   return true;
@@ -216,6 +218,7 @@ void Buffer::close() {
 }
 
 bool Buffer::destroy() {
+  const Thread::Visit against_signal_handlers(Thread::current(), Thread::kInBuffer);
   const Lock lock(mutex_);
   if (in_delivery_ != 0) return false;
   is_destroyed_ = true;
@@ -250,7 +253,8 @@ void Buffer::restart_in_child() {
     count(*block);
     block->taken = block->counted;
   }
-  waiting_ = in_delivery_ = drops_ = 0;
+  waiting_ = in_delivery_ = 0;
+  drops_ = 0;
   flushes_done_ = flushes_asked_;
   // Made anew and not destroyed: the parent's threads may have been in the middle of using them.
   new (&delivered_) std::condition_variable;

@@ -52,7 +52,7 @@ class Buffer {
   // Every record starts with its size and its kind.
   template <typename Record>
   void add(Thread& thread, const Record& record) {
-    const Thread::Visit against_signal_handlers(thread, Thread::kMuted);
+    const Thread::Visit against_signal_handlers(thread, Thread::kInBuffer);
     add_while_muted(thread, record);
   }
 
@@ -70,6 +70,9 @@ class Buffer {
     const Record copy = record;  // so that only this path needs the record in memory
     add_slowly(thread, &copy, sizeof copy);
   }
+
+  // Safe in a signal handler.
+  void count_drop() { ++drops_; }
 
   // Returns false, with the flush still to come, if the caller is a callback thread.
   bool flush();
@@ -116,14 +119,14 @@ class Buffer {
   std::atomic<CallbackThread*> deliverer_;
   std::atomic<bool> is_destroyed_{false};
 
-  alignas(64) std::mutex mutex_;
+  alignas(64) std::atomic<uint64_t> drops_{0};
+  std::mutex mutex_;
   std::condition_variable delivered_;
   std::vector<Block*> in_use_;  // in the order that they were opened
   std::vector<Block*> spare_;
   bool is_closed_ = false;  // destroyed or abandoned
   size_t waiting_ = 0;      // bytes
   size_t in_delivery_ = 0;
-  uint64_t drops_ = 0;
   uint64_t flushes_asked_ = 0;
   uint64_t flushes_done_ = 0;
 

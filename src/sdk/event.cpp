@@ -21,15 +21,25 @@ Event::Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation
   witnesses_ = {room, count};
 }
 
-bool Event::may_be_told(const Thread& thread) {
-  static constinit std::atomic<bool> warned{false};
-  if (thread.depth() < Thread::kMuted) return true;
-  if (!warned.load(std::memory_order_relaxed) && !warned.exchange(true)) {
-    warn(
-        {"a tool's callback made a traced call while it was being told of one that a callback "
-         "made; tools are not told of such calls, since that would never end"});
+void Event::drop(const Thread& thread, const Route& route) {
+  if (route.shape() == Route::Shape::kNobody) return;
+  bool is_missed = false;
+  for (const Listener& listener : route.listeners) {
+    if (!listener.context->has(Context::kActive)) continue;
+    is_missed = true;
+    if (listener.buffer != nullptr) listener.buffer->count_drop();
   }
-  return false;
+
+  static constinit std::atomic<bool> warned_of_signal{false};
+  static constinit std::atomic<bool> warned_of_echo{false};
+  const bool is_signal = thread.depth() >= Thread::kInBuffer;
+  std::atomic<bool>& warned = is_signal ? warned_of_signal : warned_of_echo;
+  if (!is_missed || warned.load(std::memory_order_relaxed) || warned.exchange(true)) return;
+  warn({is_signal
+            ? "a signal handler made a traced call while its thread was using a tool's buffer"
+            : "a tool's callback or a signal handler made a traced call while tools were being "
+              "told of another such call, which might never end",
+        "; tools are not told of such calls, and buffers count them as drops"});
 }
 
 void Event::correlate() {

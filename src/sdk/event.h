@@ -22,8 +22,8 @@ class Event {
   Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation_t operation,
         Witness* room);
 
-  // Whether the thread may tell tools anything now. If not, says so, once.
-  static bool may_be_told(const Thread& thread);
+  // In the place of one on a muted thread: counts it in the buffers that want it, and warns once.
+  [[gnu::cold]] static void drop(const Thread& thread, const Route& route);
 
   // Gives it its internal and external ids.
   void correlate();

@@ -105,7 +105,7 @@ class MarkerCall<kKind, kOperation, kMember, Result (*)(Args...)> {
     const Listener& listener = route().first;
     bool is_stored = false;
     if (is_plain(thread)) [[likely]] {
-      const Thread::Visit visit(*thread, Thread::kMuted);
+      const Thread::Visit visit(*thread, Thread::kInBuffer);
       is_stored = is_only_active(*listener.context);
       if (is_stored) [[likely]] {
         listener.buffer->add_while_muted(
@@ -117,7 +117,10 @@ class MarkerCall<kKind, kOperation, kMember, Result (*)(Args...)> {
 
   [[gnu::noinline]] static Result in_general(Args... args) {
     Thread& thread = Thread::current();
-    if (!Event::may_be_told(thread)) return next_(args...);
+    if (thread.depth() >= Thread::kMuted) {
+      Event::drop(thread, route());
+      return next_(args...);
+    }
     const Thread::Visit visit(thread);
     Event event(thread, kKind, kOperation, FURROW_ROOM_FOR(route()));
     if (!event.is_heard()) return next_(args...);

@@ -24,6 +24,8 @@ class alignas(64) Thread {
   static constexpr uint32_t kInProgram = 0;
   static constexpr uint32_t kInTool = 1;
   static constexpr uint32_t kMuted = 2;
+  // The thread is at work on a buffer, so only a signal handler can make a call.
+  static constexpr uint32_t kInBuffer = 16;
 
   // Raises the depth while it lives.
   class Visit {

@@ -201,7 +201,12 @@ ompt_data_t** host_op_of(int32_t operation, Args& args) {
 }
 
 void tell_tools(Thread& thread, int32_t operation, Args& args) {
-  if (!Event::may_be_told(thread)) return;
+  const ompt_scope_endpoint_t* endpoint = endpoint_of(operation, args);
+  if (thread.depth() >= Thread::kMuted) {
+    if (endpoint == nullptr || *endpoint != ompt_scope_end)
+      Event::drop(thread, route_of(kOmpt, operation));
+    return;
+  }
   const Thread::Visit visit(thread);
   if (tools_hear_no_more.load(std::memory_order_relaxed)) return;
   ThreadState& state = ThreadState::of(thread);
@@ -209,7 +214,6 @@ void tell_tools(Thread& thread, int32_t operation, Args& args) {
     state.thread_slots = args.thread_begin.thread_data;
   if (operation == ROCPROFILER_OMPT_ID_thread_end) state.thread_slots = nullptr;
 
-  const ompt_scope_endpoint_t* endpoint = endpoint_of(operation, args);
   if (endpoint == nullptr) {
     tell_of_instant(thread, operation, args);
     return;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -634,6 +635,28 @@ SCENARIO(exiting_from_a_buffer_callback) {
   mark(999);
   holds_batch = false;
   pause();
+}
+
+SCENARIO(marks_in_a_signal_handler_add_up) {
+  static const pthread_t main_thread = pthread_self();
+  static std::atomic<uint64_t> handled;
+  std::signal(SIGUSR1, [](int) {
+    mark(1);
+    ++handled;
+  });
+  // The main thread is in its flush whenever this runs.
+  on_batch = [](const std::vector<Record>&) {
+    const uint64_t before = handled;
+    if (before == 3) return;
+    pthread_kill(main_thread, SIGUSR1);
+    wait_until([=] { return handled > before; });
+  };
+  start_tool([] { want_records(); });
+  for (int round = 0; round < 4; ++round) {
+    mark(1);
+    OK(rocprofiler_flush_buffer(buffer));
+  }
+  CHECK(delivered == 4 && dropped == 3);
 }
 
 }  // namespace
