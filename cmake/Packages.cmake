@@ -14,6 +14,12 @@ furrow_package(furrow ${PROJECT_VERSION} lib)
 furrow_package(rocprofiler-sdk ${FURROW_SDK_VERSION} ${FURROW_ROCM_DIR}/lib)
 furrow_package(rocprofiler-sdk-roctx ${FURROW_SDK_VERSION} ${FURROW_ROCM_DIR}/lib)
 
+# These are installed with the package's folder.
+foreach(file rocprofiler-sdk-custom-compilation.cmake rocprofiler-sdk-swap-compiler.sh)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/${file}
+                 ${PROJECT_BINARY_DIR}/${FURROW_ROCM_DIR}/lib/cmake/rocprofiler-sdk/Modules/${file} COPYONLY)
+endforeach()
+
 configure_file(${PROJECT_SOURCE_DIR}/cmake/furrow.pc.in lib/pkgconfig/furrow.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/furrow.pc DESTINATION lib/pkgconfig)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/furrow)

@@ -3,6 +3,7 @@
 #ifndef FURROW_SDK_HIP_API_ARGS_H
 #define FURROW_SDK_HIP_API_ARGS_H
 
+#include <rocprofiler-sdk/vendor/hip.h>
 #include <stdint.h>
 
 typedef union rocprofiler_hip_api_args_t {
