@@ -10,8 +10,7 @@ ROCPROFILER_EXTERN_C_INIT
 
 /*
  * For a program or tool that has an ompt_start_tool of its own: returning this result from there
- * hands the runtime to the SDK. It is null if the SDK has the runtime already, or has no use for
- * it.
+ * hands the runtime to the SDK. It is null only if the SDK has the runtime already.
  */
 ROCPROFILER_API ompt_start_tool_result_t* rocprofiler_ompt_start_tool(unsigned int omp_version,
                                                                       const char* runtime_version);
