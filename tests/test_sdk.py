@@ -124,6 +124,17 @@ def test_the_first_calls_come_from_a_dlopen_and_from_beside_it(build, tool):
     assert done.stderr == ""
 
 
+@pytest.mark.parametrize("recorded", [False, True])
+def test_the_first_call_comes_from_a_worker_during_dlopen(furrow, build, tool, recorded):
+    library = build.library("sdk/region_at_load.c", "-fopenmp", *build.roctx, family="llvm")
+    command, env = [build("sdk/open.c"), library], {"ROCP_TOOL_LIBRARIES": tool("one")}
+    if recorded:
+        done = furrow.record(*command, env=env).recording
+    else:
+        done = run(*command, env={"LD_PRELOAD": tool("one")})
+    assert len(log_of(done, "record", op="roctxMarkA")) == 1
+
+
 def test_a_tool_that_a_constructor_starts_ends_before_its_destructors(build, tool):
     library = build.library("sdk/marks_at_load.c", *build.roctx)
     program = build("steps.c", "-Wl,--no-as-needed", library, *build.roctx)

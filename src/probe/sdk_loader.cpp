@@ -56,12 +56,14 @@ void warn_of_tools(const char* message) {
   syscall(SYS_write, STDERR_FILENO, line.c_str(), line.view().size());
 }
 
+bool sdk_is_loaded() { return path_of_loaded_sdk() != nullptr; }
+
 bool tools_are_possible() {
-  return &rocprofiler_configure != nullptr || tools_are_listed() || path_of_loaded_sdk() != nullptr;
+  return &rocprofiler_configure != nullptr || tools_are_listed() || sdk_is_loaded();
 }
 
 void load_sdk_ahead_of_openmp() {
-  if (!tools_are_listed() || path_of_loaded_sdk() != nullptr || !has_openmp_runtime()) return;
+  if (!tools_are_listed() || sdk_is_loaded() || !has_openmp_runtime()) return;
   const ring::KeepErrno keep;
   open_own_sdk();
   dlerror();

@@ -3,8 +3,9 @@
 
 namespace furrow::probe {
 
-// Loads nothing, and waits for no dlopen.
+// These load nothing, and wait for no dlopen.
 bool tools_are_possible();
+bool sdk_is_loaded();
 
 // One of the SDK's functions if there are tools, else null. The SDK is the one that the process has
 // already, which may be AMD's, or else Furrow's.

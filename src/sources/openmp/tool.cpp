@@ -112,7 +112,11 @@ ompt_start_tool_result_t* furrow_ompt_guest() {
 ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor) {
   const ring::KeepErrno keep;
   void* next = probe::sdk_function("ompt_start_tool");
-  if (next == nullptr) next = dlsym(RTLD_NEXT, "ompt_start_tool");
+  if (next != nullptr) {
+    roctx_expect_tools();  // on this thread: it may be inside dlopen, which workers would wait for
+  } else {
+    next = dlsym(RTLD_NEXT, "ompt_start_tool");
+  }
   ompt_start_tool_result_t* other =
       next == nullptr ? nullptr
                       : reinterpret_cast<decltype(&ompt_start_tool)>(next)(version, vendor);

@@ -87,6 +87,8 @@ void undo_half_done_hand_over() {
 [[gnu::constructor]] void prepare_for_tools() {
   pthread_atfork(nullptr, nullptr, undo_half_done_hand_over);
   probe::load_sdk_ahead_of_openmp();
+  // Now, since the first call may be from a thread that a constructor waits for, inside dlopen.
+  if (probe::sdk_is_loaded()) find_sdk();
 }
 
 // On the first call and not at load, since tools need the program's constructors to have run. Other
@@ -165,4 +167,7 @@ int roctxNameHipStream(const char* name, const ihipStream_t* stream) {
   return tables().name.roctxNameHipStream_fn(name, stream);
 }
 
-void roctx_expect_tools() { gate::raise(kDomain, gate::kToolsUnknown); }
+void roctx_expect_tools() {
+  find_sdk();
+  gate::raise(kDomain, gate::kToolsUnknown);
+}
