@@ -185,9 +185,9 @@ def schema(tmp_path_factory):
     return SimpleNamespace(**runpy.run_path(folder / "track_event_pb2.py"))
 
 
-def decode(schema, trace):
-    """Each slice and instant, with its depth on its track. Every slice must end."""
-    found, strings, depths = [], defaultdict(dict), Counter()
+def decode(schema, trace, unended=()):
+    """Each slice and instant, with its depth on its track. Only the named slices may stay open."""
+    found, strings, stacks = [], defaultdict(dict), defaultdict(list)
     for packet in schema.Trace.FromString(trace).packet:
         known = strings[packet.trusted_packet_sequence_id]
         for table, entries in packet.interned_data.ListFields():
@@ -197,19 +197,20 @@ def decode(schema, trace):
         event = packet.track_event
         track = (packet.trusted_packet_sequence_id, event.track_uuid)
         if event.type == event.END:
-            depths[track] -= 1
+            stacks[track].pop()
             continue
         values = [(each, each.WhichOneof("value")) for each in event.debug_annotations]
         found.append(
             SimpleNamespace(
                 category=known["event_categories", event.category_iids[0]],
                 name=event.name or known["event_names", event.name_iid],
-                depth=depths[track],
+                depth=len(stacks[track]),
                 args=[[each.name, kind, str(getattr(each, kind))] for each, kind in values],
             )
         )
-        depths[track] += event.type == event.BEGIN
-    assert not any(depths.values())
+        if event.type == event.BEGIN:
+            stacks[track].append(found[-1].name)
+    assert [name for stack in stacks.values() for name in stack] == list(unended)
     return found
 
 
@@ -228,10 +229,11 @@ def test_the_example_on_the_real_perfetto(build, perfetto, schema, tmp_path):
     run("cmake", "--build", tmp_path)
     program = build("cxx/traced.c", "-fopenmp", *build.roctx, family="llvm")
 
-    # Listed, the tool comes too late for OpenMP, and the worker is still alive at the end.
+    # The worker is still idle at the end, so no callback closes these.
+    unended = ["omp_implicit_task", "omp_sync_region", "omp_sync_region_wait"]
     for variable in ("ROCP_TOOL_LIBRARIES", "LD_PRELOAD"):
         run(program, env={variable: tmp_path / "libperfetto_tool.so"}, cwd=tmp_path)
-        events = decode(schema, (tmp_path / "tool.pftrace").read_bytes())
+        events = decode(schema, (tmp_path / "tool.pftrace").read_bytes(), unended)
         markers = [f"{e.name} {e.depth}" for e in events if e.category == "marker_api"]
         assert sorted(markers) == ["mark 1", "mark 2", "step 0", "whole 0", "work 0", "work 1"]
     openmp = Counter(e.name for e in events if e.category == "openmp")
