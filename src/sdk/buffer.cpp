@@ -135,7 +135,8 @@ void Buffer::call_back(const std::vector<Piece>& pieces, uint64_t drops) {
       } start{};
       std::memcpy(&start, record, sizeof start);
       __builtin_prefetch(record + 1024);
-      if ((batch_bytes += start.size) > settings_.size) {
+      batch_bytes += start.size;
+      if (batch_bytes > settings_.size) {
         send();
         batch_bytes = start.size;
       }

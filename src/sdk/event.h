@@ -84,8 +84,10 @@ class Event {
 };
 
 // Room for an event that ends before the calling function does.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FURROW_ROOM_FOR(route)          \
   static_cast<::furrow::sdk::Witness*>( \
       __builtin_alloca((route).listeners.size() * sizeof(::furrow::sdk::Witness)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace furrow::sdk

@@ -25,7 +25,7 @@ namespace {
 constexpr uint32_t kFirstToolHandle = 0x7001;  // so that zeroed or stray handles match nothing
 
 constinit std::atomic<Stage> starting{kNotYet};
-constinit std::atomic<Stage> ending{kNotYet};
+constinit std::atomic<Stage> finishing{kNotYet};
 constinit std::atomic<int> finalizers_running{0};
 constinit std::atomic<uint32_t> starter{0};  // the thread's id
 constinit std::atomic<Tool*> tool_in_start_up{nullptr};
@@ -90,7 +90,7 @@ void finalize_early(rocprofiler_client_id_t id) {
 }
 
 void finalize_all() {
-  if (Stage expected = kNotYet; !ending.compare_exchange_strong(expected, kUnderWay)) return;
+  if (Stage expected = kNotYet; !finishing.compare_exchange_strong(expected, kUnderWay)) return;
   ompt::leave_runtime();
   for (Tool* tool : tools()) {
     finalize(*tool);
@@ -98,7 +98,7 @@ void finalize_all() {
     while (!tool->is_finalized && tool->finalizer != probe::thread_id() && lives(tool->finalizer))
       doze();
   }
-  ending = kDone;
+  finishing = kDone;
 }
 
 void enrol(const FoundTool& found) {
@@ -196,7 +196,7 @@ size_t tool_count() { return tools().size(); }
 Stage start_stage() { return starting; }
 
 Stage end_stage() {
-  const Stage stage = ending;
+  const Stage stage = finishing;
   return stage == kNotYet && finalizers_running != 0 ? kUnderWay : stage;
 }
 
