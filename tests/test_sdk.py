@@ -31,6 +31,15 @@ def tool(build):
     return library
 
 
+@pytest.fixture
+def preloading(build, tool):
+    """The environment that preloads these tools. A sanitizer's runtime has to come first."""
+    first = {"thread": ["libtsan.so.2"], "address,undefined": ["libasan.so.8"]}
+    return lambda *names: {
+        "LD_PRELOAD": ":".join([*first.get(build.sanitizers, []), *map(tool, names)])
+    }
+
+
 def log_of(done, what=None, **fields):
     lines = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     fields |= {"what": what} if what else {}
@@ -125,13 +134,15 @@ def test_the_first_calls_come_from_a_dlopen_and_from_beside_it(build, tool):
 
 
 @pytest.mark.parametrize("recorded", [False, True])
-def test_the_first_call_comes_from_a_worker_during_dlopen(furrow, build, tool, recorded):
+def test_the_first_call_comes_from_a_worker_during_dlopen(
+    furrow, build, tool, preloading, recorded
+):
     library = build.library("sdk/region_at_load.c", "-fopenmp", *build.roctx, family="llvm")
     command, env = [build("sdk/open.c"), library], {"ROCP_TOOL_LIBRARIES": tool("one")}
     if recorded:
         done = furrow.record(*command, env=env).recording
     else:
-        done = run(*command, env={"LD_PRELOAD": tool("one")})
+        done = run(*command, env=preloading("one"))
     assert len(log_of(done, "record", op="roctxMarkA")) == 1
 
 
@@ -198,15 +209,14 @@ def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
         ("places", "gcc", {"implicit_task": 3}),
     ],
 )
-def test_openmp_operations(furrow, build, tool, part, family, expected):
+def test_openmp_operations(furrow, build, tool, preloading, part, family, expected):
     program = build("constructs.c", *build.sanitizer_runtime, "-fopenmp", family=family)
     env = {"KMP_FORCE_REDUCTION": "critical", "OMP_CANCELLATION": "true", "OMP_PLACES": "threads"}
     tools = f"{tool('one')}:{tool('two')}"
     if family == "gcc":
         done = furrow.record(program, part, env=env | {"ROCP_TOOL_LIBRARIES": tools}).recording
     else:
-        first = "libtsan.so.2:" if build.sanitizing else ""
-        done = run(program, part, env=env | {"LD_PRELOAD": first + tools})
+        done = run(program, part, env=env | preloading("one", "two"))
     seen = Counter(op.removeprefix("omp_") for op, _ in check_whole(done, "two").elements())
     assert {op: seen[op] for op in expected} == expected
     assert run(program, part, env=env).stdout.strip() in done.stdout.splitlines()
@@ -218,10 +228,9 @@ def test_openmp_operations(furrow, build, tool, part, family, expected):
 
 @pytest.mark.tsan
 @pytest.mark.parametrize("way", ["destructor", "worker", "background"])
-def test_openmp_goes_on_working_after_the_tools_end(build, tool, way):
+def test_openmp_goes_on_working_after_the_tools_end(build, preloading, way):
     program = build("sdk/openmp_at_exit.cpp", *build.sanitizer_runtime, "-fopenmp", family="llvm")
-    first = "libtsan.so.2:" if build.sanitizing else ""
-    done = run(program, way, env={"LD_PRELOAD": f"{first}{tool('one')}:{tool('two')}"})
+    done = run(program, way, env=preloading("one", "two"))
     assert check_whole(done, "one") == check_whole(done, "two")
     begun, ended = (
         sorted(record["tid"] for record in log_of(done, "record", op=f"omp_thread_{which}"))
@@ -236,15 +245,15 @@ def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
     assert "got no OpenMP events" in done.stderr
 
 
-def test_a_tool_that_libgomp_never_starts_is_reported(furrow, build, tool):
+def test_a_tool_that_libgomp_never_starts_is_reported(furrow, build, tool, preloading):
     command = [build("constructs.c", "-fopenmp"), "worksharing"]
-    assert run(*command, env={"LD_PRELOAD": tool("one")}).stderr.count("never started") == 1
+    assert run(*command, env=preloading("one")).stderr.count("never started") == 1
     env = {"ROCP_TOOL_LIBRARIES": tool("one")}
     opened = [build("sdk/open.c"), build.library("sdk/openmp_first.c", "-fopenmp")]
     for each in (command, opened):
         done = furrow.record(*each, flags=["--trace", "roctx"], env=env).recording
         assert done.stderr.count("never started") == 1
-    assert run("true", env={"LD_PRELOAD": tool("one")}).stderr == ""
+    assert run("true", env=preloading("one")).stderr == ""
 
 
 def test_a_listed_tool_gets_openmp_from_before_the_first_mark(build, tool):
@@ -262,17 +271,17 @@ def offloading():
     return ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
 
 
-def test_offloading_with_no_recorder(build, tool, offloading):
+def test_offloading_with_no_recorder(build, preloading, offloading):
     program = build("sdk/offload.c", *offloading, family="llvm")
-    done = run(program, env={"LD_PRELOAD": tool("one")})
+    done = run(program, env=preloading("one"))
     assert len(log_of(done, "record", op="omp_target_data_op_emi")) == 6
     assert done.stderr == ""
 
 
-def test_offloading_from_a_library_that_is_opened_later(furrow, build, tool, offloading):
+def test_offloading_from_a_library_that_is_opened_later(furrow, build, preloading, offloading):
     command = [build("sdk/open.c"), build.library("sdk/offload.c", *offloading, family="llvm")]
     assert furrow.record(*command).paths()["target/kernel"] == 1
-    done = run(*command, env={"LD_PRELOAD": tool("one")})
+    done = run(*command, env=preloading("one"))
     assert log_of(done, op="omp_target_emi") or "no OpenMP target events" in done.stderr
 
 
