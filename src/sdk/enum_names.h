@@ -45,7 +45,10 @@ constexpr auto names_before(size_t skipped = 0) {
 // A C caller can pass any number for an enumeration, which C++ may not load as one.
 template <typename Enum>
 uint32_t number_of(const Enum& value) {
-  return __builtin_bit_cast(uint32_t, value);
+  static_assert(sizeof value == sizeof(uint32_t));
+  uint32_t number = 0;
+  __builtin_memcpy(&number, &value, sizeof number);
+  return number;
 }
 
 }  // namespace furrow::sdk
