@@ -10,6 +10,15 @@ import pytest
 from harness import PROGRAMS, TESTS, each_compiler, need, run
 
 SCENARIOS = re.findall(r"^SCENARIO\((\w+)\)", (PROGRAMS / "sdk/scenarios.cpp").read_text(), re.M)
+WARNINGS = {
+    "a_callback_that_calls_roctx": "might never end",
+    "a_buffer_callback_that_calls_roctx_and_flushes": "might never end",
+    "start_up_waits_for_a_thread_that_marks": "slow to start",
+    "an_interceptor_waits_for_a_thread_that_marks": "slow to take",
+    "a_child_of_start_up": "was forked while",
+    "marks_in_a_signal_handler_add_up": "a signal handler made a traced call while its thread",
+    "exiting_from_a_buffer_callback": "loses the 999 records",
+}
 ENTER, EXIT = 1, 2
 
 
@@ -20,6 +29,15 @@ def tool(build):
         return str(build.library("sdk/logger.cpp", *flags, output=f"lib{name}.so"))
 
     return library
+
+
+@pytest.fixture
+def preloading(build, tool):
+    """The environment that preloads these tools. A sanitizer's runtime has to come first."""
+    first = {"thread": ["libtsan.so.2"], "address,undefined": ["libasan.so.8"]}
+    return lambda *names: {
+        "LD_PRELOAD": ":".join([*first.get(build.sanitizers, []), *map(tool, names)])
+    }
 
 
 def log_of(done, what=None, **fields):
@@ -35,15 +53,23 @@ def lives(done):
 def check_whole(done, name):
     """Every event begins once, ends once, has one record, and is retired after it."""
     calls = [call for call in log_of(done, "call", tool=name) if call["id"] != 0]
-    begun = Counter(call["id"] for call in calls if call["phase"] != EXIT)
-    assert sorted(begun.elements()) == list(range(1, len(begun) + 1))
-    phases = [sorted(c["id"] for c in calls if c["phase"] == phase) for phase in (ENTER, EXIT)]
-    assert phases[0] == phases[1]
-    records = {record["id"]: record for record in log_of(done, "record", tool=name)}
+    listed = log_of(done, "record", tool=name)
+    records = {record["id"]: record for record in listed}
     retired = {entry["id"]: entry["time"] for entry in log_of(done, "retired", tool=name)}
-    assert set(records) == set(retired) == set(begun)
+    assert sorted(record["id"] for record in listed) == list(range(1, len(listed) + 1))
+    assert set(records) == set(retired)
     assert all(r["start"] <= r["end"] < retired[number] for number, r in records.items())
-    return Counter((call["op"], call["tid"]) for call in calls if call["phase"] != EXIT)
+
+    # At exit, the ends on other threads go to buffers alone.
+    begun = Counter(call["id"] for call in calls if call["phase"] != EXIT)
+    assert set(begun.values()) == {1} and set(begun) <= set(records)
+    ended_for = [record for number, record in records.items() if number not in begun]
+    assert {record["op"] for record in ended_for} <= {"omp_thread_end"}
+    enters, exits = (Counter(c["id"] for c in calls if c["phase"] == p) for p in (ENTER, EXIT))
+    assert exits <= enters
+    assert {records[n]["tid"] for n in enters - exits} <= {record["tid"] for record in ended_for}
+    assert all(records[call["id"]]["tid"] == call["tid"] for call in calls)
+    return Counter((record["op"], record["tid"]) for record in listed)
 
 
 @pytest.mark.tsan
@@ -51,9 +77,12 @@ def check_whole(done, name):
 def test_scenario(build, scenario):
     if "child" in scenario and "thread" in build.sanitizers:
         pytest.skip("ThreadSanitizer allows no new thread after a fork")
+    if "main_thread_ends" in scenario and build.sanitizing:
+        pytest.skip("ThreadSanitizer's own thread keeps the process alive")
     flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
     done = run(build("sdk/scenarios.cpp", *flags), scenario)
-    assert done.stderr.count("furrow: warning") == ("calls_roctx" in scenario)
+    assert done.stderr.count("furrow: warning") == (scenario in WARNINGS)
+    assert WARNINGS.get(scenario, "") in done.stderr
 
 
 @pytest.mark.parametrize("recorded", [False, True])
@@ -94,6 +123,43 @@ def test_tools_from_everywhere_in_order_and_once_each(build, tool):
     assert lives(done) == [f"{stage} {name}" for stage in stages for name in ("one", "own", "two")]
     assert [entry["priority"] for entry in log_of(done, "configure")] == [0, 1, 2]
     assert check_whole(done, "one") == check_whole(done, "own") == check_whole(done, "two")
+
+
+def test_the_first_calls_come_from_a_dlopen_and_from_beside_it(build, tool):
+    program = build("sdk/marks_during_dlopen.c", "-rdynamic", *build.roctx)
+    library = build.library("sdk/marks_at_load.c", *build.roctx)
+    done = run(program, library, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert len(log_of(done, "record", op="roctxMarkA")) == 2
+    assert done.stderr == ""
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_the_first_call_comes_from_a_worker_during_dlopen(
+    furrow, build, tool, preloading, recorded
+):
+    library = build.library("sdk/region_at_load.c", "-fopenmp", *build.roctx, family="llvm")
+    command, env = [build("sdk/open.c"), library], {"ROCP_TOOL_LIBRARIES": tool("one")}
+    if recorded:
+        done = furrow.record(*command, env=env).recording
+    else:
+        done = run(*command, env=preloading("one"))
+    assert len(log_of(done, "record", op="roctxMarkA")) == 1
+
+
+def test_a_tool_that_a_constructor_starts_ends_before_its_destructors(build, tool):
+    library = build.library("sdk/marks_at_load.c", *build.roctx)
+    program = build("steps.c", "-Wl,--no-as-needed", library, *build.roctx)
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert lives(done)[-1] == "finalize one"
+    check_whole(done, "one")
+
+
+@pytest.mark.tsan
+def test_a_tool_that_exits_from_its_buffer_costs_others_nothing(build, tool):
+    flags = ["-std=c++20", "-O0", *build.sanitizing, *build.roctx, "-lrocprofiler-sdk"]
+    command = [build("sdk/scenarios.cpp", *flags), "exiting_from_a_buffer_callback"]
+    done = run(*command, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert check_whole(done, "one").total() == 1000
 
 
 def test_bad_tools_do_not_stop_good_ones(furrow, build, tool):
@@ -143,15 +209,14 @@ def test_two_tools_and_the_recorder_see_the_same(furrow, build, tool, family):
         ("places", "gcc", {"implicit_task": 3}),
     ],
 )
-def test_openmp_operations(furrow, build, tool, part, family, expected):
+def test_openmp_operations(furrow, build, tool, preloading, part, family, expected):
     program = build("constructs.c", *build.sanitizer_runtime, "-fopenmp", family=family)
     env = {"KMP_FORCE_REDUCTION": "critical", "OMP_CANCELLATION": "true", "OMP_PLACES": "threads"}
     tools = f"{tool('one')}:{tool('two')}"
     if family == "gcc":
         done = furrow.record(program, part, env=env | {"ROCP_TOOL_LIBRARIES": tools}).recording
     else:
-        first = "libtsan.so.2:" if build.sanitizing else ""
-        done = run(program, part, env=env | {"LD_PRELOAD": first + tools})
+        done = run(program, part, env=env | preloading("one", "two"))
     seen = Counter(op.removeprefix("omp_") for op, _ in check_whole(done, "two").elements())
     assert {op: seen[op] for op in expected} == expected
     assert run(program, part, env=env).stdout.strip() in done.stdout.splitlines()
@@ -161,21 +226,70 @@ def test_openmp_operations(furrow, build, tool, part, family, expected):
         assert seen["dispatch"] >= 100
 
 
+@pytest.mark.tsan
+@pytest.mark.parametrize("way", ["destructor", "worker", "background"])
+def test_openmp_goes_on_working_after_the_tools_end(build, preloading, way):
+    program = build("sdk/openmp_at_exit.cpp", *build.sanitizer_runtime, "-fopenmp", family="llvm")
+    done = run(program, way, env=preloading("one", "two"))
+    assert check_whole(done, "one") == check_whole(done, "two")
+    begun, ended = (
+        sorted(record["tid"] for record in log_of(done, "record", op=f"omp_thread_{which}"))
+        for which in ("begin", "end")
+    )
+    assert begun == ended
+
+
 def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
     program = build("steps.cpp", "-fopenmp", *build.roctx)
     done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
     assert "got no OpenMP events" in done.stderr
 
 
-@pytest.mark.parametrize("with_tools", [False, True])
-def test_offloading(furrow, build, tool, with_tools):
+def test_a_tool_that_libgomp_never_starts_is_reported(furrow, build, tool, preloading):
+    command = [build("constructs.c", "-fopenmp"), "worksharing"]
+    assert run(*command, env=preloading("one")).stderr.count("never started") == 1
+    env = {"ROCP_TOOL_LIBRARIES": tool("one")}
+    opened = [build("sdk/open.c"), build.library("sdk/openmp_first.c", "-fopenmp")]
+    for each in (command, opened):
+        done = furrow.record(*each, flags=["--trace", "roctx"], env=env).recording
+        assert done.stderr.count("never started") == 1
+    assert run("true", env=preloading("one")).stderr == ""
+
+
+def test_a_listed_tool_gets_openmp_from_before_the_first_mark(build, tool):
+    program = build("sdk/openmp_first.c", "-fopenmp", "-DMARKS", *build.roctx, family="llvm")
+    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
+    assert {"omp_parallel_begin", "roctxMarkA"} <= {op for op, _ in check_whole(done, "one")}
+
+
+@pytest.fixture
+def offloading():
+    """Flags to build for the host's own device."""
     need("clang-linker-wrapper-19")
     machine = run("clang-19", "-dumpmachine").stdout.strip()
     libraries = Path(need("clang-19")).resolve().parent.parent / "lib"
-    flags = ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
-    env = {"OMP_TARGET_OFFLOAD": "mandatory", "LD_LIBRARY_PATH": str(libraries)}
+    return ["-fopenmp", f"-fopenmp-targets={machine}", f"-Wl,-rpath,{libraries}"]
+
+
+def test_offloading_with_no_recorder(build, preloading, offloading):
+    program = build("sdk/offload.c", *offloading, family="llvm")
+    done = run(program, env=preloading("one"))
+    assert len(log_of(done, "record", op="omp_target_data_op_emi")) == 6
+    assert done.stderr == ""
+
+
+def test_offloading_from_a_library_that_is_opened_later(furrow, build, preloading, offloading):
+    command = [build("sdk/open.c"), build.library("sdk/offload.c", *offloading, family="llvm")]
+    assert furrow.record(*command).paths()["target/kernel"] == 1
+    done = run(*command, env=preloading("one"))
+    assert log_of(done, op="omp_target_emi") or "no OpenMP target events" in done.stderr
+
+
+@pytest.mark.parametrize("with_tools", [False, True])
+def test_offloading(furrow, build, tool, offloading, with_tools):
+    env = {"OMP_TARGET_OFFLOAD": "mandatory"}
     env |= {"ROCP_TOOL_LIBRARIES": f"{tool('one')}:{tool('two')}"} if with_tools else {}
-    trace = furrow.record(build("sdk/offload.c", *flags, family="llvm"), env=env)
+    trace = furrow.record(build("sdk/offload.c", *offloading, family="llvm"), env=env)
 
     inside = {
         "device alloc": 2,
@@ -223,3 +337,34 @@ def test_examples(furrow, build, example, expected):
     run("cmake", "--build", ".")
     done = run(build("steps.c", *build.roctx), env={"ROCP_TOOL_LIBRARIES": f"./lib{example}.so"})
     assert re.search(expected, done.stderr)
+
+
+def test_hips_headers_come_with_the_sdks_where_there_are_any(furrow, build):
+    Path("hip").mkdir()
+    Path("hip/hip_runtime.h").write_text("typedef struct ihipStream_t* hipStream_t;")
+    Path("hip/hip_runtime_api.h").write_text("typedef int hipError_t;")
+    Path("hip/hip_version.h").touch()
+    check = ["gcc", "-fsyntax-only", "-xc", "-", f"-I{build.rocm}/include"]
+    check += ["-include", "rocprofiler-sdk/rocprofiler.h"]
+    run(*check, "-D__HIP_PLATFORM_AMD__", input="hipStream_t stream;")
+    run(*check, "-I.", input="hipStream_t stream; float hipError_t;")
+    run(*check, "-I.", "-D__HIP_PLATFORM_AMD__", input="hipStream_t stream; hipError_t error;")
+
+
+def test_one_target_can_have_another_compiler(furrow, build):
+    need("clang++-19")
+    Path("which.cpp").write_text("int main() {\n#ifdef __clang__\nreturn 7;\n#endif\n}\n")
+    Path("CMakeLists.txt").write_text(
+        """cmake_minimum_required(VERSION 3.21)
+        project(which CXX)
+        find_package(rocprofiler-sdk REQUIRED)
+        add_executable(usual which.cpp)
+        add_executable(custom which.cpp)
+        include(rocprofiler-sdk-custom-compilation)
+        rocprofiler_sdk_custom_compilation(TARGET custom COMPILER clang++-19)
+        """
+    )
+    run("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={build.rocm}", env={"CXX": need("g++")})
+    run("cmake", "--build", "out")
+    run("out/usual")
+    run("out/custom", status=7)

@@ -1,12 +1,11 @@
 #include "probe/sdk_loader.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <rocprofiler-sdk/registration.h>
 
 #include <cstdlib>
-#include <cstring>
 
+#include "probe/loaded_library.h"
 #include "probe/modules.h"
 #include "ring/bell.h"
 
@@ -23,17 +22,7 @@ bool tools_are_listed() {
 }
 
 // Null if it is not loaded.
-const char* path_of_loaded_sdk() {
-  const char* path = nullptr;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t /*size*/, void* found) {
-        if (std::strstr(info->dlpi_name, "librocprofiler-sdk.so") == nullptr) return 0;
-        *static_cast<const char**>(found) = info->dlpi_name;
-        return 1;
-      },
-      static_cast<void*>(&path));
-  return path;
-}
+const char* path_of_loaded_sdk() { return path_of_loaded("librocprofiler-sdk.so"); }
 
 // For all to see, so that an OpenMP runtime that starts later finds it.
 void* open_own_sdk() {
@@ -47,10 +36,8 @@ void* open_own_sdk() {
     path << folder << way << "librocprofiler-sdk.so.0";
     if (void* sdk = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return sdk;
   }
-  constexpr std::string_view kMessage =
-      "furrow: warning: tools cannot run, because librocprofiler-sdk.so.0 is missing; install "
-      "Furrow again\n";
-  syscall(SYS_write, STDERR_FILENO, kMessage.data(), kMessage.size());
+  warn_of_tools(
+      "tools cannot run, because librocprofiler-sdk.so.0 is missing; install Furrow again");
   return nullptr;
 }
 
@@ -63,8 +50,23 @@ bool has_started(void* sdk) {
 
 }  // namespace
 
+void warn_of_tools(const char* message) {
+  FixedText<256> line;
+  line << "furrow: warning: " << message << "\n";
+  syscall(SYS_write, STDERR_FILENO, line.c_str(), line.view().size());
+}
+
+bool sdk_is_loaded() { return path_of_loaded_sdk() != nullptr; }
+
 bool tools_are_possible() {
-  return &rocprofiler_configure != nullptr || tools_are_listed() || path_of_loaded_sdk() != nullptr;
+  return &rocprofiler_configure != nullptr || tools_are_listed() || sdk_is_loaded();
+}
+
+void load_sdk_ahead_of_openmp() {
+  if (!tools_are_listed() || sdk_is_loaded() || !has_openmp_runtime()) return;
+  const ring::KeepErrno keep;
+  open_own_sdk();
+  dlerror();
 }
 
 void* sdk_function(const char* name) {

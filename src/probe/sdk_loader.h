@@ -3,11 +3,19 @@
 
 namespace furrow::probe {
 
-// Loads nothing, and waits for no dlopen.
+// These load nothing, and wait for no dlopen.
 bool tools_are_possible();
+bool sdk_is_loaded();
 
 // One of the SDK's functions if there are tools, else null. The SDK is the one that the process has
 // already, which may be AMD's, or else Furrow's.
 void* sdk_function(const char* name);
+
+// Loads the SDK now if tools are listed and the process has OpenMP, so that the runtime finds it,
+// or else so that the SDK can say why the tools got nothing. Starts no tool.
+void load_sdk_ahead_of_openmp();
+
+// One line on standard error, since tools run with no recording to take a notice.
+void warn_of_tools(const char* message);
 
 }  // namespace furrow::probe

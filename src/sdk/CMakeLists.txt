@@ -16,11 +16,13 @@ furrow_inside_part(
           kinds.cpp
           marker.cpp
           message.cpp
+          module_exit.cpp
           ompt/callbacks.cpp
           ompt/entry_points.cpp
           ompt/scopes.cpp
           ompt/slots.cpp
           ompt/start.cpp
+          own_threads.cpp
           registration.cpp
           routes.cpp
           tables.cpp
@@ -36,3 +38,5 @@ set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION
                                                     SOVERSION ${FURROW_SDK_VERSION_MAJOR})
 target_link_libraries(furrow_sdk_library INTERFACE furrow_rocm_headers)
 install(TARGETS furrow_sdk_library DESTINATION ${dir})
+
+add_subdirectory(libomp_alias)

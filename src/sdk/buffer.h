@@ -52,7 +52,7 @@ class Buffer {
   // Every record starts with its size and its kind.
   template <typename Record>
   void add(Thread& thread, const Record& record) {
-    const Thread::Visit against_signal_handlers(thread, Thread::kMuted);
+    const Thread::Visit against_signal_handlers(thread, Thread::kInBuffer);
     add_while_muted(thread, record);
   }
 
@@ -71,10 +71,16 @@ class Buffer {
     add_slowly(thread, &copy, sizeof copy);
   }
 
+  // Safe in a signal handler.
+  void count_drop() { ++drops_; }
+
   // Returns false, with the flush still to come, if the caller is a callback thread.
   bool flush();
   // Returns false if the callback is running.
   bool destroy();
+
+  // Delivers no more, though its handle stays good. Returns how many records that loses.
+  size_t abandon(const Thread& thread);
 
   // For its callback thread: calls back if that is due. Returns whether it was.
   bool deliver(Thread& thread);
@@ -105,6 +111,7 @@ class Buffer {
   void take(bool from_callbacks, std::vector<Piece>& pieces);
   void call_back(const std::vector<Piece>& pieces, uint64_t drops);
   void recycle();
+  void close();
 
   const size_t index_;
   const Settings settings_;
@@ -112,19 +119,21 @@ class Buffer {
   std::atomic<CallbackThread*> deliverer_;
   std::atomic<bool> is_destroyed_{false};
 
-  alignas(64) std::mutex mutex_;
+  alignas(64) std::atomic<uint64_t> drops_{0};
+  std::mutex mutex_;
   std::condition_variable delivered_;
   std::vector<Block*> in_use_;  // in the order that they were opened
   std::vector<Block*> spare_;
-  size_t waiting_ = 0;  // bytes
+  bool is_closed_ = false;  // destroyed or abandoned
+  size_t waiting_ = 0;      // bytes
   size_t in_delivery_ = 0;
-  uint64_t drops_ = 0;
   uint64_t flushes_asked_ = 0;
   uint64_t flushes_done_ = 0;
 
   // The callback thread's own.
   std::vector<Piece> from_program_;
   std::vector<Piece> from_callbacks_;
+  size_t records_sent_ = 0;  // of those two
   std::vector<rocprofiler_record_header_t> headers_;
   std::vector<rocprofiler_record_header_t*> header_pointers_;
 };

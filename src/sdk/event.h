@@ -22,8 +22,8 @@ class Event {
   Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation_t operation,
         Witness* room);
 
-  // Whether the thread may tell tools anything now. If not, says so, once.
-  static bool may_be_told(const Thread& thread);
+  // In the place of one on a muted thread: counts it in the buffers that want it, and warns once.
+  [[gnu::cold]] static void drop(const Thread& thread, const Route& route);
 
   // Gives it its internal and external ids.
   void correlate();
@@ -61,6 +61,9 @@ class Event {
     store(record, [](Record& /*record*/, const Tool& /*tool*/) {});
   }
 
+  // For one that is to be ended on behalf of its thread.
+  void move_to(Thread& stand_in) { thread_ = &stand_in; }
+
   // Says that no more records will have its id.
   void retire() const;
 
@@ -81,8 +84,10 @@ class Event {
 };
 
 // Room for an event that ends before the calling function does.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FURROW_ROOM_FOR(route)          \
   static_cast<::furrow::sdk::Witness*>( \
       __builtin_alloca((route).listeners.size() * sizeof(::furrow::sdk::Witness)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace furrow::sdk

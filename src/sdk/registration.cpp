@@ -2,16 +2,20 @@
 
 #include <rocprofiler-sdk/version.h>
 
+#include <chrono>
 #include <cstdlib>
-#include <mutex>
 
+#include "model/sdk_start.h"
+#include "probe/system.h"
 #include "ring/bell.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
 #include "sdk/discovery.h"
 #include "sdk/lasting.h"
 #include "sdk/message.h"
+#include "sdk/module_exit.h"
 #include "sdk/ompt/start.h"
+#include "sdk/own_threads.h"
 #include "sdk/routes.h"
 #include "sdk/tables.h"
 
@@ -21,45 +25,80 @@ namespace {
 constexpr uint32_t kFirstToolHandle = 0x7001;  // so that zeroed or stray handles match nothing
 
 constinit std::atomic<Stage> starting{kNotYet};
-constinit std::atomic<Stage> ending{kNotYet};
+constinit std::atomic<Stage> finishing{kNotYet};
 constinit std::atomic<int> finalizers_running{0};
-constinit std::mutex start_mutex;
+constinit std::atomic<uint32_t> starter{0};  // the thread's id
 constinit std::atomic<Tool*> tool_in_start_up{nullptr};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_starts_tools = false;
 
 std::vector<Tool*>& tools() { return lasting<std::vector<Tool*>>(); }
+
+// Not sleep_for, which is a cancellation point.
+void doze() {
+  const timespec moment{0, 200'000};
+  syscall(SYS_nanosleep, &moment, nullptr);
+}
+
+bool lives(uint32_t tid) { return !probe::thread_is_gone(probe::process_id(), tid); }
+
+void retire_contexts(const Tool& tool, uint32_t state) {
+  for (Context* context : contexts()) {
+    if (context->tool == &tool) context->retire(state);
+  }
+}
 
 // Leaves no callback of the tool running or to come, but for those of its buffers.
 void silence(Tool& tool) {
   tool.is_silenced = true;
   // First let the calls under way finish whole. Then refuse the ends of OpenMP's longer scopes.
   for (const uint32_t state : {Context::kStoppedForGood, Context::kClosed}) {
-    for (Context* context : contexts()) {
-      if (context->tool == &tool) context->retire(state);
-    }
+    retire_contexts(tool, state);
     Thread::wait_for_visits();
   }
 }
 
+// An early end and the exit may both be here. The first to have flushed calls the finaliser.
 void finalize(Tool& tool) {
-  if (tool.is_finalized.exchange(true)) return;
+  if (tool.finalizer != 0) return;
   silence(tool);
   flush_buffers_of(tool);
+  if (uint32_t nobody = 0; !tool.finalizer.compare_exchange_strong(nobody, probe::thread_id()))
+    return;
   ++finalizers_running;
   if (tool.hooks.finalize != nullptr) tool.hooks.finalize(tool.hooks.tool_data);
   --finalizers_running;
+  tool.is_finalized = true;
 }
 
 void finalize_early(rocprofiler_client_id_t id) {
   const size_t index = id.handle - kFirstToolHandle;
-  if (index < tools().size()) finalize(*tools()[index]);
+  if (index >= tools().size() || tools()[index]->asked_to_end.exchange(true)) return;
+  Tool& tool = *tools()[index];
+  if (!Thread::current().delivers_buffers) {
+    finalize(tool);
+    return;
+  }
+  // The last records can be delivered only once this callback has returned. If there is no thread
+  // to wait for that, the exit does.
+  retire_contexts(tool, Context::kStoppedForGood);
+  start_own_thread(
+      [](void* ending_tool) -> void* {
+        finalize(*static_cast<Tool*>(ending_tool));
+        return nullptr;
+      },
+      &tool);
 }
 
 void finalize_all() {
-  if (Stage expected = kNotYet; !ending.compare_exchange_strong(expected, kUnderWay)) return;
-  ompt::stop_runtime();
-  for (Tool* tool : tools()) finalize(*tool);
-  ending = kDone;
+  if (Stage expected = kNotYet; !finishing.compare_exchange_strong(expected, kUnderWay)) return;
+  ompt::leave_runtime();
+  for (Tool* tool : tools()) {
+    finalize(*tool);
+    // Else the process would end in the middle of another thread's call to the finaliser.
+    while (!tool->is_finalized && tool->finalizer != probe::thread_id() && lives(tool->finalizer))
+      doze();
+  }
+  finishing = kDone;
 }
 
 void enrol(const FoundTool& found) {
@@ -97,7 +136,7 @@ void initialize(Tool& tool) {
 void run_start_up(rocprofiler_configure_func_t forced) {
   const ring::KeepErrno keep;
   this_thread_starts_tools = true;
-  starting = kUnderWay;
+  starter = probe::thread_id();
   Clock::trust_counter_if_steady();
   for (const FoundTool& found : find_tools(forced)) enrol(found);
   for (Tool* tool : tools()) configure(*tool);
@@ -106,18 +145,41 @@ void run_start_up(rocprofiler_configure_func_t forced) {
   open_routes();
   // After the tools' start, so that it runs before the destructors of what they made there.
   std::atexit(finalize_all);
+  for (const Tool* tool : tools()) {
+    before_destructors_of(reinterpret_cast<void*>(tool->configure),
+                          [](void* /*nothing*/) { finalize_all(); });
+  }
   starting = kDone;
   this_thread_starts_tools = false;
+}
+
+void wait_for_starter() {
+  using Time = std::chrono::steady_clock;
+  static constinit std::atomic<bool> gave_up{false};
+  const ring::KeepErrno keep;
+  const auto deadline = Time::now() + std::chrono::seconds(kToolStartPatienceSeconds);
+  while (!gave_up) {
+    const bool is_gone = starter != 0 && !lives(starter);
+    if (starting == kDone) return;
+    if (!is_gone && Time::now() < deadline) {
+      doze();
+    } else if (!gave_up.exchange(true)) {
+      warn({is_gone ? "tools get no events from this process, because it was forked while another "
+                      "thread was starting them"
+                    : "the tools are slow to start, or are waiting for a thread that makes traced "
+                      "calls; they are not told of the calls made until they have started"});
+    }
+  }
 }
 
 // Returns whether this call did the starting.
 bool start_once(rocprofiler_configure_func_t forced) {
   if (starting == kDone || this_thread_starts_tools) return false;
-  {
-    const std::lock_guard lock(start_mutex);
-    if (starting == kDone) return false;
-    run_start_up(forced);
+  if (Stage expected = kNotYet; !starting.compare_exchange_strong(expected, kUnderWay)) {
+    wait_for_starter();
+    return false;
   }
+  run_start_up(forced);
   announce_early_tables();
   ompt::greet_tools_if_early();
   return true;
@@ -134,7 +196,7 @@ size_t tool_count() { return tools().size(); }
 Stage start_stage() { return starting; }
 
 Stage end_stage() {
-  const Stage stage = ending;
+  const Stage stage = finishing;
   return stage == kNotYet && finalizers_running != 0 ? kUnderWay : stage;
 }
 
@@ -148,6 +210,8 @@ Tool* tool_being_started() { return tool_in_start_up; }
 }  // namespace furrow::sdk
 
 using namespace furrow::sdk;
+
+bool rocprofiler_furrow_start_tools() { return start_tools(); }
 
 rocprofiler_status_t rocprofiler_force_configure(rocprofiler_configure_func_t configure_func) {
   if (start_stage() != kNotYet) return ROCPROFILER_STATUS_ERROR_CONFIGURATION_LOCKED;

@@ -15,6 +15,8 @@ struct Tool {
   rocprofiler_client_id_t id;
   rocprofiler_tool_configure_result_t hooks{};
   std::atomic<bool> is_silenced{false};  // it has failed, or is being finalised
+  std::atomic<bool> asked_to_end{false};
+  std::atomic<uint32_t> finalizer{0};  // the id of the thread that has taken that on
   std::atomic<bool> is_finalized{false};
 
   [[nodiscard]] std::string_view name() const {
@@ -32,8 +34,8 @@ enum Stage : int { kNotYet = 0, kUnderWay = -1, kDone = 1 };
 Stage start_stage();
 Stage end_stage();
 
-// Finds, configures and initialises the tools, once. Other threads wait for that. Returns false if
-// the caller is itself part of it.
+// Finds, configures and initialises the tools, once. Other threads wait for that, for a while.
+// Returns false if it is not over, as when the caller is itself part of it.
 bool start_tools();
 
 // The tool whose rocprofiler_configure or initialiser this thread is in, or null.

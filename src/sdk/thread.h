@@ -10,6 +10,7 @@
 namespace furrow::sdk {
 
 struct Block;
+class Buffer;
 struct ExternalIdStack;
 namespace ompt {
 struct ThreadState;
@@ -23,6 +24,8 @@ class alignas(64) Thread {
   static constexpr uint32_t kInProgram = 0;
   static constexpr uint32_t kInTool = 1;
   static constexpr uint32_t kMuted = 2;
+  // The thread is at work on a buffer, so only a signal handler can make a call.
+  static constexpr uint32_t kInBuffer = 16;
 
   // Raises the depth while it lives.
   class Visit {
@@ -47,8 +50,9 @@ class alignas(64) Thread {
   static Thread& current() { return current_ != nullptr ? *current_ : attach(); }
   static Thread* current_if_known() { return current_; }
 
-  // Returns when every other thread has left the visit that it is in, or after a while.
-  static void wait_for_visits();
+  // Returns when every other thread has left the visit that it is in, or after a while. Gives those
+  // that have.
+  static std::vector<Thread*> wait_for_visits();
   static void forget_others_after_fork();
 
   [[nodiscard]] uint32_t depth() const {
@@ -89,8 +93,9 @@ class alignas(64) Thread {
   std::vector<Block*> blocks;  // by buffer
   Clock clock;
   std::vector<KnownStack> external_ids;  // by context
-  ompt::ThreadState* openmp = nullptr;
+  std::atomic<ompt::ThreadState*> openmp{nullptr};
   bool delivers_buffers = false;
+  const Buffer* delivering = nullptr;
 };
 
 }  // namespace furrow::sdk

@@ -6,11 +6,13 @@
 #include <cstring>
 
 #include "model/sdk_link.h"
+#include "probe/libomp_alias.h"
 #include "sdk/discovery.h"
 #include "sdk/message.h"
 #include "sdk/ompt/callbacks.h"
 #include "sdk/ompt/entry_points.h"
 #include "sdk/ompt/scopes.h"
+#include "sdk/ompt/slots.h"
 #include "sdk/routes.h"
 
 namespace furrow::sdk::ompt {
@@ -48,9 +50,10 @@ int on_runtime_start(ompt_function_lookup_t lookup, int initial_device,
   if (guest != nullptr) guest->initialize(look_up_for_guest, initial_device, &guest->tool_data);
 
   const bool is_early = start_stage() != kDone;
+  row_length = (is_early ? kMostTools : tool_count()) + 1;
   subscribe(set_callback, is_early);
-  owes_greeting = is_early;
-  if (!is_early) greet_tools();
+  owes_greeting = true;
+  if (start_stage() == kDone) greet_tools_if_early();
   runtime_start = kDone;
   return 1;
 }
@@ -63,23 +66,44 @@ void on_runtime_end(ompt_data_t* /*tool_data*/) {
 
 constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}};
 
+void warn_if_openmp_was_missed(std::string_view outcome) {
+  // libomp has this function of libgomp's too. It shows a runtime that was linked statically.
+  if (!probe::has_openmp_runtime() && dlsym(RTLD_DEFAULT, "GOMP_parallel") == nullptr) return;
+  warn({outcome,
+        ". If the program ran any OpenMP, use `furrow record` with OpenMP traced, or run it on "
+        "LLVM's libomp with the tools preloaded"});
+}
+
+[[gnu::destructor]] void warn_if_tools_never_started() {
+  if (start_stage() == kNotYet && tools_are_in_sight()) {
+    warn_if_openmp_was_missed(
+        "the tools never started, because there was no ROCTx call and no OpenMP runtime reported");
+  }
+}
+
+// libomptarget looks for libomp as the program starts, which is before any tool says what it wants.
+[[gnu::constructor]] void let_libomptarget_report() {
+  const ring::KeepErrno keep;
+  if (probe::needs_libomp_alias() && tools_are_in_sight()) probe::load_libomp_alias("../../");
+}
+
 }  // namespace
 
 void greet_tools_if_early() {
   if (owes_greeting.exchange(false)) greet_tools();
 }
 
-void stop_runtime() {
+void leave_runtime() {
   if (runtime_start == kNotYet) {
-    // libomp has this function of libgomp's too.
-    if (is_wanted() && dlsym(RTLD_DEFAULT, "GOMP_parallel") != nullptr) {
+    if (is_wanted()) warn_if_openmp_was_missed("the tools got no OpenMP events");
+  } else {
+    // Not ompt_finalize_tool, which shuts libomp down while the program may still be using it.
+    end_everything();
+    if (is_wanted() && probe::needs_libomp_alias()) {
       warn(
-          {"the tools got no OpenMP events. If the program ran any OpenMP, use `furrow record`, "
-           "or run it on LLVM's libomp with the tools preloaded"});
+          {"the tools got no OpenMP target events, because libomptarget could not find "
+           "libomp.so; add its folder to LD_LIBRARY_PATH, or use `furrow record`"});
     }
-  } else if (runtime_end == kNotYet) {
-    const auto finalize_tool = runtime_lookup("ompt_finalize_tool");
-    if (finalize_tool != nullptr) finalize_tool();
   }
 }
 

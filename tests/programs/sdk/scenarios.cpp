@@ -1,9 +1,11 @@
 // Uses the SDK from inside a program. Runs the scenario that its argument names, or lists them all.
 
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -520,6 +522,141 @@ SCENARIO(a_child_delivers_only_its_own_records) {
   wait(&status);
   OK(rocprofiler_flush_buffer(buffer));
   CHECK(status == 0 && delivered == 5);
+}
+
+SCENARIO(the_main_thread_ends_first) {
+  std::atexit([] { CHECK(finalizations == 1 && delivered == 15); });
+  start_tool([] {
+    want_records();
+    rocprofiler_callback_thread_t idle{};
+    OK(rocprofiler_create_callback_thread(&idle));
+  });
+  mark(5);
+  std::thread([] {
+    std::this_thread::sleep_for(600ms);  // the process must not end under it
+    mark(10);
+  }).detach();
+  pthread_exit(nullptr);
+}
+
+SCENARIO(another_thread_marks_during_start_up) {
+  std::jthread other;
+  start_tool([&] {
+    want_calls();
+    other = std::jthread(mark, 1);
+    std::this_thread::sleep_for(50ms);
+    mark(1);
+  });
+  other.join();
+  CHECK(enters == 1);
+}
+
+SCENARIO(start_up_waits_for_a_thread_that_marks) {
+  start_tool([] {
+    want_calls();
+    on_threads(2, [] { mark(100); });
+  });
+  mark(1);
+  CHECK(enters == 1);
+}
+
+void intercept_with(void (*action)()) {
+  OK(rocprofiler_at_intercept_table_registration(
+      [](rocprofiler_intercept_table_t, uint64_t, uint64_t, void**, uint64_t, void* function) {
+        reinterpret_cast<void (*)()>(function)();
+      },
+      ROCPROFILER_MARKER_CORE_TABLE, reinterpret_cast<void*>(action)));
+}
+
+SCENARIO(an_interceptor_waits_for_a_thread_that_marks) {
+  start_tool([] {
+    want_calls();
+    intercept_with([] { on_threads(2, [] { mark(100); }); });
+  });
+  mark(1);
+  CHECK(enters == 1);
+}
+
+void mark_in_child_of_another_thread(uint64_t reported) {
+  on_threads(1, [=] {
+    if (fork() == 0) {
+      mark(3);
+      _exit(enters == reported ? 0 : 1);
+    }
+    int status = 1;
+    wait(&status);
+    CHECK(status == 0);
+  });
+}
+
+SCENARIO(a_child_of_start_up) {
+  start_tool([] {
+    want_calls();
+    mark_in_child_of_another_thread(0);
+  });
+}
+
+SCENARIO(a_child_of_the_hand_over) {
+  start_tool([] {
+    want_calls();
+    intercept_with([] {
+      static bool has_forked = false;
+      if (!std::exchange(has_forked, true)) mark_in_child_of_another_thread(3);
+    });
+  });
+  mark(1);
+}
+
+SCENARIO(finalizing_from_a_buffer_callback) {
+  static std::atomic<bool> has_marked;
+  on_batch = [](const std::vector<Record>&) {
+    wait_until([] { return has_marked.load(); });
+    finalize_now();
+  };
+  start_tool([] { want_records(4096, 2048); });
+  mark(1000);
+  has_marked = true;
+  wait_until([] { return finalizations == 1; });
+  CHECK(delivered == 1000);
+}
+
+SCENARIO(exiting_from_a_buffer_callback) {
+  static std::atomic<bool> holds_batch;
+  std::atexit([] { CHECK(finalizations == 1); });
+  on_batch = [](const std::vector<Record>& records) {
+    CHECK(records.size() == 1);
+    holds_batch = true;
+    wait_until([] { return !holds_batch; });
+    std::exit(0);
+  };
+  start_tool([] { want_records(4096, 1); });
+  mark(1);
+  wait_until([] { return holds_batch.load(); });
+  mark(999);
+  holds_batch = false;
+  pause();
+}
+
+SCENARIO(marks_in_a_signal_handler_add_up) {
+  static const pthread_t main_thread = pthread_self();
+  static std::atomic<uint64_t> handled;
+  std::signal(SIGUSR1, [](int) {
+    mark(1);
+    ++handled;
+  });
+  // The main thread is in its flush whenever this runs.
+  on_batch = [](const std::vector<Record>&) {
+    const uint64_t before = handled;
+    if (before == 3) return;
+    pthread_kill(main_thread, SIGUSR1);
+    wait_until([=] { return handled > before; });
+  };
+  start_tool([] { want_records(); });
+  for (int round = 0; round < 4; ++round) {
+    mark(1);
+    OK(rocprofiler_flush_buffer(buffer));
+  }
+  CHECK(delivered == 4 && dropped == 3);
 }
 
 }  // namespace
