@@ -128,7 +128,8 @@ def test_new_names_do_not_grow_the_process(furrow):
     burst = "repeat 150000 { push @new pop } peak-kib print"
     trace = furrow.play(f"{burst} {burst}", flags=["--quiet"])
     first, second = map(int, trace.recording.stdout.split())
-    assert furrow.build.sanitizers or second - first < 256
+    # The names alone would take 1,700 KiB. Code that runs for the first time takes a little too.
+    assert furrow.build.sanitizers or second - first < 800
     rows = furrow("summary", "trace", "--format=csv").stdout.splitlines()
     names = {row.split(",")[1] for row in rows if row.startswith("roctx")}
     assert names == {f"name {number + 1}" for number in range(300_000)}

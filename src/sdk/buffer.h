@@ -53,22 +53,24 @@ class Buffer {
   template <typename Record>
   void add(Thread& thread, const Record& record) {
     const Thread::Visit against_signal_handlers(thread, Thread::kInBuffer);
-    add_while_muted(thread, record);
+    add_while_muted(thread, [&record] { return record; });
   }
 
-  template <typename Record>
-  [[gnu::always_inline]] void add_while_muted(Thread& thread, const Record& record) {
+  // The record is made in its place. Copying it there would stall on the stores that made it.
+  template <typename Make>
+  [[gnu::always_inline]] void add_while_muted(Thread& thread, Make make) {
+    using Record = decltype(make());
     if (index_ < thread.blocks.size()) [[likely]] {
       Block& block = *thread.blocks[index_];
       const uint32_t at = block.written.load(std::memory_order_relaxed);
-      if (at + sizeof record <= block.allowed.load(std::memory_order_relaxed)) [[likely]] {
-        new (&block.records[at]) Record(record);
-        block.written.store(at + sizeof record, std::memory_order_release);
+      if (at + sizeof(Record) <= block.allowed.load(std::memory_order_relaxed)) [[likely]] {
+        new (&block.records[at]) Record(make());
+        block.written.store(at + sizeof(Record), std::memory_order_release);
         return;
       }
     }
-    const Record copy = record;  // so that only this path needs the record in memory
-    add_slowly(thread, &copy, sizeof copy);
+    const Record record = make();
+    add_slowly(thread, &record, sizeof record);
   }
 
   // Safe in a signal handler.

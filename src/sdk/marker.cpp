@@ -108,8 +108,9 @@ class MarkerCall<kKind, kOperation, kMember, Result (*)(Args...)> {
       const Thread::Visit visit(*thread, Thread::kInBuffer);
       is_stored = is_only_active(*listener.context);
       if (is_stored) [[likely]] {
-        listener.buffer->add_while_muted(
-            *thread, record_at(thread->clock.now(), thread->new_correlation_id(), thread->id));
+        const uint64_t id = thread->new_correlation_id();
+        const uint64_t time = thread->clock.now();
+        listener.buffer->add_while_muted(*thread, [=] { return record_at(time, id, thread->id); });
       }
     }
     return is_stored ? next_(args...) : in_general(args...);

@@ -10,19 +10,23 @@ bool join(Domain domain) {
   return (probe::gate::listeners(domain) & probe::gate::kRecorder) != 0;
 }
 
-bool begin_carefully(Domain domain, Stack stack, const char* name, probe::Style style,
-                     Value payload) {
-  const auto recall = [=](const probe::NameCache& names) { return names.recall(name, style); };
-  return probe::careful_begin(probe::gate::listeners(domain), stack, recall, payload);
-}
+namespace {
 
-[[gnu::noinline]] int pop_slowly(Domain domain, Stack stack, int level) {
+[[gnu::noinline]] int pop_in_general(Domain domain, Stack stack, int level) {
+  probe::Recorder recorder(domain, stack);
   if (level < 0) {
-    probe::Recorder(domain).count(Notice::kUnmatchedPop);
-  } else if (!probe::careful_end(probe::gate::listeners(domain), stack)) {
-    probe::Recorder(domain, stack).end();
+    recorder.count(Notice::kUnmatchedPop);
+  } else {
+    recorder.end();
   }
   return level;
+}
+
+}  // namespace
+
+[[gnu::noinline]] int pop_slowly(Domain domain, Stack stack, int level) {
+  if (level >= 0 && probe::careful_end(probe::gate::listeners(domain), stack)) return level;
+  return pop_in_general(domain, stack, level);
 }
 
 }  // namespace furrow::annotation

@@ -33,8 +33,11 @@ inline int open_level(Stack stack) { return open_ranges[index_of(stack)]++; }
 }
 
 // If this fails too, the source must turn to Recorder::begin_and_remember.
-bool begin_carefully(Domain domain, Stack stack, const char* name, probe::Style style,
-                     Value payload = {});
+[[gnu::always_inline]] inline bool begin_carefully(Domain domain, Stack stack, const char* name,
+                                                   probe::Style style, Value payload = {}) {
+  const auto recall = [=](const probe::NameCache& names) { return names.recall(name, style); };
+  return probe::careful_begin(probe::gate::listeners(domain), stack, recall, payload);
+}
 
 int pop_slowly(Domain domain, Stack stack, int level);
 

@@ -134,9 +134,21 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
   return level;
 }
 
+// So that a range that is left out does not pay for reading all of its attributes.
+[[gnu::noinline]] int push_plain_slowly(const Scope& scope, const Attributes* attributes,
+                                        probe::Style style, int level) {
+  const auto* name = static_cast<const char*>(attributes->message);
+  if (annotation::begin_carefully(kDomain, scope.stack, name, style)) return level;
+  return push_slowly(scope, attributes, level);
+}
+
 [[gnu::noinline]] int push_text_slowly(const char* message, int level) {
+  const Scope& scope = scope_of(nullptr);
+  if (annotation::begin_carefully(kDomain, scope.stack, message, annotation::style_of(scope))) {
+    return level;
+  }
   const Attributes attributes = attributes_of(message);
-  return push_slowly(scope_of(nullptr), &attributes, level);
+  return push_slowly(scope, &attributes, level);
 }
 
 [[gnu::always_inline]] inline int push_in(const Scope& scope, const Attributes* attributes) {
@@ -146,12 +158,15 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
                          attributes->message_type == MessageType::kRegistered) &&
                         attributes->payload_type == PayloadType::kNone &&
                         attributes->category < kStyledCategories;
-  if (is_plain && annotation::begin_quickly(kDomain, static_cast<const char*>(attributes->message),
-                                            style_of(scope, *attributes, Value::Type::kNone)))
+  if (!is_plain) [[unlikely]] {
+    return push_slowly(scope, attributes, level);
+  }
+  const probe::Style style = style_of(scope, *attributes, Value::Type::kNone);
+  if (annotation::begin_quickly(kDomain, static_cast<const char*>(attributes->message), style))
       [[likely]] {
     return level;
   }
-  return push_slowly(scope, attributes, level);
+  return push_plain_slowly(scope, attributes, style, level);
 }
 
 template <typename Write>
