@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "collector/function_name.h"
+#include "collector/symbol_table.h"
 
 namespace furrow::collector {
 namespace {
@@ -54,6 +55,7 @@ class Symbolizer::Module {
     // A file that was rebuilt during the run would give wrong names.
     if (module_ != nullptr && own_build_id().substr(0, build_id.size()) != build_id)
       module_ = nullptr;
+    if (module_ != nullptr) symbols_ = SymbolTable(module_);
   }
 
   const std::string& name(uint64_t address) {
@@ -71,16 +73,6 @@ class Symbolizer::Module {
     return {reinterpret_cast<const char*>(bits), static_cast<size_t>(std::max(bytes, 0))};
   }
 
-  // libdw also offers the nearest symbol before the address, which in a stripped file is some other
-  // function.
-  std::string symbol_at(uint64_t address) {
-    GElf_Off offset = 0;
-    GElf_Sym symbol{};
-    const char* name =
-        dwfl_module_addrinfo(module_, address, &offset, &symbol, nullptr, nullptr, nullptr);
-    return name != nullptr && offset < symbol.st_size ? name : "";
-  }
-
   // Unit by unit, since Clang writes no .debug_aranges and libdw's own search needs it.
   Dwarf_Die* unit_at(uint64_t address, Dwarf_Addr& bias) {
     Dwarf_Die* unit = nullptr;
@@ -94,7 +86,7 @@ class Symbolizer::Module {
     std::string place = fmt::format("{}+{:#x}", library_.empty() ? "unknown" : library_, address);
     if (module_ == nullptr) return place;
 
-    const std::string symbol = symbol_at(address);
+    const std::string symbol = symbols_.name_at(address);
     std::string function = function_name(symbol);
     Dwarf_Addr bias = 0;
     if (Dwarf_Die* unit = unit_at(address, bias)) {
@@ -111,6 +103,7 @@ class Symbolizer::Module {
   std::string library_;
   std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_{nullptr, dwfl_end};
   Dwfl_Module* module_ = nullptr;
+  SymbolTable symbols_;
   std::unordered_map<uint64_t, std::string> names_;
 };
 

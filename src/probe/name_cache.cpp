@@ -39,6 +39,7 @@ void NameCache::clear() {
   used_slots_ = used_text_ = 0;
   index_ = {};
   if (std::exchange(has_literals_, false)) literals_ = {};
+  if (std::exchange(has_sites_, false)) sites_ = {};
   for (Recent& recent : recent_) {
     if (recent.key != 0) recent.key = 0;  // leaves unused pages untouched
   }

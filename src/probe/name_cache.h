@@ -86,6 +86,17 @@ class NameCache {
   // For a name with no tags that has moved, or a buffer that holds one name after another.
   ring::Word recall_by_content(Operation operation, const char* name, Style style = {});
 
+  // A short cut for a site with no tags. Programs run long between the events of OpenMP, so what
+  // counts is that it touches one cache line, where `find` touches three.
+  [[nodiscard]] uint32_t recall_site(Operation operation, const void* site) const {
+    const RecentSite& recent = sites_[place_of(operation, site)];
+    return recent.site == site && recent.operation == operation ? recent.slot : kMissing;
+  }
+  void remember_site(Operation operation, const void* site, uint32_t slot) {
+    has_sites_ = true;
+    sites_[place_of(operation, site)] = {site, operation, slot};
+  }
+
   // For the code that furrow/instrumentation.h inlines, which compares no bytes.
   void remember_literal(uintptr_t key, ring::Word tag);
   [[nodiscard]] const furrow_literal* literals() const { return literals_.data(); }
@@ -102,6 +113,12 @@ class NameCache {
     uint32_t tag;
     uint32_t text_offset;
     uint32_t rival_slot;  // of the name that was last found here in place of the remembered one
+  };
+
+  struct RecentSite {
+    const void* site;  // never null
+    Operation operation;
+    uint32_t slot;
   };
 
   struct Entry {
@@ -122,12 +139,19 @@ class NameCache {
     const uint64_t both = reinterpret_cast<uintptr_t>(name) + static_cast<uint64_t>(style);
     return (both * kGoldenRatio) >> (64 - kRecentBits);
   }
+  // A site's operations lie side by side.
+  static size_t place_of(Operation operation, const void* site) {
+    return (place_of(static_cast<const char*>(site), {}) + static_cast<size_t>(operation)) %
+           (1 << kRecentBits);
+  }
   [[nodiscard]] uint32_t tag_of(uint32_t slot) const;
 
   uint32_t used_slots_;
   uint32_t used_text_;
   bool has_literals_;
+  bool has_sites_;
   std::array<Recent, 1 << kRecentBits> recent_;
+  std::array<RecentSite, 1 << kRecentBits> sites_;
   std::array<furrow_literal, FURROW_LITERALS> literals_;
   std::array<uint16_t, size_t{2} * ring::kSlots> index_;  // slot + 1, by hash
   std::array<Entry, ring::kSlots> entries_;

@@ -116,6 +116,7 @@ Recorder::Admission Recorder::admit(Operation operation, const Subject& subject,
     count_drop();
     return {};
   }
+  if ((listeners_ & gate::kSelection) == 0) return {slot, true};
   const selection::Verdict verdict = thread_->names.verdict_of(slot);
   if (verdict == selection::Verdict::kCapture) {
     if (spec_of(operation).shape == Shape::kRange) thread_->begin_capture(stack_);

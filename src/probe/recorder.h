@@ -111,6 +111,8 @@ class Recorder {
 
   std::string_view with_tags(std::string_view text, Subject::Tags tags);
   uint32_t slot_for(Operation operation, const Subject& subject, bool is_judged);
+  uint32_t find_or_define(Operation operation, const Subject& subject, std::string_view text,
+                          bool is_judged);
   uint32_t define_site(const NameCache::Key& key, const Subject& subject,
                        selection::Verdict verdict);
   void put_definition(ring::Kind kind, uint32_t slot, Operation operation, size_t bytes);

@@ -64,17 +64,29 @@ uint32_t Recorder::define_site(const NameCache::Key& key, const Subject& subject
 
 uint32_t Recorder::slot_for(Operation operation, const Subject& subject, bool is_judged) {
   if (!is_attached()) return NameCache::kMissing;
-  std::string_view text = subject.text_;
-  if (subject.site_ != nullptr) {
-    if (const uint32_t generation = unload_generation.load(std::memory_order_relaxed);
-        generation != thread_->unload_generation) [[unlikely]] {
-      thread_->unload_generation = generation;
-      thread_->names.clear();
-      thread_->last_module.end = thread_->last_module.begin;
-    }
-    // No text is taken for a site: the top two bytes of an address are zero, and no text has two.
-    text = {reinterpret_cast<const char*>(&subject.site_), sizeof subject.site_};
+  if (subject.site_ == nullptr) return find_or_define(operation, subject, subject.text_, is_judged);
+
+  NameCache& names = thread_->names;
+  if (const uint32_t generation = unload_generation.load(std::memory_order_relaxed);
+      generation != thread_->unload_generation) [[unlikely]] {
+    thread_->unload_generation = generation;
+    names.clear();
+    thread_->last_module.end = thread_->last_module.begin;
   }
+  const bool is_plain = subject.tags_.empty();
+  uint32_t slot = is_plain ? names.recall_site(operation, subject.site_) : NameCache::kMissing;
+  if (slot != NameCache::kMissing) return slot;
+
+  // No text is taken for a site: the top two bytes of an address are zero, and no text has two.
+  const std::string_view address(reinterpret_cast<const char*>(&subject.site_),
+                                 sizeof subject.site_);
+  slot = find_or_define(operation, subject, address, is_judged);
+  if (is_plain && slot != NameCache::kMissing) names.remember_site(operation, subject.site_, slot);
+  return slot;
+}
+
+uint32_t Recorder::find_or_define(Operation operation, const Subject& subject,
+                                  std::string_view text, bool is_judged) {
   const NameCache::Key key(operation, stack_, with_tags(text, subject.tags_));
   if (const uint32_t slot = thread_->names.find(key); slot != NameCache::kMissing) return slot;
 
