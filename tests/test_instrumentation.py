@@ -30,9 +30,11 @@ def scenarios(build, native):
 @pytest.mark.parametrize("language", [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]], ids=" ".join)
 @pytest.mark.parametrize("back_end", ["native", "nvtx", "roctx", "itt"])
 def test_each_back_end_gives_the_same_ranges(furrow, build, header, family, language, back_end):
+    if "-xc++" in language:
+        language = [*language, "-Wold-style-cast", "-Wzero-as-null-pointer-constant"]
     needs = {"native": list, "nvtx": vendors.nvtx, "roctx": lambda: build.roctx, "itt": vendors.itt}
     source = [*language, PROGRAMS / "dialects/instrumented.c", "-xnone"]
-    choice = f"-DFURROW_USE_{back_end.upper()}"
+    choice = f"-DFURROW_USE_{back_end.upper()}="
     compiler = need(COMPILERS[family][".c"])
     run(
         compiler,
@@ -102,6 +104,21 @@ def test_native_literals_after_their_slots_are_reused(furrow, scenarios):
 def test_native_pause_and_misuse(furrow, scenarios):
     trace = furrow.record(scenarios, "paused")
     assert (trace.paths(), trace.notices) == ({"literal": 15}, {"paused": 1, "unmatched_pop": 1})
+
+
+def test_native_leaves_dlerror_alone(furrow, scenarios):
+    assert "/no/such/library" in run(scenarios, "pending_error").stdout
+    assert "/no/such/library" in furrow.record(scenarios, "pending_error").recording.stdout
+
+
+@pytest.mark.usefixtures("furrow")  # for its empty folder
+def test_itt_back_end_gives_no_null_domain_to_older_macros(header):
+    older = "#include <ittnotify.h>\n"
+    for name in ("task_begin", "task_end", "marker"):
+        older += f"#undef __itt_{name}\n#define __itt_{name}(d, ...) (void)(d)->flags\n"
+    source = older + (PROGRAMS / "dialects/instrumented.c").read_text()
+    run("gcc", *header, "-DFURROW_USE_ITT", "-xc", "-", "-xnone", *vendors.itt(), input=source)
+    assert run("./a.out").stdout == "50\n"
 
 
 def test_native_fork_and_kill(furrow, scenarios):

@@ -52,6 +52,24 @@ def test_an_event_is_a_mark_and_with_an_end_a_range_too(furrow, program):
     assert [task["name"] for task in tasks if lies_in(task, event)] == ["inside"]
 
 
+def test_events_nest_and_are_judged_at_their_start(furrow, program):
+    trace = furrow.record(program, "nested_events")
+    tasks = trace.select(op="__itt_task_begin")
+    inside = [[t["name"] for t in tasks if lies_in(t, e)] for e in trace.select(name="event")]
+    assert (inside, trace.notices) == ([["outer", "inner"], ["inner"]], {"paused": 1})
+    assert "1 event was left out" in trace.recording.stderr
+
+
+def test_a_childs_frame_is_not_taken_for_its_parents(furrow, program):
+    trace = furrow.record(program, "frames_across_fork")
+    assert (trace.counts, trace.notices) == ({"early": 2}, {})
+
+
+def test_a_counter_wraps_as_its_type_and_starts_again_when_destroyed(furrow, program):
+    trace = furrow.record(program, "counter_again")
+    assert [line["args"]["value"] for line in trace.select("counter")] == [65535, 65535]
+
+
 def test_counters(furrow, program):
     trace = furrow.record(program, "counters")
     assert [(line["name"], line["args"]["value"]) for line in trace.select("counter")] == [

@@ -85,6 +85,18 @@ def test_a_range_that_outlasts_the_capture_is_whole(play):
     assert play("--capture s", "start s push a stop 1 push b pop pop").outline() == ["s", "a"]
 
 
+def test_capture_ends_with_its_thread(play):
+    trace = play("--capture a", "mark no thread { push a mark yes } mark no")
+    assert [mark["name"] for mark in trace.select("mark")] == ["yes"]
+
+
+def test_occurrences_that_are_dropped_count_too(play):
+    flags = "--on-full drop --ring-size 32k --capture 'name *' --occurrences 1-20000"
+    trace = play(flags, "repeat 40000 { push @new pop }")
+    assert max(int(name.split()[1]) for name in trace.counts) <= 20_000
+    assert trace.notices["outside_capture"] == 20_000
+
+
 def test_each_process_counts_its_own_occurrences(play):
     script = "push a fork { mark no push a mark child pop pop push a mark no pop } pop"
     assert [m["name"] for m in play("--capture a --occurrences 1", script).select("mark")] == [
@@ -119,6 +131,7 @@ def test_an_empty_trace_blames_the_selection(furrow, flags, reason):
         ("--include 'a['", "a [ has no ]"),
         ("--exclude '[z-a]'", "goes backwards"),
         ("--capture 'a\\'", "lone \\"),
+        ("--include '[[:alpha:]]'", "are not known"),
         ("--include ''", "it is empty"),
         (f"--include {'a' * 5000}", "over 4095 bytes"),
         ("--occurrences 3", "requires --capture"),

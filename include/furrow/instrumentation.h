@@ -1,6 +1,6 @@
 /* One way to annotate a program, for whichever tracer it is built for. For C99 and C++11 on.
 
-   Define one of these as 1, or none, and then every call compiles to nothing:
+   Define one of these, or none, and then every call compiles to nothing:
 
      FURROW_USE_NATIVE   Furrow's own, and the fastest. It needs no library.
      FURROW_USE_NVTX     needs NVTX's headers
@@ -9,11 +9,12 @@
 #ifndef FURROW_INSTRUMENTATION_H
 #define FURROW_INSTRUMENTATION_H
 
-#if defined(FURROW_USE_NATIVE) && FURROW_USE_NATIVE
+/* The sums are 0 for a macro that is 0, and not for one that is 1 or empty. */
+#if defined(FURROW_USE_NATIVE) && (1 - FURROW_USE_NATIVE - 1)
 #define FURROW_BACK_END "detail/native.h"
 #endif
 
-#if defined(FURROW_USE_NVTX) && FURROW_USE_NVTX
+#if defined(FURROW_USE_NVTX) && (1 - FURROW_USE_NVTX - 1)
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
@@ -21,7 +22,7 @@
 #endif
 #endif
 
-#if defined(FURROW_USE_ROCTX) && FURROW_USE_ROCTX
+#if defined(FURROW_USE_ROCTX) && (1 - FURROW_USE_ROCTX - 1)
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
@@ -29,7 +30,7 @@
 #endif
 #endif
 
-#if defined(FURROW_USE_ITT) && FURROW_USE_ITT
+#if defined(FURROW_USE_ITT) && (1 - FURROW_USE_ITT - 1)
 #ifdef FURROW_BACK_END
 #define FURROW_RIVAL_BACK_ENDS
 #else
@@ -46,7 +47,13 @@
 
 #define FURROW_INLINE static inline __attribute__((always_inline, unused))
 
+#pragma GCC diagnostic push
+#ifdef __cplusplus /* the back ends are C */
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Wzero-as-null-pointer-constant"
+#endif
 #include FURROW_BACK_END
+#pragma GCC diagnostic pop
 
 /* Ranges and sub-ranges nest on one stack of the calling thread. Give each name an id of its own,
    counting from 0: it picks NVTX's colour and ITT's handle. */

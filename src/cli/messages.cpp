@@ -17,6 +17,15 @@ using namespace std::chrono_literals;
 // Not fmt::print, which throws if standard error is gone.
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
+std::string with_count(const trace::NoticeEntry& notice) {
+  constexpr std::string_view kPlural = "events were";
+  std::string text = readable_count(notice.count) + " " + notice.message;
+  if (const size_t at = text.find(kPlural); notice.count == 1 && at != std::string::npos) {
+    text.replace(at, kPlural.size(), "event was");
+  }
+  return text;
+}
+
 void explain_emptiness(const trace::Trace& trace) {
   const auto has = [&](Notice notice) {
     return std::ranges::count(trace.notices, spec_of(notice).key, &trace::NoticeEntry::key) != 0;
@@ -26,7 +35,7 @@ void explain_emptiness(const trace::Trace& trace) {
         "__itt_resume() turns it on");
   } else if (has(Notice::kOutsideCapture)) {
     say("the trace is empty, because no process reached the range that --capture and --occurrences "
-        "name; a pattern must match the whole name");
+        "name; a pattern must match the whole name, in a domain that --trace keeps");
   } else if (has(Notice::kExcluded)) {
     say("the trace is empty, because --include and --exclude left no name; a pattern must match "
         "the "
@@ -56,7 +65,7 @@ void warn(const std::string& message) { say("warning: " + message); }
 void report_on(const trace::Trace& trace, bool quiet) {
   for (const trace::NoticeEntry& notice : trace.notices) {
     const bool has_count = notice.severity == Severity::kDropped || is_left_out(notice.key);
-    const std::string text = (has_count ? readable_count(notice.count) + " " : "") + notice.message;
+    const std::string text = has_count ? with_count(notice) : notice.message;
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);
     } else if (notice.severity != Severity::kMisuse) {

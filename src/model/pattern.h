@@ -46,6 +46,8 @@ constexpr Outcome take_item(std::string_view& pattern, uint32_t letter) {
   bool found = false;
   do {
     if (pattern.empty()) return {false, "a [ has no ]; write \\[ for a bracket"};
+    if (pattern.starts_with("[:"))
+      return {false, "classes such as [:digit:] are not known; write [0-9]"};
     const uint32_t low = take_plain();
     const bool is_run = pattern.size() > 1 && pattern[1] != ']' && take(pattern, '-');
     const uint32_t high = is_run ? take_plain() : low;

@@ -105,19 +105,16 @@ bool Recorder::refuses(std::optional<Notice> refusal) {
   return refusal.has_value();
 }
 
-// Whatever is not wanted, or cannot be given a slot, is counted here.
+// What is not wanted is counted here. What is wanted may still have no slot.
 Recorder::Admission Recorder::admit(Operation operation, const Subject& subject, uint64_t span_id) {
   if (state_ == State::kOff ||
       refuses(refusal_for_now(listeners_, is_attached() ? thread_->tid : thread_id()))) {
     return {};
   }
   const uint32_t slot = slot_for(operation, subject, true);
-  if (slot == NameCache::kMissing) {
-    count_drop();
-    return {};
-  }
-  if ((listeners_ & gate::kSelection) == 0) return {slot, true};
-  const selection::Verdict verdict = thread_->names.verdict_of(slot);
+  if ((listeners_ & gate::kSelection) == 0 || !is_attached()) return {slot, true};
+  const selection::Verdict verdict =
+      slot == NameCache::kMissing ? judge(operation, subject) : thread_->names.verdict_of(slot);
   if (verdict == selection::Verdict::kCapture) {
     if (spec_of(operation).shape == Shape::kRange) thread_->begin_capture(stack_);
     if (spec_of(operation).shape == Shape::kSpan) selection::begin_span_capture(domain_, span_id);
@@ -219,10 +216,15 @@ void Recorder::interval(Operation operation, const Subject& subject, Ticks start
   }
 }
 
-void Recorder::mark(Operation operation, const Subject& subject, const Args& args) {
-  if (const auto [slot, is_wanted] = admit(operation, subject); is_wanted) {
-    write_event(operation, slot, {}, args);
-  }
+void Recorder::interval_regardless(Operation operation, const Subject& subject, Ticks start,
+                                   Ticks end) {
+  write_event(operation, slot_for(operation, subject, false), {start, end}, {});
+}
+
+bool Recorder::mark(Operation operation, const Subject& subject, const Args& args) {
+  const auto [slot, is_wanted] = admit(operation, subject);
+  if (is_wanted) write_event(operation, slot, {}, args);
+  return is_wanted;
 }
 
 void Recorder::mark_regardless(Operation operation, const Subject& subject, const Args& args) {

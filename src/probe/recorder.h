@@ -70,9 +70,11 @@ class Recorder {
   void stop(SpanIds& ids, uint64_t id);
 
   void interval(Operation operation, const Subject& subject, Ticks start, Ticks end);
+  // For one that was found wanted when it began.
+  void interval_regardless(Operation operation, const Subject& subject, Ticks start, Ticks end);
 
-  // For counters too.
-  void mark(Operation operation, const Subject& subject, const Args& args = {});
+  // For counters too. Returns whether it was wanted.
+  bool mark(Operation operation, const Subject& subject, const Args& args = {});
   // For what later events rely on, such as the name of a device. No pause or selection applies.
   void mark_regardless(Operation operation, const Subject& subject, const Args& args = {});
 
@@ -111,6 +113,7 @@ class Recorder {
 
   std::string_view with_tags(std::string_view text, Subject::Tags tags);
   uint32_t slot_for(Operation operation, const Subject& subject, bool is_judged);
+  static selection::Verdict judge(Operation operation, const Subject& subject);
   uint32_t find_or_define(Operation operation, const Subject& subject, std::string_view text,
                           bool is_judged);
   uint32_t define_site(const NameCache::Key& key, const Subject& subject,

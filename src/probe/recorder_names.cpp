@@ -85,17 +85,20 @@ uint32_t Recorder::slot_for(Operation operation, const Subject& subject, bool is
   return slot;
 }
 
+// Only the collector knows the name of a site, so such an event goes by its title.
+selection::Verdict Recorder::judge(Operation operation, const Subject& subject) {
+  const std::string_view title = spec_of(operation).title;
+  return selection::judge(title.empty() ? subject.text_ : title);
+}
+
 uint32_t Recorder::find_or_define(Operation operation, const Subject& subject,
                                   std::string_view text, bool is_judged) {
   const NameCache::Key key(operation, stack_, with_tags(text, subject.tags_));
   if (const uint32_t slot = thread_->names.find(key); slot != NameCache::kMissing) return slot;
 
-  // Only the collector knows the name of a site, so such an event goes by its title.
-  auto verdict = selection::Verdict::kWanted;
-  if (is_judged && (listeners_ & gate::kSelection) != 0) {
-    const std::string_view title = spec_of(operation).title;
-    verdict = selection::judge(title.empty() ? subject.text_ : title);
-  }
+  const selection::Verdict verdict = is_judged && (listeners_ & gate::kSelection) != 0
+                                         ? judge(operation, subject)
+                                         : selection::Verdict::kWanted;
   if (verdict == selection::Verdict::kExcluded) return thread_->names.add(key, verdict);
   if (subject.site_ != nullptr) return define_site(key, subject, verdict);
 

@@ -19,10 +19,12 @@ class SpanIds {
   Fate retire(uint64_t id) {
     const uint64_t last = last_.load(std::memory_order_relaxed);
     if (id == 0 || id > last) return Fate::kUnknown;
-    if (id <= last_of_parent_) return Fate::kUnrecorded;
+    if (is_parents(id)) return Fate::kUnrecorded;
     if (last - id >= fates_.size() / 2) return Fate::kRecorded;
     return fate_of(id).exchange(Fate::kUnknown, std::memory_order_relaxed);
   }
+
+  [[nodiscard]] bool is_parents(uint64_t id) const { return id <= last_of_parent_; }
 
   // After a fork: the spans that are open belong to the parent's trace.
   void disown_all() { last_of_parent_ = last_.load(std::memory_order_relaxed); }

@@ -63,10 +63,19 @@ Thread* reuse_or_create(uint32_t pid) {
   return thread;
 }
 
+void end_captures(Thread& thread) {
+  for (Thread::StackState& stack : thread.stacks) {
+    if (stack.capture_depth == 0) continue;
+    stack.capture_depth = 0;
+    selection::end_capture();
+  }
+}
+
 void on_thread_exit(void* /*value*/) {
   Thread* thread = this_thread;
   if (thread->tid == 0) return;
   Recorder(Domain::kFurrow).name_thread_from_system();  // it may have been renamed since
+  end_captures(*thread);
   thread->ending_tid.store(thread->tid, std::memory_order_release);
 }
 
@@ -87,9 +96,8 @@ bool ThreadClaim::attach() {
   const uint32_t tid = thread_id();
   if (thread->tid != 0 && thread->tid != tid) forget_pause(thread->tid);
   thread->tid = tid;
-  for (Thread::StackState& stack : thread->stacks) {
-    if (std::exchange(stack, {}).capture_depth != 0) selection::end_capture();
-  }
+  end_captures(*thread);
+  thread->stacks = {};
   thread->unrecorded_total = 0;
   thread->lost_an_end = false;
   for (Thread::SourceState& source : thread->sources) source.in_use = false;

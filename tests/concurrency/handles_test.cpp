@@ -42,7 +42,7 @@ TEST(OpenTable, KeepsKeysThatCollideApart) {
     for (uint64_t round = 0; round < 20'000; ++round) {
       ASSERT_TRUE(table.put(key, round));
       ASSERT_EQ(table.take(key), round);
-      ASSERT_FALSE(table.has(key));
+      ASSERT_FALSE(table.get(key).has_value());
     }
   });
 }

@@ -6,7 +6,7 @@
 #define FURROW_ITT_DOMAIN "application"
 #endif
 
-/* Null if no collector listens. */
+/* Null if no collector listens, which ITT's macros check for only from 3.22.3 on. */
 static inline __itt_domain* furrow_domain(void) {
   static __itt_domain* domain;
   static int is_made;
@@ -33,16 +33,19 @@ static inline __itt_string_handle* furrow_handle(const char* name, int id, int i
 
 FURROW_INLINE void furrow_begin(const char* name, int id, int is_sub_range) {
   __itt_domain* domain = furrow_domain();
+  if (!domain) return;
   __itt_task_begin(domain, __itt_null, __itt_null, furrow_handle(name, id, is_sub_range));
 }
 
 FURROW_INLINE void furrow_end(void) {
   __itt_domain* domain = furrow_domain();
+  if (!domain) return;
   __itt_task_end(domain);
 }
 
 FURROW_INLINE void furrow_mark(const char* name) {
   __itt_domain* domain = furrow_domain();
+  if (!domain) return;
   __itt_marker(domain, __itt_null, __itt_string_handle_create(name), __itt_scope_track);
 }
 

@@ -1,4 +1,4 @@
-/* The native back end of furrow/instrumentation.h. The first call looks for the recorder. From then
+/* The native back end of furrow/instrumentation.h. It looks for the recorder at load. From then
    on a range with a literal name is written to the thread's ring right here. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -52,6 +52,12 @@ __attribute__((noinline, cold, unused)) static const struct furrow_calls* furrow
 FURROW_INLINE const struct furrow_calls* furrow_recorder(void) {
   const struct furrow_calls* calls = __atomic_load_n(&furrow_link_1.calls, __ATOMIC_ACQUIRE);
   return calls ? calls : furrow_look();
+}
+
+/* Later, dlsym could clear a message that the program is about to get from dlerror. Calls from
+   earlier constructors look by themselves. */
+__attribute__((constructor)) static void furrow_look_at_load(void) {
+  if (furrow_gate()) furrow_recorder();
 }
 
 __attribute__((noinline, unused)) static void furrow_begin_slowly(const char* name) {

@@ -148,6 +148,7 @@ void offer_counters(const StaticPart& part) {
           return create_counter(name, domain, DataType::kU64);
         }},
        {"counter_create_typed", create_counter},
+       {"counter_destroy", destroy_counter},
        {"counter_create_v3",
         [](DomainPointer domain, const char* name, DataType type) {
           return create_counter(name, domain == nullptr ? nullptr : domain->name, type);

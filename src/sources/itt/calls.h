@@ -54,6 +54,7 @@ int end_event(int event);
 CounterHandle* create_counter(const char* name, const char* domain, DataType type);
 void add_to_counter(CounterHandle* handle, int64_t amount);
 void set_counter(CounterHandle* handle, const void* value);
+void destroy_counter(CounterHandle* handle);
 void add_numbers(const DomainHandle* domain, const StringHandle* key, DataType type, size_t count,
                  const void* numbers);
 void add_text(const DomainHandle* domain, const StringHandle* key, const char* text, size_t bytes);

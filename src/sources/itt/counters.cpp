@@ -73,12 +73,13 @@ void add_to_counter(CounterHandle* handle, int64_t amount) {
   Counter* counter = counter_of(handle);
   if (counter == nullptr) return count_bad_handle();
   uint64_t before = counter->bits.load(std::memory_order_relaxed);
-  Value after = value_at(counter->handle.type, &before, 0);
+  const DataType type = counter->handle.type;
+  Value after;
   do {
-    after.bits =
-        after.type == Value::Type::kReal
-            ? std::bit_cast<uint64_t>(std::bit_cast<double>(before) + static_cast<double>(amount))
-            : before + static_cast<uint64_t>(amount);
+    const uint64_t sum = before + static_cast<uint64_t>(amount);  // wraps as the type does
+    after = type == DataType::kFloat || type == DataType::kDouble
+                ? Value::of_real(std::bit_cast<double>(before) + static_cast<double>(amount))
+                : value_at(type, &sum, 0);
   } while (!counter->bits.compare_exchange_weak(before, after.bits, std::memory_order_relaxed));
   record(*counter, after);
 }
@@ -89,6 +90,11 @@ void set_counter(CounterHandle* handle, const void* value) {
   const Value given = value_at(counter->handle.type, value, 0);
   counter->bits.store(given.bits, std::memory_order_relaxed);
   record(*counter, given);
+}
+
+// It may be made again.
+void destroy_counter(CounterHandle* handle) {
+  if (Counter* counter = counter_of(handle)) counter->bits = 0;
 }
 
 void add_numbers(const DomainHandle* domain, const StringHandle* key, DataType type, size_t count,

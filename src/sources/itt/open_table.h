@@ -11,7 +11,11 @@ namespace furrow::itt {
 // one key must not race, which a program sees to by ending a thing only after it has begun.
 class OpenTable {
  public:
-  [[nodiscard]] bool has(uint64_t key) { return find(key, key | 1) != nullptr; }
+  std::optional<uint64_t> get(uint64_t key) {
+    Entry* entry = find(key, key | 1);
+    if (entry == nullptr) return std::nullopt;
+    return std::atomic_ref(entry->value).load(std::memory_order_relaxed);
+  }
 
   // Replaces what the key had. Returns false if there is no room.
   bool put(uint64_t key, uint64_t value) {

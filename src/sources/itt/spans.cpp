@@ -41,7 +41,7 @@ uint64_t key_of(Operation operation, const DomainHandle* domain, const Id& id) {
 
 void begin_span(Operation operation, uint64_t key, const Named& named) {
   Recorder recorder(kDomain);
-  if (open_things.has(key)) {
+  if (const auto open = open_things.get(key); open && !span_ids.is_parents(*open)) {
     if (operation != kFrame) recorder.count(Notice::kOpenId);  // for a frame ITT allows it
     return;
   }
@@ -52,10 +52,34 @@ void begin_span(Operation operation, uint64_t key, const Named& named) {
 
 void end_span(uint64_t key) { Recorder(kDomain).stop(span_ids, open_things.take(key).value_or(0)); }
 
-// An end belongs to its thread's latest start.
-uint64_t key_of(int event) {
-  return key_of(kEventEnd, nullptr, {{static_cast<uint64_t>(event), pthread_self()}});
-}
+// The times at which the calling thread started an event and has not ended it. Only the latest are
+// kept, since an event need never be ended.
+class Starts {
+ public:
+  static constexpr Ticks kUnwanted = 0;
+
+  explicit Starts(int event)
+      : key_(key_of(kEventEnd, nullptr, {{static_cast<uint64_t>(event), pthread_self()}})),
+        count_(open_things.take(key_).value_or(0)) {}
+
+  bool push(Ticks time) {
+    return open_things.put(key_at(count_), time) && open_things.put(key_, count_ + 1);
+  }
+
+  std::optional<Ticks> pop() {
+    if (count_ == 0) return std::nullopt;
+    if (count_ > 1) open_things.put(key_, count_ - 1);
+    return open_things.take(key_at(count_ - 1));
+  }
+
+ private:
+  static constexpr uint64_t kKept = 64;
+
+  [[nodiscard]] uint64_t key_at(uint64_t index) const { return probe::mix(key_, index % kKept); }
+
+  uint64_t key_;
+  uint64_t count_;
+};
 
 const char* name_of(int event) {
   const auto* entry = event_names.find(static_cast<uint64_t>(event), "");
@@ -115,8 +139,11 @@ int start_event(int event) {
   const char* name = name_of(event);
   if (name == nullptr) return 0;
   Recorder recorder(kDomain);
-  recorder.mark(operation("__itt_event_start"), Named(nullptr, name).in(recorder));
-  if (!open_things.put(key_of(event), recorder.now())) recorder.count(Notice::kTooManyOpen);
+  const bool is_wanted =
+      recorder.mark(operation("__itt_event_start"), Named(nullptr, name).in(recorder));
+  if (!Starts(event).push(is_wanted ? recorder.now() : Starts::kUnwanted)) {
+    recorder.count(Notice::kTooManyOpen);
+  }
   return 0;
 }
 
@@ -124,10 +151,12 @@ int end_event(int event) {
   const char* name = name_of(event);
   if (name == nullptr) return 0;
   Recorder recorder(kDomain);
-  if (const auto start = open_things.take(key_of(event))) {
-    recorder.interval(kEventEnd, Named(nullptr, name).in(recorder), *start, recorder.now());
-  } else {
+  const std::optional<Ticks> start = Starts(event).pop();
+  if (!start) {
     recorder.count(Notice::kUnknownStop);
+  } else if (*start != Starts::kUnwanted) {
+    recorder.interval_regardless(kEventEnd, Named(nullptr, name).in(recorder), *start,
+                                 recorder.now());
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 #include <ittnotify.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -75,6 +76,42 @@ static void events(void) {
   __itt_event_start(event);
   task("inside");
   __itt_event_end(event);
+}
+
+static void nested_events(void) {
+  const __itt_event event = __itt_event_create("event", 5);
+  for (int never_ended = 0; never_ended < 1000; ++never_ended) __itt_event_start(event);
+  task("before");
+  __itt_event_start(event);
+  task("outer");
+  __itt_pause();
+  __itt_event_start(event);
+  __itt_resume();
+  __itt_event_start(event);
+  task("inner");
+  __itt_event_end(event);
+  __itt_event_end(event);
+  __itt_pause();
+  __itt_event_end(event);
+}
+
+static void frames_across_fork(void) {
+  __itt_frame_begin_v3(early, NULL);
+  if (fork() == 0) {
+    __itt_frame_begin_v3(early, NULL);
+    __itt_frame_end_v3(early, NULL);
+    _exit(0);
+  }
+  wait(NULL);
+  __itt_frame_end_v3(early, NULL);
+}
+
+static void counter_again(void) {
+  for (int round = 0; round < 2; ++round) {
+    const __itt_counter counter = __itt_counter_create_typed("n", NULL, __itt_metadata_u16);
+    __itt_counter_dec(counter);
+    __itt_counter_destroy(counter);
+  }
 }
 
 static void counters(void) {
@@ -152,11 +189,19 @@ static void two_copies(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(tasks),      SCENARIO(overlapped),
-                                 SCENARIO(frames),     SCENARIO(events),
-                                 SCENARIO(counters),   SCENARIO(metadata),
-                                 SCENARIO(control),    SCENARIO(bad_input),
-                                 SCENARIO(two_copies), {0}};
+  const struct scenario all[] = {SCENARIO(tasks),
+                                 SCENARIO(overlapped),
+                                 SCENARIO(frames),
+                                 SCENARIO(events),
+                                 SCENARIO(counters),
+                                 SCENARIO(metadata),
+                                 SCENARIO(control),
+                                 SCENARIO(bad_input),
+                                 SCENARIO(two_copies),
+                                 SCENARIO(nested_events),
+                                 SCENARIO(frames_across_fork),
+                                 SCENARIO(counter_again),
+                                 {0}};
   (void)argc;
   early = __itt_domain_create("early");
   early_name = TEXT("early name");

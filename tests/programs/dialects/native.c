@@ -71,6 +71,11 @@ static void killed(void) {
   raise(SIGKILL);
 }
 
+static void pending_error(void) {
+  if (dlopen("/no/such/library", RTLD_NOW) == NULL) traceMark("failed");
+  puts(dlerror());
+}
+
 static void plugins(void) {
   const char* variables[] = {"FIRST", "SECOND"};
   for (int at = 0; at < 2; ++at) {
@@ -81,13 +86,9 @@ static void plugins(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(threads),
-                                 SCENARIO(evicted),
-                                 SCENARIO(paused),
-                                 SCENARIO(forked),
-                                 SCENARIO(killed),
-                                 SCENARIO(plugins),
-                                 {0}};
+  const struct scenario all[] = {
+      SCENARIO(threads), SCENARIO(evicted), SCENARIO(paused),        SCENARIO(forked),
+      SCENARIO(killed),  SCENARIO(plugins), SCENARIO(pending_error), {0}};
   (void)argc;
   return run_scenarios(all, argv + 1);
 }
