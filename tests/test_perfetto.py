@@ -2,7 +2,6 @@
 
 import csv
 import io
-import runpy
 import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -11,14 +10,14 @@ from types import SimpleNamespace
 import pytest
 
 import vendors
-from harness import TESTS, need, run
+from harness import TESTS, compile_schema, run
 
 
 @pytest.fixture(scope="session")
 def schema(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("schema")
-    run(need("protoc"), f"-I{TESTS}/support", f"--python_out={folder}", "perfetto_subset.proto")
-    return SimpleNamespace(**runpy.run_path(folder / "perfetto_subset_pb2.py"))
+    return compile_schema(
+        TESTS / "support/perfetto_subset.proto", tmp_path_factory.mktemp("schema")
+    )
 
 
 def export(trace):

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import runpy
 import struct
 import subprocess
 from collections import Counter, defaultdict
@@ -12,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import COMPILERS, PROGRAMS, TESTS, need, run
+from harness import COMPILERS, PROGRAMS, TESTS, compile_schema, need, run
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 QUICK = ["-O0", "-g0"]
@@ -180,9 +179,7 @@ def perfetto(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def schema(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("schema")
-    run(need("protoc"), f"-I{PROGRAMS}/cxx", f"--python_out={folder}", "track_event.proto")
-    return SimpleNamespace(**runpy.run_path(folder / "track_event_pb2.py"))
+    return compile_schema(PROGRAMS / "cxx/track_event.proto", tmp_path_factory.mktemp("schema"))
 
 
 def decode(schema, trace, unended=()):

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import time
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -28,6 +30,12 @@ each_compiler = pytest.mark.parametrize("family", COMPILERS)
 
 def need(program):
     return shutil.which(program) or pytest.skip(f"{program} is not installed; run scripts/setup")
+
+
+def compile_schema(proto, folder):
+    """The message classes that protoc makes of a .proto file."""
+    run(need("protoc"), f"-I{proto.parent}", f"--python_out={folder}", proto.name)
+    return SimpleNamespace(**runpy.run_path(folder / f"{proto.stem}_pb2.py"))
 
 
 def environment(changes=None):
