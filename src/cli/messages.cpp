@@ -38,8 +38,7 @@ void explain_emptiness(const trace::Trace& trace) {
         "name; a pattern must match the whole name, in a domain that --trace keeps");
   } else if (has(Notice::kExcluded)) {
     say("the trace is empty, because --include and --exclude left no name; a pattern must match "
-        "the "
-        "whole name, as '*PME*' does");
+        "the whole name, as '*PME*' does");
   } else if (has(Notice::kOutsideWindow)) {
     say("the trace is empty, because nothing began in the time that --delay and --duration give");
   } else if (trace.total(Severity::kWarning) + trace.total(Severity::kDropped) != 0 ||

@@ -27,6 +27,11 @@ constexpr std::string_view name_of(Domain domain) { return kDomains[index_of(dom
 
 static_assert(index_of(Domain::kFurrow) + 1 == kDomains.size());
 
+// Tells spans apart across domains, each of which has its own ids. Traces store it.
+constexpr uint64_t span_key(Domain domain, uint64_t id) {
+  return id * kDomains.size() + index_of(domain);
+}
+
 // One of a thread's stacks of open ranges. Each domain has one. The rest are for scopes, which is
 // Furrow's word for what NVTX and ITT call domains.
 enum class Stack : uint8_t {};

@@ -26,8 +26,7 @@ enum class Severity : uint8_t {
     "events were dropped because the collector did not respond; check the disk that it writes to") \
   X(kNoRing, "no_ring", kDropped,                                                                  \
     "events were dropped because a thread could not get a ring; check `furrow doctor` and "        \
-    "ulimit, "                                                                                     \
-    "and that the program does not change its user")                                               \
+    "ulimit, and that the program does not change its user")                                       \
   X(kReentered, "reentered", kDropped,                                                             \
     "events were dropped because a signal handler made them while another was being recorded, "    \
     "or had jumped out of that call")                                                              \

@@ -10,6 +10,7 @@
 #include "model/runtimes.h"
 #include "preload/dlsym.h"
 #include "probe/gate.h"
+#include "probe/loaded_library.h"
 #include "probe/sdk_loader.h"
 #include "probe/session.h"
 
@@ -111,7 +112,7 @@ void swap_libgomp(std::span<const LoadedObject> objects, size_t fresh) {
     return is_libgomp(object.soname());
   };
   if (declined || std::ranges::none_of(objects, has_libgomp_soname) || !session::join() ||
-      (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) == 0) {
+      !probe::gate::is_recorded(Domain::kOpenMp)) {
     return;
   }
   const auto newcomers = objects.last(std::min(fresh, objects.size()));
@@ -157,8 +158,7 @@ void* libomp_replacement(const char* name, const void* original) {
   void* libomp = libomp_in_use;
   Dl_info info{};
   if (libomp == nullptr || dladdr(original, &info) == 0) return nullptr;
-  const char* slash = std::strrchr(info.dli_fname, '/');
-  if (!is_libgomp(slash != nullptr ? slash + 1 : info.dli_fname)) return nullptr;
+  if (!is_libgomp(probe::file_name_of(info.dli_fname))) return nullptr;
   return real_dlsym(libomp, name);
 }
 

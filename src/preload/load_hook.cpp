@@ -64,7 +64,7 @@ class Snapshot {
 
 void let_libomptarget_report() {
   if (!probe::needs_libomp_alias() || !probe::session::join()) return;
-  const bool is_recorded = (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) != 0;
+  const bool is_recorded = probe::gate::is_recorded(Domain::kOpenMp);
   if ((is_recorded || probe::tools_are_possible()) && !probe::load_libomp_alias("")) {
     probe::session::remark(Notice::kOpenMpToolOff,
                            {"target regions need libomp.so; add its folder to LD_LIBRARY_PATH"});

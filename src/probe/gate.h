@@ -32,6 +32,8 @@ inline uint32_t listeners(Domain domain) {
   return words[index_of(domain)].bits.load(std::memory_order_acquire);
 }
 
+inline bool is_recorded(Domain domain) { return (listeners(domain) & kRecorder) != 0; }
+
 inline void raise(Domain domain, uint32_t bits) { words[index_of(domain)].bits |= bits; }
 inline void lower(Domain domain, uint32_t bits) { words[index_of(domain)].bits &= ~bits; }
 

@@ -25,10 +25,8 @@ inline bool needs_libomp_alias() {
 inline bool load_libomp_alias(std::string_view way) {
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&load_libomp_alias), &self) == 0) return false;
-  std::string_view folder = self.dli_fname;
-  folder.remove_suffix(folder.size() - (folder.rfind('/') + 1));
   FixedText<PATH_MAX> path;
-  path << folder << way << "alias/libfurrow-libomp-alias.so";
+  path << folder_of(self.dli_fname) << way << "alias/libfurrow-libomp-alias.so";
   const bool is_loaded = dlopen(path.c_str(), RTLD_LAZY) != nullptr;
   dlerror();
   return is_loaded;

@@ -3,9 +3,20 @@
 
 #include <link.h>
 
-#include <cstring>
+#include <string_view>
 
 namespace furrow::probe {
+
+inline std::string_view file_name_of(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+// With its last slash.
+inline std::string_view folder_of(std::string_view path) {
+  path.remove_suffix(file_name_of(path).size());
+  return path;
+}
 
 // The path of the first library whose file's name starts so, or null.
 inline const char* path_of_loaded(const char* start) {
@@ -16,9 +27,7 @@ inline const char* path_of_loaded(const char* start) {
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t /*size*/, void* data) {
         auto& wanted = *static_cast<Search*>(data);
-        const char* slash = std::strrchr(info->dlpi_name, '/');
-        const char* name = slash != nullptr ? slash + 1 : info->dlpi_name;
-        if (std::strncmp(name, wanted.start, std::strlen(wanted.start)) != 0) return 0;
+        if (!file_name_of(info->dlpi_name).starts_with(wanted.start)) return 0;
         wanted.path = info->dlpi_name;
         return 1;
       },

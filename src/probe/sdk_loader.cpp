@@ -7,6 +7,7 @@
 
 #include "probe/loaded_library.h"
 #include "probe/modules.h"
+#include "probe/warning.h"
 #include "ring/bell.h"
 
 #pragma weak rocprofiler_configure
@@ -28,16 +29,14 @@ const char* path_of_loaded_sdk() { return path_of_loaded("librocprofiler-sdk.so"
 void* open_own_sdk() {
   static constinit Module self;
   self.find(&self);
-  std::string_view folder = self.path.view();
-  folder.remove_suffix(folder.size() - (folder.rfind('/') + 1));
+  const std::string_view folder = folder_of(self.path.view());
   // From the ROCTx libraries, and from the preloaded one.
   for (const char* way : {"", "../lib/", "rocm/lib/"}) {
     Path path;
     path << folder << way << "librocprofiler-sdk.so.0";
     if (void* sdk = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return sdk;
   }
-  warn_of_tools(
-      "tools cannot run, because librocprofiler-sdk.so.0 is missing; install Furrow again");
+  warn({"tools cannot run, because librocprofiler-sdk.so.0 is missing; install Furrow again"});
   return nullptr;
 }
 
@@ -49,12 +48,6 @@ bool has_started(void* sdk) {
 }
 
 }  // namespace
-
-void warn_of_tools(const char* message) {
-  FixedText<256> line;
-  line << "furrow: warning: " << message << "\n";
-  syscall(SYS_write, STDERR_FILENO, line.c_str(), line.view().size());
-}
 
 bool sdk_is_loaded() { return path_of_loaded_sdk() != nullptr; }
 

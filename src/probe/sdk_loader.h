@@ -15,7 +15,4 @@ void* sdk_function(const char* name);
 // or else so that the SDK can say why the tools got nothing. Starts no tool.
 void load_sdk_ahead_of_openmp();
 
-// One line on standard error, since tools run with no recording to take a notice.
-void warn_of_tools(const char* message);
-
 }  // namespace furrow::probe

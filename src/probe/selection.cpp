@@ -11,7 +11,6 @@ alignas(64) constinit std::atomic<uint64_t> occurrences{0};
 constinit std::array<std::atomic<uint64_t>, 64> capturing_spans{};
 
 const ring::Selection& chosen() { return session::settings().selection; }
-uint64_t span_key(Domain domain, uint64_t id) { return id * kDomains.size() + index_of(domain); }
 
 bool replace_span(uint64_t old_key, uint64_t new_key) {
   return std::ranges::any_of(capturing_spans, [=](std::atomic<uint64_t>& span) {

@@ -15,7 +15,6 @@ furrow_inside_part(
           hardware_services.cpp
           kinds.cpp
           marker.cpp
-          message.cpp
           module_exit.cpp
           ompt/callbacks.cpp
           ompt/entry_points.cpp

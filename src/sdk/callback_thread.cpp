@@ -4,9 +4,9 @@
 
 #include <memory>
 
+#include "probe/warning.h"
 #include "sdk/buffer.h"
 #include "sdk/handle_table.h"
-#include "sdk/message.h"
 #include "sdk/own_threads.h"
 
 namespace furrow::sdk {
@@ -59,8 +59,8 @@ void CallbackThread::leave_from_callback() {
     for (Buffer* buffer : buffers()) {
       if (buffer->settings().tool == &tool) lost += buffer->abandon(thread);
     }
-    warn({"the tool ", tool.name(), " exited from a buffer's callback, so it loses the ",
-          std::to_string(lost), " records that were waiting, and any later ones"});
+    probe::warn({"the tool ", tool.name(), " exited from a buffer's callback, so it loses the ",
+                 std::to_string(lost), " records that were waiting, and any later ones"});
   }
   thread.delivering = nullptr;
   thread.delivers_buffers = false;
@@ -70,7 +70,7 @@ void CallbackThread::leave_from_callback() {
 
 void CallbackThread::wake(Urgency urgency) {
   if (!is_running_ && !is_running_.exchange(true) && !start()) {
-    warn({"a thread for the tools' buffers could not be started, so they are discarded"});
+    probe::warn({"a thread for the tools' buffers could not be started, so they are discarded"});
     for (Buffer* buffer : buffers()) {
       if (buffer->deliverer() == this) buffer->destroy();
     }

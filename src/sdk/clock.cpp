@@ -13,7 +13,7 @@ constinit std::atomic<bool> counter_is_trusted{false};
 uint64_t boot_time_ns() {
   timespec now{};
   clock_gettime(CLOCK_BOOTTIME, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+  return ring::to_ns(now);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "sdk/message.h"
+#include "probe/warning.h"
 
 // This reference is also what makes the linker export a program's own definition.
 #pragma weak rocprofiler_configure
@@ -49,13 +49,13 @@ void look_in_each_library(const char* symbol, Found found) {
 void* load_listed(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) {
-    warn({"the tool ", path, " in ROCP_TOOL_LIBRARIES was left out: ", dlerror()});
+    probe::warn({"the tool ", path, " in ROCP_TOOL_LIBRARIES was left out: ", dlerror()});
     return nullptr;
   }
   void* configure = dlsym(library, kConfigure);
   if (configure == nullptr) {
-    warn({path, " in ROCP_TOOL_LIBRARIES is not a tool: it does not export ", kConfigure,
-          " with C linkage"});
+    probe::warn({path, " in ROCP_TOOL_LIBRARIES is not a tool: it does not export ", kConfigure,
+                 " with C linkage"});
   }
   return configure;
 }

@@ -2,7 +2,7 @@
 
 #include <rocprofiler-sdk/buffer_tracing.h>
 
-#include "sdk/message.h"
+#include "probe/warning.h"
 
 namespace furrow::sdk {
 
@@ -35,11 +35,12 @@ void Event::drop(const Thread& thread, const Route& route) {
   const bool is_signal = thread.depth() >= Thread::kInBuffer;
   std::atomic<bool>& warned = is_signal ? warned_of_signal : warned_of_echo;
   if (!is_missed || warned.load(std::memory_order_relaxed) || warned.exchange(true)) return;
-  warn({is_signal
-            ? "a signal handler made a traced call while its thread was using a tool's buffer"
-            : "a tool's callback or a signal handler made a traced call while tools were being "
-              "told of another such call, which might never end",
-        "; tools are not told of such calls, and buffers count them as drops"});
+  probe::warn(
+      {is_signal
+           ? "a signal handler made a traced call while its thread was using a tool's buffer"
+           : "a tool's callback or a signal handler made a traced call while tools were being "
+             "told of another such call, which might never end",
+       "; tools are not told of such calls, and buffers count them as drops"});
 }
 
 void Event::correlate() {

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "probe/warning.h"
 #include "sdk/agents/agents.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
@@ -20,7 +21,6 @@
 #include "sdk/fork_safe_mutex.h"
 #include "sdk/hardware_services.h"
 #include "sdk/lasting.h"
-#include "sdk/message.h"
 
 namespace furrow::sdk {
 namespace {
@@ -55,9 +55,9 @@ rocprofiler_status_t add_hardware_service(Context& context, uint32_t bit) {
   const auto is_gpu = [](auto* agent) { return agent->type == ROCPROFILER_AGENT_TYPE_GPU; };
   if (std::ranges::any_of(agents(), is_gpu) &&
       !lasting<HardwareState>().has_warned.exchange(true)) {
-    warn({"the tool ", context.tool->name(), " asks for ",
-          (bit & kAnyCounting) != 0 ? "GPU counters" : "a GPU thread trace",
-          " and will get nothing: counter collection and thread trace are not implemented"});
+    probe::warn({"the tool ", context.tool->name(), " asks for ",
+                 (bit & kAnyCounting) != 0 ? "GPU counters" : "a GPU thread trace",
+                 " and will get nothing: counter collection and thread trace are not implemented"});
   }
   return ROCPROFILER_STATUS_SUCCESS;
 }

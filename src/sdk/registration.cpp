@@ -7,12 +7,12 @@
 
 #include "model/sdk_start.h"
 #include "probe/system.h"
+#include "probe/warning.h"
 #include "ring/bell.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
 #include "sdk/discovery.h"
 #include "sdk/lasting.h"
-#include "sdk/message.h"
 #include "sdk/module_exit.h"
 #include "sdk/ompt/start.h"
 #include "sdk/own_threads.h"
@@ -104,8 +104,8 @@ void finalize_all() {
 void enrol(const FoundTool& found) {
   const auto priority = static_cast<uint32_t>(tools().size());
   if (priority == kMostTools) {
-    warn({"the tool ", found.origin, " was left out, because there can be only ",
-          std::to_string(kMostTools)});
+    probe::warn({"the tool ", found.origin, " was left out, because there can be only ",
+                 std::to_string(kMostTools)});
     return;
   }
   tools().push_back(
@@ -128,8 +128,8 @@ void initialize(Tool& tool) {
   tool_in_start_up = &tool;
   const int result = tool.hooks.initialize(finalize_early, tool.hooks.tool_data);
   if (result == 0) return;
-  warn({"the tool ", tool.name(), " gets no events, because its initialiser returned ",
-        std::to_string(result)});
+  probe::warn({"the tool ", tool.name(), " gets no events, because its initialiser returned ",
+               std::to_string(result)});
   silence(tool);
 }
 
@@ -164,10 +164,11 @@ void wait_for_starter() {
     if (!is_gone && Time::now() < deadline) {
       doze();
     } else if (!gave_up.exchange(true)) {
-      warn({is_gone ? "tools get no events from this process, because it was forked while another "
-                      "thread was starting them"
-                    : "the tools are slow to start, or are waiting for a thread that makes traced "
-                      "calls; they are not told of the calls made until they have started"});
+      probe::warn(
+          {is_gone ? "tools get no events from this process, because it was forked while another "
+                     "thread was starting them"
+                   : "the tools are slow to start, or are waiting for a thread that makes traced "
+                     "calls; they are not told of the calls made until they have started"});
     }
   }
 }

@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "model/sdk_link.h"
+#include "probe/warning.h"
 #include "sdk/event.h"
 #include "sdk/fork_safe_mutex.h"
 #include "sdk/lasting.h"
 #include "sdk/marker.h"
-#include "sdk/message.h"
 
 namespace furrow::sdk {
 namespace {
@@ -75,8 +75,8 @@ void announce(Arrival& arrival) {
                        *static_cast<roctxControlApiTable_t*>(tables[1]),
                        *static_cast<roctxNameApiTable_t*>(tables[2]));
   } else if (!contexts().empty()) {
-    warn({"Furrow does not trace ", arrival.runtime->name,
-          "; tools get its table and none of its events"});
+    probe::warn({"Furrow does not trace ", arrival.runtime->name,
+                 "; tools get its table and none of its events"});
   }
   report_start(arrival);
 

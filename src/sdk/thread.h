@@ -22,7 +22,6 @@ class alignas(64) Thread {
   // How far the thread is into tools' code. Tools are told of the calls that their callbacks make,
   // but not of those made while they are being told that: it would never end.
   static constexpr uint32_t kInProgram = 0;
-  static constexpr uint32_t kInTool = 1;
   static constexpr uint32_t kMuted = 2;
   // The thread is at work on a buffer, so only a signal handler can make a call.
   static constexpr uint32_t kInBuffer = 16;

@@ -149,7 +149,7 @@ void ThreadWriter::add_args(const Name& name, const Args& args) {
 }
 
 void ThreadWriter::add_span_key(Domain domain, uint64_t id) {
-  const uint64_t key = id * kDomains.size() + index_of(domain);
+  const uint64_t key = span_key(domain, id);
   add_word(zigzag(key - previous_span_key_));
   previous_span_key_ = key;
 }

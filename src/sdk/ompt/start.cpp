@@ -7,8 +7,8 @@
 
 #include "model/sdk_link.h"
 #include "probe/libomp_alias.h"
+#include "probe/warning.h"
 #include "sdk/discovery.h"
-#include "sdk/message.h"
 #include "sdk/ompt/callbacks.h"
 #include "sdk/ompt/entry_points.h"
 #include "sdk/ompt/scopes.h"
@@ -69,9 +69,10 @@ constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}}
 void warn_if_openmp_was_missed(std::string_view outcome) {
   // libomp has this function of libgomp's too. It shows a runtime that was linked statically.
   if (!probe::has_openmp_runtime() && dlsym(RTLD_DEFAULT, "GOMP_parallel") == nullptr) return;
-  warn({outcome,
-        ". If the program ran any OpenMP, use `furrow record` with OpenMP traced, or run it on "
-        "LLVM's libomp with the tools preloaded"});
+  probe::warn(
+      {outcome,
+       ". If the program ran any OpenMP, use `furrow record` with OpenMP traced, or run it on "
+       "LLVM's libomp with the tools preloaded"});
 }
 
 [[gnu::destructor]] void warn_if_tools_never_started() {
@@ -100,7 +101,7 @@ void leave_runtime() {
     // Not ompt_finalize_tool, which shuts libomp down while the program may still be using it.
     end_everything();
     if (is_wanted() && probe::needs_libomp_alias()) {
-      warn(
+      probe::warn(
           {"the tools got no OpenMP target events, because libomptarget could not find "
            "libomp.so; add its folder to LD_LIBRARY_PATH, or use `furrow record`"});
     }

@@ -7,7 +7,7 @@ namespace furrow::annotation {
 bool join(Domain domain) {
   if (!probe::session::join()) return false;
   probe::gate::lower(domain, probe::gate::kToolsUnknown);
-  return (probe::gate::listeners(domain) & probe::gate::kRecorder) != 0;
+  return probe::gate::is_recorded(domain);
 }
 
 namespace {

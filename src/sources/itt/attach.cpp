@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "probe/loaded_library.h"
 #include "probe/modules.h"
 #include "sources/annotation/ranges.h"
 #include "sources/itt/calls.h"
@@ -47,9 +48,7 @@ void step_counter(CounterHandle* counter, uint64_t amount) {
 
 template <int64_t kSign>
 void step_named_counter(DomainPointer domain, Text name, uint64_t amount) {
-  step_counter<kSign>(create_counter(name == nullptr ? nullptr : name->text,
-                                     domain == nullptr ? nullptr : domain->name, DataType::kU64),
-                      amount);
+  step_counter<kSign>(create_counter(name_of(name), name_of(domain), DataType::kU64), amount);
 }
 
 void add_formatted(DomainPointer domain, Text format, va_list values) {
@@ -151,7 +150,7 @@ void offer_counters(const StaticPart& part) {
        {"counter_destroy", destroy_counter},
        {"counter_create_v3",
         [](DomainPointer domain, const char* name, DataType type) {
-          return create_counter(name, domain == nullptr ? nullptr : domain->name, type);
+          return create_counter(name, name_of(domain), type);
         }},
        {"counter_inc", [](CounterHandle* counter) { add_to_counter(counter, 1); }},
        {"counter_dec", [](CounterHandle* counter) { add_to_counter(counter, -1); }},
@@ -191,8 +190,7 @@ void offer_metadata(const StaticPart& part) {
 bool belongs_to_openmp(const StaticPart& part) {
   probe::Module module;
   module.find(&part);
-  std::string_view file = module.path.view();
-  file.remove_prefix(file.rfind('/') + 1);
+  const std::string_view file = probe::file_name_of(module.path.view());
   return file.starts_with("libomp") || file.starts_with("libiomp") || file.starts_with("libgomp");
 }
 

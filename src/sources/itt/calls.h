@@ -11,13 +11,21 @@ namespace furrow::itt {
 
 inline constexpr Domain kDomain = Domain::kItt;
 
+inline const char* name_of(const DomainHandle* domain) {
+  return domain == nullptr ? nullptr : domain->name;
+}
+
+inline const char* name_of(const StringHandle* name) {
+  return name == nullptr ? nullptr : name->text;
+}
+
 // An event's name with its domain's, for as long as this lives.
 class Named {
  public:
   Named(const char* domain, const char* name)
       : name_(name), tags_{{{kScopeTag, annotation::view_of(domain)}}} {}
   Named(const DomainHandle* domain, const StringHandle* name)
-      : Named(domain == nullptr ? nullptr : domain->name, name == nullptr ? nullptr : name->text) {}
+      : Named(name_of(domain), name_of(name)) {}
 
   void set_text(std::string_view text) { tags_[1] = {"text", text}; }
   [[nodiscard]] probe::Subject in(probe::Recorder& recorder) const {

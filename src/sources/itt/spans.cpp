@@ -28,10 +28,6 @@ constinit std::atomic<int> events_made{0};
   pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
 }
 
-const char* name_of(const DomainHandle* domain) {
-  return domain == nullptr ? nullptr : domain->name;
-}
-
 uint64_t key_of(Operation operation, const DomainHandle* domain, const Id& id) {
   uint64_t key =
       probe::hash_of(static_cast<uint64_t>(operation), annotation::view_of(name_of(domain)));

@@ -36,7 +36,7 @@ const Scope& scope_of(const DomainHandle* domain) {
 
 [[gnu::noinline]] void begin_task_slowly(const DomainHandle* domain, const StringHandle* name) {
   const Scope& scope = scope_of(domain);
-  const char* text = name == nullptr ? nullptr : name->text;
+  const char* text = name_of(name);
   const probe::Style style = annotation::style_of(scope);
   annotation::open_level(scope.stack);
   if (annotation::begin_carefully(kDomain, scope.stack, text, style)) return;

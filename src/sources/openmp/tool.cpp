@@ -71,10 +71,7 @@ constinit ompt_start_tool_result_t tool{initialize, [](ompt_data_t* /*tool_data*
 constinit bool is_guest_of_sdk = false;
 constinit bool program_has_tool = false;
 
-bool is_wanted() {
-  return probe::session::join() &&
-         (probe::gate::listeners(Domain::kOpenMp) & probe::gate::kRecorder) != 0;
-}
+bool is_wanted() { return probe::session::join() && probe::gate::is_recorded(Domain::kOpenMp); }
 
 void report_other_tool() {
   probe::session::remark(

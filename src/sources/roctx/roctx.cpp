@@ -9,6 +9,7 @@
 #include "model/sdk_link.h"
 #include "model/sdk_start.h"
 #include "probe/sdk_loader.h"
+#include "probe/warning.h"
 #include "sources/roctx/calls.h"
 
 namespace furrow::roctx {
@@ -51,9 +52,9 @@ bool lock_in_time() {
   deadline.tv_sec += kToolStartPatienceSeconds;
   if (pthread_mutex_timedlock(&handing_over, &deadline) == 0) return true;
   if (!gave_up.exchange(true)) {
-    probe::warn_of_tools(
-        "the tools are slow to take ROCTx's tables, or are waiting for a thread that calls ROCTx; "
-        "they are not told of the calls made until they have them");
+    probe::warn(
+        {"the tools are slow to take ROCTx's tables, or are waiting for a thread that calls ROCTx; "
+         "they are not told of the calls made until they have them"});
   }
   return false;
 }
