@@ -1,1 +1,1 @@
-furrow_part(analysis SOURCES details.cpp durations.cpp summary.cpp USES furrow_trace)
+furrow_part(analysis SOURCES details.cpp durations.cpp roles.cpp summary.cpp USES furrow_trace)

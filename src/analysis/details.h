@@ -33,11 +33,15 @@ class Details {
 
   void add_tags(const trace::Label& label);
   void add_value(const trace::Event& event);
+  void merge(const Details& later);
 
   [[nodiscard]] const std::vector<Tag>& tags() const { return tags_; }  // but for the scope
   [[nodiscard]] const Values& values() const { return values_; }
 
  private:
+  Tag& add_tag(const std::string& key, const std::string& value);
+  void add_values(const Values& later);
+
   std::vector<Tag> tags_;
   Values values_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace furrow::analysis {
 namespace {
@@ -23,6 +24,19 @@ double middle_of(size_t bucket) {
 
 void Durations::make_room() {
   if (recent_.size() >= kBatch) fold_recent();
+}
+
+void Durations::merge(const Durations& other) {
+  for (const uint64_t ns : other.recent_) add(ns);
+  if (other.buckets_.empty()) return;
+  count_ += other.count_;
+  total_ += other.total_;
+  min_ = std::min(min_, other.min_);
+  max_ = std::max(max_, other.max_);
+  fold_recent();  // which widens the buckets to the new extremes
+  for (size_t at = 0; at < other.buckets_.size(); ++at) {
+    buckets_[other.first_bucket_ - first_bucket_ + at] += other.buckets_[at];
+  }
 }
 
 void Durations::settle() {
@@ -72,6 +86,24 @@ uint64_t Durations::percentile(unsigned percent) const {
   const double middle = middle_of(first_bucket_ + at);
   if (middle >= static_cast<double>(max_)) return max_;
   return std::max(static_cast<uint64_t>(middle), min_);
+}
+
+std::vector<uint64_t> Durations::histogram(size_t bins) const {
+  if (count_ == 0) return {};
+  // Bins that are narrower than buckets would show gaps where there are none.
+  bins = std::clamp<size_t>(bucket_of(max_) - bucket_of(min_), 1, bins);
+  std::vector<uint64_t> counts(bins);
+  const double least = static_cast<double>(min_) + 1;
+  const double width = std::log((static_cast<double>(max_) + 1) / least);
+  const auto bin_of = [&](double ns) -> uint64_t& {
+    const double place = width > 0 ? std::max(std::log((ns + 1) / least) / width, 0.0) : 0;
+    return counts[std::min(static_cast<size_t>(place * static_cast<double>(bins)), bins - 1)];
+  };
+  for (const uint64_t ns : recent_) ++bin_of(static_cast<double>(ns));
+  for (size_t at = 0; at < buckets_.size(); ++at) {
+    if (buckets_[at] != 0) bin_of(middle_of(first_bucket_ + at)) += buckets_[at];
+  }
+  return counts;
 }
 
 }  // namespace furrow::analysis

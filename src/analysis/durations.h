@@ -20,6 +20,9 @@ class Durations {
     recent_.push_back(ns);
   }
 
+  // Neither may be settled.
+  void merge(const Durations& other);
+
   // Call after the last `add`, and before any of the rest.
   void settle();
 
@@ -31,6 +34,9 @@ class Durations {
 
   // By nearest rank: the least duration that `percent` of them do not exceed.
   [[nodiscard]] uint64_t percentile(unsigned percent) const;
+
+  // Counts in at most so many bins of equal ratio, from `min` + 1 to `max` + 1.
+  [[nodiscard]] std::vector<uint64_t> histogram(size_t bins) const;
 
  private:
   void make_room();

@@ -6,8 +6,6 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "trace/replay.h"
-
 namespace furrow::analysis {
 namespace {
 
@@ -21,6 +19,7 @@ struct Node : Row {
   const Node* parent = nullptr;
   Node* first_child = nullptr;
   Node* next_sibling = nullptr;
+  Node* merged = nullptr;  // its twin in the whole trace's summary
 };
 
 struct Storage {
@@ -29,7 +28,7 @@ struct Storage {
 };
 
 struct Roots {
-  const Thread* thread;
+  const Thread* thread = nullptr;
   Node ranges{};
   Node marks{};
   Node counters{};
@@ -73,22 +72,18 @@ std::vector<const Node*> children_by(const Node& parent, Weight weight) {
 
 class Summarizer {
  public:
-  Summarizer(const trace::Trace& trace, const SummaryOptions& options) : tree_(options.tree) {
+  Summarizer(const SummaryOptions& options, uint64_t from_ns)
+      : tree_(options.tree), from_ns_(from_ns) {
     summary_.options = options;
-    for (const Thread& thread : trace.threads) {
-      GroupKey key{};
-      if (options.by != Grouping::kNone) key = {thread.process->stream, thread.process->pid, 0};
-      if (options.by == Grouping::kThread) std::get<2>(key) = thread.tid;
-      Roots& roots = groups_[key];
-      roots.thread = options.by == Grouping::kNone ? nullptr : &thread;
-      roots_of_thread_.push_back(&roots);
-    }
   }
 
-  void next_chunk(const Thread& thread) { root_ = &roots_of_thread_[thread.index]->ranges; }
+  void next_chunk(const Thread& thread) {
+    thread_ = &thread;
+    roots_ = &roots_of(thread);
+  }
 
   void begin(const Thread& /*thread*/, Range& range, const Range* parent) {
-    Node* above = tree_ && parent != nullptr ? static_cast<Node*>(parent->memo) : root_;
+    Node* above = tree_ && parent != nullptr ? static_cast<Node*>(parent->memo) : &roots_->ranges;
     range.memo = &node_for(*above, range);
   }
 
@@ -97,17 +92,50 @@ class Summarizer {
         ending.unfinished);
   }
 
+  void suspend(const Thread& /*thread*/, const Range& range) {
+    static_cast<Node*>(range.memo)->self_ns += range.self_ns;
+  }
+
   void span(const Thread& thread, const Event& event, Ending ending) {
     const uint64_t ns = ending.ns - event.start_ns;
-    add(node_for(roots_of_thread_[thread.index]->ranges, event), thread, ns, ns, ending.unfinished);
+    Roots& roots = &thread == thread_ ? *roots_ : roots_of(thread);
+    add(node_for(roots.ranges, event), thread, ns, ns, ending.unfinished);
   }
 
-  void mark(const Thread& thread, const Event& event) {
-    node_for(roots_of_thread_[thread.index]->marks, event).durations.add(0);
+  void mark(const Thread& /*thread*/, const Event& event) {
+    node_for(roots_->marks, event).durations.add(0);
   }
 
-  void counter(const Thread& thread, const Event& event) {
-    node_for(roots_of_thread_[thread.index]->counters, event).durations.add(0);
+  void counter(const Thread& /*thread*/, const Event& event) {
+    node_for(roots_->counters, event).durations.add(0);
+  }
+
+  void merge(Summarizer& later) {
+    if (groups_.empty()) {
+      *this = std::move(later);
+      return;
+    }
+    for (auto& [key, theirs] : later.groups_) {
+      Roots& ours = groups_[key];
+      ours.thread = theirs.thread;
+      for (const auto root : {&Roots::ranges, &Roots::marks, &Roots::counters}) {
+        (theirs.*root).merged = &(ours.*root);
+      }
+    }
+    for (Node& theirs : later.storage_->nodes) {  // parents come first
+      const Name& name = *theirs.name;
+      Node& ours =
+          child_of(*theirs.parent->merged, find_name(name.operation, name.text, name.scope));
+      theirs.merged = &ours;
+      ours.durations.merge(theirs.durations);
+      ours.self_ns += theirs.self_ns;
+      ours.unfinished += theirs.unfinished;
+      if (theirs.details) details_of(ours).merge(*theirs.details);
+    }
+    summary_.unfinished_count += later.summary_.unfinished_count;
+    for (const auto& [thread, name, ns] : later.summary_.unfinished) {
+      list_unfinished({thread, &find_name(name->operation, name->text, name->scope), ns});
+    }
   }
 
   Summary finish() && {
@@ -130,6 +158,16 @@ class Summarizer {
  private:
   using GroupKey = std::tuple<size_t, uint32_t, uint32_t>;  // stream, pid, tid
 
+  Roots& roots_of(const Thread& thread) {
+    const Grouping by = summary_.options.by;
+    if (by == Grouping::kNone) return groups_[{}];
+    Roots& roots = groups_[{thread.process->stream, thread.process->pid,
+                            by == Grouping::kThread ? thread.tid : 0}];
+    // After an exec, the later program names the group.
+    if (roots.thread == nullptr || roots.thread->index < thread.index) roots.thread = &thread;
+    return roots;
+  }
+
   static std::vector<const Row*> by_count(const Node& root) {
     const auto nodes = children_by(root, [](const Row& row) { return row.durations.count(); });
     return {nodes.begin(), nodes.end()};
@@ -149,12 +187,17 @@ class Summarizer {
   }
 
   [[gnu::noinline]] void note_unfinished(Node& node, const Thread& thread, uint64_t ns) {
-    constexpr size_t kMostListed = 1000;
-    constexpr size_t kMostPerThread = 8;
     ++node.unfinished;
     ++summary_.unfinished_count;
-    if (summary_.unfinished.size() < kMostListed && ++unfinished_of_[&thread] <= kMostPerThread) {
-      summary_.unfinished.push_back({&thread, node.name, ns});
+    list_unfinished({&thread, node.name, ns});
+  }
+
+  void list_unfinished(const UnfinishedRange& range) {
+    constexpr size_t kMostListed = 1000;
+    constexpr size_t kMostPerThread = 8;
+    if (summary_.unfinished.size() < kMostListed &&
+        ++unfinished_of_[range.thread] <= kMostPerThread) {
+      summary_.unfinished.push_back(range);
     }
   }
 
@@ -172,13 +215,21 @@ class Summarizer {
                                             uint64_t start_ns) {
     auto* node = static_cast<Node*>(label->memo);
     if (node == nullptr || node->parent != &parent) node = &find_node(parent, *label);
-    if (label->has_value) details_of(*node).add_value({label, args, start_ns});
+    const bool is_reopened = label->shape == Shape::kRange && start_ns < from_ns_;
+    if (label->has_value && !is_reopened) details_of(*node).add_value({label, args, start_ns});
     return *node;
   }
 
   Node& find_node(Node& parent, const Label& label) {
-    const Name& name =
-        label.memo == nullptr ? find_name(label) : *static_cast<Node*>(label.memo)->name;
+    const Name& name = label.memo == nullptr ? find_name(label.operation, label.name, label.scope())
+                                             : *static_cast<Node*>(label.memo)->name;
+    Node& node = child_of(parent, name);
+    if (label.tags.size() > (name.scope.empty() ? 0 : 1)) details_of(node).add_tags(label);
+    label.memo = &node;
+    return node;
+  }
+
+  Node& child_of(Node& parent, const Name& name) {
     Node*& node = nodes_[{&parent, &name}];
     if (node == nullptr) {
       node = &storage_->nodes.emplace_back();
@@ -187,18 +238,15 @@ class Summarizer {
       node->depth = parent.name == nullptr ? 0 : parent.depth + 1;
       node->next_sibling = std::exchange(parent.first_child, node);
     }
-    if (label.tags.size() > (name.scope.empty() ? 0 : 1)) details_of(*node).add_tags(label);
-    label.memo = node;
     return *node;
   }
 
-  Name& find_name(const Label& label) {
-    if (const auto found = names_.find({label.operation->domain, label.name, label.scope()});
-        found != names_.end()) {
+  Name& find_name(const std::shared_ptr<const trace::OperationInfo>& operation,
+                  const std::string& text, std::string_view scope) {
+    if (const auto found = names_.find({operation->domain, text, scope}); found != names_.end()) {
       return *found->second;
     }
-    Name& name =
-        storage_->names.emplace_back(Name{label.operation, label.name, std::string(label.scope())});
+    Name& name = storage_->names.emplace_back(Name{operation, text, std::string(scope)});
     names_[{name.operation->domain, name.text, name.scope}] = &name;
     return name;
   }
@@ -221,11 +269,13 @@ class Summarizer {
   }
 
   bool tree_;
-  Node* root_ = nullptr;
+  uint64_t from_ns_;
+  const Thread* thread_ = nullptr;
+  Roots* roots_ = nullptr;
   Summary summary_;
   std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
   std::map<GroupKey, Roots> groups_;
-  std::vector<Roots*> roots_of_thread_;
+
   std::unordered_map<NameKey, Name*, KeyHash> names_;
   std::unordered_map<std::pair<const Node*, const Name*>, Node*, KeyHash> nodes_;
   std::unordered_map<const Thread*, size_t> unfinished_of_;
@@ -233,10 +283,20 @@ class Summarizer {
 
 }  // namespace
 
-Summary summarize(trace::Trace& trace, const SummaryOptions& options, trace::Progress progress) {
-  Summarizer summarizer(trace, options);
-  trace::replay(trace, summarizer, std::move(progress));
-  return std::move(summarizer).finish();
+trace::Pass summary_pass(const trace::Trace& /*trace*/, const SummaryOptions& options,
+                         Summary& result) {
+  const auto whole = std::make_shared<Summarizer>(options, 0);
+  return trace::make_pass<Summarizer>(
+      [options](const trace::Share& share) { return Summarizer(options, share.window.from_ns); },
+      [whole](Summarizer& part) { whole->merge(part); },
+      [whole, &result] { result = std::move(*whole).finish(); });
+}
+
+Summary summarize(trace::Trace& trace, const SummaryOptions& options,
+                  const trace::Progress& progress) {
+  Summary summary;
+  trace::run_passes(trace, {summary_pass(trace, options, summary)}, progress);
+  return summary;
 }
 
 }  // namespace furrow::analysis

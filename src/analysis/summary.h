@@ -8,8 +8,8 @@
 
 #include "analysis/details.h"
 #include "analysis/durations.h"
-#include "trace/chunk_reader.h"
 #include "trace/label.h"
+#include "trace/pass.h"
 #include "trace/trace.h"
 
 namespace furrow::analysis {
@@ -71,7 +71,10 @@ struct Summary {
   std::shared_ptr<const void> storage;
 };
 
+// For running beside other passes. `result` is set when it finishes.
+trace::Pass summary_pass(const trace::Trace& trace, const SummaryOptions& options, Summary& result);
+
 Summary summarize(trace::Trace& trace, const SummaryOptions& options,
-                  trace::Progress progress = {});
+                  const trace::Progress& progress = {});
 
 }  // namespace furrow::analysis

@@ -1,2 +1,3 @@
 find_package(fmt 9 REQUIRED)
-furrow_part(base SOURCES file.cpp text.cpp units.cpp USES fmt::fmt)
+find_package(Threads REQUIRED)
+furrow_part(base SOURCES file.cpp parallel.cpp text.cpp units.cpp USES Threads::Threads fmt::fmt)

@@ -3,20 +3,22 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/reading.h"
 #include "export/formats.h"
 
 namespace furrow::cli {
 namespace {
 
 struct ExportOptions {
-  std::string trace;
+  ReadingOptions reading;
   std::string format;
   std::string output;
 };
 
 int run_export(const ExportOptions& options) {
   const exporting::TraceFormat& format = row_named(exporting::kTraceFormats, options.format);
-  trace::Trace trace(options.trace);
+  trace::Trace trace(options.reading.path);
+  options.reading.apply_to(trace);
   exporting::Output output(options.output, trace);
   if (format.is_binary && output.is_terminal()) {
     throw Error("{} is binary, and the output is a terminal; name a file with -o", format.name);
@@ -31,7 +33,7 @@ int run_export(const ExportOptions& options) {
 
 Action define_export(CLI::App& app) {
   const auto options = std::make_shared<ExportOptions>();
-  app.add_option("trace", options->trace, "The folder that `furrow record` made")->required();
+  options->reading.define(app);
   app.add_option("--to", options->format, "The format")
       ->transform(one_of(exporting::kTraceFormats))
       ->required();

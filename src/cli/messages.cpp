@@ -7,7 +7,7 @@
 #include <cstdio>
 
 #include "base/text.h"
-#include "base/units.h"
+#include "export/phrases.h"
 
 namespace furrow::cli {
 namespace {
@@ -16,15 +16,6 @@ using namespace std::chrono_literals;
 
 // Not fmt::print, which throws if standard error is gone.
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
-
-std::string with_count(const trace::NoticeEntry& notice) {
-  constexpr std::string_view kPlural = "events were";
-  std::string text = readable_count(notice.count) + " " + notice.message;
-  if (const size_t at = text.find(kPlural); notice.count == 1 && at != std::string::npos) {
-    text.replace(at, kPlural.size(), "event was");
-  }
-  return text;
-}
 
 void explain_emptiness(const trace::Trace& trace) {
   const auto has = [&](Notice notice) {
@@ -63,8 +54,7 @@ void warn(const std::string& message) { say("warning: " + message); }
 
 void report_on(const trace::Trace& trace, bool quiet) {
   for (const trace::NoticeEntry& notice : trace.notices) {
-    const bool has_count = notice.severity == Severity::kDropped || is_left_out(notice.key);
-    const std::string text = has_count ? with_count(notice) : notice.message;
+    const std::string text = exporting::text_of(notice);
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);
     } else if (notice.severity != Severity::kMisuse) {

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "trace/chunk_reader.h"
 #include "trace/trace.h"
 
 namespace furrow::cli {

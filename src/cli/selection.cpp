@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
+#include "cli/values.h"
 #include "ring/clock.h"
 
 namespace furrow::cli {
@@ -11,39 +10,12 @@ namespace {
 
 void add_patterns(const char* flag, const std::vector<std::string>& given, ring::Patterns& into) {
   for (const std::string& text : given) {
-    if (const char* fault = pattern::fault_in(text)) {
-      throw CLI::ValidationError(flag, fmt::format("'{}' is not a pattern: {}", text, fault));
-    }
     if (!into.add(text)) {
       throw CLI::ValidationError(flag,
                                  fmt::format("its patterns take over {} bytes; join some with *",
                                              ring::Patterns::kBytes - 1));
     }
   }
-}
-
-// Leaves the number as it was if the text does not start with one.
-template <typename Number>
-bool take_number(std::string_view& text, Number& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc()) text = {end, text.end()};
-  return error == std::errc();
-}
-
-uint64_t nanoseconds_in(const char* flag, const std::string& given) {
-  constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>(
-      {{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}});
-  constexpr double kLongest = 1e18;
-  std::string_view rest = given;
-  double number = 0;
-  if (take_number(rest, number) && number >= 0) {
-    if (rest.starts_with(' ')) rest.remove_prefix(1);
-    for (const auto& [unit, ns] : kUnits) {
-      if (rest == unit && number * ns <= kLongest) return static_cast<uint64_t>(number * ns);
-    }
-  }
-  throw CLI::ValidationError(flag,
-                             fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
 }
 
 void read_occurrences(const std::string& given, ring::Selection& selection) {
@@ -65,19 +37,11 @@ void read_occurrences(const std::string& given, ring::Selection& selection) {
 }  // namespace
 
 void SelectionOptions::define(CLI::App& app) {
-  const auto add_patterns_option = [&app](const char* flag, auto& patterns, const char* help) {
-    // One at a time, or CLI11 would read [a,b] as a list.
-    return app
-        .add_option_function<std::string>(
-            flag, [&patterns](const std::string& text) { patterns.push_back(text); }, help)
-        ->trigger_on_parse()
-        ->type_name("PATTERN");
-  };
-  add_patterns_option("--include", include_,
+  add_patterns_option(app, "--include", include_,
                       "Record only names that match, as in 'PME*'; may repeat");
-  add_patterns_option("--exclude", exclude_, "Leave out names that match; may repeat");
-  CLI::Option* capture =
-      add_patterns_option("--capture", capture_, "Record only while a range of this name is open");
+  add_patterns_option(app, "--exclude", exclude_, "Leave out names that match; may repeat");
+  CLI::Option* capture = add_patterns_option(app, "--capture", capture_,
+                                             "Record only while a range of this name is open");
   app.add_option("--occurrences", occurrences_,
                  "Which of those ranges to record in, counting from 1")
       ->type_name("N[-M]")

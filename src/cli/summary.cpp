@@ -5,13 +5,14 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/reading.h"
 #include "export/formats.h"
 
 namespace furrow::cli {
 namespace {
 
 struct SummaryRequest {
-  std::string trace;
+  ReadingOptions reading;
   std::string format = "text";
   std::string by;
   std::string output = "-";
@@ -19,9 +20,10 @@ struct SummaryRequest {
 };
 
 int run_summary(const SummaryRequest& options) {
-  trace::Trace trace(options.trace);
+  trace::Trace trace(options.reading.path);
+  options.reading.apply_to(trace);
   if (options.by == "rank") {
-    throw Error("{} has no MPI ranks; try --by process", options.trace);
+    throw Error("{} has no MPI ranks; try --by process", options.reading.path);
   }
   analysis::SummaryOptions wanted = options.wanted;
   if (options.by == "process") wanted.by = analysis::Grouping::kProcess;
@@ -40,7 +42,7 @@ int run_summary(const SummaryRequest& options) {
 
 Action define_summary(CLI::App& app) {
   const auto options = std::make_shared<SummaryRequest>();
-  app.add_option("trace", options->trace, "The folder that `furrow record` made")->required();
+  options->reading.define(app);
   app.add_option("--format", options->format, "How to write it")
       ->transform(one_of(exporting::kSummaryFormats))
       ->capture_default_str();

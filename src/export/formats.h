@@ -5,16 +5,16 @@
 
 #include "analysis/summary.h"
 #include "export/output.h"
-#include "trace/chunk_reader.h"
+#include "trace/trace.h"
 
 namespace furrow::exporting {
 
-void write_perfetto(trace::Trace& trace, Output& output, trace::Progress progress);
-void write_jsonl(trace::Trace& trace, Output& output, trace::Progress progress);
+void write_perfetto(trace::Trace& trace, Output& output, const trace::Progress& progress);
+void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress);
 
 struct TraceFormat {
   std::string_view name;
-  void (*write)(trace::Trace&, Output&, trace::Progress);
+  void (*write)(trace::Trace&, Output&, const trace::Progress&);
   bool is_binary;
 };
 

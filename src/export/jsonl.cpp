@@ -127,10 +127,10 @@ class JsonlWriter {
 
 }  // namespace
 
-void write_jsonl(trace::Trace& trace, Output& output, trace::Progress progress) {
+void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress) {
   JsonlWriter writer(output);
   for (const Thread& thread : trace.threads) writer.thread(thread);
-  trace::replay(trace, writer, std::move(progress));
+  trace::replay(trace, writer, progress);
 }
 
 }  // namespace furrow::exporting

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "export/formats.h"
+#include "export/json_list.h"
+#include "export/phrases.h"
 #include "export/summary_fields.h"
 
 namespace furrow::exporting {
@@ -11,28 +13,6 @@ namespace {
 using analysis::Group;
 using analysis::Grouping;
 using analysis::Row;
-
-constexpr std::array kSeverityNames = {"info", "warning", "misuse", "dropped", "damage"};
-static_assert(kSeverityNames.size() == static_cast<size_t>(Severity::kDamage) + 1);
-
-// A top-level list with one object on each line.
-class List {
- public:
-  List(Output& output, std::string_view name) : output_(output) {
-    output_.buffer() += fmt::format(",\n \"{}\": [", name);
-  }
-
-  void add(const std::string& members) {
-    output_.buffer() += fmt::format("{}\n  {{{}}}", std::exchange(separator_, ","), members);
-    output_.drain();
-  }
-
-  void close() { output_.buffer() += ']'; }
-
- private:
-  Output& output_;
-  const char* separator_ = "";
-};
 
 std::string name_members(const analysis::Name& name) {
   return fmt::format(R"("domain": {}, "name": {}, "op": {}{})", json_string(name.operation->domain),
@@ -66,7 +46,7 @@ std::string group_members(Grouping by, const trace::Thread* thread) {
 }
 
 void write_ranges(const analysis::Summary& summary, Output& output) {
-  List list(output, "ranges");
+  JsonList list(output, "ranges");
   for (const Group& group : summary.groups) {
     for (const Row* row : group.ranges.rows) {
       std::string members = name_members(*row->name);
@@ -82,7 +62,7 @@ void write_ranges(const analysis::Summary& summary, Output& output) {
 
 void write_instants(const analysis::Summary& summary, std::string_view name,
                     analysis::Table Group::* table, Output& output) {
-  List list(output, name);
+  JsonList list(output, name);
   for (const Group& group : summary.groups) {
     for (const Row* row : (group.*table).rows) {
       list.add(fmt::format(R"({}, "count": {}{}{})", name_members(*row->name),
@@ -102,11 +82,10 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
       trace.is_complete(), trace.total(Severity::kDropped), summary.unfinished_count,
       trace.total(Severity::kMisuse), trace.run.duration_ns);
 
-  List notices(output, "notices");
+  JsonList notices(output, "notices");
   for (const trace::NoticeEntry& notice : trace.notices) {
     notices.add(fmt::format(R"("key": {}, "severity": "{}", "count": {}, "message": {})",
-                            json_string(notice.key),
-                            kSeverityNames[static_cast<size_t>(notice.severity)], notice.count,
+                            json_string(notice.key), name_of(notice.severity), notice.count,
                             json_string(notice.message)));
   }
   notices.close();
@@ -115,7 +94,7 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
   write_instants(summary, "marks", &Group::marks, output);
   write_instants(summary, "counters", &Group::counters, output);
 
-  List open(output, "open_at_end");
+  JsonList open(output, "open_at_end");
   for (const analysis::UnfinishedRange& range : summary.unfinished) {
     open.add(fmt::format(R"({}, "duration_ns": {}{})", name_members(*range.name), range.duration_ns,
                          group_members(Grouping::kThread, range.thread)));

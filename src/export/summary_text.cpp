@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <cstring>
 #include <span>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "export/formats.h"
+#include "export/phrases.h"
 #include "export/summary_fields.h"
 
 namespace furrow::exporting {
@@ -17,16 +17,6 @@ using analysis::Row;
 using analysis::Summary;
 
 constexpr size_t kMostLetters = 200;
-
-std::string ending_of(const trace::Outcome& outcome) {
-  switch (outcome.kind) {
-    case trace::Outcome::Kind::kExited: return fmt::format("Exited with status {}", outcome.code);
-    case trace::Outcome::Kind::kSignalled:
-      return fmt::format("Ended by signal {} ({})", outcome.code, strsignal(outcome.code));
-    case trace::Outcome::Kind::kUnknown: break;
-  }
-  return "Last seen";
-}
 
 std::string title_of(const trace::Thread& thread, Grouping by) {
   const trace::Process& process = *thread.process;
@@ -107,8 +97,13 @@ class TextWriter {
       counts += (values == 0 ? " and " : ", ") + counted(summary_.mark_count, "mark");
     }
     if (values != 0) counts += " and " + counted(values, "counter value");
-    counts += " from " + counted(trace.threads.size(), "thread");
-    if (trace.processes.size() > 1) counts += " in " + counted(trace.processes.size(), "process");
+    const auto threads = std::ranges::count_if(
+        trace.threads, [&](const trace::Thread& thread) { return trace.filter.keeps(thread); });
+    counts += " from " + counted(static_cast<uint64_t>(threads), "thread");
+    if (!trace.filter.text.empty()) {
+      counts += ", with " + printable(trace.filter.text);
+    } else if (trace.processes.size() > 1)
+      counts += " in " + counted(trace.processes.size(), "process");
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
       counts += fmt::format("; {} dropped", readable_count(dropped));
     }

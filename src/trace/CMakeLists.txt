@@ -1,6 +1,6 @@
 pkg_check_modules(TRACE_LIBRARIES REQUIRED IMPORTED_TARGET libzstd>=1.4 libxxhash>=0.8)
 furrow_part(
   trace
-  SOURCES chunk_reader.cpp chunk_scanner.cpp columns.cpp event_chunk.cpp folder.cpp format.cpp
-          open_events.cpp stream_writer.cpp thread_writer.cpp timebase.cpp trace.cpp
+  SOURCES chunk_scanner.cpp columns.cpp event_chunk.cpp excerpt.cpp filter.cpp folder.cpp format.cpp
+          open_events.cpp pass.cpp share.cpp share_reader.cpp stream_writer.cpp thread_writer.cpp timebase.cpp trace.cpp
   USES furrow_base furrow_model PkgConfig::TRACE_LIBRARIES)

@@ -33,6 +33,7 @@ void read_name_and_tags(std::string_view text, Label& label) {
 
 void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
   first = header.first;
+  may_have_spans = (header.flags & kHasNoSpans) == 0;
   PayloadReader in(payload);
   read_dictionary(PayloadReader(decoder_.block(in)));
   for (auto* column : {&codes, &deltas, &low_words_, &high_words_}) decoder_.column(in, *column);

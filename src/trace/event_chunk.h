@@ -23,6 +23,7 @@ class EventChunk {
   void decode(const ChunkHeader& header, std::string_view payload);
 
   Ticks first = 0;
+  bool may_have_spans = true;
   std::vector<Label> labels;
   std::vector<Carried> carried;  // the ranges that were open at `first`, outermost first
   std::vector<uint64_t> carried_args;

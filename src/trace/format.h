@@ -42,6 +42,8 @@ struct Origin {
 
 inline constexpr std::string_view kChunkMagic = "\xf7\x63hk";
 inline constexpr uint16_t kHasCrossing = 1;  // a range ended while one inside it was open
+inline constexpr uint16_t kHasNoSpans =
+    2;  // nor intervals, so a reader of another time may skip it
 
 struct ChunkHeader {
   std::array<char, 4> magic{};

@@ -43,6 +43,7 @@ struct Label {
   mutable void* memo = nullptr;  // the consumer's own, to save it a look-up per event
   Shape shape{};
   bool has_value = false;  // its first argument is a payload, or a counter's value
+  bool is_hidden = false;  // by the user's filter; consumers never see such a label
   uint32_t arg_count = 0;
   std::shared_ptr<const OperationInfo> operation;
   std::string name;

@@ -40,4 +40,27 @@ std::optional<SpanMatcher::Start> SpanMatcher::stop(const Thread& thread, uint64
   return std::nullopt;
 }
 
+void SpanMatcher::adopt(SpanMatcher earlier,
+                        const std::function<void(const Start&, uint64_t stop)>& matched) {
+  // Only this one's halves are gone through: the earlier ones can pile up over a whole run.
+  std::swap(*this, earlier);
+  SpanMatcher& later = earlier;
+  repeated_stops_ += later.repeated_stops_;
+  for (const auto& [key, ns] : later.stops_) {
+    if (const auto start = starts_.extract(key)) {
+      matched(start.mapped(), ns);
+    } else if (!stops_.try_emplace(key, ns).second) {
+      ++repeated_stops_;
+    }
+  }
+  for (auto& [key, start] : later.starts_) {
+    start.label.memo = nullptr;  // it may go to another consumer
+    if (const auto stop = stops_.extract(key)) {
+      matched(start, stop.mapped());
+    } else {
+      starts_.try_emplace(key, std::move(start));
+    }
+  }
+}
+
 }  // namespace furrow::trace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -44,6 +45,9 @@ class SpanMatcher {
   // Each returns the other half if that has been seen, and else keeps its own.
   std::optional<uint64_t> start(const Thread& thread, uint64_t key, const Event& event);
   std::optional<Start> stop(const Thread& thread, uint64_t key, uint64_t ns);
+
+  // Takes over another's halves, and tells of each pair that this makes.
+  void adopt(SpanMatcher earlier, const std::function<void(const Start&, uint64_t stop)>& matched);
 
   using Key = std::pair<size_t, uint64_t>;  // the process, and the key within it
   [[nodiscard]] const std::map<Key, Start>& unstopped() const { return starts_; }

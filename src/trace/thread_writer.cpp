@@ -70,6 +70,7 @@ void ThreadWriter::stop(Domain domain, Ticks time, uint64_t id) {
 
 void ThreadWriter::interval(Name& name, Ticks time, Ticks start, Ticks end, const Args& args) {
   add(name, time);
+  flags_ &= static_cast<uint16_t>(~kHasNoSpans);
   add_word(zigzag(start - first_));
   add_word(zigzag(end - first_));
   add_args(name, args);
@@ -118,7 +119,7 @@ void ThreadWriter::make_room(Ticks time) {
 void ThreadWriter::begin_chunk(Ticks time) {
   generation_ = stream_.next_generation();
   first_ = last_ = time;
-  flags_ = 0;
+  flags_ = kHasNoSpans;
   label_bytes_ = 0;
   previous_span_key_ = 0;
 
@@ -152,6 +153,7 @@ void ThreadWriter::add_span_key(Domain domain, uint64_t id) {
   const uint64_t key = span_key(domain, id);
   add_word(zigzag(key - previous_span_key_));
   previous_span_key_ = key;
+  flags_ &= static_cast<uint16_t>(~kHasNoSpans);
 }
 
 void ThreadWriter::add_word(uint64_t word) {

@@ -37,7 +37,7 @@ class StreamIndexer {
       }
     }
     report_damage(malformed);
-    if (stream_.timebase.is_usable()) settle_times();
+    stream_.timebase.is_usable() ? settle_times() : forget_chunks();
     if (trace_.streams.empty()) trace_.run = run_;
     trace_.bytes += stream_.bytes;
     trace_.streams.push_back(std::move(stream_));
@@ -66,12 +66,23 @@ class StreamIndexer {
       trace_.threads.push_back(
           {trace_.threads.size(), lifetime_of(origin).process, origin.tid, ""});
       thread = &trace_.threads.back();
+      lifetime_of(origin).process->threads.push_back(thread);
     }
     return *thread;
   }
 
   void note_events(const ChunkHeader& header) {
-    thread_of(header.origin).has_crossing |= (header.flags & kHasCrossing) != 0;
+    Thread& thread = thread_of(header.origin);
+    if (header.last < header.first ||
+        (!thread.chunks.empty() && header.first < thread.chunks.back().last_ns)) {
+      throw Malformed();
+    }
+    thread.has_crossing |= (header.flags & kHasCrossing) != 0;
+    // The times are ticks until `settle_times`.
+    thread.chunks.push_back({scanner_.position() - header.payload_bytes - sizeof header,
+                             header.first, header.last, header.payload_bytes,
+                             header.header_checksum, header.events,
+                             (header.flags & kHasNoSpans) == 0});
     Lifetime& lifetime = lifetime_of(header.origin);
     lifetime.start = std::min(lifetime.start, header.first);
     lifetime.last_event = std::max(lifetime.last_event, header.last);
@@ -110,9 +121,22 @@ class StreamIndexer {
     }
   }
 
+  void forget_chunks() {
+    for (const auto& [number, thread] : stream_.threads) thread->chunks.clear();
+  }
+
   void settle_times() {
     const Timebase& timebase = stream_.timebase;
     run_.duration_ns = timebase.to_ns(last_) - timebase.to_ns(0);
+    const bool is_first = trace_.end_ns == 0;
+    trace_.start_ns = std::min(is_first ? Window::kForever : trace_.start_ns, timebase.to_ns(0));
+    trace_.end_ns = std::max(trace_.end_ns, timebase.to_ns(last_));
+    for (const auto& [number, thread] : stream_.threads) {
+      for (ChunkEntry& chunk : thread->chunks) {
+        chunk.first_ns = timebase.to_ns(chunk.first_ns);
+        chunk.last_ns = timebase.to_ns(chunk.last_ns);
+      }
+    }
     // Latest first: an image ends no later than the next one with its pid starts.
     std::map<uint32_t, Ticks> next_start;
     for (auto entry = lifetimes_.rbegin(); entry != lifetimes_.rend(); ++entry) {
@@ -120,6 +144,8 @@ class StreamIndexer {
       Ticks& successor = next_start.try_emplace(lifetime.process->pid, ~Ticks{0}).first->second;
       const Ticks end = std::min(lifetime.end.value_or(last_), successor);
       lifetime.process->end_ns = timebase.to_ns(std::max(end, lifetime.last_event));
+      lifetime.process->start_ns =
+          std::min(timebase.to_ns(std::min(lifetime.start, last_)), lifetime.process->end_ns);
       successor = lifetime.start;
     }
   }
@@ -182,6 +208,34 @@ void Trace::add_notice(NoticeEntry notice) {
 void Trace::add_notice(Notice notice, uint64_t count, std::string_view detail) {
   const NoticeSpec& spec = spec_of(notice);
   add_notice({std::string(spec.key), spec.severity, count, message_of(notice, detail)});
+}
+
+void Trace::report(const Faults& faults) {
+  for (const NoticeEntry& earlier : std::exchange(reported_, {})) {
+    const auto same = std::ranges::find(notices, earlier.message, &NoticeEntry::message);
+    if (same != notices.end() && (same->count -= earlier.count) == 0) notices.erase(same);
+  }
+  const auto add = [this](Notice notice, uint64_t count, const std::string& detail = "") {
+    add_notice(notice, count, detail);
+    reported_.push_back({"", {}, count, message_of(notice, detail)});
+  };
+
+  std::map<size_t, std::pair<uint64_t, uint64_t>> lost;  // events and chunks, by stream
+  for (const LostChunk& chunk : faults.lost) {
+    lost[chunk.stream].first += chunk.events;
+    ++lost[chunk.stream].second;
+  }
+  for (const auto& [stream, counts] : lost) {
+    add(Notice::kStreamDamaged, 1,
+        fmt::format("{} is damaged: it lacks {} in {}",
+                    to_utf8(streams[stream].path.filename().string()),
+                    counted(counts.first, "event"), counted(counts.second, "chunk")));
+  }
+  if (faults.stray_ends != 0) {
+    add(Notice::kStreamDamaged, faults.stray_ends, "the trace ends ranges that it never began");
+  }
+  // In a damaged trace, a stop with no start is not the program's fault.
+  if (faults.stray_stops != 0 && is_complete()) add(Notice::kUnknownStop, faults.stray_stops);
 }
 
 uint64_t Trace::total(Severity severity) const {

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "model/notices.h"
+#include "trace/filter.h"
 #include "trace/format.h"
 #include "trace/timebase.h"
 
@@ -20,9 +23,22 @@ struct Process {
   size_t stream = 0;
   uint32_t pid = 0;
   std::vector<std::string> command;
+  uint64_t start_ns = 0;
   uint64_t end_ns = 0;  // its last known time
+  std::vector<const Thread*> threads{};
 
   [[nodiscard]] std::string name() const;
+};
+
+// Where a chunk of events is, and what it covers.
+struct ChunkEntry {
+  uint64_t offset = 0;
+  uint64_t first_ns = 0;
+  uint64_t last_ns = 0;
+  uint32_t payload_bytes = 0;
+  uint32_t header_checksum = 0;
+  uint32_t events = 0;
+  bool may_have_spans = true;
 };
 
 struct Thread {
@@ -30,7 +46,8 @@ struct Thread {
   const Process* process = nullptr;
   uint32_t tid = 0;
   std::string name;
-  bool has_crossing = false;  // ranges of different domains overlap without nesting
+  bool has_crossing = false;         // ranges of different domains overlap without nesting
+  std::vector<ChunkEntry> chunks{};  // in order of time
 };
 
 struct Stream {
@@ -55,6 +72,24 @@ struct NoticeEntry {
   std::string message;
 };
 
+struct LostChunk {
+  size_t stream;
+  uint64_t offset;
+  uint32_t events;
+
+  auto operator<=>(const LostChunk&) const = default;
+};
+
+// What only reading the events can find.
+struct Faults {
+  std::set<LostChunk> lost;
+  uint64_t stray_ends = 0;
+  uint64_t stray_stops = 0;
+};
+
+// Told the fraction of the work that is done.
+using Progress = std::function<void(double)>;
+
 class Trace {
  public:
   // Throws an Error if `folder` is no trace. Damage is not an error: it becomes a notice.
@@ -65,6 +100,14 @@ class Trace {
   // Equal notices are added up.
   void add_notice(NoticeEntry notice);
   void add_notice(Notice notice, uint64_t count, std::string_view detail = "");
+
+  // Replaces the notices of any earlier reading.
+  void report(const Faults& faults);
+
+  // The part of the recording that the filter keeps.
+  [[nodiscard]] Window period() const {
+    return {filter.window.clamp(start_ns), filter.window.clamp(end_ns)};
+  }
 
   // A replay can find more damage, so these are final only after one.
   [[nodiscard]] bool is_complete() const { return total(Severity::kDamage) == 0; }
@@ -77,6 +120,14 @@ class Trace {
   std::vector<NoticeEntry> notices;
   uint64_t bytes = 0;
   uint64_t events = 0;
+  uint64_t start_ns = 0;  // of the recording
+  uint64_t end_ns = 0;
+
+  Filter filter;  // every reading obeys it
+  uint64_t events_per_share = 1 << 21;
+
+ private:
+  std::vector<NoticeEntry> reported_;
 };
 
 }  // namespace furrow::trace

@@ -160,9 +160,9 @@ class Writer {
 }  // namespace
 }  // namespace perfetto
 
-void write_perfetto(trace::Trace& trace, Output& output, trace::Progress progress) {
+void write_perfetto(trace::Trace& trace, Output& output, const trace::Progress& progress) {
   perfetto::Writer writer(trace, output);
-  trace::replay(trace, writer, std::move(progress));
+  trace::replay(trace, writer, progress);
 }
 
 }  // namespace furrow::exporting

@@ -1,0 +1,29 @@
+// What a range says about the thread that is in it. Analyses go by this, and know no source.
+#pragma once
+
+#include <cstdint>
+
+#include "trace/label.h"
+
+namespace furrow::analysis {
+
+enum class Role : uint8_t {
+  kAnnotation,  // the program's own; the thread goes on as it was
+  kTeam,        // forks and joins a team, whose id is the first argument
+  kMember,      // a thread's part in one: the team's id, its number, and the team's size
+  kWorkshare,
+  kAlone,  // work that one thread does for its team
+  kTask,
+  kSync,  // the runtime's own work around a wait
+  kBarrierWait,
+  kTaskWait,
+  kLockWait,
+  kLockHeld,
+  kOther,
+  kOverhead,  // Furrow's
+};
+
+Role role_of(const trace::OperationInfo& operation);
+bool is_wait(const trace::OperationInfo& operation);
+
+}  // namespace furrow::analysis

@@ -1,0 +1,34 @@
+// What every command that reads a trace takes.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/commands.h"
+#include "trace/trace.h"
+
+namespace furrow::cli {
+
+class FilterOptions {
+ public:
+  void define(CLI::App& app);
+
+  // Sets the trace's filter. Throws if it would keep no time or no thread.
+  void apply_to(trace::Trace& trace) const;
+
+ private:
+  [[nodiscard]] std::string as_typed() const;
+
+  trace::Filter filter_;
+  std::optional<std::string> from_;
+  std::optional<std::string> to_;
+};
+
+// The argument TRACE, and the filters.
+struct ReadingOptions : FilterOptions {
+  void define(CLI::App& app);
+
+  std::string path;
+};
+
+}  // namespace furrow::cli

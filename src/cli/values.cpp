@@ -1,0 +1,49 @@
+#include "cli/values.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "model/pattern.h"
+
+namespace furrow::cli {
+
+uint64_t nanoseconds_in(const char* flag, const std::string& given) {
+  constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>({{"", 1e9},
+                                                                              {"ns", 1},
+                                                                              {"us", 1e3},
+                                                                              {"\u00b5s", 1e3},
+                                                                              {"ms", 1e6},
+                                                                              {"s", 1e9},
+                                                                              {"m", 60e9},
+                                                                              {"min", 60e9},
+                                                                              {"h", 3600e9}});
+  constexpr double kLongest = 1e18;
+  std::string_view rest = given;
+  double number = 0;
+  if (take_number(rest, number) && number >= 0) {
+    if (rest.starts_with(' ')) rest.remove_prefix(1);
+    for (const auto& [unit, ns] : kUnits) {
+      if (rest == unit && number * ns <= kLongest)
+        return static_cast<uint64_t>(std::llround(number * ns));
+    }
+  }
+  throw CLI::ValidationError(flag,
+                             fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
+}
+
+CLI::Option* add_patterns_option(CLI::App& app, const std::string& flags,
+                                 std::vector<std::string>& patterns, const char* help) {
+  const auto add = [&patterns, flag = flags.substr(0, flags.find(','))](const std::string& text) {
+    if (const char* fault = pattern::fault_in(text)) {
+      throw CLI::ValidationError(flag, fmt::format("'{}' is not a pattern: {}", text, fault));
+    }
+    patterns.push_back(text);
+  };
+  // One at a time, or CLI11 would read [a,b] as a list.
+  return app.add_option_function<std::string>(flags, add, help)
+      ->trigger_on_parse()
+      ->type_name("PATTERN");
+}
+
+}  // namespace furrow::cli

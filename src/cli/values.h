@@ -1,0 +1,27 @@
+// Kinds of value that the options of several commands take. Faults are CLI::ValidationErrors.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+
+namespace furrow::cli {
+
+// Leaves the number as it was if the text does not start with one.
+template <typename Number>
+bool take_number(std::string_view& text, Number& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc()) text = {end, text.end()};
+  return error == std::errc();
+}
+
+uint64_t nanoseconds_in(const char* flag, const std::string& given);
+
+// An option that may repeat.
+CLI::Option* add_patterns_option(CLI::App& app, const std::string& flags,
+                                 std::vector<std::string>& patterns, const char* help);
+
+}  // namespace furrow::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/file.h"
+#include "trace/excerpt.h"
+
+namespace furrow::trace {
+
+// Yields the excerpts of a share, found through the chunk index. It changes nothing in the trace.
+class ShareReader {
+ public:
+  // Each thread's chunks come in order of time either way.
+  enum class Order : uint8_t { kAsStored, kByTime };
+
+  ShareReader(const Trace& trace, const Share& share, Order order);
+
+  bool next();
+
+  [[nodiscard]] const Excerpt& excerpt() const { return excerpt_; }
+  [[nodiscard]] double progress() const {
+    return static_cast<double>(next_) / static_cast<double>(tasks_.size());
+  }
+  [[nodiscard]] const std::vector<LostChunk>& lost() const { return lost_; }
+
+ private:
+  enum class Purpose : uint8_t { kEvents, kOpening, kSpans };
+
+  struct Task {
+    const Thread* thread;
+    const ChunkEntry* chunk;
+    Purpose purpose;
+  };
+
+  void plan(const Thread& thread);
+  bool decode(const Thread& thread, const ChunkEntry& entry);
+  bool decode_earlier(const Task& task);
+
+  const Trace& trace_;
+  const Share& share_;
+  std::vector<Task> tasks_;
+  size_t next_ = 0;
+  const Stream* open_stream_ = nullptr;
+  File file_;
+  std::string buffer_;
+  EventChunk chunk_;
+  Excerpt excerpt_;
+  std::vector<LostChunk> lost_;
+};
+
+}  // namespace furrow::trace
