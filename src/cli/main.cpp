@@ -22,6 +22,7 @@ struct Command {
 constexpr std::array kCommands = {
     Command{"record", "Run a command and record it", define_record},
     Command{"summary", "Show where a trace's time went", define_summary},
+    Command{"diff", "Show what changed between two traces", define_diff},
     Command{"export", "Write a trace in another format", define_export},
     Command{"doctor", "Check what can be recorded on this machine", define_doctor},
     Command{"config", "Print where Furrow's files are", define_config},

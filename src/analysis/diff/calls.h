@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace furrow::analysis::diff {
+
+// All calls of one range in one run: exact sums, and a fair sample of bounded size. Neither depends
+// on the order in which calls come, or on how they are shared out and merged.
+class Calls {
+ public:
+  static constexpr size_t kSampleSize = 1024;
+
+  struct Call {
+    uint64_t start_ns;
+    float self_ns;
+    float total_ns;
+  };
+
+  struct Sums {
+    uint64_t ns = 0;
+    double squares = 0;
+
+    void add(uint64_t time) {
+      ns += time;
+      squares += static_cast<double>(time) * static_cast<double>(time);
+    }
+  };
+
+  void add(size_t thread, uint64_t start_ns, uint64_t self_ns, uint64_t total_ns) {
+    ++count_;
+    threads_ |= uint64_t{1} << thread % 64;
+    self_.add(self_ns);
+    total_.add(total_ns);
+    if (lot_of(start_ns) <= highest_lot_) {
+      keep({start_ns, static_cast<float>(self_ns), static_cast<float>(total_ns)});
+    }
+  }
+
+  void merge(const Calls& other);
+  // Call after the last `add` or `merge`, and before `sample`.
+  void settle();
+
+  [[nodiscard]] uint64_t count() const { return count_; }
+  [[nodiscard]] const Sums& self() const { return self_; }
+  [[nodiscard]] const Sums& total() const { return total_; }
+  [[nodiscard]] const std::vector<Call>& sample() const { return sample_; }  // in order of time
+  [[nodiscard]] double threads() const;  // that made the calls; infinite from 64 on
+
+ private:
+  // The sample is the calls with the lowest lots. Every nth call would fall in step with a program
+  // that repeats itself.
+  static uint64_t lot_of(uint64_t start_ns) {
+    const uint64_t mixed = start_ns * 0x9e3779b97f4a7c15;
+    return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
+  }
+
+  void keep(const Call& call);
+  void thin_out();
+
+  uint64_t count_ = 0;
+  uint64_t threads_ = 0;
+  Sums self_;
+  Sums total_;
+  uint64_t highest_lot_ = ~uint64_t{0};
+  std::vector<Call> sample_;
+};
+
+}  // namespace furrow::analysis::diff

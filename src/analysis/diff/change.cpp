@@ -1,0 +1,189 @@
+#include "analysis/diff/change.h"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace furrow::analysis::diff {
+namespace {
+
+constexpr size_t kFewestCalls = 4;
+constexpr double kCallJitterNs = 100;  // caches, the layout of code, and the recorder itself
+constexpr double kSumFloor = 0.2;
+constexpr double kSingleFloor = 0.4;
+constexpr double kStallNs = 25e6;  // a few of the scheduler's turns
+constexpr double kLongestStallNs = 500e6;
+
+using Times = std::vector<double>;
+
+// By how much a call is slower, as a share of its time before.
+struct Shift {
+  double share = 0;
+  double noise = 0;
+};
+
+double quantile(std::span<const double> times, double share) {
+  Times copy(times.begin(), times.end());
+  const auto at = copy.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(copy.size()));
+  std::ranges::nth_element(copy, at);
+  return *at;
+}
+
+double mean_of(std::span<const double> times) {
+  return std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+}
+
+std::span<const double> batch_of(const Times& times, size_t batch, size_t batches) {
+  return {times.data() + times.size() * batch / batches,
+          times.data() + times.size() * (batch + 1) / batches};
+}
+
+// One of a range's two times in one run.
+struct Series {
+  Series(const Calls& calls, Time time) : count(static_cast<double>(calls.count())) {
+    const Calls::Sums& sums = time == Time::kSelf ? calls.self() : calls.total();
+    sum = static_cast<double>(sums.ns);
+    scatter = std::sqrt(std::max(sums.squares - sum * sum / count, 0.0));
+    times.reserve(calls.sample().size());
+    for (const Calls::Call& call : calls.sample()) {
+      times.push_back(std::max(time == Time::kSelf ? call.self_ns : call.total_ns, 1.0F));
+    }
+  }
+
+  [[nodiscard]] double mean() const { return std::max(sum / count, 1.0); }
+
+  double count;
+  double sum;
+  double scatter;  // the standard error of `sum`, if the calls were independent
+  Times times;     // of the sample, in order
+};
+
+// Compares the runs batch by batch, so that a trend that both have cancels out. Calls near in time
+// share their noise, so the error comes from how far batches disagree, however many calls they
+// hold.
+Shift shift_of_batches(const Times& before, const Times& after) {
+  constexpr size_t kMostBatches = 8;
+  const size_t batches = std::min({kMostBatches, before.size(), after.size()});
+  Times ratios;
+  for (size_t batch = 0; batch < batches; ++batch) {
+    ratios.push_back(quantile(batch_of(after, batch, batches), 0.2) /
+                     quantile(batch_of(before, batch, batches), 0.2));
+  }
+  std::ranges::sort(ratios);
+  const size_t outliers = batches == kMostBatches ? 1 : 0;
+  const double spread = ratios[batches - 1 - outliers] - ratios[outliers];
+  return {(ratios[(batches - 1) / 2] + ratios[batches / 2]) / 2 - 1, 1.5 * spread};
+}
+
+// A busy machine only ever adds time. So if the quickest calls agree, they are the undisturbed
+// ones, even where most others were held up.
+Shift shift_of_quickest(const Times& before, const Times& after) {
+  const auto spread = [](const Times& times) {
+    const double enough = (kFewestCalls - 0.5) / static_cast<double>(times.size());
+    return quantile(times, std::max(0.3, enough)) / quantile(times, 0.02) - 1;
+  };
+  const double ratio = quantile(after, 0.1) / quantile(before, 0.1);
+  return {ratio - 1, 1.5 * ratio * std::max(spread(before), spread(after))};
+}
+
+// Sees a change in the tail too, but also every stall. So it asks that the extra time be large, lie
+// in many calls, and be spread over the run.
+Shift shift_of_sums(const Series& before, const Series& after, double unrest) {
+  constexpr size_t kBatches = 4;
+  Times gaps;
+  for (size_t batch = 0; batch < kBatches; ++batch) {
+    gaps.push_back(mean_of(batch_of(after.times, batch, kBatches)) -
+                   mean_of(batch_of(before.times, batch, kBatches)));
+  }
+  const auto [least, most] = std::ranges::minmax(gaps);
+  const double spells = 0.6 * (most - least);
+  const double stalls =
+      2.2 * std::hypot(before.scatter / before.count, after.scatter / after.count);
+  const double quicker = std::min(before.mean(), after.mean());
+  const double credible = 2 * quicker + kLongestStallNs / after.count;
+  const double noise = std::min(std::max(spells, stalls), credible) +
+                       (kSumFloor + unrest) * quicker + kStallNs / after.count + kCallJitterNs;
+  return {after.mean() / before.mean() - 1, noise / before.mean()};
+}
+
+// Leaves out calls that return at once: they can be the most, and yet take none of the time.
+void drop_trivial_calls(Times& before, Times& after) {
+  const double trivial = std::min(quantile(before, 0.9), quantile(after, 0.9)) / 100;
+  const auto is_trivial = [&](double ns) { return ns < trivial; };
+  const auto has_enough = [&](const Times& times) {
+    return times.size() - static_cast<size_t>(std::ranges::count_if(times, is_trivial)) >=
+           kFewestCalls;
+  };
+  if (!has_enough(before) || !has_enough(after)) return;
+  std::erase_if(before, is_trivial);
+  std::erase_if(after, is_trivial);
+}
+
+Change scaled(const Series& before, const Series& after, double call_ns, Shift shift, Basis basis) {
+  return {before.count * call_ns, (after.count - before.count) * call_ns,
+          after.count * call_ns * shift.share, after.count * call_ns * shift.noise, basis};
+}
+
+Change change_of_few(const Calls& before, const Calls& after, Time time, double unrest) {
+  const auto sum = [&](const Calls& calls) {
+    return static_cast<double>(time == Time::kSelf ? calls.self().ns : calls.total().ns);
+  };
+  Change change = single_change(sum(before), sum(after), unrest);
+  change.by_count_ns =
+      sum(before) * (static_cast<double>(after.count()) / static_cast<double>(before.count()) - 1);
+  change.by_call_ns -= change.by_count_ns;
+  return change;
+}
+
+}  // namespace
+
+Delay delay_of(const Calls& calls) {
+  if (calls.count() < kFewestCalls) return {};
+  const Series series(calls, Time::kSelf);
+  // A range whose calls differ by design would pass for a machine that is all stalls.
+  constexpr double kMostStretch = 4;
+  const double quick = std::min(series.count * quantile(series.times, 0.2), series.sum);
+  return {quick, std::min(series.sum - quick, kMostStretch * quick)};
+}
+
+Change single_change(double before_ns, double after_ns, double unrest) {
+  return {before_ns, 0, after_ns - before_ns,
+          (kSingleFloor + unrest) * std::min(before_ns, after_ns) + kStallNs, Basis::kFewCalls};
+}
+
+double undisturbed_ns(const Calls& calls, Time time) {
+  const Series series(calls, time);
+  return std::clamp(series.count * quantile(series.times, 0.5),
+                    std::max(series.sum - 2 * series.scatter, 0.0), series.sum);
+}
+
+Change change_between(const Calls& calls_before, const Calls& calls_after, Time time,
+                      double unrest) {
+  if (std::min(calls_before.count(), calls_after.count()) < kFewestCalls) {
+    return change_of_few(calls_before, calls_after, time, unrest);
+  }
+  const Series before(calls_before, time);
+  const Series after(calls_after, time);
+  Times old_times = before.times;
+  Times new_times = after.times;
+  drop_trivial_calls(old_times, new_times);
+
+  Shift typical = std::ranges::min(
+      {shift_of_batches(old_times, new_times), shift_of_quickest(old_times, new_times)}, {},
+      &Shift::noise);
+  const double median_ns =
+      std::min(quantile(old_times, 0.5), quantile(new_times, 0.5) / (1 + typical.share));
+  typical.noise = std::hypot(typical.noise, kRunToRun) + kCallJitterNs / median_ns;
+
+  const Shift sums = shift_of_sums(before, after, unrest);
+  const double disagreement = std::abs(sums.share - typical.share);
+  if (disagreement > sums.noise || sums.noise < typical.noise) {
+    return scaled(before, after, before.mean(), sums, Basis::kSum);
+  }
+  const double kept =
+      static_cast<double>(old_times.size()) / static_cast<double>(before.times.size());
+  return scaled(before, after, std::min(kept * median_ns, before.mean()), typical, Basis::kTypical);
+}
+
+}  // namespace furrow::analysis::diff

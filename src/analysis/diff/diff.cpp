@@ -1,0 +1,226 @@
+#include "analysis/diff/diff.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/diff/warnings.h"
+
+namespace furrow::analysis::diff {
+namespace {
+
+// A change matters from this share of the run on. That also keeps down the number of ranges that
+// could pass for changed by chance, however many there are.
+constexpr double kLeastShareOfRun = 0.005;
+constexpr double kLeastNs = 0.5e6;
+
+double self_ns_of(const Entry* entry) {
+  return entry == nullptr ? 0 : static_cast<double>(entry->calls.self().ns);
+}
+
+bool is_matched(const Pair& pair) { return pair.before != nullptr && pair.after != nullptr; }
+
+Verdict direction_of(const Change& change) {
+  return change.ns() > 0 ? Verdict::kSlower : Verdict::kFaster;
+}
+
+Cause cause_of(const Change& change) {
+  const double by_call = std::abs(change.by_call_ns);
+  if (change.by_count_ns == 0) return change.basis == Basis::kSum ? Cause::kTail : Cause::kCall;
+  if (by_call <= change.noise_ns) return Cause::kCount;
+  return std::abs(change.by_count_ns) < by_call / 10 ? Cause::kCall : Cause::kBoth;
+}
+
+// A busy machine holds up all ranges alike, so the others tell what it did to one of them.
+class Unrest {
+ public:
+  struct Delays {
+    Delay before;
+    Delay after;
+  };
+
+  static Delays delays_of(const RangeChange& range) {
+    if (!is_matched(range) || range.entry().kind->is_wait) return {};
+    return {delay_of(range.before->calls), delay_of(range.after->calls)};
+  }
+
+  explicit Unrest(const std::vector<RangeChange>& ranges) {
+    for (const RangeChange& range : ranges) {
+      const auto [before, after] = delays_of(range);
+      all_.before = {all_.before.quick_ns + before.quick_ns,
+                     all_.before.extra_ns + before.extra_ns};
+      all_.after = {all_.after.quick_ns + after.quick_ns, all_.after.extra_ns + after.extra_ns};
+    }
+  }
+
+  [[nodiscard]] double without(const Delays& own) const {
+    const auto stretch = [](const Delay& all, const Delay& part) {
+      return (all.extra_ns - part.extra_ns) / std::max(all.quick_ns - part.quick_ns, kLeastNs);
+    };
+    const double before = stretch(all_.before, own.before);
+    const double after = stretch(all_.after, own.after);
+    return 2 * std::abs(after - before) + std::min(before, after);
+  }
+
+ private:
+  Delays all_;
+};
+
+class Judge {
+ public:
+  explicit Judge(Comparison& comparison)
+      : comparison_(comparison),
+        unrest_(comparison.ranges),
+        run_ns_(static_cast<double>(
+            std::min(comparison.before.duration_ns, comparison.after.duration_ns))) {}
+
+  void judge_range(RangeChange& range) const {
+    const double least_ns = std::max(kLeastShareOfRun * run_ns_ * width_of(range), kLeastNs);
+    if (!is_matched(range)) {
+      const Calls& calls = range.entry().calls;
+      const bool is_new = range.before == nullptr;
+      const auto whole = [&](uint64_t sum) {
+        const auto ns = static_cast<double>(sum);
+        return Change{is_new ? 0 : ns, is_new ? ns : -ns, 0, 0, Basis::kSum};
+      };
+      range.self = whole(calls.self().ns);
+      range.total = whole(calls.total().ns);
+      range.verdict = is_new ? Verdict::kAdded : Verdict::kRemoved;
+      range.matters = std::abs(range.self.ns()) >= least_ns;
+      return;
+    }
+    const Calls& before = range.before->calls;
+    const Calls& after = range.after->calls;
+    const bool is_leaf =
+        before.self().ns == before.total().ns && after.self().ns == after.total().ns;
+    const double unrest = unrest_.without(Unrest::delays_of(range));
+    range.self = change_between(before, after, Time::kSelf, unrest);
+    range.total = is_leaf ? range.self : change_between(before, after, Time::kTotal, unrest);
+    if (range.entry().kind->is_wait) {
+      // A wait is the small difference of two long times, and has the noise of those.
+      for (Change* change : {&range.self, &range.total}) {
+        change->noise_ns += kRunToRun * run_ns_ * width_of(range);
+      }
+    }
+    const auto counts = [&](const Change& change) {
+      return change.is_beyond_noise() && std::abs(change.ns()) >= least_ns;
+    };
+    range.matters = counts(range.self) || counts(range.total);
+    if (!range.matters) return;
+    range.cause = counts(range.self) ? cause_of(range.self) : Cause::kChildren;
+    range.verdict = direction_of(range.change());
+  }
+
+  // The run's length is a single measurement, and shows only a large change. The sum of what the
+  // ranges show is much finer, and includes those that are each too small to matter.
+  void judge_run() const {
+    const Change length =
+        single_change(static_cast<double>(comparison_.before.duration_ns),
+                      static_cast<double>(comparison_.after.duration_ns), unrest_.without({}));
+    const Change sum = sum_of_ranges(length);
+    const bool length_tells_more =
+        length.is_beyond_noise() && std::abs(length.ns() - sum.ns()) > length.noise_ns;
+    comparison_.run = length_tells_more ? length : sum;
+    if (comparison_.run.is_beyond_noise()) comparison_.verdict = direction_of(comparison_.run);
+  }
+
+ private:
+  // About how many threads are in the range at once, which turns its time into the run's.
+  [[nodiscard]] double width_of(const RangeChange& range) const {
+    const Profile& profile = range.after != nullptr ? comparison_.after : comparison_.before;
+    const double busy_threads = static_cast<double>(profile.self_ns) /
+                                static_cast<double>(std::max<uint64_t>(profile.duration_ns, 1));
+    return std::min(range.entry().calls.threads(), std::max(std::ceil(busy_threads), 1.0));
+  }
+
+  [[nodiscard]] Change sum_of_ranges(const Change& length) const {
+    Change sum{.basis = Basis::kTypical};
+    double outside_ns = length.base_ns;  // of any range, before
+    double unjudged_ns = length.ns();    // the change outside ranges, and in those with few calls
+    double unmatched_ns = 0;
+    for (const RangeChange& range : comparison_.ranges) {
+      const double weight = 1 / width_of(range);
+      const bool is_judged = range.self.basis != Basis::kFewCalls || range.self.is_beyond_noise();
+      outside_ns -= weight * self_ns_of(range.before);
+      if (is_judged) unjudged_ns -= weight * (self_ns_of(range.after) - self_ns_of(range.before));
+      sum.base_ns += weight * range.self.base_ns;
+      if (range.entry().kind->is_wait) continue;
+      if (!is_matched(range)) {
+        unmatched_ns += std::copysign(weight * undisturbed_ns(range.entry().calls, Time::kSelf),
+                                      range.self.ns());
+      } else if (range.self.is_beyond_noise()) {
+        sum.by_count_ns += weight * range.self.by_count_ns;
+        sum.by_call_ns += weight * range.self.by_call_ns;
+      }
+    }
+    // A new range around old work is no new work: as much time has gone from where it was before.
+    sum.by_count_ns += std::clamp(unmatched_ns + unjudged_ns, std::min(unmatched_ns, 0.0),
+                                  std::max(unmatched_ns, 0.0));
+    sum.base_ns += std::max(outside_ns, 0.0);
+    sum.noise_ns = std::max(kRunToRun * sum.base_ns, kLeastNs);
+    return sum;
+  }
+
+  Comparison& comparison_;
+  Unrest unrest_;
+  double run_ns_;
+};
+
+void rank(std::vector<RangeChange>& ranges) {
+  // Stable, for ties to stay in order of name.
+  std::ranges::stable_sort(ranges, {}, [](const RangeChange& range) {
+    if (range.verdict == Verdict::kSame) {
+      return std::tuple(3, -std::max(self_ns_of(range.before), self_ns_of(range.after)));
+    }
+    const bool is_effect = range.cause == Cause::kChildren || range.entry().kind->is_wait;
+    const int tier = is_effect ? 1 : 0;
+    return std::tuple(range.matters ? tier : 2, -std::abs(range.change().ns()));
+  });
+}
+
+// By how much the range as a whole is slower. Time that only moved out of its children is no loss.
+double slowdown_percent(const RangeChange& range) {
+  if (!range.matters || !is_matched(range) || range.entry().kind->is_wait) return 0;
+  if (range.total.is_beyond_noise()) return range.total.percent();
+  const bool total_may_hide_it = range.self.ns() <= range.total.ns() + range.total.noise_ns;
+  return total_may_hide_it ? range.total.percent_of_base(range.self.ns()) : 0;
+}
+
+}  // namespace
+
+bool Comparison::is_reliable() const { return std::ranges::none_of(warnings, &Warning::spoils); }
+
+Comparison compare(Profile before, Profile after) {
+  Comparison comparison{std::move(before), std::move(after), {}, {}, {}, {}};
+  const std::vector<Pair> pairs = match(comparison.before, comparison.after);
+  comparison.ranges.reserve(pairs.size());
+  for (const Pair& pair : pairs) comparison.ranges.push_back({pair});
+
+  const Judge judge(comparison);
+  for (RangeChange& range : comparison.ranges) judge.judge_range(range);
+  judge.judge_run();
+  rank(comparison.ranges);
+  comparison.warnings = warnings_on(comparison);
+  return comparison;
+}
+
+Gate apply_gate(const Comparison& comparison, double limit_percent) {
+  Gate gate;
+  gate.limit_percent = limit_percent;
+  gate.run_is_over =
+      comparison.verdict == Verdict::kSlower && comparison.run.percent() > limit_percent;
+  double all_ns = 0;
+  double blind_ns = 0;
+  for (const RangeChange& range : comparison.ranges) {
+    const double percent = slowdown_percent(range);
+    if (percent > limit_percent) gate.offenders.push_back({&range, percent});
+    if (range.entry().kind->is_wait) continue;
+    all_ns += range.self.base_ns;
+    if (range.self.percent_of_base(range.self.noise_ns) > limit_percent)
+      blind_ns += range.self.base_ns;
+  }
+  gate.blind_share = blind_ns / std::max(all_ns, 1.0);
+  gate.passed = comparison.is_reliable() && !gate.run_is_over && gate.offenders.empty();
+  return gate;
+}
+
+}  // namespace furrow::analysis::diff

@@ -1,0 +1,119 @@
+#include "analysis/diff/matching.h"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "analysis/diff/names.h"
+
+namespace furrow::analysis::diff {
+namespace {
+
+struct Member {
+  Stem stem;
+  const Entry* entry;
+
+  [[nodiscard]] auto family() const { return std::tie(stem.text, stem.is_site, *entry->kind); }
+  [[nodiscard]] auto name() const { return std::tie(stem.place, entry->name); }
+};
+
+// The names of one run that have the same stem, in order of place and name.
+using Family = std::span<const Member>;
+
+std::vector<Member> members_of(const Profile& profile) {
+  std::vector<Member> members;
+  members.reserve(profile.entries.size());
+  for (const Entry& entry : profile.entries) members.push_back({stem_of(entry.name), &entry});
+  std::ranges::sort(members, {}, [](const Member& member) {
+    return std::tuple_cat(member.family(), member.name());
+  });
+  return members;
+}
+
+Family take_family(Family& rest, const Member& like) {
+  const auto end = std::ranges::find_if(
+      rest, [&](const Member& member) { return member.family() != like.family(); });
+  const Family family(rest.begin(), end);
+  rest = rest.subspan(family.size());
+  return family;
+}
+
+// Whether the number counts something that happens, as in "step 12", or tells lasting things apart,
+// as in "level 2".
+bool has_running_number(Family before, Family after) {
+  constexpr size_t kFewNames = 8;
+  constexpr double kFewCallsOfThread = 4;
+  const Family larger = before.size() > after.size() ? before : after;
+  if (larger[0].stem.is_site || larger.size() <= kFewNames) return false;
+  if (larger.size() > kMostNamesOfStem) return true;
+  const Family smaller = before.size() > after.size() ? after : before;
+  const auto passing = std::ranges::count_if(larger, [&](const Member& member) {
+    const Calls& calls = member.entry->calls;
+    return static_cast<double>(calls.count()) <
+               kFewCallsOfThread * std::min(calls.threads(), 64.0) ||
+           !std::ranges::binary_search(smaller, member.name(), {}, &Member::name);
+  });
+  return 2 * static_cast<size_t>(passing) > larger.size();
+}
+
+const Entry* pool(Family family, Profile& profile) {
+  if (family.empty()) return nullptr;
+  Entry& pooled =
+      profile.entries.emplace_back(Entry{family[0].entry->kind, family[0].stem.text, true});
+  for (const Member& member : family) pooled.calls.merge(member.entry->calls);
+  pooled.calls.settle();
+  return &pooled;
+}
+
+// Whether the nth site of one build is the nth of the other. Names are no guide: after an edit, one
+// region can be on the line where another was.
+bool keeps_order(Family before, Family after) {
+  if (before.size() != after.size() || !before[0].stem.is_site) return false;
+  const uint64_t first_move = after[0].stem.place - before[0].stem.place;
+  return std::ranges::equal(before, after,
+                            [&](const Member& old, const Member& now) {
+                              return now.stem.place - old.stem.place == first_move;
+                            }) ||
+         std::ranges::equal(before, after, [](const Member& old, const Member& now) {
+           return old.entry->calls.count() == now.entry->calls.count();
+         });
+}
+
+void match_by_name(Family before, Family after, std::vector<Pair>& pairs) {
+  while (!before.empty() || !after.empty()) {
+    const bool takes_old =
+        after.empty() || (!before.empty() && before[0].name() <= after[0].name());
+    const bool takes_new =
+        before.empty() || (!after.empty() && after[0].name() <= before[0].name());
+    pairs.push_back({takes_old ? before[0].entry : nullptr, takes_new ? after[0].entry : nullptr});
+    before = before.subspan(takes_old ? 1 : 0);
+    after = after.subspan(takes_new ? 1 : 0);
+  }
+}
+
+}  // namespace
+
+std::vector<Pair> match(Profile& before, Profile& after) {
+  const std::vector<Member> old_members = members_of(before);
+  const std::vector<Member> new_members = members_of(after);
+  Family old_rest = old_members;
+  Family new_rest = new_members;
+  std::vector<Pair> pairs;
+  while (!old_rest.empty() || !new_rest.empty()) {
+    const bool old_is_next =
+        new_rest.empty() || (!old_rest.empty() && old_rest[0].family() < new_rest[0].family());
+    const Member& next = old_is_next ? old_rest[0] : new_rest[0];
+    const Family old = take_family(old_rest, next);
+    const Family now = take_family(new_rest, next);
+    if (has_running_number(old, now)) {
+      pairs.push_back({pool(old, before), pool(now, after)});
+    } else if ((old.size() == 1 && now.size() == 1) || keeps_order(old, now)) {
+      for (size_t at = 0; at < old.size(); ++at) pairs.push_back({old[at].entry, now[at].entry});
+    } else {
+      match_by_name(old, now, pairs);
+    }
+  }
+  return pairs;
+}
+
+}  // namespace furrow::analysis::diff

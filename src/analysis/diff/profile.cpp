@@ -1,0 +1,149 @@
+#include "analysis/diff/profile.h"
+
+#include <map>
+#include <memory>
+#include <tuple>
+#include <unordered_map>
+
+#include "analysis/diff/names.h"
+#include "analysis/roles.h"
+#include "trace/pass.h"
+
+namespace furrow::analysis::diff {
+namespace {
+
+class Profiler {
+ public:
+  explicit Profiler(uint64_t from_ns) : from_ns_(from_ns) {}
+
+  void next_chunk(const trace::Thread& /*thread*/) {}
+  void mark(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
+  void counter(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
+
+  void begin(const trace::Thread& thread, trace::Range& range, const trace::Range* /*parent*/) {
+    range.memo = &entry_for(thread, *range.label);
+  }
+
+  void end(const trace::Thread& thread, const trace::Range& range, trace::Ending ending,
+           size_t /*depth*/) {
+    auto* entry = static_cast<Entry*>(range.memo);
+    const uint64_t total_ns = ending.ns - range.start_ns;
+    profile_.unfinished += ending.unfinished ? 1 : 0;
+    if (range.start_ns < from_ns_) [[unlikely]] {
+      resumed_.push_back({thread.index, entry, range.start_ns, range.self_ns, total_ns});
+    } else {
+      entry->calls.add(thread.index, range.start_ns, range.self_ns, total_ns);
+    }
+  }
+
+  void suspend(const trace::Thread& thread, const trace::Range& range) {
+    suspended_.push_back(
+        {thread.index, static_cast<Entry*>(range.memo), range.start_ns, range.self_ns, 0});
+  }
+
+  void span(const trace::Thread& thread, const trace::Event& event, trace::Ending ending) {
+    const uint64_t ns = ending.ns - event.start_ns;
+    profile_.unfinished += ending.unfinished ? 1 : 0;
+    entry_for(thread, *event.label).calls.add(thread.index, event.start_ns, ns, ns);
+  }
+
+  void merge(Profiler& later) {
+    const auto ours = [this](const Entry& theirs) {
+      return &find_entry(*profile_.kinds.insert(*theirs.kind).first, theirs.name);
+    };
+    for (const Entry& theirs : later.profile_.entries) ours(theirs)->calls.merge(theirs.calls);
+    for (const Piece& piece : later.resumed_) {
+      Entry* entry = ours(*piece.entry);
+      const auto earlier = open_self_ns_.extract({piece.thread, entry, piece.start_ns});
+      entry->calls.add(piece.thread, piece.start_ns,
+                       piece.self_ns + (earlier ? earlier.mapped() : 0), piece.total_ns);
+    }
+    for (const Piece& piece : later.suspended_) {
+      open_self_ns_[{piece.thread, ours(*piece.entry), piece.start_ns}] += piece.self_ns;
+    }
+    profile_.unfinished += later.profile_.unfinished;
+    threads_.merge(later.threads_);
+  }
+
+  Profile finish() && {
+    for (Entry& entry : profile_.entries) {
+      entry.calls.settle();
+      profile_.self_ns += entry.calls.self().ns;
+    }
+    profile_.threads = threads_.size();
+    return std::move(profile_);
+  }
+
+ private:
+  // One share's part of a range that reaches into another.
+  struct Piece {
+    size_t thread;
+    const Entry* entry;
+    uint64_t start_ns;
+    uint64_t self_ns;
+    uint64_t total_ns;
+  };
+
+  struct Names {
+    std::unordered_map<std::string_view, Entry*> entries;
+    std::unordered_map<std::string, size_t> count_of_stem;
+  };
+
+  Entry& entry_for(const trace::Thread& thread, const trace::Label& label) {
+    if (label.memo == nullptr) [[unlikely]] {
+      learn(thread, label);
+    }
+    return *static_cast<Entry*>(label.memo);
+  }
+
+  [[gnu::noinline]] void learn(const trace::Thread& thread, const trace::Label& label) {
+    threads_.insert(thread.index);
+    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation)};
+    label.memo = &find_entry(*profile_.kinds.insert(kind).first, label.name);
+  }
+
+  Entry& find_entry(const Kind& kind, std::string name) {
+    Names& names = names_[&kind];
+    auto found = names.entries.find(name);
+    if (found == names.entries.end()) {
+      Stem stem = stem_of(name);
+      if (!stem.is_site && stem.text != name &&
+          ++names.count_of_stem[stem.text] > kMostNamesOfStem) {
+        name = std::move(stem.text);
+        found = names.entries.find(name);
+      }
+    }
+    if (found != names.entries.end()) return *found->second;
+    Entry& entry = profile_.entries.emplace_back(Entry{&kind, std::move(name)});
+    names.entries[entry.name] = &entry;
+    return entry;
+  }
+
+  uint64_t from_ns_;
+  Profile profile_;
+  std::unordered_map<const Kind*, Names> names_;
+  std::set<size_t> threads_;
+  std::vector<Piece> resumed_;
+  std::vector<Piece> suspended_;
+  std::map<std::tuple<size_t, const Entry*, uint64_t>, uint64_t>
+      open_self_ns_;  // by thread, entry and start
+};
+
+}  // namespace
+
+Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
+  Profiler whole(0);
+  const trace::Pass pass = trace::make_pass<Profiler>(
+      [](const trace::Share& share) { return Profiler(share.window.from_ns); },
+      [&whole](Profiler& part) { whole.merge(part); }, [] {});
+  trace::run_passes(trace, {pass}, progress);
+
+  Profile profile = std::move(whole).finish();
+  profile.duration_ns = trace.period().length();
+  profile.dropped = trace.total(Severity::kDropped);
+  profile.is_complete = trace.is_complete();
+  profile.run = trace.run;
+  return profile;
+}
+
+}  // namespace furrow::analysis::diff

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "analysis/diff/diff.h"
+#include "export/output.h"
+
+namespace furrow::exporting {
+
+struct DiffReport {
+  const analysis::diff::Comparison& comparison;
+  std::array<std::string, 2> paths;  // before and after
+  std::optional<analysis::diff::Gate> gate;
+  std::optional<size_t> top;  // how many rows to write, if the user said
+};
+
+void write_diff_text(const DiffReport& report, Output& output);
+void write_diff_json(const DiffReport& report, Output& output);
+
+// One sentence each, with no full stop.
+std::string diff_headline(const analysis::diff::Comparison& comparison);
+std::string gate_outcome(const analysis::diff::Gate& gate,
+                         const analysis::diff::Comparison& comparison);
+
+// "slower", and so on.
+std::string_view name_of(analysis::diff::Verdict verdict);
+// With its scope, and fit for a terminal.
+std::string range_title(const analysis::diff::RangeChange& range);
+
+struct DiffFormat {
+  std::string_view name;
+  void (*write)(const DiffReport&, Output&);
+};
+
+inline constexpr std::array kDiffFormats = {
+    DiffFormat{"text", write_diff_text},
+    DiffFormat{"json", write_diff_json},
+};
+
+}  // namespace furrow::exporting

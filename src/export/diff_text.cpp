@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "export/diff_formats.h"
+
+namespace furrow::exporting {
+namespace {
+
+namespace diff = analysis::diff;
+
+std::string signed_duration(double ns) {
+  const auto size = static_cast<uint64_t>(std::round(std::abs(ns)));
+  return size == 0 ? "0" : (ns < 0 ? "-" : "+") + readable_duration(size);
+}
+
+std::string short_percent(double percent, bool is_signed) {
+  if (percent >= 999.5) return ">999%";
+  const int decimals = std::abs(percent) < 99.95 ? 1 : 0;
+  return is_signed ? fmt::format("{:+.{}f}%", percent, decimals)
+                   : fmt::format("{:.{}f}%", percent, decimals);
+}
+
+std::string calls_of(const diff::RangeChange& range) {
+  const auto count = [](const diff::Entry* entry) {
+    return readable_count(entry == nullptr ? 0 : entry->calls.count());
+  };
+  const std::string before = count(range.before);
+  const std::string after = count(range.after);
+  return before == after ? after : before + " -> " + after;
+}
+
+std::string reading_of(const diff::RangeChange& range) {
+  const diff::Change& change = range.change();
+  const std::string_view way = name_of(range.verdict);
+  const std::string_view calls = change.by_count_ns > 0 ? "more calls" : "fewer calls";
+  switch (range.cause) {
+    case diff::Cause::kCall: return fmt::format("each call {}", way);
+    case diff::Cause::kCount: return std::string(calls);
+    case diff::Cause::kBoth:
+      return fmt::format("{}, {}", calls, change.by_call_ns > 0 ? "slower" : "faster");
+    case diff::Cause::kTail: return fmt::format("some calls {}", way);
+    case diff::Cause::kChildren: return fmt::format("{} inside", way);
+    case diff::Cause::kNone: break;
+  }
+  if (range.verdict != diff::Verdict::kSame) return std::string(way);
+  if (change.is_beyond_noise()) return "negligible";
+  return change.basis == diff::Basis::kFewCalls ? "too few calls" : "within noise";
+}
+
+// Every change that matters, up to a screenful; and at least a few rows, to show what was compared.
+size_t default_rows(const diff::Comparison& comparison) {
+  const auto changed = std::ranges::count_if(comparison.ranges, &diff::RangeChange::matters);
+  const auto listed = std::ranges::count_if(comparison.ranges, [](const diff::RangeChange& range) {
+    return range.verdict != diff::Verdict::kSame;
+  });
+  return static_cast<size_t>(std::clamp<ptrdiff_t>(std::min(listed, changed + 5), 5, 20));
+}
+
+void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
+  size_t calls_width = 5;
+  size_t reading_width = 7;
+  for (const diff::RangeChange& range : ranges) {
+    calls_width = std::max(calls_width, calls_of(range).size());
+    reading_width = std::max(reading_width, reading_of(range).size());
+  }
+  constexpr std::string_view kRow = "{:>8}  {:>8}  {:>7}  {:>6}  {:>7}  {:>{}}  {:<{}}  {:<7} {}\n";
+  output.buffer() += '\n' + fmt::format(kRow, "self", "total", "change", "noise", "of", "calls",
+                                        calls_width, "finding", reading_width, "domain", "name");
+  for (const diff::RangeChange& range : ranges) {
+    const diff::Change& change = range.change();
+    const bool is_matched = range.before != nullptr && range.after != nullptr;
+    std::string name = range_title(range);
+    if (is_matched && range.before->name != range.after->name) {
+      name += fmt::format("  [was {}]", printable(shortened(range.before->name, 120)));
+    }
+    output.buffer() += fmt::format(
+        kRow, signed_duration(range.self.ns()), signed_duration(range.total.ns()),
+        is_matched ? short_percent(change.percent(), true) : "",
+        is_matched ? short_percent(change.percent_of_base(change.noise_ns), false) : "",
+        is_matched ? readable_duration(static_cast<uint64_t>(std::round(change.base_ns))) : "",
+        calls_of(range), calls_width, reading_of(range), reading_width,
+        printable(range.entry().kind->domain), name);
+    output.drain();
+  }
+}
+
+}  // namespace
+
+void write_diff_text(const DiffReport& report, Output& output) {
+  const diff::Comparison& comparison = report.comparison;
+  output.buffer() += diff_headline(comparison) + ".\n";
+  output.buffer() +=
+      fmt::format("By the clock, {} took {} and {} took {}.\n", printable(report.paths[0]),
+                  readable_duration(comparison.before.duration_ns), printable(report.paths[1]),
+                  readable_duration(comparison.after.duration_ns));
+
+  const size_t all = comparison.ranges.size();
+  const auto shown = std::span(comparison.ranges)
+                         .first(std::min(all, report.top.value_or(default_rows(comparison))));
+  if (!shown.empty()) write_changes(shown, output);
+  if (shown.size() < all) {
+    const auto rest = std::span(comparison.ranges).subspan(shown.size());
+    const auto changed =
+        static_cast<uint64_t>(std::ranges::count_if(rest, &diff::RangeChange::matters));
+    output.buffer() +=
+        fmt::format("  ... and {} more, {} with a change that matters; --all shows them\n",
+                    readable_count(rest.size()), changed == 0 ? "none" : readable_count(changed));
+  }
+}
+
+}  // namespace furrow::exporting
