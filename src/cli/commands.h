@@ -14,6 +14,8 @@ using Action = std::function<int()>;
 Action define_record(CLI::App& app);
 Action define_summary(CLI::App& app);
 Action define_diff(CLI::App& app);
+Action define_report(CLI::App& app);
+Action define_view(CLI::App& app);
 Action define_export(CLI::App& app);
 Action define_doctor(CLI::App& app);
 Action define_config(CLI::App& app);

@@ -1,0 +1,19 @@
+// All that the page shows, from one reading of the trace.
+#pragma once
+
+#include "analysis/summary.h"
+#include "report/flame.h"
+#include "report/timeline.h"
+
+namespace furrow::report {
+
+struct Contents {
+  analysis::Summary summary;
+  Timeline timeline;
+  Flame flame;
+};
+
+Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
+                       const trace::Progress& progress = {});
+
+}  // namespace furrow::report

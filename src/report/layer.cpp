@@ -1,0 +1,67 @@
+#include "report/layer.h"
+
+#include <cmath>
+
+namespace furrow::report {
+
+const std::array<float, 256> kLuck = [] {
+  std::array<float, 256> luck{};
+  for (size_t at = 0; at < luck.size(); ++at) {
+    luck[at] = -1 / std::log((static_cast<float>(at) + 0.5F) / static_cast<float>(luck.size()));
+  }
+  return luck;
+}();
+
+namespace {
+
+void coarsen(Row& row, uint64_t resolution_ns) {
+  size_t kept = 0;
+  for (const Box& box : row) {
+    if (kept == 0 || !absorb(row[kept - 1], box, resolution_ns)) row[kept++] = box;
+  }
+  row.resize(kept);
+}
+
+}  // namespace
+
+const Layer::Rows& Layer::rows_of(size_t thread) const {
+  static const Rows none;
+  const auto found = threads_.find(thread);
+  return found == threads_.end() ? none : found->second;
+}
+
+void Layer::add(const Layer& later) {
+  coarsen_to(later.resolution_ns_);
+  for (const auto& [thread, later_rows] : later.threads_) {
+    Rows& rows = threads_[thread];
+    for (size_t row = 0; row < later_rows.size(); ++row) {
+      for (const Box& box : later_rows[row]) add(rows, row, box);
+    }
+  }
+}
+
+void Layer::append(Rows& rows, size_t row, Box box) {
+  if (row >= rows.size()) rows.resize(row + 1);
+  // Only around a lost chunk can a range seem to start before the last one ended.
+  if (!rows[row].empty()) box.start_ns = std::max(box.start_ns, rows[row].back().end_ns);
+  box.end_ns = std::max(box.end_ns, box.start_ns);
+  rows[row].push_back(box);
+  ++size_;
+  while (size_ > budget_ && resolution_ns_ < kCoarsestNs) coarsen_to(coarser(resolution_ns_));
+}
+
+void Layer::coarsen_to(uint64_t resolution_ns) {
+  if (resolution_ns <= resolution_ns_) return;
+  resolution_ns_ = resolution_ns;
+  size_ = 0;
+  for (auto& [thread, rows] : threads_) {
+    for (Row& row : rows) {
+      coarsen(row, resolution_ns);
+      // Rows that each kept their greatest room would together have no bound.
+      if (row.size() < row.capacity() / 4) row.shrink_to_fit();
+      size_ += row.size();
+    }
+  }
+}
+
+}  // namespace furrow::report

@@ -1,0 +1,104 @@
+// Rows of boxes, which stay within a budget by growing coarser.
+//
+// A resolution is 0 or a power of two, and cuts time into cells. Ranges that are shorter than a
+// cell and start in the same one make one box. So the result is the same however the ranges were
+// split among workers, and by whatever steps the resolution was reached.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "report/name_key.h"
+
+namespace furrow::report {
+
+// Quantiles of 1 / x, for an exponentially distributed x.
+extern const std::array<float, 256> kLuck;
+
+struct Box {
+  static Box of(const trace::Event& event, trace::Ending ending) {
+    const uint64_t ns = std::max(ending.ns, event.start_ns) - event.start_ns;
+    const float luck = kLuck[event.start_ns * kGoldenRatio >> 56];
+    return {.start_ns = event.start_ns,
+            .end_ns = event.start_ns + ns,
+            .busy_ns = ns,
+            .count = 1,
+            .name = key_of(*event.label),
+            .claim = static_cast<float>(static_cast<int64_t>(ns + 1)) * luck,
+            .unfinished = ending.unfinished};
+  }
+
+  bool operator==(const Box&) const = default;
+
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+  uint64_t busy_ns = 0;
+  uint64_t count = 0;
+  NameKey name = kNoName;
+  // The range with the highest claim names an aggregate. Its chance is its share of the busy time.
+  float claim = 0;
+  bool unfinished = false;
+};
+
+// In order of time, with no overlap.
+using Row = std::vector<Box>;
+
+// Makes `next` a part of `last`, if they belong together.
+inline bool absorb(Box& last, const Box& next, uint64_t resolution_ns) {
+  if ((last.start_ns ^ next.start_ns) >= resolution_ns) return false;
+  if (next.count == 1 && next.busy_ns >= resolution_ns) return false;
+  last.end_ns = std::max(last.end_ns, next.end_ns);
+  last.busy_ns += next.busy_ns;
+  last.count += next.count;
+  last.unfinished |= next.unfinished;
+  if (next.claim > last.claim) {
+    last.claim = next.claim;
+    last.name = next.name;
+  }
+  return true;
+}
+
+inline uint64_t coarser(uint64_t resolution_ns) { return std::max<uint64_t>(2 * resolution_ns, 1); }
+inline constexpr uint64_t kCoarsestNs = uint64_t{1} << 63;
+
+class Layer {
+ public:
+  using Rows = std::vector<Row>;
+
+  Layer(size_t budget, uint64_t resolution_ns) : budget_(budget), resolution_ns_(resolution_ns) {}
+
+  // These stay where they are.
+  Rows& rows_of(size_t thread) { return threads_[thread]; }
+  [[nodiscard]] const Rows& rows_of(size_t thread) const;
+
+  // Each row's boxes must come in order.
+  void add(Rows& rows, size_t row, const Box& box) {
+    if (row >= rows.size() || rows[row].empty() || !absorb(rows[row].back(), box, resolution_ns_))
+        [[unlikely]] {
+      append(rows, row, box);
+    }
+  }
+
+  // Adds what came later.
+  void add(const Layer& later);
+
+  // Does nothing if it is that coarse already.
+  void coarsen_to(uint64_t resolution_ns);
+
+  [[nodiscard]] const std::map<size_t, Rows>& threads() const { return threads_; }
+  [[nodiscard]] uint64_t resolution_ns() const { return resolution_ns_; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  void append(Rows& rows, size_t row, Box box);
+
+  size_t budget_;
+  uint64_t resolution_ns_;
+  size_t size_ = 0;
+  std::map<size_t, Rows> threads_;
+};
+
+}  // namespace furrow::report

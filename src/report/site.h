@@ -1,0 +1,26 @@
+// What `furrow view` serves: the page, and the boxes that it asks for.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/names.h"
+#include "report/server.h"
+
+namespace furrow::report {
+
+class Site {
+ public:
+  // Reads the whole trace, which must outlive this.
+  Site(trace::Trace& trace, const trace::Progress& progress);
+
+  Reply operator()(std::string_view path, std::string_view query) const;
+
+ private:
+  const trace::Trace& trace_;
+  Contents contents_;
+  Names names_;
+  std::string html_;
+};
+
+}  // namespace furrow::report
