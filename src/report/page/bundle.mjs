@@ -13,10 +13,11 @@ const esbuild = createRequire(packages)("esbuild");
 
 const { outputFiles, metafile } = esbuild.buildSync({
   absWorkingDir: sources,
-  entryPoints: ["main.tsx", "style/main.css"],
+  entryPoints: ["main.ts", "style/main.css"],
   nodePaths: [packages],
   tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "preact", strict: true } },
   target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+  loader: { ".svg": "dataurl" },
   outdir: "unused",
   bundle: true,
   minify: true,

@@ -1,0 +1,137 @@
+import { useSignal } from "@preact/signals";
+import { count, counted, duration, percent } from "../model/format";
+import { nameAt, namesAround } from "../model/names";
+import { diagnosis } from "../model/overview";
+import { longestOf } from "../timeline/navigation";
+import { show, visitTimeline } from "../timeline/state";
+import { Facts, Meter, NameText, Panel } from "../widgets/pieces";
+
+/** The POP method counts less than this as worth a look. */
+const ACCEPTABLE = 0.8;
+const REGIONS_AT_FIRST = 5;
+
+const FIGURES = [
+  {
+    field: "parallel",
+    title: "Parallel efficiency",
+    meaning: "The share of the threads' time that is work: the product of the two below.",
+  },
+  {
+    field: "load_balance",
+    title: "Load balance",
+    meaning: "The average thread's work, against the busiest thread's.",
+  },
+  {
+    field: "communication",
+    title: "Synchronisation",
+    meaning: "The busiest thread's work, against the time that passed.",
+  },
+] as const;
+
+function OwnCost() {
+  const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
+  return (
+    <div class="own-cost">
+      <div class="figure-head">
+        <h3>Furrow's own cost</h3>
+        <span>{percent(share)} of the run</span>
+      </div>
+      <Facts
+        of={{
+          Events: count(events),
+          Recording: `about ${duration(recording_ns)}`,
+          Waiting: waiting_ns > 0 && duration(waiting_ns),
+          "Collector's CPU": collector_ns !== null && duration(collector_ns),
+        }}
+      />
+    </div>
+  );
+}
+
+export function Efficiency() {
+  const { efficiency } = diagnosis;
+  const known = efficiency.basis !== "none";
+  const basis = efficiency.basis === "ranges" ? ", with time in ranges taken as work" : "";
+  return (
+    <Panel
+      id="efficiency"
+      title="Efficiency"
+      note={known && `Of ${counted(efficiency.threads, "thread")}${basis}`}
+    >
+      {!known && <p class="empty">The trace does not show when threads work.</p>}
+      {known &&
+        FIGURES.map(({ field, title, meaning }) => (
+          <div key={field} class="figure">
+            <div class="figure-head">
+              <h3>{title}</h3>
+              <strong>{percent(efficiency[field])}</strong>
+            </div>
+            <Meter fraction={efficiency[field]} warn={efficiency[field] < ACCEPTABLE} />
+            <p class="muted">{meaning}</p>
+          </div>
+        ))}
+      <OwnCost />
+    </Panel>
+  );
+}
+
+function showRegion(text: string): void {
+  const names = namesAround(text);
+  const own = [...names].find((index) => nameAt(index).text === text);
+  show({ title: text, names, moment: own === undefined ? undefined : longestOf(own) });
+  visitTimeline();
+}
+
+export function Regions() {
+  const { regions } = diagnosis;
+  const showsAll = useSignal(false);
+  const shown = showsAll.value ? regions : regions.slice(0, REGIONS_AT_FIRST);
+  return (
+    <Panel id="regions" title="Regions" note="The efficiency of each, longest first">
+      <div class="table-frame">
+        <table>
+          <thead>
+            <tr>
+              <th>Region</th>
+              <th class="count">Count</th>
+              <th>Total</th>
+              <th>Threads</th>
+              {FIGURES.map(({ title }) => (
+                <th key={title} class="wide">
+                  {title}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((region, index) => (
+              <tr key={index} onClick={() => showRegion(region.name)}>
+                <td>
+                  <button class="plain">
+                    <NameText text={region.name} />
+                  </button>
+                </td>
+                <td>{count(region.count)}</td>
+                <td>{duration(region.total_ns)}</td>
+                <td>{count(region.threads)}</td>
+                {FIGURES.map(({ field }) => (
+                  <td key={field}>
+                    <span class="metered">
+                      <Meter fraction={region[field]} warn={region[field] < ACCEPTABLE} />
+                      {percent(region[field])}
+                    </span>
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {regions.length > REGIONS_AT_FIRST && (
+        <button class="more" onClick={() => (showsAll.value = !showsAll.value)}>
+          {showsAll.value ? "Show fewer" : `Show all ${count(regions.length)} regions`}
+        </button>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,90 @@
+import { useSignal } from "@preact/signals";
+import type { Finding } from "../data";
+import { count, duration, percent } from "../model/format";
+import { namesAround } from "../model/names";
+import { diagnosis, run, threadOf } from "../model/overview";
+import { show, visitTimeline } from "../timeline/state";
+import { Meter, NameText, Panel } from "../widgets/pieces";
+
+const SHOWN_AT_FIRST = 3;
+
+function showFinding({ where, example }: Finding): void {
+  const { start_ns: from, end_ns: to } = example;
+  const moment = { from, to, thread: threadOf(example), caption: "worst moment" };
+  show({ title: where, names: namesAround(where), moment });
+  visitTimeline();
+}
+
+function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
+  const { title, where, source, within, lost_ns, share, evidence, advice } = finding;
+  return (
+    <li class="finding">
+      <span class="rank">{rank}</span>
+      <div class="loss">
+        <strong>{duration(lost_ns)}</strong>
+        <Meter fraction={share} warn />
+        <span class="muted">{percent(share)} of the run</span>
+      </div>
+      <div class="finding-text">
+        <div class="finding-head">
+          <h3>{title}</h3>
+          <button onClick={() => showFinding(finding)}>Show on timeline</button>
+        </div>
+        <p class="place">
+          <NameText text={where} />
+          {source && !where.includes(source) && <bdi class="source">{source}</bdi>}
+          {within && (
+            <span class="muted">
+              within <bdi>{within}</bdi>
+            </span>
+          )}
+        </p>
+        <ul class="evidence">
+          {evidence.map((sentence, index) => (
+            <li key={index}>{sentence}</li>
+          ))}
+        </ul>
+        <p class="advice">{advice}</p>
+      </div>
+    </li>
+  );
+}
+
+function NoFindings() {
+  const [verdict, reason] =
+    run.ranges === 0
+      ? ["Nothing to diagnose", "There are no ranges. Annotate the program, or use OpenMP in it."]
+      : ["No findings", "Nothing that Furrow looks for takes a notable share of this run."];
+  return (
+    <div class={run.ranges > 0 && run.complete ? "verdict healthy" : "verdict"}>
+      <strong>{verdict}</strong>
+      <p class="muted">{reason}</p>
+    </div>
+  );
+}
+
+export function Findings() {
+  const { findings, caveats } = diagnosis;
+  const showsAll = useSignal(false);
+  const shown = showsAll.value ? findings : findings.slice(0, SHOWN_AT_FIRST);
+  return (
+    <Panel id="findings" title="Findings" note={findings.length > 0 && "Ranked by time lost"}>
+      {findings.length === 0 && <NoFindings />}
+      <ol>
+        {shown.map((finding, index) => (
+          <FindingItem key={index} finding={finding} rank={index + 1} />
+        ))}
+      </ol>
+      {findings.length > SHOWN_AT_FIRST && (
+        <button class="more" onClick={() => (showsAll.value = !showsAll.value)}>
+          {showsAll.value ? "Show fewer" : `Show all ${count(findings.length)} findings`}
+        </button>
+      )}
+      {caveats.map((sentence, index) => (
+        <p key={index} class="footnote">
+          {sentence}
+        </p>
+      ))}
+    </Panel>
+  );
+}

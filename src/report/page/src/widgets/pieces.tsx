@@ -1,0 +1,76 @@
+// Small things that several sections show.
+
+import type { ComponentChildren } from "preact";
+import type { Name } from "../data";
+import { clamp } from "../model/format";
+import { partsOf } from "../model/names";
+import { palette } from "./theme";
+
+interface PanelProps {
+  id: string;
+  title: string;
+  note?: ComponentChildren;
+  tools?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Panel({ id, title, note, tools, children }: PanelProps) {
+  return (
+    <section id={id} class="panel" aria-labelledby={`${id}-title`} tabIndex={-1}>
+      <div class="panel-head">
+        <h2 id={`${id}-title`}>{title}</h2>
+        <div class="note">{note}</div>
+        {tools && <div class="tools">{tools}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** A name on one line, with the function standing out from the construct and the address. */
+export function NameText({ text }: { text: string }) {
+  const { construct, subject, source } = partsOf(text);
+  return (
+    <span class="name" title={text}>
+      {construct && <bdi class="muted">{construct} @ </bdi>}
+      <bdi>{subject}</bdi>
+      {source && <bdi class="source"> {source}</bdi>}
+    </span>
+  );
+}
+
+export function ColoredName({ name }: { name: Name }) {
+  return (
+    <span class="colored-name">
+      <span class="swatch" style={{ background: palette.value(name).fill }} />
+      <NameText text={name.text} />
+    </span>
+  );
+}
+
+export function Meter({ fraction, warn }: { fraction: number; warn?: boolean }) {
+  return (
+    <span class={warn ? "meter warn" : "meter"} aria-hidden="true">
+      <span style={{ width: `${100 * clamp(fraction, 0, 1)}%` }} />
+    </span>
+  );
+}
+
+/** Labelled values. Those that are empty or false are left out. */
+export function Facts({ of }: { of: Record<string, string | false | undefined> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(of).map(
+        ([term, value]) =>
+          value && (
+            <div key={term}>
+              <dt>{term}</dt>
+              <dd>
+                <bdi>{value}</bdi>
+              </dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
