@@ -22,9 +22,11 @@ furrow_test(
           unit/ring_decoder_test.cpp
           unit/text_test.cpp
           unit/timebase_test.cpp
+          unit/timeline_test.cpp
           unit/topology_test.cpp
+          unit/view_test.cpp
           ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
-  USES furrow_analysis furrow_collector furrow_probe furrow_ring furrow_rocm_headers rapidcheck)
+  USES furrow_analysis furrow_collector furrow_probe furrow_report furrow_ring furrow_rocm_headers rapidcheck)
 
 furrow_test(
   concurrency_tests

@@ -13,7 +13,7 @@ namespace {
 // What is kept while reading, so that a path that gathers its time slowly is seldom cut.
 constexpr size_t kMostPaths = 200'000;
 // Paths that are new after that many have no name. A share cannot prune: its ranges point to paths.
-constexpr size_t kMostPathsOfShare = 400'000;
+constexpr size_t kMostPathsOfShare = 300'000;
 
 struct Path {
   Path* parent = nullptr;
@@ -138,7 +138,7 @@ class FlameShare {
   void mark(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
   void counter(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
 
-  [[nodiscard]] const PathTree& tree() const { return *tree_; }
+  std::unique_ptr<PathTree> take_tree() { return std::move(tree_); }
 
  private:
   static constexpr int kRecentBits = 10;
@@ -197,9 +197,10 @@ trace::Pass flame_pass(size_t most_frames, Flame& result) {
   const auto tree = std::make_shared<PathTree>();
   return trace::make_pass<FlameShare>([](const trace::Share& /*share*/) { return FlameShare(); },
                                       [tree, &result](FlameShare& share) {
-                                        note_longest(share.tree(), result.longest);
-                                        tree->add(share.tree(),
-                                                  [](const Path& /*path*/) { return true; });
+                                        const std::unique_ptr<PathTree> part = share.take_tree();
+                                        note_longest(*part, result.longest);
+                                        part->prune_to(kMostPaths / 2);
+                                        tree->add(*part, [](const Path& /*path*/) { return true; });
                                         if (tree->paths().size() > kMostPaths)
                                           tree->prune_to(kMostPaths / 2);
                                       },

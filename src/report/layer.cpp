@@ -1,17 +1,6 @@
 #include "report/layer.h"
 
-#include <cmath>
-
 namespace furrow::report {
-
-const std::array<float, 256> kLuck = [] {
-  std::array<float, 256> luck{};
-  for (size_t at = 0; at < luck.size(); ++at) {
-    luck[at] = -1 / std::log((static_cast<float>(at) + 0.5F) / static_cast<float>(luck.size()));
-  }
-  return luck;
-}();
-
 namespace {
 
 void coarsen(Row& row, uint64_t resolution_ns) {
@@ -40,7 +29,7 @@ void Layer::add(const Layer& later) {
   }
 }
 
-void Layer::append(Rows& rows, size_t row, Box box) {
+[[gnu::noinline]] void Layer::append(Rows& rows, size_t row, Box box) {
   if (row >= rows.size()) rows.resize(row + 1);
   // Only around a lost chunk can a range seem to start before the last one ended.
   if (!rows[row].empty()) box.start_ns = std::max(box.start_ns, rows[row].back().end_ns);

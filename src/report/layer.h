@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -15,19 +14,22 @@
 
 namespace furrow::report {
 
-// Quantiles of 1 / x, for an exponentially distributed x.
-extern const std::array<float, 256> kLuck;
+// Depends on `seed` alone, and is distributed nearly as 1 / x is for an exponential x.
+inline float luck_of(uint64_t seed) {
+  seed *= kGoldenRatio;
+  const auto uniform = static_cast<int32_t>((seed ^ seed >> 32) * kGoldenRatio >> 33 | 1);
+  return 0x1p31F / static_cast<float>(uniform) - 0.5F;
+}
 
 struct Box {
-  static Box of(const trace::Event& event, trace::Ending ending) {
+  [[gnu::always_inline]] static Box of(const trace::Event& event, trace::Ending ending) {
     const uint64_t ns = std::max(ending.ns, event.start_ns) - event.start_ns;
-    const float luck = kLuck[event.start_ns * kGoldenRatio >> 56];
     return {.start_ns = event.start_ns,
             .end_ns = event.start_ns + ns,
             .busy_ns = ns,
             .count = 1,
             .name = key_of(*event.label),
-            .claim = static_cast<float>(static_cast<int64_t>(ns + 1)) * luck,
+            .claim = static_cast<float>(static_cast<int64_t>(ns + 1)) * luck_of(event.start_ns),
             .unfinished = ending.unfinished};
   }
 
@@ -47,7 +49,7 @@ struct Box {
 using Row = std::vector<Box>;
 
 // Makes `next` a part of `last`, if they belong together.
-inline bool absorb(Box& last, const Box& next, uint64_t resolution_ns) {
+[[gnu::always_inline]] inline bool absorb(Box& last, const Box& next, uint64_t resolution_ns) {
   if ((last.start_ns ^ next.start_ns) >= resolution_ns) return false;
   if (next.count == 1 && next.busy_ns >= resolution_ns) return false;
   last.end_ns = std::max(last.end_ns, next.end_ns);
@@ -75,11 +77,14 @@ class Layer {
   [[nodiscard]] const Rows& rows_of(size_t thread) const;
 
   // Each row's boxes must come in order.
-  void add(Rows& rows, size_t row, const Box& box) {
-    if (row >= rows.size() || rows[row].empty() || !absorb(rows[row].back(), box, resolution_ns_))
-        [[unlikely]] {
-      append(rows, row, box);
+  [[gnu::always_inline]] void add(Rows& rows, size_t row, const Box& box) {
+    if (row < rows.size() && !rows[row].empty() && absorb(rows[row].back(), box, resolution_ns_))
+        [[likely]] {
+      return;
     }
+    // Field by field, so that the box need not be in memory on the way above.
+    append(rows, row,
+           {box.start_ns, box.end_ns, box.busy_ns, box.count, box.name, box.claim, box.unfinished});
   }
 
   // Adds what came later.

@@ -16,17 +16,19 @@ inline constexpr NameKey kNoName = 0;
 
 inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
-[[gnu::noinline]] inline NameKey key_of(std::string_view domain, std::string_view text,
-                                        std::string_view scope) {
+inline NameKey key_of(std::string_view domain, std::string_view text, std::string_view scope) {
   const std::hash<std::string_view> hash;
   return ((hash(domain) * kGoldenRatio + hash(scope)) * kGoldenRatio + hash(text)) | 1;
 }
 
+[[gnu::noinline]] inline void remember_key(const trace::Label& label) {
+  label.memo = std::bit_cast<void*>(key_of(label.operation->domain, label.name, label.scope()));
+}
+
 // Takes the label's memo for itself.
 inline NameKey key_of(const trace::Label& label) {
-  if (label.memo == nullptr) [[unlikely]] {
-    label.memo = std::bit_cast<void*>(key_of(label.operation->domain, label.name, label.scope()));
-  }
+  if (label.memo == nullptr) [[unlikely]]
+    remember_key(label);
   return std::bit_cast<NameKey>(label.memo);
 }
 

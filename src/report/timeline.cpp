@@ -65,7 +65,8 @@ class TimelineShare {
     if (NestedRows* rows = rows_of(thread)) rows->begin();
   }
 
-  void end(const Thread& thread, const Range& range, Ending ending, size_t depth) {
+  [[gnu::always_inline]] void end(const Thread& thread, const Range& range, Ending ending,
+                                  size_t depth) {
     NestedRows* rows = rows_of(thread);
     if (rows == nullptr) return;
     const NestedRows::Fate fate = rows->end(nested_, range, ending, depth);
@@ -87,7 +88,7 @@ class TimelineShare {
 
   // Spans get their lanes here, since those depend on all that came before.
   void add_to(Timeline& timeline) {
-    timeline.nested.add(nested_);
+    timeline.nested.add(std::exchange(nested_, {0, 0}));
     timeline.lanes.coarsen_to(lanes_.resolution_ns());
     for (const auto& [thread, lanes] : lanes_.threads()) {
       for (const Row& lane : lanes) {

@@ -41,7 +41,8 @@ class NestedRows {
   [[nodiscard]] size_t open() const { return open_; }
 
   // Ranges that end as the innermost one never overlap another that did so at the same depth.
-  Fate end(Layer& layer, const trace::Range& range, trace::Ending ending, size_t depth) {
+  [[gnu::always_inline]] Fate end(Layer& layer, const trace::Range& range, trace::Ending ending,
+                                  size_t depth) {
     if (depth != --open_) [[unlikely]]
       return Fate::kCrossing;
     if (depth >= kMostDepthRows) [[unlikely]]

@@ -54,7 +54,7 @@ class DetailReader {
   DetailReader(Layer& layer, const trace::Thread& thread, std::optional<trace::Ending> last_ending)
       : layer_(layer), rows_(layer, thread), last_ending_(last_ending) {}
 
-  void next_chunk(const trace::Thread& /*thread*/) {}
+  void next_chunk(const trace::Thread& /*thread*/) { has_read_ = true; }
   void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/,
              const trace::Range* /*parent*/) {
     rows_.begin();
@@ -73,10 +73,13 @@ class DetailReader {
   }
   void counter(const trace::Thread& thread, const trace::Event& event) { mark(thread, event); }
 
+  [[nodiscard]] bool has_read() const { return has_read_; }
+
  private:
   Layer& layer_;
   NestedRows rows_;
   std::optional<trace::Ending> last_ending_;
+  bool has_read_ = false;
 };
 
 Layer read_detail(const trace::Trace& trace, const trace::Thread& thread, const Layer& overview,
@@ -90,6 +93,9 @@ Layer read_detail(const trace::Trace& trace, const trace::Thread& thread, const 
   Layer detail(~size_t{0}, resolution_ns);
   DetailReader reader(detail, thread, last_ending);
   trace::replay_nested(trace, thread, window, reader);
+  if (!reader.has_read() && trace.is_complete() && events_of(thread, window) != 0) {
+    throw Error("the trace has changed since it was opened; start `furrow view` again");
+  }
   if (last_ending) return detail;
 
   // The window reaches past what is shown by the overview's resolution. So a shown range that is
