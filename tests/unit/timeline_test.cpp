@@ -18,10 +18,10 @@ using report::Box;
 using report::Layer;
 using report::Timeline;
 
-constexpr Operation kPush = operation("roctxRangePushA");
-constexpr Operation kTask = operation("implicit_task");
-constexpr Operation kStart = operation("roctxRangeStartA");
-constexpr Operation kMark = operation("roctxMarkA");
+constexpr Operation kRangePush = operation("roctxRangePushA");
+constexpr Operation kImplicitTask = operation("implicit_task");
+constexpr Operation kRangeStart = operation("roctxRangeStartA");
+constexpr Operation kRoctxMark = operation("roctxMarkA");
 
 // Writes the threads of one process, and opens the result.
 class Sketch {
@@ -37,7 +37,7 @@ class Sketch {
     return names_.try_emplace({kind, text}, kind, text).first->second;
   }
 
-  void push(const std::string& text) { writers[0].begin(name(kPush, text), now, {}); }
+  void push(const std::string& text) { writers[0].begin(name(kRangePush, text), now, {}); }
   void pop_after(uint64_t ns) { writers[0].end(stack_of(Domain::kRoctx), now += ns); }
 
   trace::Trace& finish() {
@@ -73,19 +73,19 @@ trace::Trace& scribble(Sketch& sketch, uint64_t seed) {
     int& depth = open[{thread, domain}];
     const uint64_t choice = random() % 20;
     if (choice < 8 && depth < 4) {
-      writer.begin(sketch.name(domain == 0 ? kPush : kTask, text), sketch.now, {});
+      writer.begin(sketch.name(domain == 0 ? kRangePush : kImplicitTask, text), sketch.now, {});
       ++depth;
     } else if (choice < 16 && depth > 0) {
       writer.end(stack_of(kDomains[domain]), sketch.now);
       --depth;
     } else if (choice == 16 && spans.size() < 3) {
-      writer.start(sketch.name(kStart, text), sketch.now, spans.emplace_back(step), {});
+      writer.start(sketch.name(kRangeStart, text), sketch.now, spans.emplace_back(step), {});
     } else if (choice == 17 && !spans.empty()) {
       std::swap(spans.back(), spans[random() % spans.size()]);
       writer.stop(Domain::kRoctx, sketch.now, spans.back());
       spans.pop_back();
     } else if (choice == 18) {
-      writer.mark(sketch.name(kMark, text), sketch.now, {});
+      writer.mark(sketch.name(kRoctxMark, text), sketch.now, {});
     } else if (choice == 19) {
       writer.flush();
     }
@@ -193,9 +193,9 @@ TEST(Timeline, CountsWhatHasNoRow) {
   Sketch sketch(3);
   for (size_t at = 0; at < report::kMostDepthRows + 5; ++at) sketch.push("deep");
   for (size_t id = 1; id <= report::kMostLanes + 2; ++id) {
-    sketch.writers[1].start(sketch.name(kStart, "wide"), sketch.now, id, {});
+    sketch.writers[1].start(sketch.name(kRangeStart, "wide"), sketch.now, id, {});
   }
-  sketch.writers[2].mark(sketch.name(kMark, "quiet"), sketch.now, {});
+  sketch.writers[2].mark(sketch.name(kRoctxMark, "quiet"), sketch.now, {});
   const Timeline timeline = timeline_of(sketch.finish(), {.threads = 2});
   EXPECT_EQ(timeline.undrawn, 7U);
   EXPECT_EQ(timeline.threads_left_out, 1U);
