@@ -14,6 +14,7 @@ endfunction()
 furrow_test(
   unit_tests
   SOURCES unit/damage_test.cpp
+          unit/diff_test.cpp
           unit/durations_test.cpp
           unit/function_name_test.cpp
           unit/name_cache_test.cpp

@@ -53,8 +53,8 @@ std::string profile_object(const std::string& path, const diff::Profile& profile
 void write_gate(const diff::Gate& gate, const diff::Comparison& comparison, Output& output) {
   output.buffer() += fmt::format(
       ",\n \"gate\": "
-      R"({{"limit_percent": {}, "passed": {}, "run_is_over": {}, "blind_share": {:.3f}, "message": {})",
-      gate.limit_percent, gate.passed, gate.run_is_over, gate.blind_share,
+      R"({{"limit_percent": {}, "passed": {}, "run_is_over": {}, "noise_percent": {:.2f}, "message": {})",
+      gate.limit_percent, gate.passed, gate.run_is_over, gate.noise_percent,
       json_string(gate_outcome(gate, comparison)));
   JsonList list(output, "ranges");
   for (const auto& [range, percent] : gate.offenders) {

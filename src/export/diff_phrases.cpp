@@ -71,12 +71,9 @@ std::string gate_outcome(const diff::Gate& gate, const diff::Comparison& compari
   const std::string flag = fmt::format("--fail-above {}%", gate.limit_percent);
   if (!comparison.is_reliable()) return flag + " failed: these traces cannot be judged";
   if (gate.passed) {
-    constexpr double kWorthSaying = 0.1;
-    if (gate.blind_share < kWorthSaying) return flag + " passed";
-    return fmt::format(
-        "{} passed, but ranges with {:.0f}% of the time are too noisy or too rare to show so small "
-        "a change",
-        flag, 100 * gate.blind_share);
+    if (gate.noise_percent <= gate.limit_percent) return flag + " passed";
+    return fmt::format("{} passed, but noise could hide a change of up to {:.0f}%", flag,
+                       std::ceil(gate.noise_percent - 0.05));
   }
   constexpr size_t kMostNamed = 3;
   std::vector<std::string> reasons;

@@ -9,7 +9,9 @@ namespace furrow::analysis::diff {
 namespace {
 
 constexpr size_t kFewestCalls = 4;
-constexpr double kCallJitterNs = 100;  // caches, the layout of code, and the recorder itself
+constexpr double kCallJitterNs = 100;   // caches, the layout of code, and the recorder itself
+constexpr double kMachineSpeed = 0.07;  // clock rates, and a neighbour on the same core
+constexpr double kTeamSpeed = 0.09;     // the same, on the worst of several cores
 constexpr double kSumFloor = 0.2;
 constexpr double kSingleFloor = 0.4;
 constexpr double kStallNs = 25e6;  // a few of the scheduler's turns
@@ -37,6 +39,27 @@ double mean_of(std::span<const double> times) {
 std::span<const double> batch_of(const Times& times, size_t batch, size_t batches) {
   return {times.data() + times.size() * batch / batches,
           times.data() + times.size() * (batch + 1) / batches};
+}
+
+double gain_of(Unrest unrest) { return unrest.is_gathered ? 3 : 1; }
+
+// The share by which a busier machine may have made one run the slower. Delays show only a part of
+// what it does, since it holds up the quick calls too.
+double for_rise(Unrest unrest, bool after_is_slower) {
+  return 6 * gain_of(unrest) * unrest.rise(after_is_slower);
+}
+
+// With what an equally busy one may have done by chance.
+double allowance(Unrest unrest, bool after_is_slower) {
+  return for_rise(unrest, after_is_slower) +
+         gain_of(unrest) * std::min({unrest.before, unrest.after, 0.5});
+}
+
+Delay delay_in(std::span<const double> times, double count, double sum) {
+  // A range whose calls differ by design would pass for a machine that is all stalls.
+  constexpr double kMostStretch = 4;
+  const double quick = std::min(count * quantile(times, 0.05), sum);
+  return {quick, std::min(sum - quick, kMostStretch * quick)};
 }
 
 // One of a range's two times in one run.
@@ -76,20 +99,21 @@ Shift shift_of_batches(const Times& before, const Times& after) {
   return {(ratios[(batches - 1) / 2] + ratios[batches / 2]) / 2 - 1, 1.5 * spread};
 }
 
+double spread_of_quickest(const Times& times) {
+  const double enough = (kFewestCalls - 0.5) / static_cast<double>(times.size());
+  return quantile(times, std::max(0.3, enough)) / quantile(times, 0.02) - 1;
+}
+
 // A busy machine only ever adds time. So if the quickest calls agree, they are the undisturbed
 // ones, even where most others were held up.
 Shift shift_of_quickest(const Times& before, const Times& after) {
-  const auto spread = [](const Times& times) {
-    const double enough = (kFewestCalls - 0.5) / static_cast<double>(times.size());
-    return quantile(times, std::max(0.3, enough)) / quantile(times, 0.02) - 1;
-  };
   const double ratio = quantile(after, 0.1) / quantile(before, 0.1);
-  return {ratio - 1, 1.5 * ratio * std::max(spread(before), spread(after))};
+  return {ratio - 1, 1.5 * ratio * std::max(spread_of_quickest(before), spread_of_quickest(after))};
 }
 
 // Sees a change in the tail too, but also every stall. So it asks that the extra time be large, lie
 // in many calls, and be spread over the run.
-Shift shift_of_sums(const Series& before, const Series& after, double unrest) {
+Shift shift_of_sums(const Series& before, const Series& after, Unrest unrest) {
   constexpr size_t kBatches = 4;
   Times gaps;
   for (size_t batch = 0; batch < kBatches; ++batch) {
@@ -103,7 +127,8 @@ Shift shift_of_sums(const Series& before, const Series& after, double unrest) {
   const double quicker = std::min(before.mean(), after.mean());
   const double credible = 2 * quicker + kLongestStallNs / after.count;
   const double noise = std::min(std::max(spells, stalls), credible) +
-                       (kSumFloor + unrest) * quicker + kStallNs / after.count + kCallJitterNs;
+                       (kSumFloor + allowance(unrest, after.mean() > before.mean())) * quicker +
+                       kStallNs / after.count + kCallJitterNs;
   return {after.mean() / before.mean() - 1, noise / before.mean()};
 }
 
@@ -120,12 +145,59 @@ void drop_trivial_calls(Times& before, Times& after) {
   std::erase_if(after, is_trivial);
 }
 
+// The quick calls speak for the longer ones only as far as those moved too. Else what they gained
+// is a fixed cost, such as a slower wake-up, and a smaller share of a longer call.
+double share_at_median(double share, const Times& before, const Times& after) {
+  const double median = quantile(before, 0.5);
+  const double seen = quantile(after, 0.5) / median - 1;
+  const double if_fixed = share * quantile(before, 0.2) / std::min(median, quantile(after, 0.5));
+  const double least = std::abs(if_fixed) < std::abs(share) ? if_fixed : share;
+  return std::clamp(seen, std::min(least, share), std::max(least, share));
+}
+
+// How much of a shift the scheduler may have made.
+double noise_of_stalls(Shift shift, const Times& before, const Times& after, Unrest others) {
+  constexpr double kShortestTurnNs = 1e6;
+  constexpr double kMargin = 1.25;
+  const auto stretch = [](const Times& times) {
+    const Delay delay = delay_in(times, 1, mean_of(times));
+    return delay.extra_ns / delay.quick_ns;
+  };
+  const Unrest own{stretch(before), stretch(after), others.is_gathered};
+  const bool is_slower = shift.share > 0;
+  const double size = std::abs(shift.share);
+  const bool is_small_and_sharp = size < 0.3 && shift.noise < kRunToRun;
+  if (is_small_and_sharp && !others.is_gathered) return 0;
+
+  // Some short calls always slip through, so a real shift shows in the very quickest too.
+  const double of_quickest = quantile(after, 0.02) / quantile(before, 0.02) - 1;
+  const double unconfirmed = std::max(size - (is_slower ? of_quickest : -of_quickest), 0.0);
+  const double noise = std::min(kMargin * unconfirmed,
+                                std::max(allowance(own, is_slower), allowance(others, is_slower)));
+  if (size * quantile(before, 0.2) < kShortestTurnNs) return noise;
+  // Long calls can all be held up.
+  return std::max(noise, std::min(kMargin * size,
+                                  std::max(for_rise(own, is_slower), for_rise(others, is_slower))));
+}
+
+Shift shift_of_typical(const Times& before, const Times& after, Unrest unrest) {
+  Shift shift = std::ranges::min(
+      {shift_of_batches(before, after), shift_of_quickest(before, after)}, {}, &Shift::noise);
+  shift.share = share_at_median(shift.share, before, after);
+  // Calls that are as steady as a clock wait for one. The rest depend on the machine's speed.
+  const double unsteadiness = std::max(spread_of_quickest(before), spread_of_quickest(after));
+  const double run_to_run =
+      std::min(kRunToRun + 8 * unsteadiness, unrest.is_gathered ? kTeamSpeed : kMachineSpeed);
+  return {shift.share,
+          std::max({shift.noise, run_to_run, noise_of_stalls(shift, before, after, unrest)})};
+}
+
 Change scaled(const Series& before, const Series& after, double call_ns, Shift shift, Basis basis) {
   return {before.count * call_ns, (after.count - before.count) * call_ns,
           after.count * call_ns * shift.share, after.count * call_ns * shift.noise, basis};
 }
 
-Change change_of_few(const Calls& before, const Calls& after, Time time, double unrest) {
+Change change_of_few(const Calls& before, const Calls& after, Time time, Unrest unrest) {
   const auto sum = [&](const Calls& calls) {
     return static_cast<double>(time == Time::kSelf ? calls.self().ns : calls.total().ns);
   };
@@ -141,15 +213,14 @@ Change change_of_few(const Calls& before, const Calls& after, Time time, double 
 Delay delay_of(const Calls& calls) {
   if (calls.count() < kFewestCalls) return {};
   const Series series(calls, Time::kSelf);
-  // A range whose calls differ by design would pass for a machine that is all stalls.
-  constexpr double kMostStretch = 4;
-  const double quick = std::min(series.count * quantile(series.times, 0.2), series.sum);
-  return {quick, std::min(series.sum - quick, kMostStretch * quick)};
+  return delay_in(series.times, series.count, series.sum);
 }
 
-Change single_change(double before_ns, double after_ns, double unrest) {
+Change single_change(double before_ns, double after_ns, Unrest unrest) {
   return {before_ns, 0, after_ns - before_ns,
-          (kSingleFloor + unrest) * std::min(before_ns, after_ns) + kStallNs, Basis::kFewCalls};
+          (kSingleFloor + allowance(unrest, after_ns > before_ns)) * std::min(before_ns, after_ns) +
+              kStallNs,
+          Basis::kFewCalls};
 }
 
 double undisturbed_ns(const Calls& calls, Time time) {
@@ -159,7 +230,7 @@ double undisturbed_ns(const Calls& calls, Time time) {
 }
 
 Change change_between(const Calls& calls_before, const Calls& calls_after, Time time,
-                      double unrest) {
+                      Unrest unrest) {
   if (std::min(calls_before.count(), calls_after.count()) < kFewestCalls) {
     return change_of_few(calls_before, calls_after, time, unrest);
   }
@@ -169,12 +240,10 @@ Change change_between(const Calls& calls_before, const Calls& calls_after, Time 
   Times new_times = after.times;
   drop_trivial_calls(old_times, new_times);
 
-  Shift typical = std::ranges::min(
-      {shift_of_batches(old_times, new_times), shift_of_quickest(old_times, new_times)}, {},
-      &Shift::noise);
+  Shift typical = shift_of_typical(old_times, new_times, unrest);
   const double median_ns =
       std::min(quantile(old_times, 0.5), quantile(new_times, 0.5) / (1 + typical.share));
-  typical.noise = std::hypot(typical.noise, kRunToRun) + kCallJitterNs / median_ns;
+  typical.noise += kCallJitterNs / median_ns;
 
   const Shift sums = shift_of_sums(before, after, unrest);
   const double disagreement = std::abs(sums.share - typical.share);

@@ -41,13 +41,25 @@ struct Delay {
   double extra_ns = 0;
 };
 
-Delay delay_of(const Calls& calls);  // nothing, if there are few
+Delay delay_of(const Calls& calls);  // of their self time; nothing, if there are few
 
-// `unrest` is the share by which the machine may have stretched one run more than the other.
-Change change_between(const Calls& before, const Calls& after, Time time, double unrest);
+// The share by which the machine seems to have stretched each run.
+struct Unrest {
+  double before = 0;
+  double after = 0;
+  bool is_gathered = false;  // in a parent, from all its children and from the slowest of its team
+
+  // How much more stretched the slower run is.
+  [[nodiscard]] double rise(bool after_is_slower) const {
+    const double ratio = (1 + after) / (1 + before);
+    return std::fmax((after_is_slower ? ratio : 1 / ratio) - 1, 0);
+  }
+};
+
+Change change_between(const Calls& before, const Calls& after, Time time, Unrest unrest);
 
 // For something that happened once in each run.
-Change single_change(double before_ns, double after_ns, double unrest);
+Change single_change(double before_ns, double after_ns, Unrest unrest);
 
 // The time of calls that have nothing to be compared with, without what may be stalls.
 double undisturbed_ns(const Calls& calls, Time time);

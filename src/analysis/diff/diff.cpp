@@ -31,7 +31,7 @@ Cause cause_of(const Change& change) {
 }
 
 // A busy machine holds up all ranges alike, so the others tell what it did to one of them.
-class Unrest {
+class UnrestGauge {
  public:
   struct Delays {
     Delay before;
@@ -43,7 +43,7 @@ class Unrest {
     return {delay_of(range.before->calls), delay_of(range.after->calls)};
   }
 
-  explicit Unrest(const std::vector<RangeChange>& ranges) {
+  explicit UnrestGauge(const std::vector<RangeChange>& ranges) {
     for (const RangeChange& range : ranges) {
       const auto [before, after] = delays_of(range);
       all_.before = {all_.before.quick_ns + before.quick_ns,
@@ -52,13 +52,11 @@ class Unrest {
     }
   }
 
-  [[nodiscard]] double without(const Delays& own) const {
+  [[nodiscard]] Unrest without(const Delays& own) const {
     const auto stretch = [](const Delay& all, const Delay& part) {
       return (all.extra_ns - part.extra_ns) / std::max(all.quick_ns - part.quick_ns, kLeastNs);
     };
-    const double before = stretch(all_.before, own.before);
-    const double after = stretch(all_.after, own.after);
-    return 2 * std::abs(after - before) + std::min(before, after);
+    return {stretch(all_.before, own.before), stretch(all_.after, own.after)};
   }
 
  private:
@@ -92,9 +90,10 @@ class Judge {
     const Calls& after = range.after->calls;
     const bool is_leaf =
         before.self().ns == before.total().ns && after.self().ns == after.total().ns;
-    const double unrest = unrest_.without(Unrest::delays_of(range));
+    const Unrest unrest = unrest_.without(UnrestGauge::delays_of(range));
     range.self = change_between(before, after, Time::kSelf, unrest);
-    range.total = is_leaf ? range.self : change_between(before, after, Time::kTotal, unrest);
+    const Unrest gathered{unrest.before, unrest.after, true};
+    range.total = is_leaf ? range.self : change_between(before, after, Time::kTotal, gathered);
     if (range.entry().kind->is_wait) {
       // A wait is the small difference of two long times, and has the noise of those.
       for (Change* change : {&range.self, &range.total}) {
@@ -113,14 +112,54 @@ class Judge {
   // The run's length is a single measurement, and shows only a large change. The sum of what the
   // ranges show is much finer, and includes those that are each too small to matter.
   void judge_run() const {
-    const Change length =
-        single_change(static_cast<double>(comparison_.before.duration_ns),
-                      static_cast<double>(comparison_.after.duration_ns), unrest_.without({}));
-    const Change sum = sum_of_ranges(length);
-    const bool length_tells_more =
-        length.is_beyond_noise() && std::abs(length.ns() - sum.ns()) > length.noise_ns;
-    comparison_.run = length_tells_more ? length : sum;
-    if (comparison_.run.is_beyond_noise()) comparison_.verdict = direction_of(comparison_.run);
+    constexpr double kFairlySteady = 0.15;
+    Change run{.basis = Basis::kTypical};
+    // The time outside ranges, and in those that have too few calls to be judged one by one.
+    auto rest_before_ns = static_cast<double>(comparison_.before.outside_ns);
+    auto rest_after_ns = static_cast<double>(comparison_.after.outside_ns);
+    double unmatched_ns = 0;
+    double noise_ns = 0;
+    double doubt_ns = 0;  // from ranges that make the sum truer, but cannot make it count
+    for (const RangeChange& range : comparison_.ranges) {
+      const double weight = 1 / width_of(range);
+      const Change& self = range.self;
+      const bool is_wait = range.entry().kind->is_wait;
+      if (self.basis == Basis::kFewCalls && !self.is_beyond_noise() && !is_wait) {
+        rest_before_ns += weight * self_ns_of(range.before);
+        rest_after_ns += weight * self_ns_of(range.after);
+        continue;
+      }
+      run.base_ns += weight * self.base_ns;
+      if (is_wait) continue;
+      if (!is_matched(range)) {
+        unmatched_ns +=
+            std::copysign(weight * undisturbed_ns(range.entry().calls, Time::kSelf), self.ns());
+      } else if (self.is_beyond_noise() || self.noise_ns < kFairlySteady * self.base_ns) {
+        if (self.is_beyond_noise()) {
+          noise_ns = std::hypot(noise_ns, weight * self.noise_ns);
+        } else {
+          doubt_ns += weight * std::abs(self.ns());
+        }
+        run.by_count_ns += weight * self.by_count_ns;
+        run.by_call_ns += weight * self.by_call_ns;
+      }
+    }
+    const Change rest = single_change(rest_before_ns, rest_after_ns, unrest_.without({}));
+    if (rest.is_beyond_noise()) {
+      run.by_count_ns += unmatched_ns;
+      run.by_call_ns += rest.ns();
+      noise_ns = std::hypot(noise_ns, rest.noise_ns);
+    } else {
+      // A new range around old work is no new work: as much time has gone from the rest.
+      run.by_count_ns += std::clamp(unmatched_ns + rest.ns(), std::min(unmatched_ns, 0.0),
+                                    std::max(unmatched_ns, 0.0));
+    }
+    run.base_ns += rest.base_ns;
+    run.noise_ns = std::max(
+        {kRunToRun * run.base_ns, kRunToRun * run.base_ns / 2 + doubt_ns, noise_ns, kLeastNs});
+    comparison_.run = run;
+    comparison_.unrest = unrest_.without({});
+    if (run.is_beyond_noise()) comparison_.verdict = direction_of(run);
   }
 
  private:
@@ -132,36 +171,8 @@ class Judge {
     return std::min(range.entry().calls.threads(), std::max(std::ceil(busy_threads), 1.0));
   }
 
-  [[nodiscard]] Change sum_of_ranges(const Change& length) const {
-    Change sum{.basis = Basis::kTypical};
-    double outside_ns = length.base_ns;  // of any range, before
-    double unjudged_ns = length.ns();    // the change outside ranges, and in those with few calls
-    double unmatched_ns = 0;
-    for (const RangeChange& range : comparison_.ranges) {
-      const double weight = 1 / width_of(range);
-      const bool is_judged = range.self.basis != Basis::kFewCalls || range.self.is_beyond_noise();
-      outside_ns -= weight * self_ns_of(range.before);
-      if (is_judged) unjudged_ns -= weight * (self_ns_of(range.after) - self_ns_of(range.before));
-      sum.base_ns += weight * range.self.base_ns;
-      if (range.entry().kind->is_wait) continue;
-      if (!is_matched(range)) {
-        unmatched_ns += std::copysign(weight * undisturbed_ns(range.entry().calls, Time::kSelf),
-                                      range.self.ns());
-      } else if (range.self.is_beyond_noise()) {
-        sum.by_count_ns += weight * range.self.by_count_ns;
-        sum.by_call_ns += weight * range.self.by_call_ns;
-      }
-    }
-    // A new range around old work is no new work: as much time has gone from where it was before.
-    sum.by_count_ns += std::clamp(unmatched_ns + unjudged_ns, std::min(unmatched_ns, 0.0),
-                                  std::max(unmatched_ns, 0.0));
-    sum.base_ns += std::max(outside_ns, 0.0);
-    sum.noise_ns = std::max(kRunToRun * sum.base_ns, kLeastNs);
-    return sum;
-  }
-
   Comparison& comparison_;
-  Unrest unrest_;
+  UnrestGauge unrest_;
   double run_ns_;
 };
 
@@ -185,12 +196,29 @@ double slowdown_percent(const RangeChange& range) {
   return total_may_hide_it ? range.total.percent_of_base(range.self.ns()) : 0;
 }
 
+double usual_noise_percent(const std::vector<RangeChange>& ranges) {
+  std::vector<std::pair<double, double>> noises;  // and their weights
+  double all_ns = 0;
+  for (const RangeChange& range : ranges) {
+    if (!is_matched(range) || range.entry().kind->is_wait) continue;
+    noises.emplace_back(range.self.percent_of_base(range.self.noise_ns), range.self.base_ns);
+    all_ns += range.self.base_ns;
+  }
+  std::ranges::sort(noises);
+  double seen_ns = 0;
+  for (const auto& [percent, ns] : noises) {
+    seen_ns += ns;
+    if (seen_ns >= 0.75 * all_ns) return percent;
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool Comparison::is_reliable() const { return std::ranges::none_of(warnings, &Warning::spoils); }
 
 Comparison compare(Profile before, Profile after) {
-  Comparison comparison{std::move(before), std::move(after), {}, {}, {}, {}};
+  Comparison comparison{std::move(before), std::move(after)};
   const std::vector<Pair> pairs = match(comparison.before, comparison.after);
   comparison.ranges.reserve(pairs.size());
   for (const Pair& pair : pairs) comparison.ranges.push_back({pair});
@@ -208,17 +236,11 @@ Gate apply_gate(const Comparison& comparison, double limit_percent) {
   gate.limit_percent = limit_percent;
   gate.run_is_over =
       comparison.verdict == Verdict::kSlower && comparison.run.percent() > limit_percent;
-  double all_ns = 0;
-  double blind_ns = 0;
   for (const RangeChange& range : comparison.ranges) {
     const double percent = slowdown_percent(range);
     if (percent > limit_percent) gate.offenders.push_back({&range, percent});
-    if (range.entry().kind->is_wait) continue;
-    all_ns += range.self.base_ns;
-    if (range.self.percent_of_base(range.self.noise_ns) > limit_percent)
-      blind_ns += range.self.base_ns;
   }
-  gate.blind_share = blind_ns / std::max(all_ns, 1.0);
+  gate.noise_percent = usual_noise_percent(comparison.ranges);
   gate.passed = comparison.is_reliable() && !gate.run_is_over && gate.offenders.empty();
   return gate;
 }

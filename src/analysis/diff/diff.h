@@ -31,8 +31,11 @@ struct RangeChange : Pair {
   bool matters = false;  // it changed by enough of the run to count
 
   [[nodiscard]] const Entry& entry() const { return after != nullptr ? *after : *before; }
-  // The one that the verdict is about.
-  [[nodiscard]] const Change& change() const { return cause == Cause::kChildren ? total : self; }
+  // The one that the verdict is about. With no verdict, the one that holds most of the time.
+  [[nodiscard]] const Change& change() const {
+    const bool is_shell = verdict == Verdict::kSame && 2 * self.base_ns < total.base_ns;
+    return cause == Cause::kChildren || is_shell ? total : self;
+  }
 };
 
 // A reason to doubt the comparison.
@@ -45,12 +48,13 @@ struct Warning {
 struct Comparison {
   Profile before;
   Profile after;
-  Change run;
+  Change run{};
+  Unrest unrest{};
   Verdict verdict = Verdict::kSame;  // of the run
   // By time: first those that changed themselves, then those that changed through others, then the
   // rest.
-  std::vector<RangeChange> ranges;
-  std::vector<Warning> warnings;
+  std::vector<RangeChange> ranges{};
+  std::vector<Warning> warnings{};
 
   [[nodiscard]] bool is_complete() const { return before.is_whole() && after.is_whole(); }
   [[nodiscard]] bool is_reliable() const;
@@ -68,7 +72,7 @@ struct Gate {
   bool passed = false;
   bool run_is_over = false;
   std::vector<Offender> offenders;  // in the order of Comparison::ranges
-  double blind_share = 0;           // of the self time, in ranges whose noise is above the limit
+  double noise_percent = 0;         // ranges with three quarters of the time have no more than this
 };
 
 Gate apply_gate(const Comparison& comparison, double limit_percent);

@@ -20,8 +20,8 @@ class Profiler {
   void mark(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
   void counter(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
 
-  void begin(const trace::Thread& thread, trace::Range& range, const trace::Range* /*parent*/) {
-    range.memo = &entry_for(thread, *range.label);
+  void begin(const trace::Thread& /*thread*/, trace::Range& range, const trace::Range* /*parent*/) {
+    range.memo = &entry_for(*range.label);
   }
 
   void end(const trace::Thread& thread, const trace::Range& range, trace::Ending ending,
@@ -29,6 +29,7 @@ class Profiler {
     auto* entry = static_cast<Entry*>(range.memo);
     const uint64_t total_ns = ending.ns - range.start_ns;
     profile_.unfinished += ending.unfinished ? 1 : 0;
+    busy_ns_of(thread.index) += range.self_ns;
     if (range.start_ns < from_ns_) [[unlikely]] {
       resumed_.push_back({thread.index, entry, range.start_ns, range.self_ns, total_ns});
     } else {
@@ -37,6 +38,7 @@ class Profiler {
   }
 
   void suspend(const trace::Thread& thread, const trace::Range& range) {
+    busy_ns_of(thread.index) += range.self_ns;
     suspended_.push_back(
         {thread.index, static_cast<Entry*>(range.memo), range.start_ns, range.self_ns, 0});
   }
@@ -44,7 +46,8 @@ class Profiler {
   void span(const trace::Thread& thread, const trace::Event& event, trace::Ending ending) {
     const uint64_t ns = ending.ns - event.start_ns;
     profile_.unfinished += ending.unfinished ? 1 : 0;
-    entry_for(thread, *event.label).calls.add(thread.index, event.start_ns, ns, ns);
+    busy_ns_of(thread.index) += ns;
+    entry_for(*event.label).calls.add(thread.index, event.start_ns, ns, ns);
   }
 
   void merge(Profiler& later) {
@@ -62,15 +65,19 @@ class Profiler {
       open_self_ns_[{piece.thread, ours(*piece.entry), piece.start_ns}] += piece.self_ns;
     }
     profile_.unfinished += later.profile_.unfinished;
-    threads_.merge(later.threads_);
+    for (const auto& [thread, ns] : later.busy_ns_) busy_ns_[thread] += ns;
   }
 
-  Profile finish() && {
+  Profile finish(uint64_t duration_ns) && {
     for (Entry& entry : profile_.entries) {
       entry.calls.settle();
       profile_.self_ns += entry.calls.self().ns;
     }
-    profile_.threads = threads_.size();
+    uint64_t busiest_ns = 0;
+    for (const auto& [thread, ns] : busy_ns_) busiest_ns = std::max(busiest_ns, ns);
+    profile_.duration_ns = duration_ns;
+    profile_.outside_ns = duration_ns - std::min(busiest_ns, duration_ns);
+    profile_.threads = busy_ns_.size();
     return std::move(profile_);
   }
 
@@ -89,15 +96,21 @@ class Profiler {
     std::unordered_map<std::string, size_t> count_of_stem;
   };
 
-  Entry& entry_for(const trace::Thread& thread, const trace::Label& label) {
+  uint64_t& busy_ns_of(size_t thread) {
+    if (last_busy_ == nullptr || last_busy_->first != thread) [[unlikely]] {
+      last_busy_ = &*busy_ns_.try_emplace(thread).first;
+    }
+    return last_busy_->second;
+  }
+
+  Entry& entry_for(const trace::Label& label) {
     if (label.memo == nullptr) [[unlikely]] {
-      learn(thread, label);
+      learn(label);
     }
     return *static_cast<Entry*>(label.memo);
   }
 
-  [[gnu::noinline]] void learn(const trace::Thread& thread, const trace::Label& label) {
-    threads_.insert(thread.index);
+  [[gnu::noinline]] void learn(const trace::Label& label) {
     const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation)};
     label.memo = &find_entry(*profile_.kinds.insert(kind).first, label.name);
   }
@@ -122,7 +135,8 @@ class Profiler {
   uint64_t from_ns_;
   Profile profile_;
   std::unordered_map<const Kind*, Names> names_;
-  std::set<size_t> threads_;
+  std::map<size_t, uint64_t> busy_ns_;  // by thread
+  std::pair<const size_t, uint64_t>* last_busy_ = nullptr;
   std::vector<Piece> resumed_;
   std::vector<Piece> suspended_;
   std::map<std::tuple<size_t, const Entry*, uint64_t>, uint64_t>
@@ -138,8 +152,7 @@ Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
       [&whole](Profiler& part) { whole.merge(part); }, [] {});
   trace::run_passes(trace, {pass}, progress);
 
-  Profile profile = std::move(whole).finish();
-  profile.duration_ns = trace.period().length();
+  Profile profile = std::move(whole).finish(trace.period().length());
   profile.dropped = trace.total(Severity::kDropped);
   profile.is_complete = trace.is_complete();
   profile.run = trace.run;

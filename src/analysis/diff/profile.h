@@ -35,6 +35,7 @@ struct Profile {
   std::deque<Entry> entries;
   uint64_t duration_ns = 0;  // of the part that the filter keeps
   uint64_t self_ns = 0;      // of all ranges
+  uint64_t outside_ns = 0;   // for which the busiest thread was in no range
   uint64_t unfinished = 0;
   uint64_t dropped = 0;
   size_t threads = 0;  // that have ranges

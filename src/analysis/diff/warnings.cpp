@@ -60,6 +60,13 @@ std::vector<Warning> warnings_on(const Comparison& comparison) {
                                     before.run.outcome.code, after.run.outcome.code),
                         true});
   }
+  for (const bool is_after : {false, true}) {
+    constexpr double kMuchBusier = 0.25;
+    if (comparison.unrest.rise(is_after) < kMuchBusier) continue;
+    warnings.push_back({"unsteady", fmt::format("calls are much less steady in the run {}; if the "
+                                                "machine was busier then, record it again",
+                                                is_after ? "after" : "before")});
+  }
   const auto note_difference = [&](const char* key, const auto& old, const auto& now,
                                    std::string_view what) {
     if (old == now) return;
