@@ -8,15 +8,15 @@ import { fileURLToPath } from "node:url";
 
 const [packages, output] = process.argv.slice(2).map((path) => resolve(path));
 const sources = fileURLToPath(new URL("src", import.meta.url));
-/** @type {typeof import("esbuild")} */
-const esbuild = createRequire(packages)("esbuild");
+/** @type {(name: "esbuild") => typeof import("esbuild")} */
+const load = createRequire(packages);
 
-const { outputFiles, metafile } = esbuild.buildSync({
+const { outputFiles, metafile } = load("esbuild").buildSync({
   absWorkingDir: sources,
   entryPoints: ["main.ts", "style/main.css"],
   nodePaths: [packages],
   tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "preact", strict: true } },
-  target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+  target: ["es2022", "chrome111", "firefox115", "safari17.2"],
   loader: { ".svg": "dataurl" },
   outdir: "unused",
   bundle: true,

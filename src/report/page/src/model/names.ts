@@ -1,7 +1,7 @@
 import type { Name } from "../data";
 import { overview } from "./overview";
 
-const UNLISTED: Name = { text: "(name not listed)", domain: "" };
+const UNLISTED: Name = { text: "(name not listed)", domain: "", color: "#8c97a8" };
 const names = [...overview.names];
 const extras = new Map<string, number>();
 

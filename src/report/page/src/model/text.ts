@@ -19,7 +19,8 @@ function makePrintable(value: unknown): void {
   if (typeof value !== "object" || value === null) return;
   if (Array.isArray(value) && typeof value[0] === "number") return;
   const fields = value as Record<string, unknown>;
-  for (const [key, field] of Object.entries(fields)) {
+  for (const key in fields) {
+    const field = fields[key];
     if (typeof field === "string") fields[key] = printable(field);
     else makePrintable(field);
   }

@@ -59,7 +59,11 @@ function layOut(fullWidth: number): Placed[] {
     placed.push({ node, x: 0, width: fullWidth });
   }
   const place = (node: Node, x: number, width: number) => {
-    if (width < 0.5) return;
+    if (width < 1) {
+      // Of the frames that share a pixel, the one at its edge stands for all.
+      if (Math.floor(x + width) > Math.floor(x)) placed.push({ node, x: Math.floor(x), width: 1 });
+      return;
+    }
     placed.push({ node, x, width });
     const scale = width / Math.max(node.total, childrenTotal(node), 1);
     for (const child of node.children) {

@@ -130,7 +130,7 @@ function RangeRow({ index }: { index: number }) {
         </td>
       ))}
       <td class="muted">{stats && duration(stats.min_ns)}</td>
-      <td class="picture">{stats && <Histogram stats={stats} />}</td>
+      <td class="picture">{stats && stats.max_ns > stats.min_ns && <Histogram stats={stats} />}</td>
       <td class="words">{stats && duration(stats.max_ns)}</td>
     </tr>
   );

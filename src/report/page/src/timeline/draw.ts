@@ -26,11 +26,13 @@ function paintThread(painter: RowPainter, lane: Lane): number | null {
       y: rowY(lane, rows[at].row),
       opacity,
       cover: lane.folded ? rows.at(at + 1) : undefined,
+      overlays: lane.folded && at > 0 && (!names || opacity < 1),
     });
-    painter.sawAggregates = false as boolean;
-    rows.forEach((row, at) => painter.paint(row, stretch, look(at, names ? DIMMED : 1)));
+    const aggregated = rows.map((row, at) =>
+      painter.paint(row, stretch, look(at, names ? DIMMED : 1)),
+    );
     if (names) rows.forEach((row, at) => painter.paint(only(row, names), stretch, look(at, 1)));
-    if (painter.sawAggregates) coarsest = Math.max(coarsest ?? 0, stretch.resolution);
+    if (aggregated.includes(true)) coarsest = Math.max(coarsest ?? 0, stretch.resolution);
   }
   return coarsest;
 }

@@ -1,7 +1,7 @@
 // The mouse, touch and wheel on the timeline. A plain turn of the wheel is left to scroll.
 
 import { batch } from "@preact/signals";
-import type { JSX } from "preact";
+import type { HTMLAttributes } from "preact";
 import { type Point, pointOf } from "../widgets/canvas";
 import { hideTip, showTip } from "../widgets/tooltip";
 import { BoxSummary } from "./box_summary";
@@ -86,7 +86,7 @@ function onDblClick(event: MouseEvent): void {
   else zoom(2, pointOf(event).x / viewport.value.width);
 }
 
-export const gestures: JSX.HTMLAttributes<HTMLCanvasElement> = {
+export const gestures: HTMLAttributes<HTMLCanvasElement> = {
   onPointerDown,
   onPointerMove,
   onPointerUp,

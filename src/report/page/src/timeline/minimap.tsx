@@ -4,7 +4,7 @@ import { max } from "d3-array";
 import { wholeRun } from "../model/boxes";
 import { clamp } from "../model/format";
 import { nameAt } from "../model/names";
-import { threads } from "../model/overview";
+import { overview, threads } from "../model/overview";
 import { Canvas, type Pen, pointOf, type Size, snap } from "../widgets/canvas";
 import { colors } from "../widgets/theme";
 import { centerOn, lengthOf, middleOf, view, whole, zoomTo } from "./state";
@@ -14,13 +14,25 @@ const NARROWEST_WINDOW = 3;
 
 const fractionOf = (time: number) => clamp((time - whole.from) / lengthOf(whole), 0, 1);
 
+/** Waits that are no part of another wait, as a barrier's waiting is of the barrier. */
+function outermostWaits(): (name: number) => boolean {
+  const inner = new Set<number>();
+  const path: number[] = [];
+  for (const [depth, name] of overview.flame) {
+    path[depth] = name;
+    if (depth > 0 && nameAt(path[depth - 1]).waits) inner.add(name);
+  }
+  return (name) => nameAt(name).waits === true && !inner.has(name);
+}
+
 /** For each bin, the time in outermost ranges less the time in waits. */
 function measureWork(): Float64Array {
   const work = new Float64Array(BINS + 1);
+  const isWait = outermostWaits();
   for (const row of [...wholeRun.rowsOfThread.values()].flat()) {
     const nested = row.row < threads[row.thread].depth_rows;
     for (let at = 0; nested && at < row.start.length; at++) {
-      const sign = (row.row === 0 ? 1 : 0) - (nameAt(row.name[at]).waits ? 1 : 0);
+      const sign = (row.row === 0 ? 1 : 0) - (isWait(row.name[at]) ? 1 : 0);
       if (sign === 0 || row.busy[at] === 0) continue;
       const level = (sign * row.busy[at]) / (row.end[at] - row.start[at]);
       const [left, right] = [BINS * fractionOf(row.start[at]), BINS * fractionOf(row.end[at])];

@@ -2,7 +2,7 @@
 
 import type { Row } from "../data";
 import { busyBefore, firstAtLeast } from "../model/boxes";
-import { counted, duration } from "../model/format";
+import { clamp, counted, duration } from "../model/format";
 import { nameAt, spellings } from "../model/names";
 import { holdsMarks } from "../model/overview";
 import { label, NARROWEST_LABEL, type Pen, snap } from "../widgets/canvas";
@@ -13,6 +13,7 @@ import { lengthOf, type Span } from "./state";
 export const BOX_HEIGHT = ROW_HEIGHT - 1;
 const NARROWEST_BOX = 1.5;
 const NARROWEST_OUTLINED = 5;
+const ROOM_AROUND_LONE_BOX = 12;
 const IDLE_OPACITY = 0.3;
 const HATCH_SPACING = 6;
 
@@ -21,12 +22,11 @@ export interface Look {
   opacity: number;
   /** A row that will be painted over this one, and would garble labels. */
   cover?: Row;
+  /** Whether this row is itself painted over another. */
+  overlays: boolean;
 }
 
 export class RowPainter {
-  /** Whether any box so far was an aggregate in the data, and not only on the screen. */
-  sawAggregates = false;
-
   private readonly paintOf = palette.value;
   private readonly colors = colors.value;
   private readonly nsPerPixel: number;
@@ -44,19 +44,22 @@ export class RowPainter {
     return (time - this.view.from) / this.nsPerPixel;
   }
 
-  paint(row: Row, within: Span, look: Look): void {
+  /** Says whether it met boxes that are aggregates in the data, and not only on the screen. */
+  paint(row: Row, within: Span, look: Look): boolean {
     const [from, to] = [Math.max(within.from, this.view.from), Math.min(within.to, this.view.to)];
-    if (from >= to) return;
+    if (from >= to) return false;
+    let metAggregates = false;
     this.fill = "";
     let at = firstAtLeast(row.end, from);
     while (at < row.start.length && row.start[at] <= to) {
       const left = this.x(Math.max(row.start[at], from));
       const right = this.x(Math.min(row.end[at], to));
-      if (row.count[at] > 1) this.sawAggregates = true;
+      metAggregates ||= row.count[at] > 1;
       if (right - left < NARROWEST_BOX) at = this.paintColumn(row, at, Math.floor(left), look);
       else this.paintBox(row, at++, snap(left), snap(right) - snap(left), look);
     }
     this.pen.globalAlpha = 1;
+    return metAggregates;
   }
 
   private use(fill: string, opacity: number): void {
@@ -67,8 +70,12 @@ export class RowPainter {
   /** Solid up to the share of the time that ranges cover, and pale above. */
   private paintLevel(name: number, x: number, width: number, busy: number, look: Look): void {
     const { fill } = this.paintOf(nameAt(name));
-    const idle = Math.min(BOX_HEIGHT - 2, Math.round(BOX_HEIGHT * Math.max(0, 1 - busy)));
-    if (idle > 0) {
+    const idle = clamp(
+      Math.round(BOX_HEIGHT * (1 - busy)),
+      0,
+      BOX_HEIGHT - (look.overlays ? 0 : 2),
+    );
+    if (idle > 0 && !look.overlays) {
       this.use(fill, look.opacity * IDLE_OPACITY);
       this.pen.fillRect(x, look.y, width, idle);
     }
@@ -89,9 +96,13 @@ export class RowPainter {
     const totals = busyBefore(row);
     const busy = totals[next] - totals[first];
     const typical = firstAtLeast(totals, totals[first] + busy / 2, first + 1) - 1;
-    const width = Math.max(1, Math.min(3, Math.round(this.x(row.end[next - 1])) - x));
-    const alone = next === first + 1 && row.count[first] === 1 && !look.cover;
-    const level = alone && busy > this.nsPerPixel / 2 ? 1 : busy / (width * this.nsPerPixel);
+    // With room around it, even the briefest range is drawn in full, or it would be overlooked.
+    const room = ROOM_AROUND_LONE_BOX * this.nsPerPixel;
+    const crowded =
+      row.start[first] - row.end[first - 1] < room || row.start[next] - row.end[next - 1] < room;
+    const alone = !crowded && !look.overlays;
+    const width = clamp(Math.round(this.x(row.end[next - 1])) - x, alone ? 2 : 1, 3);
+    const level = alone ? 1 : busy / (width * this.nsPerPixel);
     this.paintLevel(row.name[typical], snap(x), snap(x + width) - snap(x), level, look);
     if (row.unfinished[next - 1]) this.paintUnfinished(x + width, 2, look);
     return next;

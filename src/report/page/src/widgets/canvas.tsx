@@ -1,5 +1,5 @@
 import { effect, signal, useSignal } from "@preact/signals";
-import type { JSX } from "preact";
+import type { HTMLAttributes } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 export type Pen = CanvasRenderingContext2D;
@@ -31,7 +31,7 @@ export function pointOf(event: MouseEvent): Point {
   return { x: event.clientX - left, y: event.clientY - top };
 }
 
-interface Props extends JSX.HTMLAttributes<HTMLCanvasElement> {
+interface Props extends HTMLAttributes<HTMLCanvasElement> {
   /** Runs again when the size changes, or a signal that it has read. It draws in CSS pixels. */
   draw: (pen: Pen, size: Size) => void;
   onMeasure?: (size: Size) => void;
@@ -63,10 +63,12 @@ export function Canvas({ draw, onMeasure, ...attributes }: Props) {
         const pen = element.current?.getContext("2d");
         const [{ width, height }, ratio] = [size.value, pixelRatio.value];
         if (!pen || width === 0) return;
-        pen.canvas.width = Math.round(width * ratio);
-        pen.canvas.height = Math.round(height * ratio);
+        const dots = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
+        if (pen.canvas.width === dots.width && pen.canvas.height === dots.height) pen.reset();
+        else Object.assign(pen.canvas, dots);
         pen.scale(ratio, ratio);
         pen.font = `11px ${getComputedStyle(pen.canvas).fontFamily}`;
+        pen.textRendering = "optimizeSpeed"; // No ligatures, which would make "0x1" a product.
         pen.textBaseline = "middle";
         draw(pen, size.value);
       }),

@@ -1,6 +1,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { Name } from "../data";
 import { placeOf } from "../model/names";
+import { overview } from "../model/overview";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
 export const dark = signal(system.matches);
@@ -44,15 +45,30 @@ function inkOn(color: string): string {
   return 0.299 * red + 0.587 * green + 0.114 * blue > 140 ? "#000" : "#fff";
 }
 
-const HUES = 18;
+const HUES = 12;
+
+/** A hash, so that colours mostly last from run to run. The largest places get a hue each. */
+function assignHues(): (place: string) => number {
+  const hues = new Map<string, number>();
+  for (const { text, waits, color } of overview.names) {
+    if (hues.size === HUES) break;
+    if (waits || color || hues.has(placeOf(text))) continue;
+    let hue = hash(placeOf(text)) % HUES;
+    while ([...hues.values()].includes(hue)) hue = (hue + 5) % HUES;
+    hues.set(placeOf(text), hue);
+  }
+  return (place) => hues.get(place) ?? (hash(place) % HUES) + 0.5;
+}
+
+const hueOf = assignHues();
 
 function choosePaint(name: Name, isDark: boolean, { wait, muted, text }: Colors): Paint {
   if (name.waits) return { fill: wait, ink: muted };
   if (name.color) return { fill: name.color, ink: inkOn(name.color) };
-  // By place, so that an OpenMP region has one colour on all of its threads, and in every report.
-  const lot = hash(placeOf(name.text)) % (2 * HUES);
-  const lightness = (isDark ? 0.46 : 0.77) + (lot < HUES ? 0 : 0.06);
-  return { fill: `oklch(${lightness} 0.085 ${(lot % HUES) * (360 / HUES)})`, ink: text };
+  // By place, so that an OpenMP region has one colour on all of its threads.
+  const hue = hueOf(placeOf(name.text));
+  const lightness = (isDark ? 0.45 : 0.77) + (Math.floor(hue) % 2) * 0.06;
+  return { fill: `oklch(${lightness} 0.085 ${(360 * hue) / HUES})`, ink: text };
 }
 
 export const palette = computed(() => {
