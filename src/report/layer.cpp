@@ -29,8 +29,9 @@ void Layer::add(const Layer& later) {
   }
 }
 
-[[gnu::noinline]] void Layer::append(Rows& rows, size_t row, Box box) {
+void Layer::add(Rows& rows, size_t row, Box box) {
   if (row >= rows.size()) rows.resize(row + 1);
+  if (!rows[row].empty() && absorb(rows[row].back(), box, resolution_ns_)) return;
   // Only around a lost chunk can a range seem to start before the last one ended.
   if (!rows[row].empty()) box.start_ns = std::max(box.start_ns, rows[row].back().end_ns);
   box.end_ns = std::max(box.end_ns, box.start_ns);

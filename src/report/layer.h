@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -14,11 +15,15 @@
 
 namespace furrow::report {
 
-// Depends on `seed` alone, and is distributed nearly as 1 / x is for an exponential x.
-inline float luck_of(uint64_t seed) {
-  seed *= kGoldenRatio;
-  const auto uniform = static_cast<int32_t>((seed ^ seed >> 32) * kGoldenRatio >> 33 | 1);
-  return 0x1p31F / static_cast<float>(uniform) - 0.5F;
+// The logarithm of a range's length over a number drawn from its start. Among many ranges, the
+// chance that one has the highest is its share of their time.
+inline int32_t claim_of(uint64_t start_ns, uint64_t ns) {
+  // A float's bits are a scaled logarithm, to within a few percent.
+  const auto log = [](uint64_t number) {
+    return std::bit_cast<int32_t>(static_cast<float>(static_cast<int64_t>(number >> 1 | 1)));
+  };
+  const uint64_t mixed = start_ns * kGoldenRatio;
+  return log(4 * ns) - log((mixed ^ mixed >> 32) * kGoldenRatio);
 }
 
 struct Box {
@@ -29,7 +34,7 @@ struct Box {
             .busy_ns = ns,
             .count = 1,
             .name = key_of(*event.label),
-            .claim = static_cast<float>(static_cast<int64_t>(ns + 1)) * luck_of(event.start_ns),
+            .claim = claim_of(event.start_ns, ns),
             .unfinished = ending.unfinished};
   }
 
@@ -40,8 +45,7 @@ struct Box {
   uint64_t busy_ns = 0;
   uint64_t count = 0;
   NameKey name = kNoName;
-  // The range with the highest claim names an aggregate. Its chance is its share of the busy time.
-  float claim = 0;
+  int32_t claim = 0;  // the range with the highest names an aggregate
   bool unfinished = false;
 };
 
@@ -72,20 +76,11 @@ class Layer {
 
   Layer(size_t budget, uint64_t resolution_ns) : budget_(budget), resolution_ns_(resolution_ns) {}
 
-  // These stay where they are.
   Rows& rows_of(size_t thread) { return threads_[thread]; }
   [[nodiscard]] const Rows& rows_of(size_t thread) const;
 
   // Each row's boxes must come in order.
-  [[gnu::always_inline]] void add(Rows& rows, size_t row, const Box& box) {
-    if (row < rows.size() && !rows[row].empty() && absorb(rows[row].back(), box, resolution_ns_))
-        [[likely]] {
-      return;
-    }
-    // Field by field, so that the box need not be in memory on the way above.
-    append(rows, row,
-           {box.start_ns, box.end_ns, box.busy_ns, box.count, box.name, box.claim, box.unfinished});
-  }
+  void add(Rows& rows, size_t row, Box box);
 
   // Adds what came later.
   void add(const Layer& later);
@@ -98,8 +93,6 @@ class Layer {
   [[nodiscard]] size_t size() const { return size_; }
 
  private:
-  void append(Rows& rows, size_t row, Box box);
-
   size_t budget_;
   uint64_t resolution_ns_;
   size_t size_ = 0;

@@ -4,6 +4,8 @@
 #include <memory>
 #include <tuple>
 
+#include "report/nested_rows.h"
+
 namespace furrow::report {
 namespace {
 
@@ -57,19 +59,21 @@ uint64_t move_to_lanes(std::vector<Span>& spans, Layer& layer) {
 class TimelineShare {
  public:
   TimelineShare(const std::vector<bool>& is_drawn, size_t budget, uint64_t resolution_ns)
-      : budget_(budget), nested_(budget, resolution_ns), lanes_(budget, 0), is_drawn_(&is_drawn) {}
+      : budget_(budget),
+        nested_({budget, resolution_ns}),
+        lanes_(budget, 0),
+        is_drawn_(&is_drawn) {}
 
   void next_chunk(const Thread& /*thread*/) {}
 
   void begin(const Thread& thread, Range& /*range*/, const Range* /*parent*/) {
-    if (NestedRows* rows = rows_of(thread)) rows->begin();
+    if (draws(thread)) nested_.begin();
   }
 
   [[gnu::always_inline]] void end(const Thread& thread, const Range& range, Ending ending,
                                   size_t depth) {
-    NestedRows* rows = rows_of(thread);
-    if (rows == nullptr) return;
-    const NestedRows::Fate fate = rows->end(nested_, range, ending, depth);
+    if (!draws(thread)) return;
+    const NestedRows::Fate fate = nested_.end(range, ending, depth);
     if (fate == NestedRows::Fate::kTooDeep) ++undrawn_;
     if (fate == NestedRows::Fate::kCrossing) add_span(thread, Box::of(range, ending));
   }
@@ -81,14 +85,14 @@ class TimelineShare {
   }
 
   void mark(const Thread& thread, const Event& event) {
-    if (NestedRows* rows = rows_of(thread)) rows->mark(nested_, event);
+    if (draws(thread)) nested_.mark(event);
   }
 
   void counter(const Thread& thread, const Event& event) { mark(thread, event); }
 
   // Spans get their lanes here, since those depend on all that came before.
   void add_to(Timeline& timeline) {
-    timeline.nested.add(std::exchange(nested_, {0, 0}));
+    timeline.nested.add(nested_.take());
     timeline.lanes.coarsen_to(lanes_.resolution_ns());
     for (const auto& [thread, lanes] : lanes_.threads()) {
       for (const Row& lane : lanes) {
@@ -99,17 +103,16 @@ class TimelineShare {
   }
 
  private:
-  NestedRows* rows_of(const Thread& thread) {
+  bool draws(const Thread& thread) {
     if (&thread != thread_) [[unlikely]]
       turn_to(thread);
-    return rows_;
+    return draws_thread_;
   }
 
   [[gnu::noinline]] void turn_to(const Thread& thread) {
     thread_ = &thread;
-    rows_ = (*is_drawn_)[thread.index]
-                ? &threads_.try_emplace(thread.index, nested_, thread).first->second
-                : nullptr;
+    draws_thread_ = (*is_drawn_)[thread.index];
+    if (draws_thread_) nested_.turn_to(thread);
   }
 
   [[gnu::noinline]] void add_span(const Thread& thread, Box box) {
@@ -118,14 +121,13 @@ class TimelineShare {
   }
 
   size_t budget_;
-  Layer nested_;
+  NestedRows nested_;
   std::vector<Span> spans_;
   Layer lanes_;  // only to bound the memory of very many spans
   uint64_t undrawn_ = 0;
   const std::vector<bool>* is_drawn_;
-  std::map<size_t, NestedRows> threads_;
   const Thread* thread_ = nullptr;
-  NestedRows* rows_ = nullptr;
+  bool draws_thread_ = false;
 };
 
 class TimelineBuilder {

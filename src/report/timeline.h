@@ -30,36 +30,6 @@ struct Timeline {
   uint64_t undrawn = 0;
 };
 
-// Puts one thread's ranges and marks into their rows.
-class NestedRows {
- public:
-  enum class Fate : uint8_t { kDrawn, kTooDeep, kCrossing };
-
-  NestedRows(Layer& layer, const trace::Thread& thread) : rows_(layer.rows_of(thread.index)) {}
-
-  void begin() { ++open_; }
-  [[nodiscard]] size_t open() const { return open_; }
-
-  // Ranges that end as the innermost one never overlap another that did so at the same depth.
-  [[gnu::always_inline]] Fate end(Layer& layer, const trace::Range& range, trace::Ending ending,
-                                  size_t depth) {
-    if (depth != --open_) [[unlikely]]
-      return Fate::kCrossing;
-    if (depth >= kMostDepthRows) [[unlikely]]
-      return Fate::kTooDeep;
-    layer.add(rows_, Timeline::kFirstDepthRow + depth, Box::of(range, ending));
-    return Fate::kDrawn;
-  }
-
-  void mark(Layer& layer, const trace::Event& event) {
-    layer.add(rows_, Timeline::kMarkRow, Box::of(event, {event.start_ns, false}));
-  }
-
- private:
-  Layer::Rows& rows_;
-  size_t open_ = 0;
-};
-
 // In the chunks that touch the window.
 uint64_t events_of(const trace::Thread& thread, trace::Window window);
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "report/box_writer.h"
+#include "report/nested_rows.h"
 #include "trace/replay.h"
 
 namespace furrow::report {
@@ -51,8 +52,8 @@ std::vector<size_t> thread_numbers(std::string_view list, size_t thread_count) {
 class DetailReader {
  public:
   // `last_ending` is that of the ranges that stay open, if no later event will end them.
-  DetailReader(Layer& layer, const trace::Thread& thread, std::optional<trace::Ending> last_ending)
-      : layer_(layer), rows_(layer, thread), last_ending_(last_ending) {}
+  DetailReader(NestedRows& rows, std::optional<trace::Ending> last_ending)
+      : rows_(rows), last_ending_(last_ending) {}
 
   void next_chunk(const trace::Thread& /*thread*/) { has_read_ = true; }
   void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/,
@@ -61,23 +62,20 @@ class DetailReader {
   }
   void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
            size_t depth) {
-    rows_.end(layer_, range, ending, depth);
+    rows_.end(range, ending, depth);
   }
   void suspend(const trace::Thread& /*thread*/, const trace::Range& range) {
-    if (last_ending_) rows_.end(layer_, range, *last_ending_, rows_.open() - 1);
+    if (last_ending_) rows_.end(range, *last_ending_, rows_.open() - 1);
   }
   void span(const trace::Thread& /*thread*/, const trace::Event& /*event*/,
             trace::Ending /*ending*/) {}
-  void mark(const trace::Thread& /*thread*/, const trace::Event& event) {
-    rows_.mark(layer_, event);
-  }
+  void mark(const trace::Thread& /*thread*/, const trace::Event& event) { rows_.mark(event); }
   void counter(const trace::Thread& thread, const trace::Event& event) { mark(thread, event); }
 
   [[nodiscard]] bool has_read() const { return has_read_; }
 
  private:
-  Layer& layer_;
-  NestedRows rows_;
+  NestedRows& rows_;
   std::optional<trace::Ending> last_ending_;
   bool has_read_ = false;
 };
@@ -90,12 +88,14 @@ Layer read_detail(const trace::Trace& trace, const trace::Thread& thread, const 
   if (last_ns < window.to_ns || window.to_ns == kept.to_ns) {
     last_ending = {kept.clamp(std::max(thread.process->end_ns, last_ns)), last_ns < kept.to_ns};
   }
-  Layer detail(~size_t{0}, resolution_ns);
-  DetailReader reader(detail, thread, last_ending);
+  NestedRows rows({~size_t{0}, resolution_ns});
+  rows.turn_to(thread);
+  DetailReader reader(rows, last_ending);
   trace::replay_nested(trace, thread, window, reader);
   if (!reader.has_read() && trace.is_complete() && events_of(thread, window) != 0) {
     throw Error("the trace has changed since it was opened; start `furrow view` again");
   }
+  Layer detail = rows.take();
   if (last_ending) return detail;
 
   // The window reaches past what is shown by the overview's resolution. So a shown range that is
