@@ -1,6 +1,16 @@
+# Each file in findings/kinds is a kind of finding, of the same name.
+file(GLOB kind_files CONFIGURE_DEPENDS findings/kinds/*.cpp)
+list(TRANSFORM kind_files REPLACE ".*/(.*)\\.cpp" "X(\\1)" OUTPUT_VARIABLE kinds)
+list(JOIN kinds " " kinds)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/private/generated/finding_kinds.h
+     CONTENT "#pragma once\n#define FURROW_FINDING_KINDS(X) ${kinds}\n")
+
 furrow_part(
   analysis
-  SOURCES details.cpp durations.cpp roles.cpp summary.cpp
+  SOURCES details.cpp diagnosis.cpp durations.cpp roles.cpp summary.cpp
+          findings/findings.cpp ${kind_files}
+          ledger/bookkeeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/rhythm.cpp
+          ledger/steps.cpp ledger/sweep.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
           diff/profile.cpp diff/warnings.cpp
   USES furrow_trace)

@@ -19,7 +19,7 @@ struct RoleRow {
 // The first row that fits holds.
 constexpr auto kRoles = std::to_array<RoleRow>({
     {Domain::kFurrow, "", "", Role::kOverhead},
-    {Domain::kOpenMp, "parallel", "", Role::kTeam, 1},
+    {Domain::kOpenMp, "parallel", "", Role::kTeam, 2},
     {Domain::kOpenMp, "implicit_task", "", Role::kMember, 3},
     {Domain::kOpenMp, "masked", "", Role::kAlone},
     {Domain::kOpenMp, "work", "single_executor", Role::kAlone},

@@ -9,7 +9,7 @@ namespace furrow::analysis {
 
 enum class Role : uint8_t {
   kAnnotation,  // the program's own; the thread goes on as it was
-  kTeam,        // forks and joins a team, whose id is the first argument
+  kTeam,        // forks and joins a team, with its id and the size that is asked for
   kMember,      // a thread's part in one: the team's id, its number, and the team's size
   kWorkshare,
   kAlone,  // work that one thread does for its team

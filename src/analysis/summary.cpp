@@ -294,8 +294,13 @@ trace::Pass summary_pass(const trace::Trace& /*trace*/, const SummaryOptions& op
 
 Summary summarize(trace::Trace& trace, const SummaryOptions& options,
                   const trace::Progress& progress) {
+  // A range that outlives its parent would be begun again under another.
+  const uint64_t events_per_share = trace.events_per_share;
+  if (options.tree && std::ranges::any_of(trace.threads, &Thread::has_crossing))
+    trace.events_per_share = ~uint64_t{0};
   Summary summary;
   trace::run_passes(trace, {summary_pass(trace, options, summary)}, progress);
+  trace.events_per_share = events_per_share;
   return summary;
 }
 

@@ -31,6 +31,11 @@ std::string readable_count(uint64_t count) {
   return digits;
 }
 
+std::string readable_share(double fraction) {
+  if (fraction > 0 && fraction < 0.0005) return "under 0.1%";
+  return fmt::format("{:.1f}%", 100 * fraction);
+}
+
 std::string counted(uint64_t count, std::string_view singular) {
   const std::string_view ending = singular.ends_with('s') ? "es" : "s";
   return fmt::format("{} {}{}", readable_count(count), singular, count == 1 ? "" : ending);

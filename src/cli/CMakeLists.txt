@@ -1,5 +1,5 @@
 find_package(CLI11 2 REQUIRED)
-add_executable(furrow config.cpp diff.cpp doctor.cpp export.cpp main.cpp messages.cpp reading.cpp
+add_executable(furrow config.cpp diagnose.cpp diff.cpp doctor.cpp export.cpp main.cpp messages.cpp reading.cpp
                       record.cpp report.cpp selection.cpp summary.cpp values.cpp view.cpp)
 target_link_libraries(furrow PRIVATE furrow_export furrow_launch furrow_report CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Nothing here is hot, and CLI11 is slow to optimise.

@@ -13,6 +13,7 @@ using Action = std::function<int()>;
 
 Action define_record(CLI::App& app);
 Action define_summary(CLI::App& app);
+Action define_diagnose(CLI::App& app);
 Action define_diff(CLI::App& app);
 Action define_report(CLI::App& app);
 Action define_view(CLI::App& app);

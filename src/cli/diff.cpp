@@ -1,6 +1,5 @@
 #include "analysis/diff/diff.h"
 
-#include <cmath>
 #include <memory>
 
 #include "base/text.h"
@@ -24,17 +23,6 @@ struct DiffRequest {
   bool all = false;
 };
 
-double limit_in(const std::string& given) {
-  std::string_view rest = given;
-  double percent = 0;
-  if (!take_number(rest, percent) || !(rest.empty() || rest == "%") || !std::isfinite(percent) ||
-      std::signbit(percent)) {
-    throw CLI::ValidationError(
-        "--fail-above", fmt::format("'{}' is no percentage; write one such as 5 or 2.5%", given));
-  }
-  return percent;
-}
-
 void warn_of_faults(const std::string& path, const trace::Trace& trace) {
   for (const trace::NoticeEntry& notice : trace.notices) {
     if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
@@ -44,7 +32,7 @@ void warn_of_faults(const std::string& path, const trace::Trace& trace) {
 
 int run_diff(const DiffRequest& options) {
   namespace diff = analysis::diff;
-  const double limit = options.fail_above ? limit_in(*options.fail_above) : 0;
+  const double limit = options.fail_above ? percent_in("--fail-above", *options.fail_above) : 0;
   trace::Trace before(options.before);
   trace::Trace after(options.after);
   options.filter.apply_to(before);

@@ -22,6 +22,7 @@ struct Command {
 constexpr std::array kCommands = {
     Command{"record", "Run a command and record it", define_record},
     Command{"summary", "Show where a trace's time went", define_summary},
+    Command{"diagnose", "Say why the time went there, and what to change", define_diagnose},
     Command{"diff", "Show what changed between two traces", define_diff},
     Command{"report", "Write one HTML file with findings, a timeline and a flame graph",
             define_report},

@@ -18,19 +18,16 @@ using namespace std::chrono_literals;
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 void explain_emptiness(const trace::Trace& trace) {
-  const auto has = [&](Notice notice) {
-    return std::ranges::count(trace.notices, spec_of(notice).key, &trace::NoticeEntry::key) != 0;
-  };
-  if (has(Notice::kPaused)) {
+  if (trace.has(Notice::kPaused)) {
     say("the trace is empty, because recording was paused; roctxProfilerResume(0) or "
         "__itt_resume() turns it on");
-  } else if (has(Notice::kOutsideCapture)) {
+  } else if (trace.has(Notice::kOutsideCapture)) {
     say("the trace is empty, because no process reached the range that --capture and --occurrences "
         "name; a pattern must match the whole name, in a domain that --trace keeps");
-  } else if (has(Notice::kExcluded)) {
+  } else if (trace.has(Notice::kExcluded)) {
     say("the trace is empty, because --include and --exclude left no name; a pattern must match "
         "the whole name, as '*PME*' does");
-  } else if (has(Notice::kOutsideWindow)) {
+  } else if (trace.has(Notice::kOutsideWindow)) {
     say("the trace is empty, because nothing began in the time that --delay and --duration give");
   } else if (trace.total(Severity::kWarning) + trace.total(Severity::kDropped) != 0 ||
              !trace.is_complete()) {

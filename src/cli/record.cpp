@@ -106,6 +106,8 @@ void report(const fs::path& folder, bool quiet) {
   if (quiet || trace.events == 0) return;
   const std::string name = shell_word(folder.string());
   say(fmt::format("wrote {} ({}). Next:", name, readable_bytes(trace.bytes)));
+  say(fmt::format("  furrow diagnose {}", name));
+  say(fmt::format("  furrow report {} -o report.html", name));
   say(fmt::format("  furrow summary {} [--tree] [--by thread]", name));
   say(fmt::format("  furrow export {} --to perfetto -o timeline.pftrace", name));
 }

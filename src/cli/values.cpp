@@ -32,6 +32,17 @@ uint64_t nanoseconds_in(const char* flag, const std::string& given) {
                              fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
 }
 
+double percent_in(const char* flag, const std::string& given) {
+  std::string_view rest = given;
+  double percent = 0;
+  if (!take_number(rest, percent) || !(rest.empty() || rest == "%") || !std::isfinite(percent) ||
+      std::signbit(percent)) {
+    throw CLI::ValidationError(
+        flag, fmt::format("'{}' is no percentage; write one such as 5 or 2.5%", given));
+  }
+  return percent;
+}
+
 CLI::Option* add_patterns_option(CLI::App& app, const std::string& flags,
                                  std::vector<std::string>& patterns, const char* help) {
   const auto add = [&patterns, flag = flags.substr(0, flags.find(','))](const std::string& text) {

@@ -20,6 +20,8 @@ bool take_number(std::string_view& text, Number& number) {
 
 uint64_t nanoseconds_in(const char* flag, const std::string& given);
 
+double percent_in(const char* flag, const std::string& given);
+
 // An option that may repeat.
 CLI::Option* add_patterns_option(CLI::App& app, const std::string& flags,
                                  std::vector<std::string>& patterns, const char* help);

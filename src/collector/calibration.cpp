@@ -1,5 +1,8 @@
 #include "collector/calibration.h"
 
+#include <algorithm>
+#include <ctime>
+
 #include "ring/steady_counter.h"
 
 namespace furrow::collector {
@@ -26,6 +29,20 @@ trace::ClockPoint calibrate(ring::ClockKind clock) {
     }
   }
   return best;
+}
+
+trace::Cost measure_cost(ring::ClockKind clock) {
+  constexpr uint64_t kReadings = 200;
+  uint64_t quickest_ns = ~uint64_t{0};
+  for (int tries = 0; tries < 8; ++tries) {
+    const uint64_t before = ring::monotonic_ns();
+    for (uint64_t count = 0; count < kReadings; ++count) static_cast<void>(ring::read_clock(clock));
+    quickest_ns = std::min(quickest_ns, ring::monotonic_ns() - before);
+  }
+  timespec used{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return {quickest_ns * 1000 / kReadings,
+          static_cast<uint64_t>(used.tv_sec * 1'000'000'000 + used.tv_nsec)};
 }
 
 }  // namespace furrow::collector

@@ -11,4 +11,7 @@ ring::ClockKind best_clock();
 // The two clocks at one instant.
 trace::ClockPoint calibrate(ring::ClockKind clock);
 
+// Of reading that clock, and of this process so far.
+trace::Cost measure_cost(ring::ClockKind clock);
+
 }  // namespace furrow::collector

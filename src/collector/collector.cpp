@@ -123,7 +123,7 @@ void Collector::finish(trace::Outcome outcome) {
   for (auto& [number, process] : processes_) process.finish(now);
   processes_.clear();
   checkpoint();
-  destination_.stream.end(outcome, now);
+  destination_.stream.end(outcome, now, measure_cost(clock_));
 }
 
 }  // namespace furrow::collector

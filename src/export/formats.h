@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "analysis/diagnosis.h"
 #include "analysis/summary.h"
 #include "export/output.h"
 #include "trace/trace.h"
@@ -38,6 +39,24 @@ inline constexpr std::array kSummaryFormats = {
     SummaryFormat{"text", write_summary_text},
     SummaryFormat{"csv", write_summary_csv},
     SummaryFormat{"json", write_summary_json},
+};
+
+std::string diagnosis_json(const trace::Trace& trace, const analysis::Diagnosis& diagnosis);
+
+// `top` is how many regions text lists.
+void write_diagnosis_text(const trace::Trace& trace, const analysis::Diagnosis& diagnosis,
+                          size_t top, Output& output);
+void write_diagnosis_json(const trace::Trace& trace, const analysis::Diagnosis& diagnosis,
+                          size_t top, Output& output);
+
+struct DiagnosisFormat {
+  std::string_view name;
+  void (*write)(const trace::Trace&, const analysis::Diagnosis&, size_t, Output&);
+};
+
+inline constexpr std::array kDiagnosisFormats = {
+    DiagnosisFormat{"text", write_diagnosis_text},
+    DiagnosisFormat{"json", write_diagnosis_json},
 };
 
 }  // namespace furrow::exporting

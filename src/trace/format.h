@@ -72,6 +72,12 @@ struct Outcome {
   int code = 0;
 };
 
+// What the recording cost, in the kEnd chunk. Each is 0 where it is not known.
+struct Cost {
+  uint64_t clock_ps = 0;      // of one reading of the clock
+  uint64_t collector_ns = 0;  // of CPU time
+};
+
 struct ClockPoint {
   Ticks ticks = 0;
   uint64_t ns = 0;  // CLOCK_MONOTONIC

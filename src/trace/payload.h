@@ -46,6 +46,8 @@ class PayloadReader {
  public:
   explicit PayloadReader(std::string_view bytes) : bytes_(bytes) {}
 
+  [[nodiscard]] bool is_at_end() const { return bytes_.empty(); }
+
   uint64_t number() {
     uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {

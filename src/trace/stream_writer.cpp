@@ -49,9 +49,10 @@ void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail
   append({.kind = ChunkKind::kNotice}, payload.text(message_of(notice, detail)).bytes());
 }
 
-void StreamWriter::end(Outcome outcome, Ticks time) {
+void StreamWriter::end(Outcome outcome, Ticks time, Cost cost) {
   PayloadWriter payload;
   payload.number(static_cast<uint64_t>(outcome.kind)).number(static_cast<uint64_t>(outcome.code));
+  payload.number(cost.clock_ps).number(cost.collector_ns);
   append({.kind = ChunkKind::kEnd, .first = time, .last = time}, payload.bytes());
   flush();
 }

@@ -26,7 +26,7 @@ class StreamWriter {
   void process_end(const Origin& origin, Ticks time);
   void thread(const Origin& origin, std::string_view name);
   void notice(Notice notice, uint64_t count, std::string_view detail = "");
-  void end(Outcome outcome, Ticks time);
+  void end(Outcome outcome, Ticks time, Cost cost = {});
 
   // Fills in the header's magic, sequence number, size and checksums.
   void append(ChunkHeader header, std::string_view payload);

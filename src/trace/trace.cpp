@@ -115,6 +115,7 @@ class StreamIndexer {
       case ChunkKind::kEnd:
         run_.outcome = {in.up_to(Outcome::Kind::kSignalled),
                         static_cast<int>(in.number_below(256))};
+        if (!in.is_at_end()) stream_.cost = {in.number(), in.number()};
         ended_ = true;
         break;
       default: throw Malformed();
@@ -236,6 +237,10 @@ void Trace::report(const Faults& faults) {
   }
   // In a damaged trace, a stop with no start is not the program's fault.
   if (faults.stray_stops != 0 && is_complete()) add(Notice::kUnknownStop, faults.stray_stops);
+}
+
+bool Trace::has(Notice notice) const {
+  return std::ranges::count(notices, spec_of(notice).key, &NoticeEntry::key) != 0;
 }
 
 uint64_t Trace::total(Severity severity) const {

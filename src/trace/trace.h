@@ -55,6 +55,7 @@ struct Stream {
   uint64_t bytes = 0;
   Timebase timebase;
   std::unordered_map<uint32_t, Thread*> threads;  // by Origin::thread
+  Cost cost{};
 };
 
 struct Run {
@@ -112,6 +113,7 @@ class Trace {
   // A replay can find more damage, so these are final only after one.
   [[nodiscard]] bool is_complete() const { return total(Severity::kDamage) == 0; }
   [[nodiscard]] uint64_t total(Severity severity) const;
+  [[nodiscard]] bool has(Notice notice) const;
 
   Run run;  // of the first stream
   std::vector<Stream> streams;

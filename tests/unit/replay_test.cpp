@@ -2,7 +2,11 @@
 
 #include "trace/replay.h"
 
+#include <fstream>
 #include <random>
+
+#include "analysis/ledger/ledger.h"
+#include "analysis/summary.h"
 
 #include "support/property.h"
 #include "support/scratch_trace.h"
@@ -56,6 +60,10 @@ class ModelProcess {
       default:
         if (random() % 20 == 0) thread.writer.flush_and_shrink();
     }
+  }
+
+  void flush() {
+    for (ModelThread& thread : threads_) thread.writer.flush();
   }
 
   std::vector<SeenEvent> finish() {
@@ -131,19 +139,111 @@ class ModelProcess {
   uint64_t last_span_ = 0;
 };
 
-bool round_trips(uint64_t seed, size_t steps) {
-  ScratchTrace scratch;
+std::vector<SeenEvent> write_model(ScratchTrace& scratch, std::mt19937_64& random, size_t steps,
+                                   bool flush_often = false) {
   scratch.tick_in_nanoseconds();
   ModelProcess model(scratch.stream);
+  for (size_t step = 0; step < steps; ++step) {
+    model.take_step(random);
+    if (flush_often && step % 16 == 0) model.flush();
+  }
+  return model.finish();
+}
+
+trace::Filter some_filter(std::mt19937_64& random, const std::vector<SeenEvent>& events) {
+  const auto some_time = [&] { return events[random() % events.size()].start_ns + random() % 2; };
+  trace::Filter filter;
+  if (random() % 3 != 0) filter.window.from_ns = some_time();
+  if (random() % 3 != 0) filter.window.to_ns = std::max(some_time(), filter.window.from_ns + 1);
+  if (random() % 3 == 0) filter.threads = {"[13]"};
+  if (random() % 3 == 0) filter.excluded = {"x", "xxx"};
+  return filter;
+}
+
+bool round_trips(uint64_t seed, size_t steps) {
+  ScratchTrace scratch;
   std::mt19937_64 random(seed);
-  for (size_t step = 0; step < steps; ++step) model.take_step(random);
-  const std::vector<SeenEvent> expected = model.finish();
+  const std::vector<SeenEvent> expected = write_model(scratch, random, steps);
   trace::Trace trace(scratch.folder);
   return read_events(trace) == expected && trace.notices.empty();
 }
 
 TEST(Replay, GivesBackWhatWasWritten) {
   holds([](uint64_t seed) { RC_ASSERT(round_trips(seed, *rc::gen::inRange<size_t>(0, 2000))); });
+}
+
+TEST(Replay, GivesWhatTheFilterKeepsCutToItsWindow) {
+  holds([](uint64_t seed) {
+    ScratchTrace scratch;
+    std::mt19937_64 random(seed);
+    const std::vector<SeenEvent> all = write_model(scratch, random, 600, seed % 2 == 0);
+    trace::Trace trace(scratch.folder);
+    const trace::Filter& filter = trace.filter = some_filter(random, all);
+
+    std::vector<SeenEvent> expected;
+    std::map<uint32_t, std::vector<trace::Window>> covered;
+    for (SeenEvent event : all) {
+      if (event.start_ns >= filter.window.to_ns || event.end_ns < filter.window.from_ns ||
+          !filter.keeps("", event.name) || (!filter.threads.empty() && event.tid == 2)) {
+        continue;
+      }
+      event.start_ns = filter.window.clamp(event.start_ns);
+      event.end_ns = filter.window.clamp(event.end_ns);
+      event.unfinished &= event.end_ns < filter.window.to_ns;
+      event.self_ns = 0;
+      if (event.shape == Shape::kRange)
+        covered[event.tid].push_back({event.start_ns, event.end_ns});
+      expected.push_back(event);
+    }
+    std::vector<SeenEvent> found = read_events(trace);
+    uint64_t self_ns = 0;
+    for (SeenEvent& event : found) {
+      self_ns += std::exchange(event.self_ns, 0);
+      event.unfinished &= event.end_ns < filter.window.to_ns;
+    }
+    for (const auto& [tid, windows] : covered) self_ns -= analysis::union_of(windows);
+    std::ranges::sort(expected);
+    std::ranges::sort(found);
+    RC_ASSERT((found == expected && trace.notices.empty()));
+    RC_ASSERT(self_ns == 0U);
+  });
+}
+
+TEST(Passes, GiveTheSameHoweverTheTraceIsDividedOrDamaged) {
+  const auto figures = [](trace::Trace& trace, uint64_t events_per_share) {
+    trace.events_per_share = events_per_share;
+    const auto summary = analysis::summarize(trace, {.by = analysis::Grouping::kThread});
+    std::vector<uint64_t> all = {summary.mark_count, summary.unfinished_count,
+                                 trace.notices.size()};
+    for (const analysis::Group& group : summary.groups) {
+      for (const analysis::Row* row : group.ranges.rows) {
+        const analysis::Durations& durations = row->durations;
+        all.insert(all.end(), {row->self_ns, row->unfinished, durations.count(), durations.total(),
+                               durations.max(), durations.percentile(50)});
+      }
+    }
+    return all;
+  };
+  size_t most_shares = 0;
+  holds([&](uint64_t seed) {
+    ScratchTrace scratch;
+    std::mt19937_64 random(seed);
+    const std::vector<SeenEvent> all = write_model(scratch, random, 600, true);
+    trace::Trace trace(scratch.folder);
+    if (random() % 2 == 0) trace.filter = some_filter(random, all);
+    std::fstream file(trace.streams[0].path);
+    for (const trace::Thread& thread : trace.threads) {
+      for (const trace::ChunkEntry& chunk : thread.chunks) {
+        if (seed % 2 == 0 && random() % 5 == 0)
+          file.seekp(static_cast<long>(chunk.offset + sizeof(trace::ChunkHeader))) << "broken";
+      }
+    }
+    file.close();
+    const std::vector<uint64_t> whole = figures(trace, 1 << 20);
+    RC_ASSERT(figures(trace, 1) == whole);
+    most_shares = std::max(most_shares, trace::divide(trace).size());
+  });
+  EXPECT_GT(most_shares, 8);
 }
 
 TEST(Replay, CarriesOpenRangesAcrossFullChunks) {

@@ -1,0 +1,117 @@
+// Why a run took as long as it did. docs/diagnosing.md has the method.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/pass.h"
+
+namespace furrow::analysis {
+
+struct DiagnosisOptions {
+  double least_share = 0.05;  // of the time, that one kind must lose to be reported
+};
+
+// The POP metrics: parallel = load_balance * communication.
+struct Efficiency {
+  double parallel = 1;
+  double load_balance = 1;
+  double communication = 1;
+  uint64_t threads = 0;
+};
+
+// What tells work from waiting.
+enum class Basis : uint8_t { kNone, kRanges, kRuntime };
+
+struct RegionEfficiency : Efficiency {
+  std::string name;
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+};
+
+struct Moment {
+  const trace::Thread* thread = nullptr;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+};
+
+struct Finding {
+  std::string_view kind;
+  std::string_view title;
+  std::string where;
+  std::string source;
+  std::string within;
+  uint64_t lost_ns = 0;    // by which the run would be shorter without it
+  uint64_t thread_ns = 0;  // the same, summed over threads
+  double share = 0;
+  std::vector<std::string> evidence;
+  std::string advice;
+  Moment example;
+};
+
+struct Step {
+  struct Outlier {
+    uint64_t index;  // from 1
+    uint64_t start_ns;
+    uint64_t duration_ns;
+  };
+
+  struct Drift {
+    uint64_t first_ns;
+    uint64_t last_ns;
+
+    [[nodiscard]] double change() const {
+      return static_cast<double>(last_ns) / static_cast<double>(first_ns) - 1;
+    }
+  };
+
+  struct Point {
+    uint64_t index;
+    uint64_t count;
+    uint64_t start_ns;
+    uint64_t mean_ns;
+    uint64_t max_ns;
+  };
+
+  std::string name;
+  const trace::Thread* thread = nullptr;
+  uint64_t count = 0;
+  uint64_t median_ns = 0;
+  std::vector<std::string> remarks;
+  std::vector<Outlier> outliers;  // slowest first
+  std::optional<Drift> drift;
+  std::vector<Point> series;
+};
+
+struct Overhead {
+  uint64_t events = 0;
+  uint64_t recording_ns = 0;  // an estimate
+  uint64_t waiting_ns = 0;
+  std::optional<uint64_t> collector_ns;
+  double share = 0;  // on the thread that paid most
+};
+
+struct Diagnosis {
+  uint64_t duration_ns = 0;  // of the time that was judged
+  Basis basis = Basis::kNone;
+  Efficiency efficiency;
+  std::vector<RegionEfficiency> regions;  // longest first
+  std::vector<Finding> findings;          // largest first
+  std::optional<Step> step;
+  Overhead overhead;
+  std::vector<std::string> caveats;
+};
+
+// A team can only be judged whole. So a filter's threads choose processes here, and its names
+// choose among the findings.
+Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
+                   const trace::Progress& progress = {});
+
+// For running beside other passes, where the filter allows. `result` is set when it finishes.
+bool can_share_reading(const trace::Filter& filter);
+trace::Pass diagnosis_pass(const trace::Trace& trace, const DiagnosisOptions& options,
+                           Diagnosis& result);
+
+}  // namespace furrow::analysis

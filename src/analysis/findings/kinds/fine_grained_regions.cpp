@@ -1,0 +1,57 @@
+// Threads do so little at a time that starting and stopping them takes much of it.
+#include <fmt/core.h>
+
+#include "analysis/findings/findings.h"
+#include "base/units.h"
+
+namespace furrow::analysis::kinds {
+namespace {
+
+std::string advice_on_grain(const RegionAccount& region) {
+  if (region.is_grain_a_task())
+    return "Make fewer, larger tasks, with a cut-off, the `final` clause or a larger grainsize.";
+  if (region.barriers > 4 * region.count)
+    return "Do more between barriers, or drop some with `nowait`.";
+  return "Open one region around the enclosing loop, or run small cases on one thread with an `if` "
+         "clause.";
+}
+
+Suspect suspect_grain(const Place& place, const RegionAccount& region) {
+  Suspect suspect{&place, region.within, region.overhead, {}, advice_on_grain(region)};
+  if (region.is_tiny()) {
+    for (const auto& [barrier, lateness] : region.lateness)
+      suspect.loss.thread_ns += lateness.loss.thread_ns;
+    for (const auto& [construct, loss] : region.alone) suspect.loss.thread_ns += loss.thread_ns;
+  }
+
+  const std::string grain = readable_duration(region.grain_ns());
+  suspect.evidence.push_back(
+      region.is_grain_a_task()
+          ? fmt::format("It runs {}, which last {} on average.", counted(region.tasks, "task"),
+                        grain)
+          : fmt::format("It runs {} with {}, and a thread works for only {} between two of those.",
+                        counted(region.count, "time"), counted(region.barriers, "barrier"), grain));
+  suspect.evidence.push_back(
+      fmt::format("Of its {}, {} goes to starting, waking and joining threads.",
+                  readable_duration(region.total_ns),
+                  readable_share(ratio(suspect.loss.thread_ns, region.capacity_ns))));
+  return suspect;
+}
+
+std::vector<Suspect> find_fine_grained_regions(const Ledger& ledger) {
+  constexpr uint64_t kLeastRepeats = 20;  // fewer would be the cost of creating threads
+  std::vector<Suspect> suspects;
+  for (const auto& [place, region] : ledger.regions) {
+    if (region.is_short() &&
+        std::max({region.count, region.barriers, region.tasks}) >= kLeastRepeats) {
+      suspects.push_back(suspect_grain(*place, region));
+    }
+  }
+  return suspects;
+}
+
+}  // namespace
+
+extern const Kind fine_grained_regions = {"Regions too fine", find_fine_grained_regions};
+
+}  // namespace furrow::analysis::kinds

@@ -1,0 +1,120 @@
+#include "analysis/ledger/ledger.h"
+
+#include <numeric>
+
+namespace furrow::analysis {
+namespace {
+
+template <typename Map>
+void merge_each(Map& ours, auto& theirs) {
+  for (auto& [key, account] : theirs) ours[key].merge(account);
+}
+
+}  // namespace
+
+void Loss::merge(const Loss& other) {
+  thread_ns += other.thread_ns;
+  count += other.count;
+  if (other.worst_ns > worst_ns ||
+      (other.worst_ns == worst_ns && other.worst.start_ns < worst.start_ns)) {
+    worst_ns = other.worst_ns;
+    worst = other.worst;
+  }
+}
+
+void ByMember::merge(const ByMember& other) {
+  for (size_t member = 0; member < other.size(); ++member) add(member, other[member]);
+}
+
+uint64_t ByMember::sum() const { return std::accumulate(begin(), end(), uint64_t{0}); }
+
+void Lateness::merge(const Lateness& other) {
+  loss.merge(other.loss);
+  by_member.merge(other.by_member);
+}
+
+void Contention::merge(const Contention& other) {
+  waits.merge(other.waits);
+  knock_on_ns += other.knock_on_ns;
+}
+
+void RegionAccount::merge(const RegionAccount& other) {
+  if (within == nullptr) within = other.within;
+  count += other.count;
+  total_ns += other.total_ns;
+  capacity_ns += other.capacity_ns;
+  barriers += other.barriers;
+  tasks += other.tasks;
+  task_ns += other.task_ns;
+  work.merge(other.work);
+  overhead.merge(other.overhead);
+  merge_each(lateness, other.lateness);
+  merge_each(alone, other.alone);
+  merge_each(locks, other.locks);
+  merge_each(late_in, other.late_in);
+}
+
+uint64_t RegionAccount::grain_ns() const {
+  if (is_grain_a_task()) return task_ns / tasks;
+  return work.max() / std::max({barriers, count, uint64_t{1}});
+}
+
+void SoloAccount::merge(const SoloAccount& other) {
+  place = other.place;
+  parent = other.parent;
+  total.merge(other.total);
+  self_ns += other.self_ns;
+}
+
+void ThreadAccount::merge(ThreadAccount& later) {
+  life = {std::min(life.from_ns, later.life.from_ns), std::max(life.to_ns, later.life.to_ns)};
+  covered_ns += later.covered_ns;
+  merge_each(solo, later.solo);
+  merge_each(gaps, later.gaps);
+  work.merge(later.work);
+  merge_each(teams, later.teams);
+  merge_each(rhythms, later.rhythms);
+  annotations += later.annotations;
+  callbacks += later.callbacks;
+  held_up_ns += later.held_up_ns;
+}
+
+uint64_t ThreadAccount::judged_ns() const {
+  uint64_t ns = covered_ns;
+  for (const auto& [between, gap] : gaps) ns += gap.thread_ns;
+  return ns;
+}
+
+void Ledger::merge(Ledger& later) {
+  merge_each(threads, later.threads);
+  merge_each(regions, later.regions);
+  has_nested_teams |= later.has_nested_teams;
+}
+
+void Ledger::settle() {
+  std::erase_if(regions, [](const auto& entry) { return entry.second.capacity_ns == 0; });
+  std::vector<trace::Window> lives;
+  uint64_t crews_ns = 0;
+  for (auto& [thread, account] : threads) {
+    for (auto& [place, rhythm] : account.rhythms) rhythm.settle();
+    if (account.crew() == 0) continue;
+    capacity_ns += account.crew() * account.judged_ns();
+    crews_ns += account.crew() * account.life.length();
+    lives.push_back(account.life);
+  }
+  mean_threads = std::max(ratio(crews_ns, union_of(std::move(lives))), 1.0);
+}
+
+uint64_t union_of(std::vector<trace::Window> windows) {
+  std::ranges::sort(windows, {}, &trace::Window::from_ns);
+  uint64_t ns = 0;
+  uint64_t reached = 0;
+  for (const trace::Window& window : windows) {
+    const uint64_t from = std::max(reached, window.from_ns);
+    reached = std::max(from, window.to_ns);
+    ns += reached - from;
+  }
+  return ns;
+}
+
+}  // namespace furrow::analysis

@@ -1,0 +1,159 @@
+// Where each thread's time went: the facts that efficiencies and findings are drawn from.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "analysis/diagnosis.h"
+#include "analysis/ledger/places.h"
+#include "analysis/ledger/rhythm.h"
+
+namespace furrow::analysis {
+
+inline double real(uint64_t number) { return static_cast<double>(number); }
+inline double ratio(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : real(part) / real(whole);
+}
+
+// Time, summed over threads, with the largest single piece of it.
+struct Loss {
+  uint64_t thread_ns = 0;
+  uint64_t count = 0;
+  uint64_t worst_ns = 0;
+  Moment worst;
+
+  void add(uint64_t ns, const Moment& moment) {
+    thread_ns += ns;
+    ++count;
+    if (ns > worst_ns) [[unlikely]] {
+      worst_ns = ns;
+      worst = moment;
+    }
+  }
+  void merge(const Loss& other);
+  [[nodiscard]] Loss times(uint64_t threads) const {
+    return {thread_ns * threads, count, worst_ns * threads, worst};
+  }
+};
+
+// Nanoseconds for each number that a thread has in its team.
+struct ByMember : std::vector<uint64_t> {
+  void add(size_t member, uint64_t ns) {
+    if (member >= size()) resize(member + 1);
+    (*this)[member] += ns;
+  }
+  void merge(const ByMember& other);
+  [[nodiscard]] uint64_t sum() const;
+  [[nodiscard]] uint64_t max() const { return empty() ? 0 : std::ranges::max(*this); }
+};
+
+template <typename Account>
+using ByPlace = std::unordered_map<const Place*, Account>;
+
+// The waiting of others, booked to the threads that reached a barrier late.
+struct Lateness {
+  Loss loss;
+  ByMember by_member;
+
+  void merge(const Lateness& other);
+};
+
+struct Contention {
+  Loss waits;
+  uint64_t knock_on_ns = 0;  // that others then waited for the delayed threads
+
+  void merge(const Contention& other);
+};
+
+// The teams that began at one place.
+struct RegionAccount {
+  const Place* within = nullptr;  // an annotation around one of them
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t capacity_ns = 0;  // their time, times their size
+  uint64_t barriers = 0;     // that a whole team passed
+  uint64_t tasks = 0;
+  uint64_t task_ns = 0;
+  ByMember work;
+
+  // Each instant in which a member does not work is in one of these.
+  Loss overhead;               // starting, ending and waking
+  ByPlace<Lateness> lateness;  // by barrier
+  ByPlace<Loss> alone;         // by what one thread did for the others
+  ByPlace<Contention> locks;
+
+  ByPlace<Loss> late_in;  // the same time as `lateness`, by what the late threads were in
+
+  void merge(const RegionAccount& other);
+
+  // What a thread does between two barriers, or in one task.
+  [[nodiscard]] uint64_t grain_ns() const;
+  [[nodiscard]] bool is_grain_a_task() const {
+    return tasks > barriers * work.size() && task_ns >= work.sum() / 16;
+  }
+  // Short enough for the runtime's own work to matter.
+  [[nodiscard]] bool is_short() const { return grain_ns() < 500'000; }
+  // So short that waiting comes from the runtime, and no better division of the work would help.
+  [[nodiscard]] bool is_tiny() const { return grain_ns() < 20'000; }
+};
+
+// A range outside any team.
+struct SoloAccount {
+  const Place* place = nullptr;
+  const Place* parent = nullptr;
+  Loss total;
+  uint64_t self_ns = 0;
+
+  void merge(const SoloAccount& other);
+};
+
+using PlacePair = std::pair<const Place*, const Place*>;
+
+struct ThreadAccount {
+  trace::Window life{trace::Window::kForever, 0};
+  uint64_t covered_ns = 0;                // inside some range
+  std::map<PlacePair, SoloAccount> solo;  // by place and parent
+  std::map<PlacePair, Loss> gaps;         // outside all ranges, by the one before and the one after
+
+  // Of the teams that it led.
+  ByMember work;
+  std::map<std::pair<const Place*, uint64_t>, Loss> teams;  // by region and size
+
+  ByPlace<Rhythm> rhythms;
+  uint64_t annotations = 0;  // events
+  uint64_t callbacks = 0;
+  uint64_t held_up_ns = 0;  // by a full ring
+
+  void merge(ThreadAccount& later);
+
+  [[nodiscard]] uint64_t crew() const { return work.size(); }  // its largest team
+  [[nodiscard]] uint64_t judged_ns() const;
+};
+
+struct ThreadOrder {
+  bool operator()(const trace::Thread* left, const trace::Thread* right) const {
+    return left->index < right->index;
+  }
+};
+
+struct Ledger {
+  std::map<const trace::Thread*, ThreadAccount, ThreadOrder> threads;
+  ByPlace<RegionAccount> regions;
+  bool has_nested_teams = false;
+
+  void merge(Ledger& later);
+
+  // Sets the rest, after the last merge.
+  void settle();
+  uint64_t capacity_ns = 0;  // that the leaders of teams and their crews had, summed over threads
+  double mean_threads = 1;   // among which that was divided at any time
+};
+
+// The time in which at least one of them lasts.
+uint64_t union_of(std::vector<trace::Window> windows);
+
+}  // namespace furrow::analysis

@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "export/formats.h"
+
+namespace furrow::exporting {
+namespace {
+
+using namespace analysis;
+
+template <typename Item, typename Write>
+std::string json_array(const std::vector<Item>& items, std::string_view indent, Write write) {
+  std::string out = "[";
+  for (const Item& item : items)
+    out += fmt::format("{}{}{}", out.size() == 1 ? "" : ",", indent, write(item));
+  return out + ']';
+}
+
+std::string json_texts(const std::vector<std::string>& texts) {
+  return json_array(texts, "", json_string);
+}
+
+std::string efficiency_members(const Efficiency& efficiency) {
+  return fmt::format(
+      R"("parallel": {:.6f}, "load_balance": {:.6f}, "communication": {:.6f}, "threads": {})",
+      efficiency.parallel, efficiency.load_balance, efficiency.communication, efficiency.threads);
+}
+
+std::string thread_members(const trace::Thread* thread) {
+  return fmt::format(R"("pid": {}, "tid": {})", thread == nullptr ? 0 : thread->process->pid,
+                     thread == nullptr ? 0 : thread->tid);
+}
+
+class DiagnosisJson {
+ public:
+  explicit DiagnosisJson(uint64_t origin_ns) : origin_ns_(origin_ns) {}
+
+  std::string operator()(const RegionEfficiency& region) const {
+    return fmt::format(R"({{"name": {}, "count": {}, "total_ns": {}, {}}})",
+                       json_string(region.name), region.count, region.total_ns,
+                       efficiency_members(region));
+  }
+
+  std::string operator()(const Finding& finding) const {
+    const Moment& example = finding.example;
+    return fmt::format(
+        R"({{"kind": "{}", "title": "{}", "where": {}, "source": {}, "within": {}, "lost_ns": {}, )"
+        R"("thread_ns": {}, "share": {:.6f}, "evidence": {}, "advice": {}, )"
+        R"("example": {{{}, "start_ns": {}, "end_ns": {}}}}})",
+        finding.kind, finding.title, json_string(finding.where), json_string(finding.source),
+        json_string(finding.within), finding.lost_ns, finding.thread_ns, finding.share,
+        json_texts(finding.evidence), json_string(finding.advice), thread_members(example.thread),
+        since(example.start_ns), since(example.end_ns));
+  }
+
+  std::string operator()(const Step::Outlier& outlier) const {
+    return fmt::format(R"({{"index": {}, "start_ns": {}, "duration_ns": {}}})", outlier.index,
+                       since(outlier.start_ns), outlier.duration_ns);
+  }
+
+  std::string operator()(const Step::Point& point) const {
+    return fmt::format(
+        R"({{"index": {}, "count": {}, "start_ns": {}, "mean_ns": {}, "max_ns": {}}})", point.index,
+        point.count, since(point.start_ns), point.mean_ns, point.max_ns);
+  }
+
+  std::string operator()(const Step& step) const {
+    const std::string drift =
+        !step.drift ? "null"
+                    : fmt::format(R"({{"first_ns": {}, "last_ns": {}, "change": {:.6f}}})",
+                                  step.drift->first_ns, step.drift->last_ns, step.drift->change());
+    return fmt::format(
+        "{{\"name\": {}, {}, \"count\": {}, \"median_ns\": {},\n  \"remarks\": {},\n  "
+        "\"outliers\": {},\n  \"drift\": {},\n  \"series\": {}}}",
+        json_string(step.name), thread_members(step.thread), step.count, step.median_ns,
+        json_texts(step.remarks), json_array(step.outliers, "", *this), drift,
+        json_array(step.series, "", *this));
+  }
+
+  std::string operator()(const Overhead& overhead) const {
+    return fmt::format(
+        R"({{"events": {}, "recording_ns": {}, "waiting_ns": {}, "collector_ns": {}, "share": {:.6f}}})",
+        overhead.events, overhead.recording_ns, overhead.waiting_ns,
+        overhead.collector_ns ? std::to_string(*overhead.collector_ns) : "null", overhead.share);
+  }
+
+ private:
+  [[nodiscard]] uint64_t since(uint64_t ns) const { return ns - std::min(ns, origin_ns_); }
+
+  uint64_t origin_ns_;
+};
+
+}  // namespace
+
+std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis) {
+  constexpr std::array kBases = {"none", "ranges", "runtime"};
+  const DiagnosisJson json(trace.start_ns);
+  return fmt::format(
+      "{{\"complete\": {}, \"duration_ns\": {},\n \"efficiency\": {{{}, \"basis\": \"{}\"}},\n"
+      " \"findings\": {},\n \"regions\": {},\n \"overhead\": {},\n \"caveats\": {},\n \"step\": "
+      "{}}}",
+      trace.is_complete(), diagnosis.duration_ns, efficiency_members(diagnosis.efficiency),
+      kBases.at(static_cast<size_t>(diagnosis.basis)), json_array(diagnosis.findings, "\n  ", json),
+      json_array(diagnosis.regions, "\n  ", json), json(diagnosis.overhead),
+      json_texts(diagnosis.caveats), diagnosis.step ? json(*diagnosis.step) : "null");
+}
+
+void write_diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis, size_t /*top*/,
+                          Output& output) {
+  output.buffer() += diagnosis_json(trace, diagnosis) + '\n';
+}
+
+}  // namespace furrow::exporting

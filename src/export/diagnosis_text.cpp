@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <span>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "export/formats.h"
+#include "export/phrases.h"
+
+namespace furrow::exporting {
+namespace {
+
+using namespace analysis;
+
+class DiagnosisText {
+ public:
+  DiagnosisText(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top, Output& output)
+      : trace_(trace), diagnosis_(diagnosis), top_(top), out_(output.buffer()) {}
+
+  void write() {
+    line("", shown(shell_command(trace_.run.command)));
+    line("", fmt::format("{} after {}{}{}.", ending_of(trace_.run.outcome),
+                         readable_duration(trace_.run.duration_ns),
+                         trace_.is_complete() ? "" : "; the trace is incomplete",
+                         trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
+    write_findings();
+    write_efficiency();
+    write_step();
+    write_overhead();
+    for (const std::string& caveat : diagnosis_.caveats) line("\nNote: ", caveat);
+  }
+
+ private:
+  static std::string shown(std::string_view name) { return shortened(name, 200); }
+
+  void line(std::string_view prefix, std::string_view text) {
+    out_.append(prefix).append(printable(shortened(text, 500))).append(1, '\n');
+  }
+
+  void write_findings() {
+    if (diagnosis_.findings.empty()) {
+      line("\n",
+           diagnosis_.basis == Basis::kRuntime
+               ? "No findings: no one cause loses a large share of the time."
+               : "No findings: they come from how threads wait, and this trace shows no waits.");
+    }
+    size_t rank = 0;
+    for (const Finding& finding : diagnosis_.findings) {
+      line("\n", fmt::format("{}. {}: {} lost, {} of the run", ++rank, finding.title,
+                             readable_duration(finding.lost_ns), readable_share(finding.share)));
+      line("   where   ",
+           shown(finding.where) + (finding.within.empty() ? "" : ", in " + shown(finding.within)));
+      std::string_view heading = "   why     ";
+      for (const std::string& sentence : finding.evidence)
+        line(std::exchange(heading, "           "), sentence);
+      line("   advice  ", finding.advice);
+      if (const Moment& example = finding.example; example.thread != nullptr) {
+        line("   worst   ",
+             fmt::format("{} from {:.6f} s, on thread {}",
+                         readable_duration(example.end_ns - example.start_ns),
+                         static_cast<double>(example.start_ns -
+                                             std::min(example.start_ns, trace_.start_ns)) /
+                             1e9,
+                         example.thread->tid));
+      }
+    }
+  }
+
+  void write_efficiency() {
+    if (diagnosis_.basis == Basis::kNone) return;
+    constexpr std::string_view kRow = "{:>8}  {:>12}  {:>13}  {:>7}  {:>7}  {:>9}  {}";
+    const auto row = [&](const Efficiency& efficiency, uint64_t ns, const std::string& count,
+                         const std::string& name) {
+      line("", fmt::format(kRow, readable_share(efficiency.parallel),
+                           readable_share(efficiency.load_balance),
+                           readable_share(efficiency.communication), efficiency.threads,
+                           readable_duration(ns), count, name));
+    };
+    line("\n", fmt::format(kRow, "parallel", "load balance", "communication", "threads", "time",
+                           "count", "efficiency of"));
+    row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
+    const auto listed =
+        std::span(diagnosis_.regions).first(std::min(top_, diagnosis_.regions.size()));
+    for (const RegionEfficiency& region : listed)
+      row(region, region.total_ns, readable_count(region.count), shown(region.name));
+    if (const size_t rest = diagnosis_.regions.size() - listed.size(); rest != 0) {
+      line("  ", fmt::format("... and {} more", readable_count(rest)));
+    }
+  }
+
+  void write_step() {
+    if (!diagnosis_.step) return;
+    const Step& step = *diagnosis_.step;
+    line("\n",
+         fmt::format("{} with a median of {}, each starting at {}.", counted(step.count, "step"),
+                     readable_duration(step.median_ns), shown(step.name)));
+    for (const std::string& remark : step.remarks) line("  ", remark);
+    if (step.remarks.empty()) line("  ", "None is an outlier, and they do not drift.");
+  }
+
+  void write_overhead() {
+    const Overhead& overhead = diagnosis_.overhead;
+    std::string text =
+        fmt::format("Furrow cost about {} for {}", readable_duration(overhead.recording_ns),
+                    counted(overhead.events, "event"));
+    if (overhead.waiting_ns != 0)
+      text += fmt::format(" and {} of waiting for its collector",
+                          readable_duration(overhead.waiting_ns));
+    text += fmt::format(", which is {} of the run on the thread that paid most.",
+                        readable_share(overhead.share));
+    if (overhead.collector_ns)
+      text += fmt::format(" Its collector used {} of CPU time.",
+                          readable_duration(*overhead.collector_ns));
+    line("\n", text);
+  }
+
+  const trace::Trace& trace_;
+  const Diagnosis& diagnosis_;
+  size_t top_;
+  std::string& out_;
+};
+
+}  // namespace
+
+void write_diagnosis_text(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top,
+                          Output& output) {
+  DiagnosisText(trace, diagnosis, top, output).write();
+}
+
+}  // namespace furrow::exporting

@@ -1,0 +1,95 @@
+"""`furrow diagnose` on real programs. unit/diagnosis_test.cpp has the exact values."""
+
+import json
+from pathlib import Path
+
+import pytest
+from harness import PROGRAMS, TESTS, each_compiler
+
+PLACES = {
+    "load_imbalance": "parallel @ imbalance",
+    "serial_section": "write output",
+    "lock_contention": "critical wait @ contention",
+    "fine_grained_regions": "parallel @ fine",
+}
+
+
+def diagnose(furrow, *options, trace="trace"):
+    return json.loads(furrow("diagnose", trace, "--format=json", *options).stdout)
+
+
+@pytest.fixture
+def faults(build, family):
+    return build("faults.c", "-fopenmp", "-fno-optimize-sibling-calls", *build.roctx, family=family)
+
+
+@each_compiler
+@pytest.mark.parametrize("kind", PLACES)
+def test_a_planted_fault_comes_first_with_its_size(furrow, faults, family, kind):
+    planted_ns = int(furrow.record(faults, kind).recording.stdout)
+    diagnosis = diagnose(furrow)
+    finding = diagnosis["findings"][0]
+    assert finding["kind"] == kind
+    assert finding["where"].startswith(PLACES[kind])
+    assert finding["within"] == "step"
+    assert finding["lost_ns"] == pytest.approx(planted_ns, rel=0.1)
+    if kind != "serial_section" and family == "llvm":  # GCC's lines are only near
+        line = int(finding["source"].removeprefix("faults.c:"))
+        assert "#pragma omp" in (PROGRAMS / "faults.c").read_text().split("\n")[line - 1]
+    assert (diagnosis["step"]["name"], diagnosis["step"]["count"]) == ("step", 8)
+
+    text = furrow("diagnose", "trace").stdout
+    assert f"1. {finding['title']}: " in text
+    assert finding["advice"] in text
+    assert "Furrow cost about" in text
+
+
+@pytest.mark.parametrize("family", ["gcc"])
+@pytest.mark.parametrize("kind", PLACES)
+def test_its_mended_twin_has_no_finding(furrow, faults, kind):
+    furrow.record(faults, kind, "mended")
+    diagnosis = diagnose(furrow)
+    assert diagnosis["findings"] == []
+    assert diagnosis["efficiency"]["threads"] == 4
+    assert diagnosis["efficiency"]["parallel"] > 0.85
+    assert diagnosis["overhead"]["collector_ns"] > 0
+    assert diagnose(furrow, "--threshold=0%")["findings"] != []
+
+
+def test_with_no_team_ranges_count_as_work(furrow):
+    furrow.play("push a pop")
+    diagnosis = diagnose(furrow)
+    assert diagnosis["efficiency"]["basis"] == "ranges"
+    assert diagnosis["overhead"]["events"] == 2
+    assert (diagnosis["findings"], diagnosis["step"]) == ([], None)
+
+
+def test_an_empty_trace_says_why(furrow):
+    furrow.record("true")
+    assert diagnose(furrow)["efficiency"]["basis"] == "none"
+    assert "the trace is empty" in furrow("diagnose", "trace").stderr
+
+
+@pytest.mark.parametrize("family", ["llvm"])
+def test_a_cut_trace_is_judged_as_far_as_it_goes(furrow, faults):
+    furrow.record(faults, "load_imbalance")
+    stream = Path("trace/0.stream")
+    stream.write_bytes(stream.read_bytes()[:-10])
+    diagnosis = diagnose(furrow)
+    assert not diagnosis["complete"]
+    assert diagnosis["findings"][0]["kind"] == "load_imbalance"
+    assert any("missing" in caveat for caveat in diagnosis["caveats"])
+
+
+@pytest.mark.parametrize("stored", sorted((TESTS / "traces").iterdir()), ids=lambda path: path.name)
+def test_stored_traces_can_be_diagnosed(furrow, stored):
+    diagnosis = diagnose(furrow, trace=stored)
+    assert diagnosis["complete"]
+    assert 0 < diagnosis["efficiency"]["parallel"] <= 1
+
+
+def test_names_stay_text(furrow):
+    name = '"\x1b[31m</script>\n'
+    furrow.record(furrow.build.play, "repeat", "500", "{", "push", name, "sleep", "1", "pop", "}")
+    assert diagnose(furrow)["step"]["name"] == name
+    assert "\x1b" not in furrow("diagnose", "trace").stdout
