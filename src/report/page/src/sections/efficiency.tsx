@@ -7,24 +7,24 @@ import { show, visitTimeline } from "../timeline/state";
 import { Facts, Meter, NameText, Panel } from "../widgets/pieces";
 
 /** The POP method counts less than this as worth a look. */
-const ACCEPTABLE = 0.8;
+export const ACCEPTABLE = 0.8;
 const REGIONS_AT_FIRST = 5;
 
 const FIGURES = [
   {
     field: "parallel",
     title: "Parallel efficiency",
-    meaning: "The share of the threads' time that is work: the product of the two below.",
+    meaning: "The share of all threads' time that is work.",
   },
   {
     field: "load_balance",
     title: "Load balance",
-    meaning: "The average thread's work, against the busiest thread's.",
+    meaning: "The mean thread's work over the busiest's.",
   },
   {
     field: "communication",
     title: "Synchronisation",
-    meaning: "The busiest thread's work, against the time that passed.",
+    meaning: "The busiest thread's work over the time taken.",
   },
 ] as const;
 

@@ -4,7 +4,8 @@ import { count, duration, percent } from "../model/format";
 import { namesAround } from "../model/names";
 import { diagnosis, run, threadOf } from "../model/overview";
 import { show, visitTimeline } from "../timeline/state";
-import { Meter, NameText, Panel } from "../widgets/pieces";
+import { Meter, NameText, Panel, Sentence } from "../widgets/pieces";
+import { ACCEPTABLE } from "./efficiency";
 
 const SHOWN_AT_FIRST = 3;
 
@@ -44,20 +45,40 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
             <li key={index}>{sentence}</li>
           ))}
         </ul>
-        <p class="advice">{advice}</p>
+        <p class="advice">
+          <Sentence text={advice} />
+        </p>
       </div>
     </li>
   );
 }
 
+function verdict(): { title: string; reason: string; healthy?: true } {
+  const { basis, parallel } = diagnosis.efficiency;
+  const title = "No findings";
+  if (run.ranges === 0) {
+    const reason = "There are no ranges. Annotate the program, or use OpenMP in it.";
+    return { title: "Nothing to diagnose", reason };
+  }
+  if (!run.complete) return { title, reason: "Only a part of the run could be read." };
+  if (basis !== "runtime") {
+    return { title, reason: "The trace does not show where threads wait for each other." };
+  }
+  if (parallel < ACCEPTABLE) {
+    return { title, reason: "Time is lost, but no one place in the program stands out." };
+  }
+  return {
+    title,
+    reason: "No place in the program loses a notable share of the run.",
+    healthy: true,
+  };
+}
+
 function NoFindings() {
-  const [verdict, reason] =
-    run.ranges === 0
-      ? ["Nothing to diagnose", "There are no ranges. Annotate the program, or use OpenMP in it."]
-      : ["No findings", "Nothing that Furrow looks for takes a notable share of this run."];
+  const { title, reason, healthy } = verdict();
   return (
-    <div class={run.ranges > 0 && run.complete ? "verdict healthy" : "verdict"}>
-      <strong>{verdict}</strong>
+    <div class={healthy ? "verdict healthy" : "verdict"}>
+      <strong>{title}</strong>
       <p class="muted">{reason}</p>
     </div>
   );
@@ -82,7 +103,7 @@ export function Findings() {
       )}
       {caveats.map((sentence, index) => (
         <p key={index} class="footnote">
-          {sentence}
+          <Sentence text={sentence} />
         </p>
       ))}
     </Panel>

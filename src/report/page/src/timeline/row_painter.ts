@@ -110,7 +110,7 @@ export class RowPainter {
 
   private paintBox(row: Row, at: number, x: number, width: number, look: Look): void {
     const [length, count] = [row.end[at] - row.start[at], row.count[at]];
-    const inner = width >= NARROWEST_OUTLINED ? width - 1 : width;
+    const inner = width >= NARROWEST_OUTLINED && !look.overlays ? width - 1 : width;
     this.paintLevel(row.name[at], x, inner, row.busy[at] / length, look);
     if (count > 1 && width > 2 * HATCH_SPACING) this.hatch(x, inner, look);
     if (row.unfinished[at] && row.end[at] <= this.view.to) {

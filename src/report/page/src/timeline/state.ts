@@ -77,8 +77,12 @@ export function visitTimeline(): void {
   document.getElementById("lanes")?.focus({ preventScroll: true });
 }
 
-export function dismiss(): void {
+export function clear(): void {
   batch(() => (highlight.value = selected.value = null));
-  if (cameFrom instanceof HTMLElement) cameFrom.focus();
   cameFrom = null;
+}
+
+export function dismiss(): void {
+  if (cameFrom instanceof HTMLElement) cameFrom.focus();
+  clear();
 }

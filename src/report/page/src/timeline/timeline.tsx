@@ -13,7 +13,7 @@ import { anyFolded, AXIS_HEIGHT, type Lane, processes, scrollTop, toggleAll } fr
 import { toggleProcess, toggleThread, totalHeight, viewport, visibleLanes } from "./lanes";
 import { Minimap } from "./minimap";
 import { goToOccurrence, searchEnded } from "./navigation";
-import { dismiss, highlight, lengthOf, selected, view, whole, zoom, zoomTo } from "./state";
+import { clear, highlight, lengthOf, selected, view, whole, zoom, zoomTo } from "./state";
 
 function LaneLabel({ lane }: { lane: Lane }) {
   const { pid, tid, name, process } = threads[lane.thread];
@@ -133,7 +133,7 @@ function Selection() {
               <button onClick={() => void goToOccurrence(1)}>Next</button>
             </>
           )}
-          <button onClick={dismiss}>Clear</button>
+          <button onClick={clear}>Clear</button>
         </div>
       )}
     </div>

@@ -39,6 +39,11 @@ export function NameText({ text }: { text: string }) {
   );
 }
 
+/** One of Furrow's own sentences, in which backticks mark code. */
+export function Sentence({ text }: { text: string }) {
+  return <>{text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code>{part}</code> : part))}</>;
+}
+
 export function ColoredName({ name }: { name: Name }) {
   return (
     <span class="colored-name">
