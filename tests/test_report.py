@@ -1,10 +1,12 @@
 """The data that `furrow report` puts into its page."""
 
+import json
 import os
 import shlex
 from pathlib import Path
 
 import pytest
+
 from page_data import Page
 
 VARIED = """name-thread main push outer repeat 3 { push inner sleep 1 pop mark tick }
@@ -43,6 +45,14 @@ def test_figures_are_those_of_the_summary(furrow):
         for row in trace.summarize("--tree")["ranges"]
     ]
     assert_figures_match(page, trace.summary)
+
+
+@pytest.mark.parametrize("filters", [(), ("--name=inner",)])
+def test_the_diagnosis_is_that_of_diagnose(furrow, filters):
+    furrow.play("repeat 30 { push step push inner sleep 1 pop pop }")
+    diagnosis = json.loads(furrow("diagnose", "trace", "--format=json", *filters).stdout)
+    assert diagnosis["step"]["count"] >= 29
+    assert report(furrow, *filters).overview["diagnosis"] == diagnosis
 
 
 def test_boxes_are_the_exported_events(furrow):

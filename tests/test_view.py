@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+
 from harness import PATIENCE_S, environment, wait_until
 from page_data import Boxes, Page
 

@@ -1,6 +1,7 @@
 // All that the page shows, from one reading of the trace.
 #pragma once
 
+#include "analysis/diagnosis.h"
 #include "analysis/summary.h"
 #include "report/flame.h"
 #include "report/timeline.h"
@@ -9,6 +10,7 @@ namespace furrow::report {
 
 struct Contents {
   analysis::Summary summary;
+  analysis::Diagnosis diagnosis;
   Timeline timeline;
   Flame flame;
 };

@@ -19,12 +19,6 @@ constexpr size_t kMostNotices = 100;
 constexpr size_t kLettersOfSentence = 1'000;
 constexpr size_t kLettersOfThread = 48;
 
-constexpr std::string_view kNoDiagnosis =
-    R"({"complete":true,"duration_ns":0,"efficiency":{"parallel":1,"load_balance":1,)"
-    R"("communication":1,"threads":0,"basis":"none"},"regions":[],"findings":[],"step":null,)"
-    R"("overhead":{"events":0,"recording_ns":0,"waiting_ns":0,"collector_ns":null,"share":0},)"
-    R"("caveats":["This build makes no diagnosis."]})";
-
 std::string short_json(std::string_view text, size_t letters = kLettersOfSentence) {
   return json_string(shortened(text, letters));
 }
@@ -94,7 +88,8 @@ std::string overview_json(const trace::Trace& trace, const Contents& contents, c
       R"({{"version":"{}","served":{},"run":{},"notices":[{}],"diagnosis":{},"threads":[{}],)"
       R"("names":[{}],"all_names":{},"flame":[{}],"undrawn":{}}})",
       FURROW_VERSION_STRING, delivery == Delivery::kServed, run_json(trace, contents.summary),
-      fmt::join(notices_json(trace, contents.timeline), ","), kNoDiagnosis,
+      fmt::join(notices_json(trace, contents.timeline), ","),
+      exporting::diagnosis_json(trace, contents.diagnosis),
       fmt::join(threads_json(contents.timeline), ","), names.json(), names.names_of_ranges(),
       fmt::join(frames_json(contents.flame, names), ","), contents.timeline.undrawn));
 }

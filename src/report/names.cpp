@@ -88,7 +88,7 @@ Names::Names(const trace::Trace& trace, const Contents& contents) {
       for (const analysis::Row* row : table->rows) rows_.emplace_back(key_of_row(*row), row);
     }
   }
-  std::ranges::stable_sort(rows_, {}, &decltype(rows_)::value_type::first);
+  std::ranges::sort(rows_, {}, &decltype(rows_)::value_type::first);
   list_with_stats(trace, contents);
   list_those_drawn(contents);
 }

@@ -31,6 +31,8 @@ uint64_t first_resolution(const std::vector<const Thread*>& threads, size_t budg
   }
 }
 
+constexpr size_t kSpansAtOnce = 16'384;
+
 struct Span {
   size_t thread;
   Box box;
@@ -59,10 +61,7 @@ uint64_t move_to_lanes(std::vector<Span>& spans, Layer& layer) {
 class TimelineShare {
  public:
   TimelineShare(const std::vector<bool>& is_drawn, size_t budget, uint64_t resolution_ns)
-      : budget_(budget),
-        nested_({budget, resolution_ns}),
-        lanes_(budget, 0),
-        is_drawn_(&is_drawn) {}
+      : nested_({budget, resolution_ns}), lanes_(budget, 0), is_drawn_(&is_drawn) {}
 
   void next_chunk(const Thread& /*thread*/) {}
 
@@ -117,10 +116,9 @@ class TimelineShare {
 
   [[gnu::noinline]] void add_span(const Thread& thread, Box box) {
     spans_.push_back({thread.index, box});
-    if (spans_.size() > budget_) undrawn_ += move_to_lanes(spans_, lanes_);
+    if (spans_.size() == kSpansAtOnce) undrawn_ += move_to_lanes(spans_, lanes_);
   }
 
-  size_t budget_;
   NestedRows nested_;
   std::vector<Span> spans_;
   Layer lanes_;  // only to bound the memory of very many spans
@@ -168,7 +166,9 @@ class TimelineBuilder {
       if (thread.chunks.empty() || !trace.filter.keeps(thread)) continue;
       by_events.emplace_back(events_of(thread, trace.filter.window), &thread);
     }
-    std::ranges::stable_sort(by_events, std::greater(), [](auto& pair) { return pair.first; });
+    std::ranges::sort(by_events, {}, [](const auto& entry) {
+      return std::pair(~entry.first, entry.second->index);
+    });
     timeline_.threads_left_out = by_events.size() - std::min(by_events.size(), most);
     by_events.resize(by_events.size() - timeline_.threads_left_out);
     for (const auto& [events, thread] : by_events) {
