@@ -41,7 +41,8 @@ class DiagnosisText {
     if (diagnosis_.findings.empty()) {
       line("\n",
            diagnosis_.basis == Basis::kRuntime
-               ? "No findings: no one cause loses a large share of the time."
+               ? "No findings: no one cause loses much of the time. --threshold 0 shows the small "
+                 "ones."
                : "No findings: they come from how threads wait, and this trace shows no waits.");
     }
     size_t rank = 0;

@@ -27,6 +27,7 @@ class Excerpt::Sieve {
     out_.carried.clear();
     std::ranges::copy_if(open_, std::back_inserter(out_.carried), is_shown);
     advance_until(window_.to_ns, true);
+    out_.last_ns = out_.times[at];
     advance_until(span_window_.to_ns, false);
 
     out_.codes = out_.kept_codes_;
@@ -91,6 +92,7 @@ void Excerpt::take(EventChunk& chunk, const Trace& trace, const Thread& of, cons
   words = chunk.words.data();
   timebase->convert(chunk.first, chunk.deltas, times);
   first_ns = times.front();
+  last_ns = times.back();
   aside.clear();
   carried.clear();
   for (const EventChunk::Carried& range : chunk.carried) {
@@ -114,6 +116,7 @@ void Excerpt::take(EventChunk& chunk, const Trace& trace, const Thread& of, cons
   }
 
   times[0] = std::max(times[0], filter.window.from_ns);
+  last_ns = std::max(last_ns, times[0]);
   for (Range& range : carried) range.start_ns = std::max(range.start_ns, filter.window.from_ns);
 }
 

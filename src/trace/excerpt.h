@@ -26,6 +26,7 @@ class Excerpt {
   const Thread* thread = nullptr;
   const Timebase* timebase = nullptr;
   uint64_t first_ns = 0;   // of the whole chunk
+  uint64_t last_ns = 0;    // of its last event before the window's end, even a hidden one
   bool has_nested = true;  // false if `aside` is all that there is
   std::span<const Label> labels;
   std::vector<Range> carried;  // open at times[0], outermost first

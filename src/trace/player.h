@@ -164,7 +164,8 @@ class Player {
         top = play_other_end(thread, code, code == kEndInnermost ? 0 : *word++, now, top);
       }
     }
-    open.keep({bottom + 1, static_cast<size_t>(top - bottom)}, times[count]);
+    top->self_ns += excerpt.last_ns - times[count];
+    open.keep({bottom + 1, static_cast<size_t>(top - bottom)}, excerpt.last_ns);
   }
 
   [[gnu::noinline]] Range* play_other_end(const Thread& thread, uint32_t code, uint64_t word,

@@ -207,11 +207,12 @@ TEST(Diagnosis, BlamesALockForTheWaitsThatFollowFromIt) {
   TeamScript script(4);
   for (int step = 0; step < 10; ++step) {
     script.parallel("f", 4, [&] {
-      for (size_t thread = 0; thread < 4; ++thread) script.critical(thread, "g (b.c:2)", kMilli);
+      for (size_t thread = 0; thread < 4; ++thread)
+        script.critical(thread, "g (b.c:2)", 6 * kMilli);
     });
   }
   EXPECT_THAT(briefly(script.diagnose()),
-              ElementsAre(Brief("lock_contention", "critical wait @ g (b.c:2)", 30 * kMilli)));
+              ElementsAre(Brief("lock_contention", "critical wait @ g (b.c:2)", 180 * kMilli)));
 }
 
 TEST(Diagnosis, TellsFineRegionsFromThreadsThatAreSlowToWake) {

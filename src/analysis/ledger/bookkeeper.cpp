@@ -97,7 +97,8 @@ Bookkeeper::Known& Bookkeeper::meet(const trace::Label& label) {
   entry.place =
       &plan_.places[{is_spare ? "(other ranges)" : label.name, label.operation->domain, role}];
   if (plan_.may_step[current_->thread->index] && can_be_step(role) && !is_spare) {
-    entry.rhythm = &current_->account->rhythms[entry.place];
+    (role == Role::kSync ? entry.rhythm_of_ends : entry.rhythm) =
+        &current_->account->rhythms[entry.place];
   }
   return entry;
 }
@@ -191,6 +192,7 @@ void Bookkeeper::begin_in_team(const Known& known, const uint64_t* args, uint64_
 }
 
 void Bookkeeper::end_other(const Known& known, uint64_t start_ns, uint64_t end_ns) {
+  if (known.rhythm_of_ends != nullptr) known.rhythm_of_ends->begin(end_ns);
   if (known.role == Role::kOverhead) current_->account->held_up_ns += end_ns - start_ns;
   std::vector<Frame>& frames = current_->frames;
   auto frame = frames.end();

@@ -15,7 +15,7 @@ uint64_t spread_of(const Durations& beats) { return beats.percentile(75) - beats
 
 // It must go on for much of its thread's life. Of such, the best is steady, and then holds most
 // time.
-auto merit_of(const Place& place, const Rhythm& rhythm, const ThreadAccount& account) {
+auto merit_of(const Rhythm& rhythm, const ThreadAccount& account) {
   constexpr uint64_t kLeastSteps = 5;
   const Durations& beats = rhythm.beats();
   const bool can_be = rhythm.starts() >= kLeastSteps && beats.total() >= account.life.length() / 5;
@@ -23,8 +23,7 @@ auto merit_of(const Place& place, const Rhythm& rhythm, const ThreadAccount& acc
   const bool is_steady =
       beats.percentile(75) <= 2 * beats.percentile(25) && beats.percentile(50) >= beats.mean() / 2;
   const bool fills_its_beats = rhythm.total_ns() >= beats.total() / 10 * 9;
-  return std::tuple(can_be, is_steady || fills_its_beats,
-                    place.role == Role::kSync ? 0 : rhythm.total_ns());
+  return std::tuple(can_be, is_steady || fills_its_beats, rhythm.total_ns());
 }
 
 std::vector<Step::Point> series_of(const Rhythm& rhythm) {
@@ -142,7 +141,7 @@ std::optional<Step> find_step(const Ledger& ledger, const trace::Filter& names,
   auto best_merit = std::tuple(true, false, uint64_t{0});
   for (const auto& [thread, account] : ledger.threads) {
     for (const auto& [place, rhythm] : account.rhythms) {
-      const auto merit = merit_of(*place, rhythm, account);
+      const auto merit = merit_of(rhythm, account);
       if (merit < best_merit || !is_chosen(names, place)) continue;
       if (best != nullptr && merit == best_merit && place->name >= step.name) continue;
       best = &rhythm;

@@ -11,37 +11,44 @@ bool is_busy(Activity activity) {
          activity == Activity::kAtLock;
 }
 
+// At one instant, threads come to a barrier before any passes it.
+uint64_t order_of(const Change& change) {
+  return 2 * change.ns + (change.type == Change::Type::kPassed ? 1 : 0);
+}
+
 uint64_t rounded(double ns) { return static_cast<uint64_t>(static_cast<int64_t>(ns + 0.5)); }
 
 }  // namespace
 
 void Sweep::advance_to(uint64_t ns) {
+  const uint64_t limit = 2 * std::min(ns, trace::Window::kForever / 2);
   struct Head {
-    uint64_t ns;
+    uint64_t order;
     size_t lane;
 
     bool operator<(const Head& other) const {
-      return ns != other.ns ? ns > other.ns : lane > other.lane;
+      return order != other.order ? order > other.order : lane > other.lane;
     }
   };
   std::vector<Head> heads;
   heads.reserve(waiting_.size());
-  for (const Lane* lane : waiting_) heads.push_back({lane->changes_[lane->next_].ns, heads.size()});
+  for (const Lane* lane : waiting_)
+    heads.push_back({order_of(lane->changes_[lane->next_]), heads.size()});
   std::make_heap(heads.begin(), heads.end());
 
-  while (!heads.empty() && heads.front().ns < ns) {
+  while (!heads.empty() && heads.front().order < limit) {
     std::pop_heap(heads.begin(), heads.end());
     Lane& lane = *waiting_[heads.back().lane];
     // All that this thread does before any other does something.
-    const uint64_t until = heads.size() == 1 ? ns - 1 : std::min(ns - 1, heads.front().ns);
+    const uint64_t until = heads.size() == 1 ? limit - 1 : std::min(limit - 1, heads.front().order);
     const std::vector<Change>& changes = lane.changes_;
     do {
       apply(lane, changes[lane.next_++]);
-    } while (lane.next_ < changes.size() && changes[lane.next_].ns <= until);
+    } while (lane.next_ < changes.size() && order_of(changes[lane.next_]) <= until);
     if (lane.next_ == changes.size()) {
       heads.pop_back();
     } else {
-      heads.back().ns = changes[lane.next_].ns;
+      heads.back().order = order_of(changes[lane.next_]);
       std::push_heap(heads.begin(), heads.end());
     }
   }

@@ -24,7 +24,8 @@ std::vector<size_t> usual_latecomers(const ByMember& blame, size_t team_size) {
 std::string who_is_late(std::vector<size_t> members, const ByMember& blame, size_t team_size) {
   constexpr size_t kMostNamed = 8;
   if (members.empty())
-    return fmt::format("No few of the {} threads are late more than the rest.", team_size);
+    return fmt::format("Which of the {} threads is late changes from one time to the next.",
+                       team_size);
   uint64_t ns = 0;
   for (const size_t member : members) ns += blame[member];
   const size_t all = members.size();
@@ -58,7 +59,7 @@ Suspect suspect_barrier(const Place& place, const Place& region_place, const Reg
         "Split the longest tasks, or create them earlier, so that every thread finds one to run.";
   } else if (late.empty()) {
     suspect.advice =
-        "The late thread changes, so try schedule(dynamic), and see that each thread has a core of "
+        "Try schedule(dynamic), and see that each thread has a core of "
         "its own (OMP_PROC_BIND).";
   } else {
     suspect.advice =
