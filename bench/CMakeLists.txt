@@ -67,3 +67,7 @@ if(Tracy_FOUND)
   target_include_directories(
     tracy_capture SYSTEM PRIVATE $<TARGET_PROPERTY:Tracy::TracyClient,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
+
+add_executable(openmp_loop openmp_loop.cpp)
+target_compile_options(openmp_loop PRIVATE -fopenmp)
+target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)
