@@ -11,7 +11,7 @@ namespace furrow::report {
 namespace {
 
 // What is kept while reading, so that a path that gathers its time slowly is seldom cut.
-constexpr size_t kMostPaths = 100'000;
+constexpr size_t kMostPaths = 60'000;
 // Paths that are new after that many have no name. A share cannot prune: its ranges point to paths.
 constexpr size_t kMostPathsOfShare = 300'000;
 

@@ -48,7 +48,7 @@ void Layer::coarsen_to(uint64_t resolution_ns) {
     for (Row& row : rows) {
       coarsen(row, resolution_ns);
       // Rows that each kept their greatest room would together have no bound.
-      if (row.size() < row.capacity() / 4) row.shrink_to_fit();
+      if (row.size() < row.capacity() / 2) row.shrink_to_fit();
       size_ += row.size();
     }
   }

@@ -84,6 +84,7 @@ std::string safe_in_html(std::string_view json) {
 Names::Names(const trace::Trace& trace, const Contents& contents) {
   for (const analysis::Group& group : contents.summary.groups) {
     names_of_ranges_ += group.ranges.all_rows;
+    rows_.reserve(group.ranges.all_rows + group.marks.all_rows + group.counters.all_rows);
     for (const analysis::Table* table : {&group.ranges, &group.marks, &group.counters}) {
       for (const analysis::Row* row : table->rows) rows_.emplace_back(key_of_row(*row), row);
     }
