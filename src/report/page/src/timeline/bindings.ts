@@ -27,7 +27,7 @@ export const laneKeys: Binding[] = [
   {
     keys: ["ArrowLeft", "ArrowRight"],
     does: "Select along the row",
-    run: (key) => stepAlongRow(direction(key)),
+    run: (key) => void stepAlongRow(direction(key)),
   },
   {
     keys: ["ArrowUp", "ArrowDown"],

@@ -93,11 +93,13 @@ function selectFirstInView(): void {
   if (row) select(nearest(row, time));
 }
 
-export function stepAlongRow(way: Direction): void {
+export async function stepAlongRow(way: Direction): Promise<void> {
   const from = selected.value;
   if (!from) return selectFirstInView();
-  const sameRow = (row: Row) => (row.row === from.row ? [row] : []);
-  const box = nextBox(stretchesOf(from.thread), sameRow, from, way);
+  const sameRow = (row: Row) => (row.thread === from.thread && row.row === from.row ? [row] : []);
+  let box = nextBox(stretchesOf(from.thread), sameRow, from, way);
+  if (overview.served && box && box.count > 1)
+    box = (await searchServer(sameRow, from, way)) ?? box;
   if (box) select(box);
 }
 
