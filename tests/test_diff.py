@@ -95,7 +95,7 @@ def test_a_cut_trace_cannot_pass(furrow):
     result = compare(furrow)
     assert (result["complete"], result["verdict"]) == (False, "unknown")
     done = furrow("diff", "before", "after", "--fail-above=1000", status=1)
-    assert done.stdout.startswith("No verdict: the trace after is damaged")
+    assert done.stdout.startswith("No verdict: the second trace is damaged")
     assert "warning: after: " in done.stderr
     assert "cannot be judged" in done.stderr
 

@@ -12,5 +12,5 @@ furrow_part(
           ledger/bookkeeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/rhythm.cpp
           ledger/steps.cpp ledger/sweep.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
-          diff/profile.cpp diff/warnings.cpp
+          diff/profile.cpp diff/unrest.cpp diff/warnings.cpp
   USES furrow_trace)

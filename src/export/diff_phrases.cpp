@@ -58,7 +58,7 @@ std::string diff_headline(const diff::Comparison& comparison) {
   }
   if (comparison.ranges.empty() || !comparison.ranges[0].matters) return "No change beyond noise";
   const diff::RangeChange& first = comparison.ranges[0];
-  const bool is_matched = first.before != nullptr && first.after != nullptr;
+  const bool is_matched = first.is_matched();
   const double percent =
       first.total.is_beyond_noise() ? first.total.percent() : first.self.percent();
   return fmt::format(
@@ -72,6 +72,7 @@ std::string gate_outcome(const diff::Gate& gate, const diff::Comparison& compari
   if (!comparison.is_reliable()) return flag + " failed: these traces cannot be judged";
   if (gate.passed) {
     if (gate.noise_percent <= gate.limit_percent) return flag + " passed";
+    if (gate.noise_percent >= 100) return flag + " passed, but noise could hide even a doubling";
     return fmt::format("{} passed, but noise could hide a change of up to {:.0f}%", flag,
                        std::ceil(gate.noise_percent - 0.05));
   }

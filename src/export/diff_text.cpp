@@ -47,7 +47,7 @@ std::string reading_of(const diff::RangeChange& range) {
     case diff::Cause::kNone: break;
   }
   if (range.verdict != diff::Verdict::kSame) return std::string(way);
-  if (change.is_beyond_noise()) return "negligible";
+  if (change.is_beyond_noise()) return range.entry().kind->is_wait ? "only waiting" : "negligible";
   return change.basis == diff::Basis::kFewCalls ? "too few calls" : "within noise";
 }
 
@@ -68,11 +68,11 @@ void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
     reading_width = std::max(reading_width, reading_of(range).size());
   }
   constexpr std::string_view kRow = "{:>8}  {:>8}  {:>7}  {:>6}  {:>7}  {:>{}}  {:<{}}  {:<7} {}\n";
-  output.buffer() += '\n' + fmt::format(kRow, "self", "total", "change", "noise", "of", "calls",
+  output.buffer() += '\n' + fmt::format(kRow, "self", "total", "change", "noise", "base", "calls",
                                         calls_width, "finding", reading_width, "domain", "name");
   for (const diff::RangeChange& range : ranges) {
     const diff::Change& change = range.change();
-    const bool is_matched = range.before != nullptr && range.after != nullptr;
+    const bool is_matched = range.is_matched();
     std::string name = range_title(range);
     if (is_matched && range.before->name != range.after->name) {
       name += fmt::format("  [was {}]", printable(shortened(range.before->name, 120)));

@@ -268,13 +268,39 @@ TEST(Diff, AddsUpRangesThatAreEachTooSmallToMatter) {
   EXPECT_FALSE(passes(result));
 }
 
-TEST(Diff, NeverFailsAGateOnAWaitItself) {
-  const Comparison result = compared([](Script& run, bool after) {
-    take_steps(run, 100, 3);
-    run.call("barrier wait", after ? 0.6 * kMs : 0.1 * kMs, 100, operation("sync_region_wait"));
-  });
-  EXPECT_THAT(changes(result), ElementsAre(">barrier wait"));
-  EXPECT_TRUE(passes(result));
+TEST(Diff, TakesAWaitForAnEffect) {
+  const auto with_work = [](double solve_ms) {
+    return compared([=](Script& run, bool after) {
+      run.call("solve", (after ? solve_ms : 3) * kMs, 100);
+      run.call("barrier wait", (after ? 1.1 : 0.1) * kMs, 100, operation("sync_region_wait"));
+    });
+  };
+  EXPECT_THAT(changes(with_work(3)), IsEmpty());
+  EXPECT_TRUE(passes(with_work(3)));
+  EXPECT_THAT(changes(with_work(3.3)), ElementsAre(">solve", ">barrier wait"));
+  EXPECT_TRUE(passes(with_work(3.3), 15));
+}
+
+TEST(Diff, TakesLongerWaitsEverywhereForABusyMachine) {
+  const auto with_slow_regions = [](int slow) {
+    return compared([=](Script& run, bool after) {
+      for (int step = 0; step < 50; ++step) {
+        for (int region = 0; region < 4; ++region) {
+          const std::string name = std::to_string(region);
+          run.around("region " + name, [&] {
+            run.call("work " + name, 2 * kMs);
+            run.call("wait " + name, (after && region < slow ? 3 : 0.1) * kMs, 1,
+                     operation("sync_region_wait"));
+          });
+        }
+      }
+    });
+  };
+  EXPECT_FALSE(passes(with_slow_regions(1)));
+  const Comparison everywhere = with_slow_regions(4);
+  EXPECT_TRUE(passes(everywhere));
+  ASSERT_EQ(everywhere.warnings.size(), 1U);
+  EXPECT_EQ(everywhere.warnings[0].key, "unsteady");
 }
 
 TEST(Diff, FindsStems) {

@@ -9,7 +9,7 @@ namespace furrow::analysis::diff {
 namespace {
 
 constexpr size_t kFewestCalls = 4;
-constexpr double kCallJitterNs = 100;   // caches, the layout of code, and the recorder itself
+constexpr double kCallJitterNs = 60;    // caches, the layout of code, and the recorder itself
 constexpr double kMachineSpeed = 0.07;  // clock rates, and a neighbour on the same core
 constexpr double kTeamSpeed = 0.09;     // the same, on the worst of several cores
 constexpr double kSumFloor = 0.2;
@@ -99,16 +99,19 @@ Shift shift_of_batches(const Times& before, const Times& after) {
   return {(ratios[(batches - 1) / 2] + ratios[batches / 2]) / 2 - 1, 1.5 * spread};
 }
 
-double spread_of_quickest(const Times& times) {
+// How far apart the quickest `share` of the calls are.
+double spread_of(const Times& times, double share) {
   const double enough = (kFewestCalls - 0.5) / static_cast<double>(times.size());
-  return quantile(times, std::max(0.3, enough)) / quantile(times, 0.02) - 1;
+  return quantile(times, std::max(share, enough)) / quantile(times, 0.02) - 1;
 }
 
 // A busy machine only ever adds time. So if the quickest calls agree, they are the undisturbed
 // ones, even where most others were held up.
-Shift shift_of_quickest(const Times& before, const Times& after) {
-  const double ratio = quantile(after, 0.1) / quantile(before, 0.1);
-  return {ratio - 1, 1.5 * ratio * std::max(spread_of_quickest(before), spread_of_quickest(after))};
+Shift shift_of_quickest(const Times& before, const Times& after, Unrest unrest) {
+  // A parent's calls are more often of several kinds, so more of them must agree.
+  const double share = unrest.is_gathered ? 0.4 : 0.15;
+  const double ratio = quantile(after, 0.07) / quantile(before, 0.07);
+  return {ratio - 1, 2 * ratio * std::max(spread_of(before, share), spread_of(after, share))};
 }
 
 // Sees a change in the tail too, but also every stall. So it asks that the extra time be large, lie
@@ -181,11 +184,12 @@ double noise_of_stalls(Shift shift, const Times& before, const Times& after, Unr
 }
 
 Shift shift_of_typical(const Times& before, const Times& after, Unrest unrest) {
-  Shift shift = std::ranges::min(
-      {shift_of_batches(before, after), shift_of_quickest(before, after)}, {}, &Shift::noise);
+  Shift shift =
+      std::ranges::min({shift_of_batches(before, after), shift_of_quickest(before, after, unrest)},
+                       {}, &Shift::noise);
   shift.share = share_at_median(shift.share, before, after);
   // Calls that are as steady as a clock wait for one. The rest depend on the machine's speed.
-  const double unsteadiness = std::max(spread_of_quickest(before), spread_of_quickest(after));
+  const double unsteadiness = std::max(spread_of(before, 0.3), spread_of(after, 0.3));
   const double run_to_run =
       std::min(kRunToRun + 8 * unsteadiness, unrest.is_gathered ? kTeamSpeed : kMachineSpeed);
   return {shift.share,
@@ -243,7 +247,7 @@ Change change_between(const Calls& calls_before, const Calls& calls_after, Time 
   Shift typical = shift_of_typical(old_times, new_times, unrest);
   const double median_ns =
       std::min(quantile(old_times, 0.5), quantile(new_times, 0.5) / (1 + typical.share));
-  typical.noise += kCallJitterNs / median_ns;
+  typical.noise = std::max(typical.noise, kCallJitterNs / median_ns);
 
   const Shift sums = shift_of_sums(before, after, unrest);
   const double disagreement = std::abs(sums.share - typical.share);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/diff/unrest.h"
 #include "analysis/diff/warnings.h"
 
 namespace furrow::analysis::diff {
@@ -17,8 +18,6 @@ double self_ns_of(const Entry* entry) {
   return entry == nullptr ? 0 : static_cast<double>(entry->calls.self().ns);
 }
 
-bool is_matched(const Pair& pair) { return pair.before != nullptr && pair.after != nullptr; }
-
 Verdict direction_of(const Change& change) {
   return change.ns() > 0 ? Verdict::kSlower : Verdict::kFaster;
 }
@@ -30,50 +29,34 @@ Cause cause_of(const Change& change) {
   return std::abs(change.by_count_ns) < by_call / 10 ? Cause::kCall : Cause::kBoth;
 }
 
-// A busy machine holds up all ranges alike, so the others tell what it did to one of them.
-class UnrestGauge {
- public:
-  struct Delays {
-    Delay before;
-    Delay after;
-  };
+// About how many threads are in the range at once, which turns its time into the run's.
+double width_in(const Profile& profile, const Entry& entry) {
+  const double busy_threads = static_cast<double>(profile.self_ns) /
+                              static_cast<double>(std::max<uint64_t>(profile.duration_ns, 1));
+  return std::min(entry.calls.threads(), std::max(std::ceil(busy_threads), 1.0));
+}
 
-  static Delays delays_of(const RangeChange& range) {
-    if (!is_matched(range) || range.entry().kind->is_wait) return {};
-    return {delay_of(range.before->calls), delay_of(range.after->calls)};
+// The run's length without its waits, which a busy machine can make most of it.
+double working_length_of(const Profile& profile) {
+  auto ns = static_cast<double>(profile.outside_ns);
+  for (const Entry& entry : profile.entries) {
+    if (!entry.kind->is_wait && !entry.is_pooled)
+      ns += self_ns_of(&entry) / width_in(profile, entry);
   }
-
-  explicit UnrestGauge(const std::vector<RangeChange>& ranges) {
-    for (const RangeChange& range : ranges) {
-      const auto [before, after] = delays_of(range);
-      all_.before = {all_.before.quick_ns + before.quick_ns,
-                     all_.before.extra_ns + before.extra_ns};
-      all_.after = {all_.after.quick_ns + after.quick_ns, all_.after.extra_ns + after.extra_ns};
-    }
-  }
-
-  [[nodiscard]] Unrest without(const Delays& own) const {
-    const auto stretch = [](const Delay& all, const Delay& part) {
-      return (all.extra_ns - part.extra_ns) / std::max(all.quick_ns - part.quick_ns, kLeastNs);
-    };
-    return {stretch(all_.before, own.before), stretch(all_.after, own.after)};
-  }
-
- private:
-  Delays all_;
-};
+  return std::min(ns, static_cast<double>(profile.duration_ns));
+}
 
 class Judge {
  public:
-  explicit Judge(Comparison& comparison)
+  Judge(Comparison& comparison, const std::vector<Pair>& pairs)
       : comparison_(comparison),
-        unrest_(comparison.ranges),
-        run_ns_(static_cast<double>(
-            std::min(comparison.before.duration_ns, comparison.after.duration_ns))) {}
+        unrest_(pairs),
+        run_ns_(
+            std::min(working_length_of(comparison.before), working_length_of(comparison.after))) {}
 
   void judge_range(RangeChange& range) const {
     const double least_ns = std::max(kLeastShareOfRun * run_ns_ * width_of(range), kLeastNs);
-    if (!is_matched(range)) {
+    if (!range.is_matched()) {
       const Calls& calls = range.entry().calls;
       const bool is_new = range.before == nullptr;
       const auto whole = [&](uint64_t sum) {
@@ -90,7 +73,7 @@ class Judge {
     const Calls& after = range.after->calls;
     const bool is_leaf =
         before.self().ns == before.total().ns && after.self().ns == after.total().ns;
-    const Unrest unrest = unrest_.without(UnrestGauge::delays_of(range));
+    const Unrest unrest = unrest_.without(range);
     range.self = change_between(before, after, Time::kSelf, unrest);
     const Unrest gathered{unrest.before, unrest.after, true};
     range.total = is_leaf ? range.self : change_between(before, after, Time::kTotal, gathered);
@@ -105,7 +88,9 @@ class Judge {
     };
     range.matters = counts(range.self) || counts(range.total);
     if (!range.matters) return;
-    range.cause = counts(range.self) ? cause_of(range.self) : Cause::kChildren;
+    range.is_inside = !counts(range.self);
+    range.cause = cause_of(range.change());
+    if (range.is_inside && range.cause != Cause::kCount) range.cause = Cause::kChildren;
     range.verdict = direction_of(range.change());
   }
 
@@ -131,7 +116,7 @@ class Judge {
       }
       run.base_ns += weight * self.base_ns;
       if (is_wait) continue;
-      if (!is_matched(range)) {
+      if (!range.is_matched()) {
         unmatched_ns +=
             std::copysign(weight * undisturbed_ns(range.entry().calls, Time::kSelf), self.ns());
       } else if (self.is_beyond_noise() || self.noise_ns < kFairlySteady * self.base_ns) {
@@ -144,7 +129,13 @@ class Judge {
         run.by_call_ns += weight * self.by_call_ns;
       }
     }
-    const Change rest = single_change(rest_before_ns, rest_after_ns, unrest_.without({}));
+    const Unrest unrest = unrest_.of_all();
+    Change rest = single_change(rest_before_ns, rest_after_ns, unrest);
+    // Threads start and end here, and each time wait their turn, however short the rest is.
+    constexpr double kTurnsShare = 0.15;
+    rest.noise_ns += kTurnsShare * std::min(std::max(unrest.before, unrest.after), 1.0) *
+                     static_cast<double>(
+                         std::max(comparison_.before.duration_ns, comparison_.after.duration_ns));
     if (rest.is_beyond_noise()) {
       run.by_count_ns += unmatched_ns;
       run.by_call_ns += rest.ns();
@@ -158,17 +149,13 @@ class Judge {
     run.noise_ns = std::max(
         {kRunToRun * run.base_ns, kRunToRun * run.base_ns / 2 + doubt_ns, noise_ns, kLeastNs});
     comparison_.run = run;
-    comparison_.unrest = unrest_.without({});
+    comparison_.unrest = unrest;
     if (run.is_beyond_noise()) comparison_.verdict = direction_of(run);
   }
 
  private:
-  // About how many threads are in the range at once, which turns its time into the run's.
   [[nodiscard]] double width_of(const RangeChange& range) const {
-    const Profile& profile = range.after != nullptr ? comparison_.after : comparison_.before;
-    const double busy_threads = static_cast<double>(profile.self_ns) /
-                                static_cast<double>(std::max<uint64_t>(profile.duration_ns, 1));
-    return std::min(range.entry().calls.threads(), std::max(std::ceil(busy_threads), 1.0));
+    return width_in(range.after != nullptr ? comparison_.after : comparison_.before, range.entry());
   }
 
   Comparison& comparison_;
@@ -176,13 +163,26 @@ class Judge {
   double run_ns_;
 };
 
+// A wait is an effect. If nothing else changed, time has only moved between waits and idling.
+void dismiss_lone_waits(std::vector<RangeChange>& ranges) {
+  const auto is_work = [](const RangeChange& range) {
+    return range.matters && !range.entry().kind->is_wait;
+  };
+  if (std::ranges::any_of(ranges, is_work)) return;
+  for (RangeChange& range : ranges) {
+    range.matters = range.is_inside = false;
+    range.cause = Cause::kNone;
+    if (range.is_matched()) range.verdict = Verdict::kSame;
+  }
+}
+
 void rank(std::vector<RangeChange>& ranges) {
   // Stable, for ties to stay in order of name.
   std::ranges::stable_sort(ranges, {}, [](const RangeChange& range) {
     if (range.verdict == Verdict::kSame) {
       return std::tuple(3, -std::max(self_ns_of(range.before), self_ns_of(range.after)));
     }
-    const bool is_effect = range.cause == Cause::kChildren || range.entry().kind->is_wait;
+    const bool is_effect = range.is_inside || range.entry().kind->is_wait;
     const int tier = is_effect ? 1 : 0;
     return std::tuple(range.matters ? tier : 2, -std::abs(range.change().ns()));
   });
@@ -190,7 +190,7 @@ void rank(std::vector<RangeChange>& ranges) {
 
 // By how much the range as a whole is slower. Time that only moved out of its children is no loss.
 double slowdown_percent(const RangeChange& range) {
-  if (!range.matters || !is_matched(range) || range.entry().kind->is_wait) return 0;
+  if (!range.matters || !range.is_matched() || range.entry().kind->is_wait) return 0;
   if (range.total.is_beyond_noise()) return range.total.percent();
   const bool total_may_hide_it = range.self.ns() <= range.total.ns() + range.total.noise_ns;
   return total_may_hide_it ? range.total.percent_of_base(range.self.ns()) : 0;
@@ -200,7 +200,7 @@ double usual_noise_percent(const std::vector<RangeChange>& ranges) {
   std::vector<std::pair<double, double>> noises;  // and their weights
   double all_ns = 0;
   for (const RangeChange& range : ranges) {
-    if (!is_matched(range) || range.entry().kind->is_wait) continue;
+    if (!range.is_matched() || range.entry().kind->is_wait) continue;
     noises.emplace_back(range.self.percent_of_base(range.self.noise_ns), range.self.base_ns);
     all_ns += range.self.base_ns;
   }
@@ -223,9 +223,10 @@ Comparison compare(Profile before, Profile after) {
   comparison.ranges.reserve(pairs.size());
   for (const Pair& pair : pairs) comparison.ranges.push_back({pair});
 
-  const Judge judge(comparison);
+  const Judge judge(comparison, pairs);
   for (RangeChange& range : comparison.ranges) judge.judge_range(range);
   judge.judge_run();
+  dismiss_lone_waits(comparison.ranges);
   rank(comparison.ranges);
   comparison.warnings = warnings_on(comparison);
   return comparison;

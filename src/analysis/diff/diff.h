@@ -20,7 +20,7 @@ enum class Cause : uint8_t {
   kCount,  // it is called more or less often
   kBoth,
   kTail,      // the typical call does not explain it
-  kChildren,  // the ranges inside it changed, and its self time did not
+  kChildren,  // the ranges inside it changed
 };
 
 struct RangeChange : Pair {
@@ -28,13 +28,13 @@ struct RangeChange : Pair {
   Change total{};
   Verdict verdict = Verdict::kSame;
   Cause cause = Cause::kNone;
-  bool matters = false;  // it changed by enough of the run to count
+  bool is_inside = false;  // only its total changed, and not its self time
+  bool matters = false;    // it changed by enough of the run to count
 
-  [[nodiscard]] const Entry& entry() const { return after != nullptr ? *after : *before; }
   // The one that the verdict is about. With no verdict, the one that holds most of the time.
   [[nodiscard]] const Change& change() const {
     const bool is_shell = verdict == Verdict::kSame && 2 * self.base_ns < total.base_ns;
-    return cause == Cause::kChildren || is_shell ? total : self;
+    return is_inside || is_shell ? total : self;
   }
 };
 

@@ -11,6 +11,9 @@ namespace furrow::analysis::diff {
 struct Pair {
   const Entry* before = nullptr;
   const Entry* after = nullptr;
+
+  [[nodiscard]] bool is_matched() const { return before != nullptr && after != nullptr; }
+  [[nodiscard]] const Entry& entry() const { return after != nullptr ? *after : *before; }
 };
 
 // Names that hold a running number become one entry, which is added to each profile.

@@ -11,7 +11,7 @@ using trace::Outcome;
 
 void check_one(const Profile& profile, std::string_view side, std::vector<Warning>& warnings) {
   const auto spoil = [&](const char* key, const std::string& what) {
-    warnings.push_back({key, fmt::format("the trace {} {}", side, what), true});
+    warnings.push_back({key, fmt::format("the {} trace {}", side, what), true});
   };
   if (!profile.is_complete) spoil("incomplete", "is damaged or unfinished; record it again");
   if (profile.dropped != 0) {
@@ -28,7 +28,7 @@ bool are_unrelated(const Comparison& comparison) {
   uint64_t old_shared_ns = 0;
   uint64_t new_shared_ns = 0;
   for (const RangeChange& range : comparison.ranges) {
-    if (range.before == nullptr || range.after == nullptr) continue;
+    if (!range.is_matched()) continue;
     old_shared_ns += range.before->calls.self().ns;
     new_shared_ns += range.after->calls.self().ns;
   }
@@ -43,8 +43,8 @@ std::vector<Warning> warnings_on(const Comparison& comparison) {
   const Profile& before = comparison.before;
   const Profile& after = comparison.after;
   std::vector<Warning> warnings;
-  check_one(before, "before", warnings);
-  check_one(after, "after", warnings);
+  check_one(before, "first", warnings);
+  check_one(after, "second", warnings);
   if (are_unrelated(comparison)) {
     warnings.push_back({"unrelated",
                         "the traces have few or no ranges in common; check that they are of one "
@@ -63,9 +63,9 @@ std::vector<Warning> warnings_on(const Comparison& comparison) {
   for (const bool is_after : {false, true}) {
     constexpr double kMuchBusier = 0.25;
     if (comparison.unrest.rise(is_after) < kMuchBusier) continue;
-    warnings.push_back({"unsteady", fmt::format("calls are much less steady in the run {}; if the "
+    warnings.push_back({"unsteady", fmt::format("calls are much less steady in the {} run; if the "
                                                 "machine was busier then, record it again",
-                                                is_after ? "after" : "before")});
+                                                is_after ? "second" : "first")});
   }
   const auto note_difference = [&](const char* key, const auto& old, const auto& now,
                                    std::string_view what) {
