@@ -40,8 +40,8 @@ double width_in(const Profile& profile, const Entry& entry) {
 double working_length_of(const Profile& profile) {
   auto ns = static_cast<double>(profile.outside_ns);
   for (const Entry& entry : profile.entries) {
-    if (!entry.kind->is_wait && !entry.is_pooled)
-      ns += self_ns_of(&entry) / width_in(profile, entry);
+    if (entry.kind->is_wait || entry.is_pooled) continue;  // a pool's members are here too
+    ns += self_ns_of(&entry) / width_in(profile, entry);
   }
   return std::min(ns, static_cast<double>(profile.duration_ns));
 }
@@ -176,16 +176,18 @@ void dismiss_lone_waits(std::vector<RangeChange>& ranges) {
   }
 }
 
-void rank(std::vector<RangeChange>& ranges) {
-  // Stable, for ties to stay in order of name.
-  std::ranges::stable_sort(ranges, {}, [](const RangeChange& range) {
-    if (range.verdict == Verdict::kSame) {
-      return std::tuple(3, -std::max(self_ns_of(range.before), self_ns_of(range.after)));
-    }
-    const bool is_effect = range.is_inside || range.entry().kind->is_wait;
-    const int tier = is_effect ? 1 : 0;
-    return std::tuple(range.matters ? tier : 2, -std::abs(range.change().ns()));
-  });
+std::pair<int, double> rank_of(const RangeChange& range) {
+  if (range.verdict == Verdict::kSame) {
+    return {3, -std::max(self_ns_of(range.before), self_ns_of(range.after))};
+  }
+  const int tier = range.is_inside || range.entry().kind->is_wait ? 1 : 0;
+  return {range.matters ? tier : 2, -std::abs(range.change().ns())};
+}
+
+bool comes_before(const RangeChange& left, const RangeChange& right) {
+  if (const auto order = rank_of(left) <=> rank_of(right); order != 0) return order < 0;
+  return std::tie(left.entry().name, *left.entry().kind) <
+         std::tie(right.entry().name, *right.entry().kind);
 }
 
 // By how much the range as a whole is slower. Time that only moved out of its children is no loss.
@@ -227,7 +229,7 @@ Comparison compare(Profile before, Profile after) {
   for (RangeChange& range : comparison.ranges) judge.judge_range(range);
   judge.judge_run();
   dismiss_lone_waits(comparison.ranges);
-  rank(comparison.ranges);
+  std::ranges::sort(comparison.ranges, comes_before);
   comparison.warnings = warnings_on(comparison);
   return comparison;
 }
