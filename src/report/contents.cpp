@@ -1,6 +1,22 @@
 #include "report/contents.h"
 
+#include <fmt/core.h>
+
+#include "base/units.h"
+
 namespace furrow::report {
+namespace {
+
+void keep_longest_regions(analysis::Diagnosis& diagnosis) {
+  constexpr size_t kMostRegions = 200;
+  if (diagnosis.regions.size() <= kMostRegions) return;
+  diagnosis.caveats.push_back(fmt::format(
+      "Only the {} longest of {} are listed here; `furrow diagnose --format json` has all.",
+      kMostRegions, counted(diagnosis.regions.size(), "region")));
+  diagnosis.regions.resize(kMostRegions);
+}
+
+}  // namespace
 
 Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
                        const trace::Progress& progress) {
@@ -16,6 +32,7 @@ Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
     contents.diagnosis = analysis::diagnose(trace, {}, progress);
   }
   trace::run_passes(trace, passes, progress);
+  keep_longest_regions(contents.diagnosis);
   return contents;
 }
 
