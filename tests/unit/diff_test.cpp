@@ -330,7 +330,7 @@ TEST(Diff, FollowsRegionsThatMoved) {
   EXPECT_THAT(with_lines({90, 95}, {95, 103}), IsEmpty());
   EXPECT_THAT(
       with_lines({9}, {12, 20}),
-      ElementsAre("+parallel @ f (a.c:20)", "-parallel @ f (a.c:9)", "+parallel @ f (a.c:12)"));
+      ElementsAre("+parallel @ f (a.c:20)", "+parallel @ f (a.c:12)", "-parallel @ f (a.c:9)"));
 }
 
 TEST(Diff, PoolsRunningNumbersAndNoOthers) {
