@@ -72,7 +72,7 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
 
 trace::Pass pass_for(const trace::Trace& trace, const DiagnosisOptions& options,
                      const trace::Filter& names, Diagnosis& result) {
-  const auto plan = std::make_shared<Plan>(trace);
+  const auto plan = std::make_shared<Plan>(trace, names.chooses_names());
   const auto ledger = std::make_shared<Ledger>();
   return trace::make_pass<Bookkeeper>(
       [plan](const trace::Share& share) { return Bookkeeper(*plan, share); },

@@ -57,6 +57,8 @@ class Player {
   void end_ranges(const Trace& trace) {
     for (const auto& [index, open] : open_) {
       const Thread& thread = trace.threads[index];
+      if (open.ranges().empty()) continue;
+      consumer_.next_chunk(thread);
       const uint64_t end = window_.clamp(std::max(thread.process->end_ns, open.last_ns()));
       const Ending ending{end, thread.chunks.back().last_ns < window_.to_ns};
       Range* top = load(open.ranges(), 0);
@@ -67,6 +69,7 @@ class Player {
 
   void suspend_ranges(const Trace& trace) {
     for (const auto& [index, open] : open_) {
+      if (!open.ranges().empty()) consumer_.next_chunk(trace.threads[index]);
       for (size_t depth = open.ranges().size(); depth > 0; --depth) {
         consumer_.suspend(trace.threads[index], open.ranges()[depth - 1]);
       }

@@ -28,7 +28,9 @@ std::vector<uint64_t> cuts_in(const Process& process, const Trace& trace) {
       events += chunk.events;
     }
   }
-  std::ranges::stable_sort(chunks, {}, &ChunkEntry::first_ns);
+  std::ranges::sort(chunks, {}, [](const ChunkEntry* chunk) {
+    return std::pair(chunk->first_ns, chunk->offset);
+  });
   const uint64_t shares = std::max<uint64_t>(
       1,
       std::min(events / trace.events_per_share, chunks.size() / threads / kLeastChunksPerThread));

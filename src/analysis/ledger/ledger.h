@@ -107,6 +107,7 @@ struct SoloAccount {
   const Place* parent = nullptr;
   Loss total;
   uint64_t self_ns = 0;
+  bool is_plain = false;  // there is nothing else to book for it
 
   void merge(const SoloAccount& other);
 };
@@ -128,6 +129,9 @@ struct ThreadAccount {
   uint64_t callbacks = 0;
   uint64_t held_up_ns = 0;  // by a full ring
 
+  void count_events(Role role, uint64_t count) {
+    (role == Role::kAnnotation ? annotations : callbacks) += count;
+  }
   void merge(ThreadAccount& later);
 
   [[nodiscard]] uint64_t crew() const { return work.size(); }  // its largest team

@@ -31,7 +31,7 @@ void Rhythm::add_long(const Beat& beat) {
 }
 
 void Rhythm::keep_longest() {
-  std::ranges::stable_sort(longest_, std::ranges::greater(), &Beat::ns);
+  std::ranges::sort(longest_, {}, [](const Beat& beat) { return std::pair(~beat.ns, beat.index); });
   if (longest_.size() <= kLongestKept) return;
   longest_.resize(kLongestKept);
   least_of_longest_ = longest_.back().ns;

@@ -74,9 +74,14 @@ class Sweep {
 
   Sweep(Ledger& ledger, trace::Window window) : ledger_(ledger), window_(window) {}
 
-  void add(Lane& lane, const Change& change) {
+  // The caller fills in the rest. Copying a change that was just put together would stall the CPU.
+  Change& add(Lane& lane, uint64_t ns, Activity activity, const Place* place) {
     if (lane.changes_.empty()) waiting_.push_back(&lane);
-    lane.changes_.push_back(change);
+    Change& change = lane.changes_.emplace_back();
+    change.ns = ns;
+    change.activity = activity;
+    change.place = place;
+    return change;
   }
 
   // Applies the changes before this time, which must all have been added.

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/ledger/places.h"
+#include "trace/trace.h"
+
+namespace furrow::analysis {
+
+// Whether recording was off at times, so that a thread's silence says nothing.
+bool has_holes(const trace::Trace& trace);
+
+// What the bookkeepers of all shares go by.
+struct Plan {
+  using Names = std::set<std::string>;
+
+  Plan(const trace::Trace& trace, bool wants_every_step);
+
+  Places places;
+  bool counts_gaps;
+  std::vector<trace::Window> lives;  // by thread
+  std::vector<bool> may_step;        // by thread: whether to look for the program's step there
+  std::map<size_t, Names> echoes;    // of such threads: names that are not worth looking at
+};
+
+}  // namespace furrow::analysis
