@@ -17,10 +17,10 @@ import { Tooltip } from "./widgets/tooltip";
 
 function Answers() {
   return (
-    <div class="answers">
+    <>
       <Findings />
       <Efficiency />
-    </div>
+    </>
   );
 }
 

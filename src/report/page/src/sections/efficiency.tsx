@@ -19,22 +19,24 @@ const FIGURES = [
   {
     field: "load_balance",
     title: "Load balance",
-    meaning: "The mean thread's work over the busiest's.",
+    meaning: "The mean work over the busiest thread's.",
   },
   {
     field: "communication",
-    title: "Synchronisation",
-    meaning: "The busiest thread's work over the time taken.",
+    title: "Communication",
+    meaning: "That thread's work over the time taken.",
   },
 ] as const;
 
 function OwnCost() {
   const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
   return (
-    <div class="own-cost">
+    <div class="figure">
       <div class="figure-head">
         <h3>Furrow's own cost</h3>
-        <span>{percent(share)} of the run</span>
+        <span>
+          <strong>{percent(share)}</strong> of the run
+        </span>
       </div>
       <Facts
         of={{
@@ -58,19 +60,21 @@ export function Efficiency() {
       title="Efficiency"
       note={known && `Of ${counted(efficiency.threads, "thread")}${basis}`}
     >
-      {!known && <p class="empty">The trace does not show when threads work.</p>}
-      {known &&
-        FIGURES.map(({ field, title, meaning }) => (
-          <div key={field} class="figure">
-            <div class="figure-head">
-              <h3>{title}</h3>
-              <strong>{percent(efficiency[field])}</strong>
+      <div class="figures">
+        {!known && <p class="figure muted">The trace does not show when threads work.</p>}
+        {known &&
+          FIGURES.map(({ field, title, meaning }) => (
+            <div key={field} class="figure">
+              <div class="figure-head">
+                <h3>{title}</h3>
+                <strong>{percent(efficiency[field])}</strong>
+              </div>
+              <Meter fraction={efficiency[field]} warn={efficiency[field] < ACCEPTABLE} />
+              <p class="muted">{meaning}</p>
             </div>
-            <Meter fraction={efficiency[field]} warn={efficiency[field] < ACCEPTABLE} />
-            <p class="muted">{meaning}</p>
-          </div>
-        ))}
-      <OwnCost />
+          ))}
+        <OwnCost />
+      </div>
     </Panel>
   );
 }

@@ -82,12 +82,12 @@ function draw(pen: Pen, { width, height }: Size): void {
     const size = x(point.index + point.count) - x(point.index);
     pen.fillRect(x(point.index), y(ns), size > 4 ? size - 1 : Math.max(size, 1), floor - y(ns));
   };
-  const rule = (from: number, to: number, color: string, dashes: number[]) => {
+  const rule = (from: number, to: number, color: string, dashes: number[], inset = 0) => {
     pen.strokeStyle = color;
     pen.setLineDash(dashes);
     pen.beginPath();
-    pen.moveTo(MARGIN.left, y(from) + 0.5);
-    pen.lineTo(right, y(to) + 0.5);
+    pen.moveTo(MARGIN.left + inset, y(from) + 0.5);
+    pen.lineTo(right - inset, y(to) + 0.5);
     pen.stroke();
   };
 
@@ -112,7 +112,9 @@ function draw(pen: Pen, { width, height }: Size): void {
 
   pen.fillStyle = warn;
   pen.lineWidth = 2;
-  if (step.drift) rule(step.drift.first_ns, step.drift.last_ns, warn, []);
+  // From the middle of the first fifth of the run to the middle of the last.
+  if (step.drift)
+    rule(step.drift.first_ns, step.drift.last_ns, warn, [], (right - MARGIN.left) / 10);
   for (const point of outliers) {
     pen.beginPath();
     pen.arc(x(point.index + 0.5), y(point.max_ns), 3, 0, 2 * Math.PI);

@@ -11,7 +11,7 @@ import { BOX_HEIGHT, RowPainter } from "./row_painter";
 import { brushed, highlight, lengthOf, selected, type Span, spanOf, view } from "./state";
 
 const TICK_SPACING = 130;
-const DIMMED = 0.25;
+const DIMMED = 0.33;
 
 /** The resolution of the coarsest aggregates in view, or null where every range is there. */
 export const aggregatedBelow = signal<number | null>(null);

@@ -95,7 +95,10 @@ function selectFirstInView(): void {
 
 export async function stepAlongRow(way: Direction): Promise<void> {
   const from = selected.value;
-  if (!from) return selectFirstInView();
+  if (!from) {
+    selectFirstInView();
+    return;
+  }
   const sameRow = (row: Row) => (row.thread === from.thread && row.row === from.row ? [row] : []);
   let box = nextBox(stretchesOf(from.thread), sameRow, from, way);
   if (overview.served && box && box.count > 1)

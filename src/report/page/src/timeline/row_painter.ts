@@ -31,6 +31,8 @@ export class RowPainter {
   private readonly colors = colors.value;
   private readonly nsPerPixel: number;
   private fill = "";
+  /** The right edge of the row's last wide box, which narrow ones must not eat into. */
+  private paintedTo = 0;
 
   constructor(
     private readonly pen: Pen,
@@ -50,13 +52,18 @@ export class RowPainter {
     if (from >= to) return false;
     let metAggregates = false;
     this.fill = "";
+    this.paintedTo = 0;
     let at = firstAtLeast(row.end, from);
     while (at < row.start.length && row.start[at] <= to) {
       const left = this.x(Math.max(row.start[at], from));
       const right = this.x(Math.min(row.end[at], to));
       metAggregates ||= row.count[at] > 1;
-      if (right - left < NARROWEST_BOX) at = this.paintColumn(row, at, Math.floor(left), look);
-      else this.paintBox(row, at++, snap(left), snap(right) - snap(left), look);
+      if (right - left < NARROWEST_BOX) {
+        at = this.paintColumn(row, at, Math.floor(left), look);
+      } else {
+        this.paintedTo = snap(right);
+        this.paintBox(row, at++, snap(left), this.paintedTo - snap(left), look);
+      }
     }
     this.pen.globalAlpha = 1;
     return metAggregates;
@@ -103,7 +110,8 @@ export class RowPainter {
     const alone = !crowded && !look.overlays;
     const width = clamp(Math.round(this.x(row.end[next - 1])) - x, alone ? 2 : 1, 3);
     const level = alone ? 1 : busy / (width * this.nsPerPixel);
-    this.paintLevel(row.name[typical], snap(x), snap(x + width) - snap(x), level, look);
+    const [left, right] = [Math.max(snap(x), this.paintedTo), snap(x + width)];
+    if (left < right) this.paintLevel(row.name[typical], left, right - left, level, look);
     if (row.unfinished[next - 1]) this.paintUnfinished(x + width, 2, look);
     return next;
   }
