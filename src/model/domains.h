@@ -8,7 +8,20 @@
 namespace furrow {
 
 // A family of events with its own gate.
-enum class Domain : uint8_t { kRoctx, kNvtx, kItt, kUser, kOpenMp, kFurrow };
+enum class Domain : uint8_t {
+  kRoctx,
+  kNvtx,
+  kItt,
+  kUser,
+  kOpenMp,
+  kHsa,
+  kHip,
+  kRccl,
+  kKernel,
+  kCopy,
+  kAlloc,
+  kFurrow
+};
 
 struct DomainSpec {
   std::string_view name;
@@ -18,7 +31,9 @@ struct DomainSpec {
 inline constexpr std::array kDomains = {
     DomainSpec{"roctx", true},  DomainSpec{"nvtx", true},    DomainSpec{"itt", true},
     DomainSpec{"user", true},  // the native back end of furrow/instrumentation.h
-    DomainSpec{"openmp", true}, DomainSpec{"furrow", false},  // the recorder's own overhead
+    DomainSpec{"openmp", true}, DomainSpec{"hsa", true},     DomainSpec{"hip", true},
+    DomainSpec{"rccl", true},   DomainSpec{"kernel", true},  DomainSpec{"copy", true},
+    DomainSpec{"alloc", true},  DomainSpec{"furrow", false},  // the recorder's own overhead
 };
 
 constexpr size_t index_of(Domain domain) { return static_cast<size_t>(domain); }

@@ -55,7 +55,7 @@ enum class Severity : uint8_t {
   X(kTooManyCaptures, "too_many_captures", kWarning,                                               \
     "over 64 start/stop ranges that --capture names were open at once; the rest captured nothing") \
   X(kTooManyScopes, "too_many_scopes", kWarning,                                                   \
-    "there are over 250 NVTX and ITT domains; the rest share one stack of ranges")                 \
+    "there are over 230 NVTX and ITT domains; the rest share one stack of ranges")                 \
   X(kNotRecorded, "not_recorded", kWarning, "Furrow does not record {}")                           \
   X(kOnLibomp, "on_libomp", kInfo,                                                                 \
     "GCC's libgomp cannot be traced, so OpenMP ran on LLVM's libomp ({}); --keep-libgomp turns "   \

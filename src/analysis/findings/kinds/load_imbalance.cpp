@@ -13,8 +13,7 @@ namespace {
 std::vector<size_t> usual_latecomers(const ByMember& blame, size_t team_size) {
   std::vector<size_t> members(blame.size());
   std::iota(members.begin(), members.end(), 0);
-  std::ranges::stable_sort(members, std::ranges::greater(),
-                           [&](size_t each) { return blame[each]; });
+  std::ranges::sort(members, {}, [&](size_t each) { return std::pair(~blame[each], each); });
   size_t count = 0;
   for (uint64_t sum = 0; sum < blame.sum() / 5 * 4;) sum += blame[members[count++]];
   members.resize(2 * count <= team_size ? count : 0);
