@@ -9,6 +9,7 @@ furrow_inside_part(
           callback_thread.cpp
           clock.cpp
           context.cpp
+          device/attach.cpp
           discovery.cpp
           event.cpp
           external_ids.cpp
