@@ -2,6 +2,7 @@ furrow_inside_part(
   sdk
   SOURCES agents/agents.cpp
           agents/topology.cpp
+          api/current_call.cpp
           arguments.cpp
           basics.cpp
           buffer.cpp

@@ -43,8 +43,8 @@ void Event::drop(const Thread& thread, const Route& route) {
        "; tools are not told of such calls, and buffers count them as drops"});
 }
 
-void Event::correlate() {
-  id_ = thread_->new_correlation_id();
+void Event::correlate(uint64_t id) {
+  id_ = id;
   for (Witness& witness : witnesses_) {
     Context& context = *witness.listener->context;
     if (!context.has(Context::kHasExternalIds)) continue;
@@ -68,18 +68,17 @@ void Event::follow_pushes() {
   }
 }
 
-void Event::retire() const {
+void Event::retire(Thread& thread, uint64_t id, std::span<const Witness> witnesses) {
   if (retirement_route.shape() == Route::Shape::kNobody) return;
   const rocprofiler_buffer_tracing_correlation_id_retirement_record_t record{
-      sizeof record, ROCPROFILER_BUFFER_TRACING_CORRELATION_ID_RETIREMENT, thread_->clock.now(),
-      id_};
+      sizeof record, ROCPROFILER_BUFFER_TRACING_CORRELATION_ID_RETIREMENT, thread.clock.now(), id};
   for (const Listener& listener : retirement_route.listeners) {
-    const bool saw_it_begin = std::ranges::any_of(witnesses_, [&](const Witness& witness) {
+    const bool saw_it_begin = std::ranges::any_of(witnesses, [&](const Witness& witness) {
       return witness.listener->context == listener.context;
     });
     if (saw_it_begin ? !listener.context->has(Context::kClosed)
                      : listener.context->has(Context::kActive)) {
-      listener.buffer->add(*thread_, record);
+      listener.buffer->add(thread, record);
     }
   }
 }

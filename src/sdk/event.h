@@ -26,7 +26,8 @@ class Event {
   [[gnu::cold]] static void drop(const Thread& thread, const Route& route);
 
   // Gives it its internal and external ids.
-  void correlate();
+  void correlate() { correlate(thread_->new_correlation_id()); }
+  void correlate(uint64_t id);
 
   // `payload_for` is given each tool that has a callback.
   template <typename PayloadFor>
@@ -65,7 +66,8 @@ class Event {
   void move_to(Thread& stand_in) { thread_ = &stand_in; }
 
   // Says that no more records will have its id.
-  void retire() const;
+  void retire() const { retire(*thread_, id_, witnesses_); }
+  static void retire(Thread& thread, uint64_t id, std::span<const Witness> witnesses);
 
   [[nodiscard]] bool is_heard() const { return !witnesses_.empty(); }
   [[nodiscard]] bool is_stored() const { return is_stored_; }

@@ -41,7 +41,7 @@ void open_routes() {
               ROCPROFILER_CALLBACK_TRACING_NONE, ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_NONE},
              0);
   for (const KindSpec& kind : kRoutedKinds) {
-    for (size_t operation = 0; operation < operation_names(kind.buffered).size(); ++operation) {
+    for (size_t operation = 0; operation < operation_names(kind.called).size(); ++operation) {
       open_route(all_routes[kind.buffered].at(operation), kind, static_cast<int32_t>(operation));
     }
   }

@@ -7,6 +7,7 @@
 
 #include "model/sdk_link.h"
 #include "probe/warning.h"
+#include "sdk/device/attach.h"
 #include "sdk/event.h"
 #include "sdk/fork_safe_mutex.h"
 #include "sdk/lasting.h"
@@ -74,6 +75,8 @@ void announce(Arrival& arrival) {
     wrap_marker_tables(*static_cast<roctxCoreApiTable_t*>(tables[0]),
                        *static_cast<roctxControlApiTable_t*>(tables[1]),
                        *static_cast<roctxNameApiTable_t*>(tables[2]));
+  } else if (arrival.runtime->name == "hsa") {
+    device::attach(tables[0]);
   } else if (!contexts().empty()) {
     probe::warn({"Furrow does not trace ", arrival.runtime->name,
                  "; tools get its table and none of its events"});

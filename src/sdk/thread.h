@@ -11,6 +11,7 @@ namespace furrow::sdk {
 
 struct Block;
 class Buffer;
+struct CurrentCall;
 struct ExternalIdStack;
 namespace ompt {
 struct ThreadState;
@@ -89,6 +90,7 @@ class alignas(64) Thread {
   };
 
   uint64_t id = 0;
+  CurrentCall* call = nullptr;
   std::vector<Block*> blocks;  // by buffer
   Clock clock;
   std::vector<KnownStack> external_ids;  // by context
