@@ -37,6 +37,7 @@ void Collector::work() {
     retire_ended_processes();
   }
   size_t buffered = 0;
+  destination_.latest_point = calibrate(clock_);
   for (auto& [number, process] : processes_) {
     process.drain();
     buffered += process.buffer_bytes();
@@ -97,6 +98,8 @@ void Collector::write_clock() {
   trace::ClockPoint point = calibrate(clock_);
   while (point.ns < start_.ns + kShortestBaseNs) point = calibrate(clock_);
   destination_.stream.clock(start_, point);
+  destination_.first_point = start_;
+  destination_.latest_point = point;
 }
 
 void Collector::checkpoint() {

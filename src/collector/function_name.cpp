@@ -31,15 +31,25 @@ std::string_view without_return_type(std::string_view name) {
   return name.substr(start);
 }
 
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : symbol;
+}
+
 }  // namespace
 
 std::string function_name(std::string_view symbol) {
   std::string plain(symbol.substr(0, symbol.find_first_of(".@")));
   if (!plain.starts_with("_Z")) return plain;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return plain;
-  return std::string(without_return_type(without_parameters(demangled.get())));
+  return std::string(without_return_type(without_parameters(demangled(plain))));
+}
+
+std::string kernel_name(std::string_view symbol) {
+  constexpr std::string_view kDescriptor = ".kd";
+  if (symbol.ends_with(kDescriptor)) symbol.remove_suffix(kDescriptor.size());
+  return demangled(std::string(symbol));
 }
 
 }  // namespace furrow::collector

@@ -9,4 +9,7 @@ namespace furrow::collector {
 // the suffix that a compiler gives to a clone or an outlined OpenMP body.
 std::string function_name(std::string_view symbol);
 
+// Demangled with its parameters, as vendors' tools show kernels.
+std::string kernel_name(std::string_view symbol);
+
 }  // namespace furrow::collector

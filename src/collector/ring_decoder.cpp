@@ -20,12 +20,14 @@ std::string full_name(Operation operation, std::string_view joint, std::string s
 }  // namespace
 
 RingDecoder::RingDecoder(ring::Consumer ring, ring::ClockKind clock, Ticks since,
-                         const trace::Origin& process, Teams& teams, Destination& destination)
+                         const trace::Origin& process, Teams& teams, Devices& devices,
+                         Destination& destination)
     : ring_(ring),
       clock_(clock),
       anchor_(since),
       process_(process),
       teams_(teams),
+      devices_(devices),
       destination_(destination),
       ring_wait_(kRingWait, full_name(kRingWait, "", "")) {}
 
@@ -96,12 +98,15 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
   if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined)
     return false;
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
-  if (ring_.available() < leading_words(name.shape()) + name.arg_count()) return false;
+  const size_t arg_count = name.arg_count() - (name.has_result() ? 1 : 0);
+  if (ring_.available() < leading_words(name.shape()) + arg_count) return false;
 
   std::array<uint64_t, kMaxLeadingWords> lead{};
   for (size_t at = 0; at < leading_words(name.shape()); ++at) lead[at] = ring_.take();
-  ThreadRecord::Args args{};
-  for (size_t at = 0; at < name.arg_count(); ++at) args[at] = ring_.take();
+  std::array<uint64_t, kMaxCallArgs + 3> words;  // NOLINT(*-member-init)
+  for (size_t at = 0; at < arg_count; ++at) words[at] = ring_.take();
+  words[arg_count] = 0;
+  const uint64_t* const args = words.data();
   switch (name.shape()) {
     case Shape::kRange: thread_->begin(name, time, args); break;
     case Shape::kSpan: thread_->writer().start(name, time, lead[0], args); break;
@@ -109,8 +114,11 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
       thread_->writer().interval(name, time, std::min(lead[0], time), std::min(lead[1], time),
                                  args);
       break;
-    case Shape::kCounter:
-    case Shape::kMark: thread_->writer().mark(name, time, args); break;
+    case Shape::kMark:
+      devices_.tracks().note_mark(name.operation(), args[0], name.text());
+      [[fallthrough]];
+    case Shape::kCounter: thread_->writer().mark(name, time, args); break;
+    case Shape::kResult: return false;
   }
   return true;
 }
@@ -138,6 +146,13 @@ bool RingDecoder::decode_record() {
       if (!has_stack || time > latest_) return false;
       thread_->end(stack, time);
       return true;
+    case Kind::kEndWith:
+      if (!has_stack || !has_word || time > latest_) return false;
+      thread_->end(stack, time, ring_.take());
+      return true;
+    case Kind::kDevice:
+      return time <= latest_ &&
+             decode_device_record(static_cast<ring::DeviceRecord>(subject_of(word)), time);
     case Kind::kText:
     case Kind::kSite: return decode_definition(word);
     case Kind::kEndAt:
@@ -201,9 +216,16 @@ bool RingDecoder::decode_definition(Word word) {
     const size_t path_bytes = std::min(text.find('\0'), text.size());
     text.replace(0, path_bytes, destination_.symbolizer.name(text.substr(0, path_bytes), site));
   }
-  std::string name = full_name(operation, is_site ? " @ " : ": ", std::move(text));
+  std::optional<ThreadRecord::Name> name;
+  if (operation != furrow::operation("call") && operation != furrow::operation("described_mark")) {
+    name.emplace(operation, full_name(operation, is_site ? " @ " : ": ", std::move(text)), stack);
+  } else if (index_of(stack) < kDomains.size()) {
+    name =
+        destination_.operations.name_in(text, static_cast<Domain>(stack), spec_of(operation).shape);
+  }
+  if (!name) return false;
   if (subject_of(word) >= slots_.size()) slots_.resize(subject_of(word) + 1);
-  slots_[subject_of(word)] = {{operation, std::move(name), stack}, true};
+  slots_[subject_of(word)] = {std::move(*name), true};
   return true;
 }
 

@@ -6,20 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "collector/symbolizer.h"
+#include "collector/devices.h"
 #include "collector/thread_record.h"
 #include "ring/consumer.h"
 
 namespace furrow::collector {
-
-// What all rings of a recording share.
-struct Destination {
-  trace::StreamWriter& stream;
-  Symbolizer symbolizer{};
-  uint32_t threads_seen = 0;
-  // Names that other threads gave, by process and tid, until their own thread takes them.
-  std::map<std::pair<uint32_t, uint32_t>, std::string> given_names{};
-};
 
 // Turns a ring's records into events of the trace. It trusts nothing that it reads: a program with
 // a memory bug can write anything there.
@@ -27,7 +18,7 @@ class RingDecoder {
  public:
   // `process` has no thread in it. `since` is a time before the ring's first record.
   RingDecoder(ring::Consumer ring, ring::ClockKind clock, Ticks since, const trace::Origin& process,
-              Teams& teams, Destination& destination);
+              Teams& teams, Devices& devices, Destination& destination);
 
   // Reads all that has been committed.
   void drain();
@@ -52,6 +43,9 @@ class RingDecoder {
   bool decode_event(ring::Word word, Ticks time);
   bool decode_definition(ring::Word word);
   bool decode_thread_name(ring::Word word);
+  bool decode_device_record(ring::DeviceRecord type, Ticks time);
+  template <typename Record, typename Use>
+  bool with_record(Use use);
   bool take_text(uint64_t bytes, std::string& text);
 
   ring::Consumer ring_;
@@ -60,6 +54,7 @@ class RingDecoder {
   Ticks latest_ = 0;  // no sound record is later
   trace::Origin process_;
   Teams& teams_;
+  Devices& devices_;
   Destination& destination_;
   std::optional<ThreadRecord> thread_;
   std::vector<Slot> slots_;

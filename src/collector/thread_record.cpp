@@ -2,7 +2,7 @@
 
 namespace furrow::collector {
 
-void ThreadRecord::begin(Name& name, Ticks time, const Args& args) {
+void ThreadRecord::begin(Name& name, Ticks time, Words args) {
   StackState& stack = state_of(name.stack());
   ++stack.depth;
   const TeamRole role = spec_of(name.operation()).role;
@@ -11,7 +11,7 @@ void ThreadRecord::begin(Name& name, Ticks time, const Args& args) {
   writer_.begin(name, time, args);
 }
 
-void ThreadRecord::end(Stack which, Ticks time) {
+void ThreadRecord::end(Stack which, Ticks time, uint64_t result) {
   StackState& stack = state_of(which);
   if (!stack.watches.empty() && stack.watches.back().depth == stack.depth) {
     Watch& watch = stack.watches.back();
@@ -24,6 +24,7 @@ void ThreadRecord::end(Stack which, Ticks time) {
   }
   if (stack.depth == 0) return;  // a child ends a range that its parent began
   --stack.depth;
+  if (result != 0) writer_.set_result(which, time, result);
   writer_.end(which, time);
 }
 
@@ -55,6 +56,7 @@ void ThreadRecord::set_name(ring::NameSource source, std::string name) {
 }
 
 void ThreadRecord::flush() {
+  if (has_device_records_ && !writer_.has_events()) return;
   if (!name_written_) stream_.thread(writer_.origin(), name_);
   name_written_ = true;
   writer_.flush_and_shrink();

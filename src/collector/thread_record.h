@@ -15,13 +15,13 @@ namespace furrow::collector {
 class ThreadRecord {
  public:
   using Name = trace::ThreadWriter::Name;
-  using Args = trace::ThreadWriter::Args;
+  using Words = trace::ThreadWriter::Words;
 
   ThreadRecord(trace::StreamWriter& stream, const trace::Origin& origin, Teams& teams)
       : stream_(stream), writer_(stream, origin), teams_(teams) {}
 
-  void begin(Name& name, Ticks time, const Args& args);
-  void end(Stack stack, Ticks time);
+  void begin(Name& name, Ticks time, Words args);
+  void end(Stack stack, Ticks time, uint64_t result = 0);
   // For a range that was given straight to the writer.
   void note_begin(Stack stack) { ++state_of(stack).depth; }
 
@@ -29,6 +29,9 @@ class ThreadRecord {
   void skip_ends(Stack stack, uint64_t count);
 
   void set_name(ring::NameSource source, std::string name);
+
+  // A runtime's thread that only reports on devices is left out of the trace.
+  void note_device_record() { has_device_records_ = true; }
 
   // Once all rings of a process that is gone have been read.
   void end_finished_teamwork();
@@ -61,6 +64,7 @@ class ThreadRecord {
   std::string name_;
   ring::NameSource name_source_ = ring::NameSource::kSystem;
   bool name_written_ = false;
+  bool has_device_records_ = false;
 };
 
 }  // namespace furrow::collector

@@ -48,7 +48,8 @@ TracedProcess::TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ti
                              Destination& destination)
     : origin_{.process = owner.process, .pid = owner.pid},
       clock_(clock),
-      destination_(destination) {
+      destination_(destination),
+      devices_(origin_, destination) {
   const Ticks since = std::min(std::max(owner.since, not_before), ring::read_clock(clock));
   destination.stream.process(origin_, command_of(owner), since);
 }
@@ -57,17 +58,19 @@ void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
   if (File opened = std::move(file->file); !witness_) witness_ = std::move(opened);
   const ring::Consumer consumer(file->header(),
                                 ring::words_for(file->mapping.size() - ring::kHeaderBytes));
-  rings_.push_back(
-      {std::move(file),
-       std::make_unique<RingDecoder>(consumer, clock_, since, origin_, teams_, destination_),
-       {}});
+  rings_.push_back({std::move(file),
+                    std::make_unique<RingDecoder>(consumer, clock_, since, origin_, teams_,
+                                                  devices_, destination_),
+                    {}});
 }
 
 void TracedProcess::drain() {
   for (Ring& ring : rings_) ring.decoder->drain();
+  devices_.settle();
 }
 
 void TracedProcess::flush() {
+  devices_.tracks().flush();
   for (Ring& ring : rings_) {
     ring.decoder->flush();
     ring.counts.report(ring.file->header().counts, destination_.stream);
@@ -75,7 +78,7 @@ void TracedProcess::flush() {
 }
 
 size_t TracedProcess::buffer_bytes() const {
-  size_t bytes = 0;
+  size_t bytes = devices_.buffer_bytes();
   for (const Ring& ring : rings_) {
     if (ThreadRecord* thread = ring.decoder->thread()) bytes += thread->writer().buffer_bytes();
   }
@@ -87,6 +90,7 @@ void TracedProcess::finish(Ticks time) {
   for (Ring& ring : rings_) {
     if (ThreadRecord* thread = ring.decoder->thread()) thread->end_finished_teamwork();
   }
+  devices_.finish(time);
   flush();
   destination_.stream.process_end(origin_, time);
   std::error_code ignored;

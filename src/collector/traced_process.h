@@ -58,6 +58,7 @@ class TracedProcess {
   ring::ClockKind clock_;
   Destination& destination_;
   Teams teams_;
+  Devices devices_;
   File witness_;  // its first ring
   std::vector<Ring> rings_;
 };

@@ -24,6 +24,7 @@ class JsonlWriter {
     text(R"(,"name":)", thread.name);
     ids(thread);
     text(R"(,"process":)", thread.process->name());
+    device(thread);
     end_line();
   }
 
@@ -68,6 +69,12 @@ class JsonlWriter {
     number(R"(,"tid":)", thread.tid);
   }
 
+  void device(const Thread& thread) {
+    if (thread.track.kind != trace::TrackKind::kThread)
+      number(R"(,"device":)", thread.track.device);
+    if (thread.track.kind == trace::TrackKind::kQueue) number(R"(,"queue":)", thread.track.queue);
+  }
+
   void event(std::string_view opening, const Thread& thread, const Event& event, Ending ending) {
     const trace::OperationInfo& operation = *event.label->operation;
     out_ += opening;
@@ -78,9 +85,9 @@ class JsonlWriter {
     number(R"(,"start_ns":)", event.start_ns);
     number(R"(,"end_ns":)", ending.ns);
     if (ending.unfinished) out_ += R"(,"unfinished":true)";
-    if (!operation.kind.empty() || !operation.args.empty() || !event.label->tags.empty()) {
-      args(*event.label, event.args);
-    }
+    device(thread);
+    if (const uint64_t id = event.correlation(); id != 0) number(R"(,"correlation":)", id);
+    args(*event.label, event.args, ending.unfinished);
   }
 
   void real(double value) {
@@ -89,7 +96,7 @@ class JsonlWriter {
     out_ += fmt::format(":{}", value);
   }
 
-  void args(const trace::Label& label, const uint64_t* values) {
+  void args(const trace::Label& label, const uint64_t* values, bool is_unfinished) {
     const trace::OperationInfo& operation = *label.operation;
     std::string_view separator = R"(,"args":{)";
     if (!operation.kind.empty()) {
@@ -101,8 +108,9 @@ class JsonlWriter {
       text(":", value);
     }
     for (const trace::OperationInfo::Arg& arg : operation.args) {
-      text(std::exchange(separator, ","), arg.name);
       const uint64_t value = *values++;
+      if (arg.type == ArgType::kCorrelation || (is_unfinished && arg.name == kResultArg)) continue;
+      text(std::exchange(separator, ","), arg.name);
       if (arg.type == ArgType::kAddress) {
         text(":", fmt::format("{:#x}", value));  // as a number, many readers would round it
       } else if (arg.type == ArgType::kReal) {
@@ -113,7 +121,7 @@ class JsonlWriter {
         number(":", value);
       }
     }
-    out_ += '}';
+    if (separator == ",") out_ += '}';
   }
 
   void end_line() {
@@ -129,7 +137,9 @@ class JsonlWriter {
 
 void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress) {
   JsonlWriter writer(output);
-  for (const Thread& thread : trace.threads) writer.thread(thread);
+  for (const Thread& thread : trace.threads) {
+    if (trace.filter.keeps(thread)) writer.thread(thread);
+  }
   trace::replay(trace, writer, progress);
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <set>
 #include <span>
 
 #include "base/text.h"
@@ -23,8 +24,23 @@ std::string title_of(const trace::Thread& thread, Grouping by) {
   if (by == Grouping::kProcess) {
     return fmt::format("Process {} ({})", process.pid, printable(process.name()));
   }
+  if (thread.is_device())
+    return fmt::format("Track {} ({}) of process {}", thread.tid, printable(thread.name),
+                       process.pid);
   return fmt::format("Thread {} ({}) of process {}", thread.tid, printable(thread.name),
                      process.pid);
+}
+
+std::string threads_and_devices(const trace::Trace& trace) {
+  uint64_t threads = 0;
+  std::set<std::pair<size_t, int32_t>> devices;
+  for (const trace::Thread& thread : trace.threads) {
+    if (!trace.filter.keeps(thread)) continue;
+    if (thread.is_device()) devices.emplace(thread.process->index, thread.track.device);
+    threads += thread.is_device() ? 0U : 1U;
+  }
+  return counted(threads, "thread") +
+         (devices.empty() ? "" : " and " + counted(devices.size(), "device"));
 }
 
 std::string short_number(long double number) {
@@ -37,10 +53,15 @@ std::string notes_on(const Row& row) {
   std::vector<std::string> notes;
   if (row.details) {
     for (const analysis::Details::Tag& tag : row.details->tags()) {
+      if (tag.key == kSymbolTag) continue;
       notes.push_back(printable(shortened(tag.key + ' ' + all_values(tag), kMostLetters / 2)));
     }
     const analysis::Details::Values& values = row.details->values();
-    if (values.count != 0 && values.min == values.max) {
+    if (values.count != 0 && !row.name->operation->args.empty() &&
+        row.name->operation->args[0].name == kBytesArg) {
+      notes.push_back(readable_bytes(static_cast<uint64_t>(std::min(values.sum, 1e19L))) +
+                      " in all");
+    } else if (values.count != 0 && values.min == values.max) {
       notes.push_back("value " + short_number(values.min));
     } else if (values.count != 0) {
       notes.push_back(fmt::format("values {} to {}, mean {}, last {}", short_number(values.min),
@@ -97,9 +118,7 @@ class TextWriter {
       counts += (values == 0 ? " and " : ", ") + counted(summary_.mark_count, "mark");
     }
     if (values != 0) counts += " and " + counted(values, "counter value");
-    const auto threads = std::ranges::count_if(
-        trace.threads, [&](const trace::Thread& thread) { return trace.filter.keeps(thread); });
-    counts += " from " + counted(static_cast<uint64_t>(threads), "thread");
+    counts += " from " + threads_and_devices(trace);
     if (!trace.filter.text.empty()) {
       counts += ", with " + printable(trace.filter.text);
     } else if (trace.processes.size() > 1)

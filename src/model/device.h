@@ -22,6 +22,11 @@ struct CallSpec {
   const char* args;
 };
 
+// The tags under which a CallSpec goes down a ring.
+inline constexpr std::string_view kArgsTag = "args";
+inline constexpr std::string_view kResultTag = "result";
+inline constexpr std::string_view kTextTag = "text";
+
 inline constexpr int32_t kHost = -1;  // in the place of a device's number
 
 // Devices are numbered from 0 by their source, within the process.

@@ -40,6 +40,9 @@ constexpr size_t index_of(Domain domain) { return static_cast<size_t>(domain); }
 constexpr uint32_t bit_of(Domain domain) { return 1U << index_of(domain); }
 constexpr std::string_view name_of(Domain domain) { return kDomains[index_of(domain)].name; }
 
+// Whether the program names its ranges itself.
+constexpr bool is_annotation(Domain domain) { return domain <= Domain::kUser; }
+
 static_assert(index_of(Domain::kFurrow) + 1 == kDomains.size());
 
 // Tells spans apart across domains, each of which has its own ids. Traces store it.

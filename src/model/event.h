@@ -17,6 +17,7 @@ enum class Shape : uint8_t {
   kMark = 2,      // an instant
   kCounter = 3,   // a new value of a quantity of the process, which is its first argument
   kInterval = 4,  // a span that is told whole, after it is over
+  kResult = 5,  // of an open range: how many lie inside it, and the new value of its last argument
 };
 
 // The words that come before an event's arguments: a span's id, or an interval's two times.
@@ -32,6 +33,8 @@ enum class ArgType : uint8_t {
   kAddress = 2,
   kLink = 3,  // unsigned; events of one process with the same value follow from one another
   kReal = 4,  // the bits of a double
+  kCorrelation =
+      5,  // shared, in one process, by a call and the device work that it caused; 0 is none
 };
 
 // A number whose type the program chooses.
@@ -49,6 +52,11 @@ struct Value {
 // Summaries give statistics of a first argument with one of these names.
 inline constexpr std::string_view kPayloadArg = "payload";
 inline constexpr std::string_view kValueArg = "value";
+inline constexpr std::string_view kBytesArg = "bytes";
+
+inline constexpr std::string_view kCorrelationArg = "correlation";
+// A range's last argument, if it has this name, is known only at its end.
+inline constexpr std::string_view kResultArg = "result";
 
 // What else an event's name says of it. Tags are sent once with the name, and cost nothing per
 // event. A label's text is the name and then each key and value, with a NUL before each.
@@ -60,6 +68,8 @@ struct Tag {
 inline constexpr std::string_view kScopeTag = "scope";
 inline constexpr std::string_view kCategoryTag = "category";
 inline constexpr std::string_view kColorTag = "color";
+inline constexpr std::string_view kRangeTag = "range";  // the annotation that work was launched in
+inline constexpr std::string_view kSymbolTag = "symbol";  // a kernel's mangled name
 
 // Longer names and values of tags are cut, and counted.
 inline constexpr size_t kMaxNameBytes = 4096;

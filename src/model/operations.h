@@ -100,6 +100,16 @@ constexpr OperationSpec target_data(int variant, Text kind, Text title) {
 
 inline constexpr auto kAll = std::to_array<OperationSpec>({
     {Domain::kFurrow, kRange, "ring_wait", "waiting for the collector"},
+    {Domain::kFurrow, kResult, "result", "", {{{"inside"}, {kValueArg}}}},
+
+    // These only name slots of a ring. Their true operations are made by the collector.
+    {Domain::kFurrow, kRange, "call"},
+    {Domain::kFurrow, kMark, "described_mark"},
+    {Domain::kKernel, kMark, "kernel"},
+    {Domain::kCopy, kMark, "copy"},
+    {Domain::kAlloc, kMark, "memory"},
+
+    {Domain::kAlloc, kCounter, "memory_in_use", "", {{{kValueArg}}}},
 
     roctx(kRange, "roctxRangePushA"),
     roctx(kSpan, "roctxRangeStartA"),

@@ -1,5 +1,6 @@
 furrow_inside_part(
   probe
-  SOURCES modules.cpp name_cache.cpp pause.cpp recorder.cpp recorder_names.cpp ring_file.cpp
+  SOURCES link.cpp modules.cpp name_cache.cpp pause.cpp recorder.cpp recorder_devices.cpp
+          recorder_names.cpp ring_file.cpp
           sdk_loader.cpp selection.cpp session.cpp thread.cpp
   USES furrow_ring)

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "model/device.h"
 #include "model/notices.h"
 #include "model/operations.h"
 #include "probe/span_ids.h"
@@ -78,6 +79,17 @@ class Recorder {
   // For what later events rely on, such as the name of a device. No pause or selection applies.
   void mark_regardless(Operation operation, const Subject& subject, const Args& args = {});
 
+  // See RecorderLink.
+  void begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args);
+  void end_call(uint64_t result);
+  void mark(const CallSpec& sort, std::string_view text, const uint64_t* args);
+  void describe(const DeviceInfo& device);
+  uint64_t launch(const KernelLaunch& kernel);
+  uint64_t launch(const CopyLaunch& copy);
+  void complete(uint64_t ticket, uint64_t start_ns, uint64_t end_ns);
+  void withdraw(uint64_t ticket);
+  void change_memory(const MemoryChange& change, Ticks began);
+
   // Thread 0 is the calling one.
   void name_thread(ring::NameSource source, std::string_view name, uint32_t tid = 0);
   void name_thread_from_system();
@@ -128,6 +140,11 @@ class Recorder {
   bool write_event(Operation operation, uint32_t slot, const Lead& lead, const Args& args);
   uint32_t write_begin(Operation operation, const Subject& subject, const Args& args);
   bool prepare_end(size_t words);
+  template <typename Record>
+  bool write_device_record(const Record& record, Use use);
+  template <typename Record>
+  uint64_t write_launch(Operation operation, std::string_view name, const Launch& launch,
+                        Record record);
 
   ThreadClaim thread_;
   uint32_t listeners_;

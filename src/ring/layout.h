@@ -50,6 +50,8 @@ enum class Kind : uint8_t {
   kSite,        // slot        see `definition`        a Site, then the module's path and the tags
   kThread,      // -           tid
   kThreadName,  // NameSource  tid:32 | bytes:16       the name; tid 0 is the ring's own thread
+  kEndWith,     // stack       time                    the call's result
+  kDevice,      // its type    time                    see device_records.h
 };
 
 // A later source overrides an earlier one.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "ring/layout.h"
 
@@ -44,6 +45,18 @@ class Producer {
     head_ = at + 1;
     words_[at & mask_] = word;
     header_->head.store(at + 1, std::memory_order_release);
+  }
+
+  void put_and_commit(Word first, Word second, std::span<const Word> rest) {
+    // Copies, or each store would make the compiler load them again.
+    Word* const words = words_;
+    const uint64_t mask = mask_;
+    uint64_t at = head_;
+    words[at++ & mask] = first;
+    words[at++ & mask] = second;
+    for (const Word word : rest) words[at++ & mask] = word;
+    head_ = at;
+    header_->head.store(at, std::memory_order_release);
   }
 
  private:

@@ -12,10 +12,12 @@ constexpr uint64_t kMaxStoredArgs = 256;
 
 std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in) {
   OperationInfo info{
-      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kInterval), {}};
+      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kResult), {}};
   info.args.resize(in.number_below(kMaxStoredArgs));
-  for (OperationInfo::Arg& arg : info.args) arg = {to_utf8(in.text()), in.up_to(ArgType::kReal)};
+  for (OperationInfo::Arg& arg : info.args)
+    arg = {to_utf8(in.text()), in.up_to(ArgType::kCorrelation)};
   if (info.shape == Shape::kCounter && info.args.empty()) throw Malformed();
+  if (info.shape == Shape::kResult && info.args.size() != 2) throw Malformed();
   return std::make_shared<const OperationInfo>(std::move(info));
 }
 
@@ -70,8 +72,13 @@ void EventChunk::read_dictionary(PayloadReader in) {
     const auto& args = label.operation->args;
     label.shape = label.operation->shape;
     label.arg_count = static_cast<uint32_t>(args.size());
-    label.has_value = !args.empty() && (label.shape == Shape::kCounter ||
-                                        args[0].name == kPayloadArg || args[0].name == kValueArg);
+    label.has_value =
+        !args.empty() && (label.shape == Shape::kCounter || args[0].name == kPayloadArg ||
+                          args[0].name == kValueArg || args[0].name == kBytesArg);
+    label.correlation_at = static_cast<uint32_t>(
+        std::ranges::find(args, ArgType::kCorrelation, &OperationInfo::Arg::type) - args.begin());
+    label.has_result =
+        label.shape == Shape::kRange && !args.empty() && args.back().name == kResultArg;
     word_counts_.push_back(label.arg_count + static_cast<uint32_t>(leading_words(label.shape)));
   }
 

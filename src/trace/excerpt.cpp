@@ -1,6 +1,8 @@
 #include "trace/excerpt.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 namespace furrow::trace {
 
@@ -58,9 +60,22 @@ class Excerpt::Sieve {
       keep ? emit(code, {word, count}, ns) : out_.aside.push_back({code, word, ns});
       return count;
     }
+    if (label->shape == Shape::kResult) {
+      if (const auto shown = shown_inside(word[0]); keep && shown)
+        emit(code, std::array{*shown, word[1]}, ns);
+      return count;
+    }
     if (label->shape == Shape::kRange) open_.push_back({{label, word, ns}});
     if (keep && !label->is_hidden) emit(code, {word, count}, ns);
     return count;
+  }
+
+  // Of the range that has so many inside it. Nothing if it is hidden itself.
+  [[nodiscard]] std::optional<uint64_t> shown_inside(uint64_t inside) const {
+    if (inside >= open_.size()) return std::nullopt;
+    const auto range = open_.end() - 1 - static_cast<ptrdiff_t>(inside);
+    if (!is_shown(*range)) return std::nullopt;
+    return std::count_if(range + 1, open_.end(), is_shown);
   }
 
   void sift_end(uint64_t inside, uint64_t ns, bool keep) {
@@ -68,12 +83,10 @@ class Excerpt::Sieve {
       if (keep) emit(kEndBuried, {&inside, 1}, ns);  // for the player to report
       return;
     }
-    const auto range = open_.end() - 1 - static_cast<ptrdiff_t>(inside);
-    if (keep && is_shown(*range)) {
-      const auto shown = static_cast<uint64_t>(std::count_if(range + 1, open_.end(), is_shown));
-      shown == 0 ? emit(kEndInnermost, {}, ns) : emit(kEndBuried, {&shown, 1}, ns);
+    if (const auto shown = shown_inside(inside); keep && shown) {
+      *shown == 0 ? emit(kEndInnermost, {}, ns) : emit(kEndBuried, {&*shown, 1}, ns);
     }
-    open_.erase(range);
+    open_.erase(open_.end() - 1 - static_cast<ptrdiff_t>(inside));
   }
 
   Excerpt& out_;

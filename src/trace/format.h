@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,7 +13,7 @@
 namespace furrow::trace {
 
 inline constexpr std::string_view kStreamExtension = ".stream";
-inline constexpr uint32_t kFormatVersion = 2;  // each so far only adds to the one before
+inline constexpr uint32_t kFormatVersion = 3;  // each so far only adds to the one before
 
 struct StreamHeader {
   std::array<char, 8> magic = {'\x89', 'F', 'U', 'R', 'R', 'O', 'W', '\n'};
@@ -38,6 +39,19 @@ struct Origin {
   uint32_t thread = 0;
   uint32_t pid = 0;
   uint32_t tid = 0;
+};
+
+// A device's queue is stored as a thread is, with a tid above any that a kernel gives.
+inline constexpr uint32_t kFirstTrackTid = 1'000'000'000;
+
+enum class TrackKind : uint8_t { kThread = 0, kQueue = 1, kMemory = 2 };
+
+struct TrackId {
+  TrackKind kind = TrackKind::kThread;
+  int32_t device = 0;
+  uint64_t queue = 0;  // 0 is the device's copy engines
+
+  auto operator<=>(const TrackId&) const = default;
 };
 
 inline constexpr std::string_view kChunkMagic = "\xf7\x63hk";

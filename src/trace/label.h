@@ -33,18 +33,22 @@ struct Label {
   };
 
   // Names are distinct from those of other scopes. Empty if it has none.
-  [[nodiscard]] std::string_view scope() const {
-    for (const Tag& tag : tags) {
-      if (tag.key == kScopeTag) return tag.value;
+  [[nodiscard]] std::string_view scope() const { return tag(kScopeTag); }
+
+  [[nodiscard]] std::string_view tag(std::string_view key) const {
+    for (const Tag& each : tags) {
+      if (each.key == key) return each.value;
     }
     return {};
   }
 
   mutable void* memo = nullptr;  // the consumer's own, to save it a look-up per event
   Shape shape{};
-  bool has_value = false;  // its first argument is a payload, or a counter's value
-  bool is_hidden = false;  // by the user's filter; consumers never see such a label
+  bool has_value = false;   // its first argument is a payload, a size or a counter's value
+  bool has_result = false;  // its last argument, which is right only once it has ended
+  bool is_hidden = false;   // by the user's filter; consumers never see such a label
   uint32_t arg_count = 0;
+  uint32_t correlation_at = 0;  // `arg_count` if it has none
   std::shared_ptr<const OperationInfo> operation;
   std::string name;
   std::vector<Tag> tags;
@@ -54,6 +58,11 @@ struct Event {
   const Label* label = nullptr;
   const uint64_t* args = nullptr;  // label->arg_count of them
   uint64_t start_ns = 0;
+
+  // 0 if it has none.
+  [[nodiscard]] uint64_t correlation() const {
+    return label->correlation_at < label->arg_count ? args[label->correlation_at] : 0;
+  }
 };
 
 // An event that nests.

@@ -146,7 +146,9 @@ class Player {
       if (code >= kFirstLabel) {
         const Label& label = labels[code - kFirstLabel];
         if (label.shape != Shape::kRange) [[unlikely]] {
-          word = play_other_shape(thread, label, word, now, *excerpt.timebase);
+          word = label.shape == Shape::kResult
+                     ? set_result(word, top)
+                     : play_other_shape(thread, label, word, now, *excerpt.timebase);
           continue;
         }
         const Range* const parent = top == bottom ? nullptr : top;
@@ -205,6 +207,16 @@ class Player {
         give_span(thread, event, {*stop, false});
     }
     return word + label.arg_count;
+  }
+
+  [[gnu::noinline]] const uint64_t* set_result(const uint64_t* word, const Range* top) {
+    if (word[0] < static_cast<size_t>(top - stack_.data())) {
+      const Range& range = *(top - word[0]);
+      // The arguments lie in the reader's own buffers.
+      if (range.label->has_result)
+        const_cast<uint64_t*>(range.args)[range.label->arg_count - 1] = word[1];
+    }
+    return word + 2;
   }
 
   void stop_span(const Thread& thread, uint64_t key, uint64_t now) {

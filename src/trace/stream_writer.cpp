@@ -38,8 +38,15 @@ void StreamWriter::process_end(const Origin& origin, Ticks time) {
   append({.kind = ChunkKind::kProcessEnd, .origin = origin, .first = time, .last = time}, "");
 }
 
-void StreamWriter::thread(const Origin& origin, std::string_view name) {
-  append({.kind = ChunkKind::kThread, .origin = origin}, PayloadWriter().text(name).bytes());
+void StreamWriter::thread(const Origin& origin, std::string_view name, const TrackId& track) {
+  PayloadWriter payload;
+  payload.text(name);
+  if (track.kind != TrackKind::kThread) {
+    payload.number(static_cast<uint64_t>(track.kind))
+        .number(static_cast<uint32_t>(track.device))
+        .number(track.queue);
+  }
+  append({.kind = ChunkKind::kThread, .origin = origin}, payload.bytes());
 }
 
 void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail) {

@@ -24,7 +24,7 @@ class StreamWriter {
   void clock(ClockPoint first, ClockPoint latest);
   void process(const Origin& origin, const std::vector<std::string>& command, Ticks since);
   void process_end(const Origin& origin, Ticks time);
-  void thread(const Origin& origin, std::string_view name);
+  void thread(const Origin& origin, std::string_view name, const TrackId& track = {});
   void notice(Notice notice, uint64_t count, std::string_view detail = "");
   void end(Outcome outcome, Ticks time, Cost cost = {});
 

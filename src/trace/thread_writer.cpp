@@ -10,27 +10,19 @@ constexpr size_t kChunkEvents = 1 << 14;
 constexpr size_t kChunkLabelBytes = 1 << 20;
 constexpr size_t kFirstRoom = 64;
 
-void write_operation(const OperationSpec& spec, PayloadWriter& out) {
-  out.text(name_of(spec.domain)).text(spec.op).text(spec.kind);
-  out.number(static_cast<uint64_t>(spec.shape)).number(spec.arg_count());
-  for (size_t at = 0; at < spec.arg_count(); ++at) {
-    out.text(spec.args[at].name).number(static_cast<uint64_t>(spec.args[at].type));
-  }
-}
-
 }  // namespace
 
-ThreadWriter::Name::Name(Operation operation, std::string text, Stack stack)
-    : operation_(operation),
-      shape_(spec_of(operation).shape),
-      stack_(stack),
-      arg_count_(static_cast<uint8_t>(spec_of(operation).arg_count())),
+ThreadWriter::Name::Name(const StoredOperation& stored, std::string text)
+    : shape_(stored.shape),
+      stack_(stack_of(stored.domain)),
+      arg_count_(stored.arg_count),
+      stored_(&stored),
       text_(std::move(text)) {}
 
 ThreadWriter::ThreadWriter(StreamWriter& stream, const Origin& origin)
     : stream_(stream), origin_(origin) {}
 
-void ThreadWriter::begin(Name& name, Ticks time, const Args& args) {
+void ThreadWriter::begin(Name& name, Ticks time, Words args) {
   add(name, time);
   add_args(name, args);
   open_.push_back({last_, name.label_, name.stack_, name.arg_count_});
@@ -56,9 +48,23 @@ void ThreadWriter::end(Stack stack, Ticks time) {
   open_.erase(range);
 }
 
-void ThreadWriter::start(Name& name, Ticks time, uint64_t id, const Args& args) {
+void ThreadWriter::set_result(Stack stack, Ticks time, uint64_t result) {
+  const auto range = std::ranges::find(open_.rbegin(), open_.rend(), stack, &Open::stack);
+  mark(result_, time, Args{static_cast<uint64_t>(range - open_.rbegin()), result});
+}
+
+std::string_view ThreadWriter::innermost_annotation() const {
+  for (auto range = open_.rbegin(); range != open_.rend(); ++range) {
+    const Label& label = labels_[range->label];
+    if (is_annotation(label.operation->domain))
+      return std::string_view(label.text).substr(0, label.text.find('\0'));
+  }
+  return "";
+}
+
+void ThreadWriter::start(Name& name, Ticks time, uint64_t id, Words args) {
   add(name, time);
-  add_span_key(spec_of(name.operation_).domain, id);
+  add_span_key(name.stored_->domain, id);
   add_args(name, args);
 }
 
@@ -68,7 +74,7 @@ void ThreadWriter::stop(Domain domain, Ticks time, uint64_t id) {
   add_span_key(domain, id);
 }
 
-void ThreadWriter::interval(Name& name, Ticks time, Ticks start, Ticks end, const Args& args) {
+void ThreadWriter::interval(Name& name, Ticks time, Ticks start, Ticks end, Words args) {
   add(name, time);
   flags_ &= static_cast<uint16_t>(~kHasNoSpans);
   add_word(zigzag(start - first_));
@@ -76,7 +82,7 @@ void ThreadWriter::interval(Name& name, Ticks time, Ticks start, Ticks end, cons
   add_args(name, args);
 }
 
-void ThreadWriter::mark(Name& name, Ticks time, const Args& args) {
+void ThreadWriter::mark(Name& name, Ticks time, Words args) {
   add(name, time);
   add_args(name, args);
 }
@@ -136,13 +142,14 @@ void ThreadWriter::add_label(Name& name) {
   name.generation_ = generation_;
   if (name.shape_ == Shape::kRange && name.arg_count_ == 0) name.plain_generation_ = generation_;
   name.label_ = static_cast<uint32_t>(labels_.size());
-  labels_.push_back({name.operation_, name.text_});
+  labels_.push_back({name.stored_, name.text_, previous_args_.size()});
+  previous_args_.resize(previous_args_.size() + name.arg_count_);
   label_bytes_ += sizeof(Label) + name.text_.size();
   if (label_bytes_ >= kChunkLabelBytes) room_ = events_ + 1;
 }
 
-void ThreadWriter::add_args(const Name& name, const Args& args) {
-  Args& previous = labels_[name.label_].previous_args;
+void ThreadWriter::add_args(const Name& name, Words args) {
+  uint64_t* const previous = previous_args_.data() + labels_[name.label_].previous_args;
   for (size_t at = 0; at < name.arg_count_; ++at) {
     add_word(zigzag(args[at] - previous[at]));
     previous[at] = args[at];
@@ -162,7 +169,7 @@ void ThreadWriter::add_word(uint64_t word) {
 }
 
 void ThreadWriter::write_dictionary(PayloadWriter& out) const {
-  std::vector<Operation> used;
+  std::vector<const StoredOperation*> used;
   PayloadWriter labels;
   for (const Label& label : labels_) {
     const auto index = static_cast<size_t>(std::ranges::find(used, label.operation) - used.begin());
@@ -170,7 +177,7 @@ void ThreadWriter::write_dictionary(PayloadWriter& out) const {
     labels.number(index).text(label.text);
   }
   out.number(used.size());
-  for (const Operation operation : used) write_operation(spec_of(operation), out);
+  for (const StoredOperation* operation : used) out.raw(operation->bytes);
   out.number(labels_.size()).raw(labels.bytes());
   out.number(carried_count_).raw(carried_.bytes());
 }
@@ -198,6 +205,7 @@ void ThreadWriter::flush() {
   events_ = room_ = 0;
   low_words_.clear();
   high_words_.clear();
+  previous_args_.clear();
 
   // Only the labels of open ranges live on.
   constexpr uint32_t kNotKept = ~0U;

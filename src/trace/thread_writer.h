@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/operations.h"
+#include "trace/stored_operation.h"
 #include "trace/stream_writer.h"
 
 namespace furrow::trace {
@@ -19,16 +20,38 @@ class ThreadWriter {
  public:
   using Args = std::array<uint64_t, kMaxArgs>;
 
+  // As many arguments as the event's operation has.
+  class Words {
+   public:
+    Words() = default;
+    Words(const uint64_t* words) : words_(words) {}
+    Words(const Args& args) : words_(args.data()) {}
+    uint64_t operator[](size_t at) const { return words_[at]; }
+
+   private:
+    static constexpr Args kZeros{};
+    const uint64_t* words_ = kZeros.data();
+  };
+
   // What an event is. Kept by the caller, so that a repeated one needs no look-up.
   class Name {
    public:
     Name() = default;
     // The text may have tags.
-    Name(Operation operation, std::string text, Stack stack);
+    Name(const StoredOperation& stored, std::string text);
     Name(Operation operation, std::string text)
-        : Name(operation, std::move(text), stack_of(spec_of(operation).domain)) {}
+        : Name(StoredOperation::of(operation), std::move(text)) {
+      operation_ = operation;
+    }
+    Name(Operation operation, std::string text, Stack stack) : Name(operation, std::move(text)) {
+      stack_ = stack;
+    }
 
-    [[nodiscard]] Operation operation() const { return operation_; }
+    [[nodiscard]] Operation operation() const {
+      return operation_;
+    }  // the first row, if it has none
+    [[nodiscard]] bool has_result() const { return stored_->has_result; }
+    [[nodiscard]] std::string_view text() const { return text_; }
     [[nodiscard]] Shape shape() const { return shape_; }
     [[nodiscard]] Stack stack() const { return stack_; }
     [[nodiscard]] size_t arg_count() const { return arg_count_; }
@@ -42,6 +65,7 @@ class ThreadWriter {
     Shape shape_{};
     Stack stack_{};
     uint8_t arg_count_ = 0;
+    const StoredOperation* stored_ = nullptr;
     std::string text_;
   };
 
@@ -113,14 +137,16 @@ class ThreadWriter {
 
   ThreadWriter(StreamWriter& stream, const Origin& origin);
 
-  void begin(Name& name, Ticks time, const Args& args);
+  void begin(Name& name, Ticks time, Words args);
   // Ends the stack's innermost range, which must exist.
   void end(Stack stack, Ticks time);
-  void start(Name& name, Ticks time, uint64_t id, const Args& args);
+  // Just before that.
+  void set_result(Stack stack, Ticks time, uint64_t result);
+  void start(Name& name, Ticks time, uint64_t id, Words args);
   void stop(Domain domain, Ticks time, uint64_t id);
-  void interval(Name& name, Ticks time, Ticks start, Ticks end, const Args& args);
+  void interval(Name& name, Ticks time, Ticks start, Ticks end, Words args);
   // For counters too.
-  void mark(Name& name, Ticks time, const Args& args);
+  void mark(Name& name, Ticks time, Words args);
 
   // Writes what has gathered, if anything.
   void flush();
@@ -129,12 +155,15 @@ class ThreadWriter {
 
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] size_t buffer_bytes() const;
+  [[nodiscard]] bool has_events() const { return generation_ != 0; }
+  // The name of the innermost open range that the program named itself, or "".
+  [[nodiscard]] std::string_view innermost_annotation() const;
 
  private:
   struct Label {
-    Operation operation;
+    const StoredOperation* operation;
     std::string text;
-    Args previous_args{};
+    size_t previous_args = 0;  // their place in `previous_args_`
   };
 
   struct Open {
@@ -152,7 +181,7 @@ class ThreadWriter {
   void make_room(Ticks time);
   void begin_chunk(Ticks time);
   void add_label(Name& name);
-  void add_args(const Name& name, const Args& args);
+  void add_args(const Name& name, Words args);
   void add_word(uint64_t word);
   void add_span_key(Domain domain, uint64_t id);
   void write_dictionary(PayloadWriter& out) const;
@@ -173,6 +202,8 @@ class ThreadWriter {
   uint16_t flags_ = 0;
   uint64_t previous_span_key_ = 0;
   std::vector<Label> labels_;
+  std::vector<uint64_t> previous_args_;
+  Name result_{operation("result"), ""};
   PayloadWriter carried_;
   std::vector<uint32_t> codes_;
   std::vector<uint32_t> deltas_;

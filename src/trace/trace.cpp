@@ -107,7 +107,12 @@ class StreamIndexer {
         lifetime_of(header.origin).process->command = read_texts(in);
         break;
       case ChunkKind::kProcessEnd: lifetime_of(header.origin).end = header.last; break;
-      case ChunkKind::kThread: thread_of(header.origin).name = to_utf8(in.text()); break;
+      case ChunkKind::kThread:
+        thread_of(header.origin).name = to_utf8(in.text());
+        if (in.is_at_end()) break;
+        thread_of(header.origin).track = {in.up_to(TrackKind::kMemory),
+                                          static_cast<int32_t>(in.number()), in.number()};
+        break;
       case ChunkKind::kNotice:
         trace_.add_notice(
             {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});

@@ -48,6 +48,10 @@ struct Thread {
   std::string name;
   bool has_crossing = false;         // ranges of different domains overlap without nesting
   std::vector<ChunkEntry> chunks{};  // in order of time
+  TrackId track{};
+
+  // By its tid, which even a trace that has lost the track's description has.
+  [[nodiscard]] bool is_device() const { return tid >= kFirstTrackTid; }
 };
 
 struct Stream {

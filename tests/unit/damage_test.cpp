@@ -27,7 +27,7 @@ class Damage : public ::testing::Test {
     for (size_t chunk = 0; chunk < kChunks; ++chunk) {
       scratch.tick_in_nanoseconds();
       for (size_t pair = 0; pair < kEventsPerChunk / 2; ++pair, now += 10) {
-        writer.begin(range, now, {now, 2});
+        writer.begin(range, now, trace::ThreadWriter::Args{now, 2});
         writer.start(span, now + 1, now, {});
         writer.stop(Domain::kRoctx, now + 2, now);
         writer.end(stack_of(Domain::kOpenMp), now + 3);

@@ -30,6 +30,8 @@ struct DecodedRing : PrivateRing {
 
   std::pair<std::vector<SeenEvent>, bool> events_and_completeness() {
     if (decoder.thread() != nullptr) decoder.thread()->flush();
+    devices.finish(ring::monotonic_ns());
+    devices.tracks().flush();
     scratch.stream.end({}, ring::monotonic_ns());
     trace::Trace trace(scratch.folder);
     return {read_events(trace), trace.is_complete()};
@@ -38,8 +40,10 @@ struct DecodedRing : PrivateRing {
   ScratchTrace scratch;
   collector::Teams teams;
   collector::Destination destination{scratch.stream};
+  collector::Devices devices{{1, 0, 1, 0}, destination};
   collector::RingDecoder decoder{
-      consumer, ring::ClockKind::kSystem, ring::monotonic_ns(), {1, 0, 1, 0}, teams, destination};
+      consumer,   ring::ClockKind::kSystem, ring::monotonic_ns(), {1, 0, 1, 0}, teams, devices,
+      destination};
 };
 
 TEST(RingDecoder, ReportsNonsenseAndReadsOnAfterIt) {

@@ -5,6 +5,7 @@
 #include "export/formats.h"
 #include "export/perfetto/sequence.h"
 #include "export/perfetto/tracks.h"
+#include "model/domains.h"
 #include "trace/replay.h"
 
 namespace furrow::exporting {
@@ -50,7 +51,9 @@ class Writer {
 
   void end(const Thread& /*thread*/, const Range& range, Ending ending, size_t /*depth*/) {
     const End& end = *static_cast<const End*>(range.memo);
-    sequence_.write_event(ending.ns, ending.unfinished ? closing(end.track, true) : end.packet);
+    const bool is_plain = !ending.unfinished && !range.label->has_result;
+    sequence_.write_event(ending.ns,
+                          is_plain ? end.packet : closing(end.track, ending.unfinished, &range));
   }
 
   void span(const Thread& thread, const Event& span, Ending ending) {
@@ -113,6 +116,19 @@ class Writer {
     return writer;
   }
 
+  void add_arg(protozero::pbf_writer& event, const trace::OperationInfo::Arg& arg, uint64_t value) {
+    if (arg.type == ArgType::kReal) {
+      annotate(event, arg.name).add_fixed64(annotation::kReal, value);
+    } else {
+      annotate(event, arg.name).add_uint64(field_for(arg.type), value);
+    }
+  }
+
+  // An allocation lies inside its call, and needs no arrow.
+  static bool can_have_flow(const trace::OperationInfo& operation) {
+    return operation.domain != name_of(Domain::kAlloc);
+  }
+
   // This and `closing` return a packet that is valid until either is called again.
   const std::string& opening(event::Type type, uint64_t track, const Thread& thread,
                              const Event& from) {
@@ -125,26 +141,29 @@ class Writer {
     for (const auto& [key, text] : from.label->tags) {
       annotate(writer, key).add_string(annotation::kString, text);
     }
-    const uint64_t* value = from.args;
-    for (const trace::OperationInfo::Arg& arg : operation.args) {
-      if (arg.type == ArgType::kReal) {
-        annotate(writer, arg.name).add_fixed64(annotation::kReal, *value);
-      } else {
-        annotate(writer, arg.name).add_uint64(field_for(arg.type), *value);
+    for (size_t at = 0; at < operation.args.size() - (from.label->has_result ? 1 : 0); ++at) {
+      const bool is_correlation = at == from.label->correlation_at;
+      const uint64_t value = from.args[at];
+      if (is_correlation && value == 0) continue;
+      add_arg(writer, operation.args[at], value);
+      if (operation.args[at].type == ArgType::kLink ||
+          (is_correlation && can_have_flow(operation))) {
+        constexpr int kLinkBits = 44;  // the rest keeps the processes and the two types apart
+        const uint64_t space = thread.process->index << kLinkBits | uint64_t{is_correlation} << 63;
+        writer.add_fixed64(event::kFlowIds, space + value);
       }
-      if (arg.type == ArgType::kLink) {
-        constexpr int kLinkBits = 44;  // the rest keeps the processes apart
-        writer.add_fixed64(event::kFlowIds, (thread.process->index << kLinkBits) + *value);
-      }
-      ++value;
     }
     Sequence::prepare_event(event_, packet_);
     return packet_;
   }
 
-  const std::string& closing(uint64_t track, bool unfinished) {
+  const std::string& closing(uint64_t track, bool unfinished, const Range* range = nullptr) {
     protozero::pbf_writer writer = new_event(event::Type::kEnd, track);
     if (unfinished) annotate(writer, "unfinished").add_bool(annotation::kBool, true);
+    if (!unfinished && range != nullptr && range->label->has_result) {
+      add_arg(writer, range->label->operation->args.back(),
+              range->args[range->label->arg_count - 1]);
+    }
     Sequence::prepare_event(event_, packet_);
     return packet_;
   }

@@ -25,11 +25,9 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
     : sequence_(sequence), of_process_(trace.processes.size()), of_thread_(trace.threads.size()) {
   // Each process with its threads straight after it: Perfetto finds a thread's process by pid, and
   // after an exec two have the same.
-  std::vector<std::vector<const trace::Thread*>> threads(trace.processes.size());
-  for (const trace::Thread& thread : trace.threads)
-    threads[thread.process->index].push_back(&thread);
-
   for (const trace::Process& process : trace.processes) {
+    const auto is_kept = [&](const trace::Thread* thread) { return trace.filter.keeps(*thread); };
+    if (!process.threads.empty() && std::ranges::none_of(process.threads, is_kept)) continue;
     of_process_[process.index] =
         describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
           protozero::pbf_writer details(track, track::kProcess);
@@ -38,10 +36,13 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
             details.add_string(track::kCommandLine, word);
           details.add_string(track::kProcessName, process.name());
         });
-    for (const trace::Thread* thread : threads[process.index]) {
+    for (const trace::Thread* thread : process.threads) {
+      // A counter has a track of its own.
+      if (!is_kept(thread) || thread->track.kind == trace::TrackKind::kMemory) continue;
       of_thread_[thread->index] =
           describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
             track.add_uint64(track::kParentUuid, of_process_[process.index]);
+            if (thread->is_device()) return track.add_string(track::kName, thread->name);
             protozero::pbf_writer details(track, track::kThread);
             details.add_uint32(track::kPid, process.pid);
             details.add_uint32(track::kTid, thread->tid);
@@ -54,7 +55,9 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
 uint64_t Tracks::add_under_process(const trace::Thread& thread, const std::string& what) {
   return describe(sequence_, ++last_uuid_, [&](protozero::pbf_writer& track) {
     track.add_uint64(track::kParentUuid, of_process_[thread.process->index]);
-    track.add_string(track::kName, fmt::format("{} {}: {}", thread.name, thread.tid, what));
+    track.add_string(track::kName, thread.is_device()
+                                       ? thread.name + ": " + what
+                                       : fmt::format("{} {}: {}", thread.name, thread.tid, what));
   });
 }
 

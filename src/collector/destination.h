@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "collector/described.h"
+#include "collector/symbolizer.h"
+#include "trace/stream_writer.h"
+
+namespace furrow::collector {
+
+// What all rings of a recording share.
+struct Destination {
+  trace::StreamWriter& stream;
+  Symbolizer symbolizer{};
+  DescribedOperations operations{};
+  uint32_t threads_seen = 0;
+  // Names that other threads gave, by process and tid, until their own thread takes them.
+  std::map<std::pair<uint32_t, uint32_t>, std::string> given_names{};
+  // The clock at the start and lately, which place the times that devices give.
+  trace::ClockPoint first_point{0, 0};
+  trace::ClockPoint latest_point{1, 1};
+
+  [[nodiscard]] Ticks ticks_at(uint64_t ns) const {
+    const double rate = static_cast<double>(latest_point.ticks - first_point.ticks) /
+                        static_cast<double>(latest_point.ns - first_point.ns);
+    constexpr double kFarthest = 1e18;
+    const double ticks = static_cast<double>(static_cast<int64_t>(ns - latest_point.ns)) * rate;
+    const double least = -static_cast<double>(latest_point.ticks - first_point.ticks);
+    return latest_point.ticks +
+           static_cast<Ticks>(static_cast<int64_t>(std::clamp(ticks, least, kFarthest)));
+  }
+};
+
+}  // namespace furrow::collector

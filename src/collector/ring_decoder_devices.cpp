@@ -1,0 +1,50 @@
+// The part of RingDecoder for the records of devices.
+#include "collector/ring_decoder.h"
+
+namespace furrow::collector {
+
+template <typename Record, typename Use>
+bool RingDecoder::with_record(Use use) {
+  Record record{};
+  if (ring_.available() < ring::words_for(sizeof record)) return false;
+  ring_.take_bytes(&record, sizeof record);
+  if constexpr (std::is_void_v<decltype(use(record))>) {
+    use(record);
+    return true;
+  } else {
+    return use(record);
+  }
+}
+
+bool RingDecoder::decode_device_record(ring::DeviceRecord type, Ticks time) {
+  using namespace ring;
+  const auto name_in = [this](uint32_t slot) {
+    return slot < slots_.size() && slots_[slot].defined ? &slots_[slot].name : nullptr;
+  };
+  const auto launch = [&](const auto& record) {
+    const ThreadRecord::Name* name = name_in(record.launch.slot);
+    if (name != nullptr) devices_.launch(record, *name, *thread_, time);
+    return name != nullptr;
+  };
+  thread_->note_device_record();
+  switch (type) {
+    case DeviceRecord::kDescription:
+      return with_record<DescriptionRecord>(
+          [&](const auto& record) { devices_.tracks().describe(record); });
+    case DeviceRecord::kKernel: return with_record<KernelRecord>(launch);
+    case DeviceRecord::kCopy: return with_record<CopyRecord>(launch);
+    case DeviceRecord::kCompletion:
+      return with_record<CompletionRecord>(
+          [&](const auto& record) { devices_.complete(record, time); });
+    case DeviceRecord::kWithdrawal:
+      return with_record<WithdrawalRecord>(
+          [&](const auto& record) { devices_.withdraw(record.ticket); });
+    case DeviceRecord::kMemory:
+      return with_record<MemoryRecord>([&](const auto& record) {
+        devices_.change_memory(record, name_in(record.slot), *thread_, time);
+      });
+  }
+  return false;
+}
+
+}  // namespace furrow::collector

@@ -1,0 +1,95 @@
+#include "collector/tracks.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace furrow::collector {
+
+void Tracks::describe(const ring::DescriptionRecord& device) { devices_[device.number] = device; }
+
+void Tracks::note_mark(Operation marked, uint64_t handle, std::string_view text) {
+  constexpr size_t kMostNames = 1 << 16;
+  constexpr std::array kNamers = {
+      std::pair(operation("roctxNameHsaAgent"), Named::kDeviceByHandle),
+      std::pair(operation("roctxNameHipDevice"), Named::kDeviceByOrdinal),
+      std::pair(operation("roctxNameHipStream"), Named::kStream),
+  };
+  for (const auto& [namer, what] : kNamers) {
+    if (namer != marked) continue;
+    if (given_names_.size() == kMostNames) given_names_.erase(std::prev(given_names_.end()));
+    given_names_[{what, handle}] = text.substr(0, text.find('\0'));
+  }
+}
+
+void Tracks::note_stream(const trace::TrackId& track, uint64_t stream) {
+  constexpr size_t kMostStreams = 16;
+  std::set<uint64_t>& streams = tracks_[track].streams;
+  if (streams.size() < kMostStreams) streams.insert(stream);
+}
+
+Tracks::Lane& Tracks::lane_for(const trace::TrackId& track, Ticks start) {
+  constexpr size_t kMostLanes = 32;
+  std::deque<Lane>& lanes = tracks_[track].lanes;
+  for (Lane& lane : lanes) {
+    if (lane.busy_until <= start) return lane;
+  }
+  if (lanes.size() == kMostLanes) return lanes.front();
+  trace::Origin origin = process_;
+  origin.thread = ++destination_.threads_seen;
+  origin.tid = trace::kFirstTrackTid + origin.thread;
+  return lanes.emplace_back(destination_.stream, origin);
+}
+
+const std::string* Tracks::given_name(Named what, uint64_t handle) const {
+  const auto found = given_names_.find({what, handle});
+  return found == given_names_.end() ? nullptr : &found->second;
+}
+
+std::string Tracks::device_name(int32_t number) const {
+  if (number == kHost) return "host";
+  const auto found = devices_.find(number);
+  if (found == devices_.end()) return fmt::format("device {}", number);
+  const ring::DescriptionRecord& device = found->second;
+  for (const std::string* name :
+       {given_name(Named::kDeviceByOrdinal, static_cast<uint64_t>(device.ordinal)),
+        given_name(Named::kDeviceByHandle, device.handle)}) {
+    if (name != nullptr) return *name;
+  }
+  return fmt::format(
+      "device {} ({})", number,
+      std::string_view(device.name.data(), strnlen(device.name.data(), device.name.size())));
+}
+
+// A runtime may run several of the program's streams in one queue.
+std::string Tracks::queue_name(const trace::TrackId& id, const Track& track) const {
+  if (id.kind == trace::TrackKind::kMemory) return "memory";
+  if (id.queue == 0) return "copies";
+  std::set<std::string> names;
+  for (const uint64_t stream : track.streams) {
+    if (const std::string* name = given_name(Named::kStream, stream)) names.insert(*name);
+  }
+  return fmt::format("queue {}{}{}", id.queue, names.empty() ? "" : ", ", fmt::join(names, ", "));
+}
+
+void Tracks::flush() {
+  for (auto& [id, track] : tracks_) {
+    const std::string base = device_name(id.device) + ": " + queue_name(id, track);
+    size_t number = 0;
+    for (Lane& lane : track.lanes) {
+      const std::string name = ++number == 1 ? base : fmt::format("{} (lane {})", base, number);
+      if (name != lane.name) destination_.stream.thread(lane.writer.origin(), lane.name = name, id);
+      lane.writer.flush_and_shrink();
+    }
+  }
+}
+
+size_t Tracks::buffer_bytes() const {
+  size_t bytes = 0;
+  for (const auto& [id, track] : tracks_) {
+    for (const Lane& lane : track.lanes) bytes += lane.writer.buffer_bytes();
+  }
+  return bytes;
+}
+
+}  // namespace furrow::collector

@@ -1,0 +1,56 @@
+// The records of a call that describes itself, and the quick way to them.
+#pragma once
+
+#include "model/device.h"
+#include "probe/gate.h"
+#include "probe/thread.h"
+#include "ring/clock.h"
+
+namespace furrow::probe {
+
+[[gnu::always_inline]] inline void put_call(ring::Producer& ring, uint32_t slot, Ticks time,
+                                            const CallSpec& call, uint64_t correlation,
+                                            const uint64_t* args) {
+  ring.put_and_commit(ring::record(ring::tag(ring::Kind::kEvent, slot), time), correlation,
+                      {args, call.arg_count});
+}
+
+// Most calls give 0, which then takes no word.
+[[gnu::always_inline]] inline void put_call_end(ring::Producer& ring, Stack stack, Ticks time,
+                                                uint64_t result) {
+  if (result == 0) [[likely]] {
+    ring.put_and_commit(ring::record(ring::tag(ring::Kind::kEnd, index_of(stack)), time));
+  } else {
+    ring.put_and_commit(ring::record(ring::tag(ring::Kind::kEndWith, index_of(stack)), time),
+                        result, {});
+  }
+}
+
+inline bool is_only_recorded(Domain domain) {
+  return (gate::listeners(domain) & ~gate::kAnyTools) == gate::kRecorder;
+}
+
+// Like those of quick.h, these do all of their work or none.
+[[gnu::always_inline]] inline bool quick_begin_call(const CallSpec& call, uint64_t correlation,
+                                                    const uint64_t* args) {
+  if (!is_only_recorded(call.domain)) return false;
+  const ThreadClaim thread;
+  const uint32_t slot = thread->names.recall_site(operation("call"), &call);
+  if (slot == NameCache::kMissing || !thread->ring.has_room(2U + call.arg_count)) [[unlikely]] {
+    return false;
+  }
+  put_call(thread->ring, slot, ring::read_counter(), call, correlation, args);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool quick_end_call(const CallSpec& call, uint64_t result) {
+  if (!is_only_recorded(call.domain)) return false;
+  const ThreadClaim thread;
+  if (!thread->ring.has_room(2)) [[unlikely]] {
+    return false;
+  }
+  put_call_end(thread->ring, stack_of(call.domain), ring::read_counter(), result);
+  return true;
+}
+
+}  // namespace furrow::probe

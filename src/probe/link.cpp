@@ -1,0 +1,56 @@
+#include "model/recorder_link.h"
+#include "probe/calls.h"
+#include "probe/recorder.h"
+
+namespace furrow::probe {
+namespace {
+
+[[gnu::noinline]] void begin_call_with_care(const CallSpec& call, uint64_t correlation,
+                                            const uint64_t* args) {
+  Recorder(call.domain).begin_call(call, correlation, args);
+}
+
+[[gnu::noinline]] void end_call_with_care(const CallSpec& call, uint64_t result) {
+  Recorder(call.domain).end_call(result);
+}
+
+// What belongs to no one domain goes by Furrow's own, which is always recorded.
+constexpr RecorderLink kLink = {
+    .records = [](Domain domain) { return session::settings().records(domain); },
+    .begin_call =
+        [](const CallSpec& call, uint64_t correlation, const uint64_t* args) {
+          if (!quick_begin_call(call, correlation, args))
+            begin_call_with_care(call, correlation, args);
+        },
+    .end_call =
+        [](const CallSpec& call, uint64_t result) {
+          if (call.result_type == 0) result = 0;
+          if (!quick_end_call(call, result)) end_call_with_care(call, result);
+        },
+    .mark = [](const CallSpec& sort, std::string_view text,
+               const uint64_t* args) { Recorder(sort.domain).mark(sort, text, args); },
+    .describe_device = [](const DeviceInfo& device) { Recorder(Domain::kFurrow).describe(device); },
+    .launch_kernel =
+        [](const KernelLaunch& kernel) { return Recorder(Domain::kKernel).launch(kernel); },
+    .launch_copy = [](const CopyLaunch& copy) { return Recorder(Domain::kCopy).launch(copy); },
+    .complete =
+        [](uint64_t ticket, uint64_t start_ns, uint64_t end_ns) {
+          if (ticket != 0) Recorder(Domain::kFurrow).complete(ticket, start_ns, end_ns);
+        },
+    .withdraw =
+        [](uint64_t ticket) {
+          if (ticket != 0) Recorder(Domain::kFurrow).withdraw(ticket);
+        },
+    .now = [] { return ring::read_clock(session::settings().clock); },
+    .change_memory = [](const MemoryChange& change,
+                        Ticks began) { Recorder(Domain::kAlloc).change_memory(change, began); },
+    .count = session::count,
+    .remark = [](Notice notice, std::string_view detail) { session::remark(notice, {detail}); },
+};
+
+}  // namespace
+}  // namespace furrow::probe
+
+const furrow::RecorderLink* furrow_recorder_link() {
+  return furrow::probe::session::join() ? &furrow::probe::kLink : nullptr;
+}

@@ -1,0 +1,135 @@
+// The part of Recorder for calls that describe themselves, and for device work.
+#include <algorithm>
+
+#include "probe/calls.h"
+#include "probe/recorder.h"
+#include "ring/device_records.h"
+
+namespace furrow::probe {
+namespace {
+
+constexpr Operation kCall = operation("call");
+constexpr Operation kDescribedMark = operation("described_mark");
+
+// One cache line for all threads, but launching work costs a hundred times as much.
+constinit std::atomic<uint64_t> last_ticket{0};
+
+std::string_view name_of(const CopyLaunch& copy) {
+  switch (copy.transfer) {
+    case Transfer::kFill: return "fill";
+    case Transfer::kMap: return "map";
+    case Transfer::kUnmap: return "unmap";
+    case Transfer::kCopy: break;
+  }
+  if (copy.source_device == kHost)
+    return copy.destination_device == kHost ? "host to host" : "host to device";
+  return copy.destination_device == kHost ? "device to host" : "device to device";
+}
+
+}  // namespace
+
+void Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args) {
+  if (is_attached()) thread_->note_begin(stack_);
+  const std::array<Tag, 2> tags = {
+      {{kArgsTag, call.args}, {kResultTag, {&call.result_type, call.result_type == 0 ? 0U : 1U}}}};
+  const auto [slot, is_wanted] = admit(kCall, Subject::text(call.name, tags));
+  if (slot != NameCache::kMissing) thread_->names.remember_site(kCall, &call, slot);
+
+  if (is_wanted && slot != NameCache::kMissing && make_room(3U + call.arg_count, Use::kBegin)) {
+    thread_->hand_over_unrecorded(stack_);
+    put_call(thread_->ring, slot, now(), call, correlation, args);
+    return;
+  }
+  if (is_wanted) count_drop();
+  if (is_attached()) thread_->note_unrecorded(stack_);
+}
+
+void Recorder::end_call(uint64_t result) {
+  if (prepare_end(2)) put_call_end(thread_->ring, stack_, now(), result);
+}
+
+void Recorder::mark(const CallSpec& sort, std::string_view text, const uint64_t* args) {
+  const std::array<Tag, 2> tags = {{{kArgsTag, sort.args}, {kTextTag, text}}};
+  const auto [slot, is_wanted] = admit(kDescribedMark, Subject::text(sort.name, tags));
+  if (!is_wanted) return;
+  if (slot == NameCache::kMissing || !make_room(2U + sort.arg_count, Use::kBegin))
+    return count_drop();
+  put_call(thread_->ring, slot, now(), sort, 0, args);
+}
+
+template <typename Record>
+bool Recorder::write_device_record(const Record& record, Use use) {
+  static_assert(std::has_unique_object_representations_v<Record>);
+  if (!is_attached() || !make_room(1 + ring::words_for(sizeof record), use)) {
+    count_drop();
+    return false;
+  }
+  ring::Producer& ring = thread_->ring;
+  ring.put(ring::record(ring::tag(ring::Kind::kDevice, static_cast<size_t>(Record::kType)), now()));
+  ring.put_bytes(&record, sizeof record);
+  ring.commit();
+  return true;
+}
+
+template <typename Record>
+uint64_t Recorder::write_launch(Operation operation, std::string_view name, const Launch& launch,
+                                Record record) {
+  const auto [slot, is_wanted] = admit(operation, Subject::text(name));
+  if (!is_wanted) return 0;
+  if (slot == NameCache::kMissing) {
+    count_drop();
+    return 0;
+  }
+  const uint64_t ticket = last_ticket.fetch_add(1, std::memory_order_relaxed) + 1;
+  record.launch = {ticket, launch.correlation, launch.queue, launch.stream, launch.device, slot};
+  return write_device_record(record, Use::kBegin) ? ticket : 0;
+}
+
+uint64_t Recorder::launch(const KernelLaunch& kernel) {
+  if (kernel.symbol.size() > kMaxNameBytes) count(Notice::kLongName);
+  return write_launch(operation("kernel"),
+                      {kernel.symbol.data(), std::min(kernel.symbol.size(), kMaxNameBytes)}, kernel,
+                      ring::KernelRecord{{},
+                                         kernel.dispatch_id,
+                                         kernel.kernel_id,
+                                         kernel.grid,
+                                         kernel.workgroup,
+                                         kernel.private_bytes,
+                                         kernel.group_bytes});
+}
+
+uint64_t Recorder::launch(const CopyLaunch& copy) {
+  return write_launch(
+      operation("copy"), name_of(copy), copy,
+      ring::CopyRecord{{}, copy.bytes, copy.source_device, copy.destination_device});
+}
+
+void Recorder::complete(uint64_t ticket, uint64_t start_ns, uint64_t end_ns) {
+  write_device_record(ring::CompletionRecord{ticket, start_ns, end_ns}, Use::kEnd);
+}
+
+void Recorder::withdraw(uint64_t ticket) {
+  write_device_record(ring::WithdrawalRecord{ticket}, Use::kEnd);
+}
+
+void Recorder::describe(const DeviceInfo& device) {
+  ring::DescriptionRecord record{device.number, device.ordinal, device.handle, {}};
+  std::copy_n(device.name.begin(), std::min(device.name.size(), record.name.size()),
+              record.name.begin());
+  write_device_record(record, Use::kEnd);
+}
+
+void Recorder::change_memory(const MemoryChange& change, Ticks began) {
+  using enum MemoryAction;
+  constexpr std::array kNames = {"allocate", "free", "allocate scratch", "free scratch"};
+  if (state_ == State::kOff) return;
+  const auto [slot, is_wanted] =
+      admit(operation("memory"), Subject::text(kNames[static_cast<size_t>(change.action)]));
+  const bool is_free = change.action == kFree || change.action == kFreeScratch;
+  write_device_record(
+      ring::MemoryRecord{began, change.address, change.bytes, change.correlation, change.device,
+                         static_cast<uint16_t>(is_wanted ? slot : NameCache::kMissing), is_free},
+      Use::kBegin);
+}
+
+}  // namespace furrow::probe
