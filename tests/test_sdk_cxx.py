@@ -57,6 +57,7 @@ def test_each_header_stands_alone(build, include):
     folder = build.rocm / "include/rocprofiler-sdk/cxx"
     # test_serialization has the rest: Clang 19 rejects the RapidJSON that Debian's cereal uses.
     headers = [h for h in folder.rglob("*.hpp") if not h.name.startswith(("save", "serial"))]
+    headers = [h for h in headers if "codeobj" not in h.relative_to(folder).parts]  # needs comgr
     assert len(headers) >= 10
     command = [need(COMPILERS["llvm"][".cpp"]), "-std=c++17", "-fsyntax-only", *STRICT, SIMULATED]
     run(*command, include, "-xc++-header", *headers)

@@ -1,0 +1,3 @@
+kernel void other(global int* out) {
+  *out = 42;
+}
