@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("harness")
+from amd import Bed  # noqa: E402
 from harness import Builder, Furrow  # noqa: E402
 
 
@@ -25,3 +26,9 @@ def furrow(build_tree, build, tmp_path, monkeypatch):
     """Runs the command in an empty working folder."""
     monkeypatch.chdir(tmp_path)
     return Furrow(build_tree, build)
+
+
+@pytest.fixture(scope="session")
+def bed(build_tree, build):
+    """AMD's runtimes on a simulated driver."""
+    return Bed(build_tree, build)
