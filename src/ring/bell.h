@@ -33,11 +33,13 @@ class Bell {
   }
 
   // Returns false if the time ran out.
-  bool sleep(long timeout_ms) {
+  bool sleep(long timeout_ms) { return sleep_ns(timeout_ms * 1'000'000); }
+
+  bool sleep_ns(long timeout_ns) {
     bool timed_out = false;
     if (state_.exchange(kAsleep) != kRung) {
       const KeepErrno keep;
-      const timespec timeout{timeout_ms / 1000, timeout_ms % 1000 * 1'000'000};
+      const timespec timeout{timeout_ns / 1'000'000'000, timeout_ns % 1'000'000'000};
       timed_out = syscall(SYS_futex, &state_, FUTEX_WAIT, kAsleep, &timeout, nullptr, 0) != 0 &&
                   errno == ETIMEDOUT;
     }

@@ -10,7 +10,21 @@ furrow_inside_part(
           callback_thread.cpp
           clock.cpp
           context.cpp
+          device/allocations.cpp
           device/attach.cpp
+          device/code_objects.cpp
+          device/copies.cpp
+          device/devices.cpp
+          device/dispatches.cpp
+          device/host_clock.cpp
+          device/host_functions.cpp
+          device/loaded_code.cpp
+          device/program_signals.cpp
+          device/queues.cpp
+          device/runtime.cpp
+          device/scratch.cpp
+          device/watcher.cpp
+          device/work.cpp
           discovery.cpp
           event.cpp
           external_ids.cpp

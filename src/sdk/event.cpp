@@ -8,7 +8,7 @@ namespace furrow::sdk {
 
 Event::Event(Thread& thread, const KindSpec& kind, rocprofiler_tracing_operation_t operation,
              Witness* room)
-    : thread_(&thread), kind_(&kind), operation_(operation) {
+    : thread_(&thread), thread_id_(thread.id), kind_(&kind), operation_(operation) {
   size_t count = 0;
   for (const Listener& listener : route_of(kind, operation).listeners) {
     if (!listener.context->has(Context::kActive)) continue;
@@ -43,16 +43,33 @@ void Event::drop(const Thread& thread, const Route& route) {
        "; tools are not told of such calls, and buffers count them as drops"});
 }
 
+void Event::find_external_id(Witness& witness, rocprofiler_tracing_operation_t operation) {
+  Context& context = *witness.listener->context;
+  if (!context.has(Context::kHasExternalIds)) return;
+  ExternalIds& ids = context.external_ids;
+  if (!ids.is_requested(kind_->requested) ||
+      ids.request(thread_->id, context.id, kind_->requested, operation, id_, &witness.external_id,
+                  ids.request_data) != 0) {
+    witness.external_id.value = ids.pushed(*thread_, context.index);
+  }
+}
+
 void Event::correlate(uint64_t id) {
   id_ = id;
+  for (Witness& witness : witnesses_) find_external_id(witness, operation_);
+}
+
+void Event::follow(uint64_t id, const Event* first,
+                   rocprofiler_tracing_operation_t first_operation) {
+  id_ = id;
+  const std::span<Witness> earlier = first != nullptr ? first->witnesses_ : std::span<Witness>();
   for (Witness& witness : witnesses_) {
-    Context& context = *witness.listener->context;
-    if (!context.has(Context::kHasExternalIds)) continue;
-    ExternalIds& ids = context.external_ids;
-    if (!ids.is_requested(kind_->requested) ||
-        ids.request(thread_->id, context.id, kind_->requested, operation_, id_,
-                    &witness.external_id, ids.request_data) != 0) {
-      witness.external_id.value = ids.pushed(*thread_, context.index);
+    const auto same = std::ranges::find(earlier, witness.listener->context,
+                                        [](const Witness& each) { return each.listener->context; });
+    if (same == earlier.end()) {
+      find_external_id(witness, first_operation);
+    } else {
+      witness = {witness.listener, same->user_data, same->external_id};
     }
   }
 }

@@ -28,6 +28,8 @@ class Event {
   // Gives it its internal and external ids.
   void correlate() { correlate(thread_->new_correlation_id()); }
   void correlate(uint64_t id);
+  // The same for a later stage of `first`, whose ids and user data it takes. That may be null.
+  void follow(uint64_t id, const Event* first, rocprofiler_tracing_operation_t first_operation);
 
   // `payload_for` is given each tool that has a callback.
   template <typename PayloadFor>
@@ -35,7 +37,7 @@ class Event {
     for (Witness& witness : witnesses_) {
       const Listener& listener = *witness.listener;
       if (listener.callback == nullptr || listener.context->has(Context::kClosed)) continue;
-      listener.call(thread_->id, {id_, witness.external_id}, kind_->called, operation_, phase,
+      listener.call(thread_id_, {id_, witness.external_id}, kind_->called, operation_, phase,
                     payload_for(*listener.context->tool), &witness.user_data);
     }
     if (phase != ROCPROFILER_CALLBACK_PHASE_EXIT && has_external_ids_) follow_pushes();
@@ -47,7 +49,7 @@ class Event {
     record.size = sizeof record;
     record.kind = kind_->buffered;
     record.operation = static_cast<decltype(record.operation)>(operation_);
-    record.thread_id = thread_->id;
+    record.thread_id = thread_id_;
     for (const Witness& witness : witnesses_) {
       const Listener& listener = *witness.listener;
       if (listener.buffer == nullptr || listener.context->has(Context::kClosed)) continue;
@@ -63,7 +65,16 @@ class Event {
   }
 
   // For one that is to be ended on behalf of its thread.
-  void move_to(Thread& stand_in) { thread_ = &stand_in; }
+  void move_to(Thread& stand_in) {
+    thread_ = &stand_in;
+    thread_id_ = stand_in.id;
+  }
+
+  // For one that another thread ends. It keeps its own thread's id and external ids.
+  void continue_on(Thread& other) {
+    thread_ = &other;
+    has_external_ids_ = false;
+  }
 
   // Says that no more records will have its id.
   void retire() const { retire(*thread_, id_, witnesses_); }
@@ -74,9 +85,11 @@ class Event {
   [[nodiscard]] rocprofiler_tracing_operation_t operation() const { return operation_; }
 
  private:
+  void find_external_id(Witness& witness, rocprofiler_tracing_operation_t operation);
   void follow_pushes();
 
   Thread* thread_;
+  uint64_t thread_id_;
   const KindSpec* kind_;
   rocprofiler_tracing_operation_t operation_;
   bool is_stored_ = false;

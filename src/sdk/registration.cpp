@@ -11,6 +11,7 @@
 #include "ring/bell.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
+#include "sdk/device/attach.h"
 #include "sdk/discovery.h"
 #include "sdk/lasting.h"
 #include "sdk/module_exit.h"
@@ -60,6 +61,7 @@ void silence(Tool& tool) {
 // An early end and the exit may both be here. The first to have flushed calls the finaliser.
 void finalize(Tool& tool) {
   if (tool.finalizer != 0) return;
+  device::catch_up();
   silence(tool);
   flush_buffers_of(tool);
   if (uint32_t nobody = 0; !tool.finalizer.compare_exchange_strong(nobody, probe::thread_id()))
@@ -92,6 +94,7 @@ void finalize_early(rocprofiler_client_id_t id) {
 void finalize_all() {
   if (Stage expected = kNotYet; !finishing.compare_exchange_strong(expected, kUnderWay)) return;
   ompt::leave_runtime();
+  device::before_exit();
   for (Tool* tool : tools()) {
     finalize(*tool);
     // Else the process would end in the middle of another thread's call to the finaliser.

@@ -9,4 +9,10 @@ void attach(void* hsa_api_table);
 // The runtime is shutting down, but still works.
 void detach();
 
+// Reports the work that is done, before a tool is finalised.
+void catch_up();
+
+// Does that too, and tells of what is unfinished and still loaded. The program's work goes on.
+void before_exit();
+
 }  // namespace furrow::sdk::device

@@ -1,0 +1,149 @@
+#include "sdk/device/copies.h"
+
+#include "ring/clock.h"
+#include "sdk/device/devices.h"
+#include "sdk/device/per_process.h"
+#include "sdk/device/runtime.h"
+#include "sdk/device/watcher.h"
+#include "sdk/recorder.h"
+
+namespace furrow::sdk::device {
+namespace {
+
+struct Copy {
+  [[nodiscard]] rocprofiler_memory_copy_operation_t operation() const {
+    if (from.is_gpu()) {
+      return to.is_gpu() ? ROCPROFILER_MEMORY_COPY_DEVICE_TO_DEVICE
+                         : ROCPROFILER_MEMORY_COPY_DEVICE_TO_HOST;
+    }
+    return to.is_gpu() ? ROCPROFILER_MEMORY_COPY_HOST_TO_DEVICE
+                       : ROCPROFILER_MEMORY_COPY_HOST_TO_HOST;
+  }
+
+  const Device& from;
+  const Device& to;
+  uint64_t bytes;
+};
+
+struct Copies {
+  std::shared_ptr<Lane> lane = Watcher::get().open_lane();
+  std::atomic<bool> program_times_them{false};
+};
+
+Copies& copies() { return per_process<Copies>(); }
+
+void announce_copy(Thread& thread, const Copy& copy, Work& work) {
+  const bool is_for_recorder = is_recorded(Domain::kCopy);
+  work.end.open(thread, kMemoryCopy, copy.operation());
+  if (!is_for_recorder && !work.end.is_heard()) return;
+
+  const HeldId id = work.facts.id = HeldId::take(thread);
+  work.copy = {sizeof work.copy, 0, 0, copy.to.id, copy.from.id, copy.bytes};
+  work.end.correlate(thread, id.correlation);
+  work.end.call(thread, ROCPROFILER_CALLBACK_PHASE_ENTER, work.copy);
+  if (!is_for_recorder) return;
+  const int32_t mover = copy.from.is_gpu() ? copy.from.number : copy.to.number;
+  work.facts.ticket = recorder()->launch_copy({{id.correlation, mover, 0, id.stream},
+                                               Transfer::kCopy,
+                                               copy.from.number,
+                                               copy.to.number,
+                                               copy.bytes});
+}
+
+void give_up_copy(Thread& thread, Work& work) {
+  if (work.facts.ticket != 0) recorder()->withdraw(work.facts.ticket);
+  work.end.call(thread, ROCPROFILER_CALLBACK_PHASE_EXIT, work.copy);
+  work.facts.id.release(thread);
+  release_signal(work.facts.awaited);
+  Watcher::get().put_back(work);
+}
+
+// `start` is given the signal to use. A copy that nobody hears of is followed too, if it might
+// overtake another or if the program will ask for its times.
+template <typename Start>
+hsa::Status follow_copy(const Copy& copy, hsa::Handle signal, Start start) {
+  // The runtime refuses these, or never signals them.
+  if (copy.from.handle == 0 || copy.to.handle == 0 || copy.bytes == 0) return start(signal);
+  Work* work = Watcher::get().take();
+  if (work == nullptr) return start(signal);
+  if (!hold_signal(signal)) {
+    Watcher::get().put_back(*work);
+    return start(signal);
+  }
+
+  Thread& thread = Thread::current();
+  Work::Facts& facts = work->facts;
+  facts.sort = copy.from.is_gpu() || copy.to.is_gpu() ? Work::Sort::kTimedCopy : Work::Sort::kHostCopy;
+  facts.awaited = signal;
+  facts.program_times_copies = copies().program_times_them;
+  announce_copy(thread, copy, *work);
+  if (facts.ticket == 0 && !work->end.is_heard() && !facts.program_times_copies &&
+      copies().lane->open == 0) {
+    give_up_copy(thread, *work);
+    return start(signal);
+  }
+
+  facts.submitted_ns = ring::monotonic_ns();
+  const hsa::Status status = start(work->signal);
+  if (status == hsa::kSuccess) {
+    Watcher::get().submit(*copies().lane, *work);
+  } else {
+    give_up_copy(thread, *work);
+  }
+  return status;
+}
+
+hsa::Status copy_bytes(void* to, hsa::Handle to_agent, const void* from, hsa::Handle from_agent,
+                       size_t bytes, uint32_t wait_count, const hsa::Handle* waits,
+                       hsa::Handle signal) {
+  return follow_copy({device_of(from_agent), device_of(to_agent), bytes}, signal,
+                     [&](hsa::Handle used) {
+                       return runtime.memory_async_copy(to, to_agent, from, from_agent, bytes,
+                                                        wait_count, waits, used);
+                     });
+}
+
+hsa::Status copy_on_engine(void* to, hsa::Handle to_agent, const void* from, hsa::Handle from_agent,
+                           size_t bytes, uint32_t wait_count, const hsa::Handle* waits,
+                           hsa::Handle signal, uint32_t engine, bool insists) {
+  return follow_copy(
+      {device_of(from_agent), device_of(to_agent), bytes}, signal, [&](hsa::Handle used) {
+        return runtime.memory_async_copy_on_engine(to, to_agent, from, from_agent, bytes,
+                                                   wait_count, waits, used, engine, insists);
+      });
+}
+
+hsa::Status copy_block(const void* to, const hsa::Extent* to_offset, const void* from,
+                       const hsa::Extent* from_offset, const hsa::Extent* extent, hsa::Handle agent,
+                       hsa::Direction direction, uint32_t wait_count, const hsa::Handle* waits,
+                       hsa::Handle signal) {
+  const Device& gpu = device_of(agent);
+  const Copy copy{direction == hsa::Direction::kHostToDevice ? first_host() : gpu,
+                  direction == hsa::Direction::kDeviceToHost ? first_host() : gpu,
+                  extent != nullptr ? uint64_t{extent->x} * extent->y * extent->z : 0};
+  return follow_copy(copy, signal, [&](hsa::Handle used) {
+    return runtime.memory_async_copy_rect(to, to_offset, from, from_offset, extent, agent,
+                                          direction, wait_count, waits, used);
+  });
+}
+
+// HIP turns it off whenever it has no use for it.
+hsa::Status set_copy_profiling(bool is_on) {
+  copies().program_times_them = is_on;
+  return runtime.profiling_async_copy_enable(true);
+}
+
+}  // namespace
+
+void watch_copies() {
+  if (copies().lane->is_closed) copies().lane = Watcher::get().open_lane();
+  set_copy_profiling(false);
+  runtime.profiling_async_copy_enable.replace_with(set_copy_profiling);
+  runtime.memory_async_copy.replace_with(copy_bytes);
+  runtime.memory_async_copy_rect.replace_with(copy_block);
+  if (runtime.memory_async_copy_on_engine) {
+    runtime.memory_async_copy_on_engine.replace_with(copy_on_engine);
+  }
+}
+
+}  // namespace furrow::sdk::device

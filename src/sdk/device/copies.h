@@ -1,0 +1,8 @@
+// Asynchronous copies.
+#pragma once
+
+namespace furrow::sdk::device {
+
+void watch_copies();
+
+}  // namespace furrow::sdk::device

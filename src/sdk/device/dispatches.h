@@ -1,0 +1,40 @@
+// Sees each packet on its way from the program to a GPU's queue.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sdk/device/devices.h"
+#include "sdk/device/lane.h"
+
+namespace furrow::sdk::device {
+
+// The runtime calls `on_packets` under the queue's lock.
+class Interceptor {
+ public:
+  Interceptor(const hsa::Queue& queue, const Device& device);
+
+  static void on_packets(const hsa::Packet* packets, uint64_t count, uint64_t index, void* self,
+                         hsa::PacketWriter write);
+
+  // Once the queue is destroyed.
+  void close();
+
+ private:
+  void wait_for_room(uint64_t index);
+  void follow(hsa::Packet& packet);
+  void announce(Thread& thread, const hsa::Packet& packet, Work& work) const;
+
+  const hsa::Queue& queue_;
+  const Device device_;
+  const std::shared_ptr<Lane> lane_;
+  const uint64_t number_;
+  const bool is_recorded_;
+  std::vector<hsa::Packet> several_;
+  uint64_t written_ = 0;
+  uint64_t last_followed_ = 0;
+  uint64_t stalled_at_ = UINT64_MAX;
+  uint64_t stalled_since_ns_ = 0;
+};
+
+}  // namespace furrow::sdk::device

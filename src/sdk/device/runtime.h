@@ -1,0 +1,18 @@
+// The HSA runtime's own functions, which no tool sees being called.
+#pragma once
+
+#include <string_view>
+
+#include "sdk/device/hsa_abi.h"
+
+namespace furrow::sdk::device {
+
+inline constinit hsa::Functions runtime;
+
+// Returns false if the table lacks a function that tracing needs.
+bool read_functions(void* hsa_api_table);
+
+// Tells the user that Furrow does not record this: in the trace if there is one, or else now.
+void admit_gap(std::string_view what);
+
+}  // namespace furrow::sdk::device

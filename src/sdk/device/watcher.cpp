@@ -1,0 +1,244 @@
+#include "sdk/device/watcher.h"
+
+#include <sys/prctl.h>
+
+#include <string>
+
+#include "probe/warning.h"
+#include "ring/clock.h"
+#include "sdk/device/per_process.h"
+#include "sdk/device/runtime.h"
+#include "sdk/own_threads.h"
+
+namespace furrow::sdk::device {
+namespace {
+
+constexpr uint64_t kShortestNapNs = 5'000;
+constexpr uint64_t kAwaitedNapNs = 100'000;
+constexpr uint64_t kUnhurriedNapNs = 1'000'000;
+constexpr uint64_t kIdleNapNs = Daemon::kLookEveryMs * 1'000'000;
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_watches = false;
+
+size_t count_heard(const WorkList& list) {
+  size_t count = 0;
+  for (const Work* work = list.first(); work != nullptr; work = work->next) {
+    if (work->end.is_heard()) ++count;
+  }
+  return count;
+}
+
+void warn_of_unfinished(size_t count, std::string_view when) {
+  if (count == 0) return;
+  probe::warn({"tools get no record of ", std::to_string(count),
+               count == 1 ? " kernel or copy that was" : " kernels or copies that were",
+               " unfinished when ", when});
+}
+
+}  // namespace
+
+Watcher& Watcher::get() { return per_process<Watcher>(); }
+
+bool Watcher::is_this_thread() { return this_thread_watches; }
+
+std::shared_ptr<Lane> Watcher::open_lane() {
+  const Lock lock(mutex_);
+  std::erase_if(lanes_, [](const auto& lane) { return lane->is_closed && lane->open == 0; });
+  return lanes_.emplace_back(std::make_shared<Lane>());
+}
+
+void Watcher::abandon(Lane& lane) {
+  lane.is_closed = true;
+  while (Work* work = lane.running.pop()) {
+    work->facts.is_abandoned = true;
+    done_.push(*work);
+  }
+}
+
+void Watcher::close_lane(Lane& lane) {
+  Lock lock(mutex_);
+  lane.running.move_done(done_, SIZE_MAX);
+  const size_t unfinished = count_heard(lane.running);
+  abandon(lane);
+  lock.unlock();
+  warn_of_unfinished(unfinished, "the program destroyed a queue");
+  catch_up();
+}
+
+Work* Watcher::take() {
+  if (!is_running_ && !start()) return nullptr;
+  Lock lock(mutex_);
+  Work* work = spare_ != nullptr ? std::exchange(spare_, spare_->next) : new Work;
+  if (std::exchange(work->runtime_life, runtime_life_) != runtime_life_) work->signal = 0;
+  lock.unlock();
+
+  work->facts = {};
+  work->start.close();
+  work->end.close();
+  if (work->signal == 0 && runtime.signal_create(1, 0, nullptr, hsa::kSignalWithoutInterrupt,
+                                                 &work->signal) != hsa::kSuccess) {
+    static constinit std::atomic<bool> admitted{false};
+    if (!admitted.exchange(true)) admit_gap("GPU work for which the runtime had no signal left");
+    put_back(*work);
+    return nullptr;
+  }
+  hsa::Signal& signal = hsa::Signal::at(work->signal);
+  signal.value = 1;
+  signal.device_ticks = {};
+  return work;
+}
+
+void Watcher::put_back(Work& work) {
+  const Lock lock(mutex_);
+  work.next = std::exchange(spare_, &work);
+}
+
+void Watcher::submit(Lane& lane, Work& work) {
+  const bool is_awaited = work.facts.awaited != 0;
+  Lock lock(mutex_);
+  work.lane = &lane;
+  lane.running.push(work);
+  ++lane.open;
+  ++open_;
+  if (is_awaited) {
+    ++awaited_;
+    last_news_ns_ = std::max(last_news_ns_, work.facts.submitted_ns);
+  }
+  if (nap_ns_ <= (is_awaited ? 4 * kShortestNapNs : kUnhurriedNapNs)) return;
+  nap_ns_ = 0;
+  lock.unlock();
+  bell_.ring();
+}
+
+void Watcher::catch_up() {
+  // A tool's callback may be waiting for a lock that our caller holds.
+  constexpr std::chrono::seconds kPatience(2);
+  if (is_this_thread()) return;
+  Lock lock(mutex_);
+  if (open_ == 0) return;
+  const uint64_t look = ++looks_asked_;
+  bell_.ring();
+  for (uint64_t before = passed_on_;
+       !caught_up_.wait_for(lock, kPatience, [&] { return looks_done_ >= look; });) {
+    if (std::exchange(before, passed_on_) == passed_on_) return;
+  }
+}
+
+void Watcher::admit_unfinished(std::string_view when) {
+  Lock lock(mutex_);
+  size_t count = count_heard(done_);
+  for (const auto& lane : lanes_) count += count_heard(lane->running);
+  lock.unlock();
+  warn_of_unfinished(count, when);
+}
+
+void Watcher::let_go() {
+  Lock lock(mutex_);
+  for (const auto& lane : lanes_) abandon(*lane);
+  for (Work* work = done_.first(); work != nullptr; work = work->next) {
+    work->facts.is_abandoned = true;
+  }
+  // The signals of unfinished work are left, since a device may yet write to them.
+  for (Work* work = spare_; work != nullptr; work = work->next) {
+    if (work->runtime_life == runtime_life_ && work->signal != 0) {
+      runtime.signal_destroy(work->signal);
+    }
+  }
+  ++runtime_life_;
+  lock.unlock();
+  catch_up();
+}
+
+bool Watcher::start() {
+  if (is_running_.exchange(true)) return true;
+  if (start_own_thread([](void* self) -> void* { static_cast<Watcher*>(self)->run(); }, this)) {
+    return true;
+  }
+  is_running_ = false;
+  static constinit std::atomic<bool> admitted{false};
+  if (!admitted.exchange(true)) admit_gap("GPU work for which no thread could be started");
+  return false;
+}
+
+// Work can end in any order, but looking at all of a long lane may take only a share of the time.
+void Watcher::gather(bool thoroughly) {
+  constexpr size_t kQuickReach = 64;
+  constexpr uint64_t kRestPerLook = 16;
+  const uint64_t began = ring::monotonic_ns();
+  thoroughly = thoroughly || began >= next_thorough_look_ns_;
+  for (const auto& lane : lanes_) {
+    lane->running.move_done(done_, thoroughly ? SIZE_MAX : kQuickReach);
+  }
+  if (thoroughly) next_thorough_look_ns_ = began + (ring::monotonic_ns() - began) * kRestPerLook;
+}
+
+void Watcher::pass_on(Lock& lock, Thread& thread, Work& work) {
+  const Work::Facts& facts = work.facts;
+  const bool is_unreported = std::exchange(in_report_, &work) != &work && !facts.is_abandoned;
+  if (is_unreported) work.read_times(clock_);
+  lock.unlock();
+  if (is_unreported) work.report(thread);
+  facts.id.release(thread);
+  if (facts.awaited != 0 && facts.is_abandoned) release_signal(facts.awaited);
+  if (facts.awaited != 0 && !facts.is_abandoned) complete_signal(facts.awaited, facts.stamps);
+  lock.lock();
+  in_report_ = nullptr;
+  recycle(work);
+}
+
+void Watcher::recycle(Work& work) {
+  Lane& lane = *work.lane;
+  if (work.facts.position >= lane.reached) lane.reached = work.facts.position + 1;
+  --lane.open;
+  --open_;
+  if (work.facts.awaited != 0) --awaited_;
+  ++passed_on_;
+  work.next = std::exchange(spare_, &work);
+}
+
+// The longer that work has taken, the less it matters to be a little late.
+uint64_t Watcher::choose_nap(uint64_t now_ns) const {
+  const uint64_t quiet = now_ns - std::min(now_ns, last_news_ns_);
+  if (awaited_ != 0) {
+    return std::clamp(quiet / 32, kShortestNapNs,
+                      std::clamp(quiet / 1024, kAwaitedNapNs, kUnhurriedNapNs));
+  }
+  return open_ != 0 || quiet < 10 * kUnhurriedNapNs ? kUnhurriedNapNs : kIdleNapNs;
+}
+
+void Watcher::run() {
+  pthread_setname_np(pthread_self(), "furrow-devices");
+  prctl(PR_SET_TIMERSLACK, 1000);
+  this_thread_watches = true;
+  Thread& thread = Thread::current();
+  static thread_local const Daemon daemon;
+  // If a callback exits, the program's destructors may still wait for work: another takes over.
+  static thread_local const std::unique_ptr<Watcher, void (*)(Watcher*)> farewell(
+      this, [](Watcher* self) {
+        this_thread_watches = false;
+        self->is_running_ = false;
+        self->start();
+      });
+
+  Lock lock(mutex_);
+  if (in_report_ != nullptr) pass_on(lock, thread, *in_report_);
+  for (;;) {
+    const uint64_t look = looks_asked_;
+    const uint64_t passed_before = passed_on_;
+    gather(look != looks_done_);
+    while (Work* work = done_.pop()) pass_on(lock, thread, *work);
+    if (std::exchange(looks_done_, look) != look) caught_up_.notify_all();
+
+    const uint64_t now = ring::monotonic_ns();
+    if (passed_on_ != passed_before) last_news_ns_ = now;
+    const uint64_t nap = nap_ns_ = choose_nap(now);
+    lock.unlock();
+    if (!bell_.sleep_ns(static_cast<long>(nap)) && nap == kIdleNapNs) {
+      Daemon::exit_if_no_others_are_left();
+    }
+    lock.lock();
+    nap_ns_ = 0;
+  }
+}
+
+}  // namespace furrow::sdk::device
