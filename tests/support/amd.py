@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ PROGRAMS = TESTS / "amd/programs"
 FOR_GFX90A = ["--offload-arch=gfx90a"]
 MS = 1_000_000
 MIB = 1 << 20
+BUSY, SCALE, SPILL = "_Z4busym", "_ZN7physics5scaleIfEEvPT_S1_", "_Z5spillPii"
 
 
 class Work(NamedTuple):
@@ -47,11 +49,21 @@ class Bed:
 
     @staticmethod
     def take_log():
-        """The work since the log was last taken."""
+        """The work since the last call, without the kernels with which HSA itself copies."""
         log = Path("gpu.log")
         lines = log.read_text().splitlines() if log.exists() else []
         log.unlink(missing_ok=True)
-        return [Work(a, b, int(start), int(end)) for a, b, start, end in map(str.split, lines)]
+        work = [Work(a, b, int(start), int(end)) for a, b, start, end in map(str.split, lines)]
+        return [each for each in work if each.detail != "(copy)"]
+
+    def counting_calls(self, *command):
+        """The command, with its calls of HSA and HIP left for `counted_calls`."""
+        counter = self.compile("g++", "call_counter.cpp", "-shared", "-fPIC", output="counter.so")
+        return ["env", f"LD_AUDIT={counter}", *command]
+
+    @staticmethod
+    def counted_calls():
+        return Counter(Path("calls.log").read_text().split())
 
     def compile(self, compiler, source, *flags, output=None):
         """Builds a file of tests/amd/programs, or any other by its full path, and keeps it."""
@@ -83,6 +95,9 @@ class Bed:
 
     @property
     def rocminfo(self):
-        """A command, which keeps whatever else is preloaded."""
-        script = 'LD_PRELOAD="$LD_PRELOAD $0" exec "$1"'
-        return ["sh", "-c", script, self.driver / "libdevice_node.so", need("rocminfo")]
+        return self.with_device_node(need("rocminfo"))
+
+    def with_device_node(self, *command):
+        """The command, finding /dev/kfd and its module. Whatever else is preloaded stays so."""
+        script = 'LD_PRELOAD="$LD_PRELOAD $0" exec "$@"'
+        return ["sh", "-c", script, self.driver / "libdevice_node.so", *command]

@@ -22,7 +22,9 @@ inline void check(int status, const char* call) {
   std::exit(1);
 }
 
-inline uint64_t now_ns() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+inline uint64_t now_ns() {
+  return static_cast<uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
+}
 
 // Says that it is ready, and waits to be killed or for the end of its input.
 inline void stand_by() {
