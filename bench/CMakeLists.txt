@@ -71,3 +71,22 @@ endif()
 add_executable(openmp_loop openmp_loop.cpp)
 target_compile_options(openmp_loop PRIVATE -fopenmp)
 target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)
+
+# AMD's runtimes, on the tests' simulated driver.
+if(NOT BUILD_TESTING)
+  add_subdirectory(../tests/amd ${PROJECT_BINARY_DIR}/tests/amd)
+endif()
+find_library(HSA_LIBRARY hsa-runtime64)
+find_library(HIP_LIBRARY amdhip64)
+if(TARGET simulated_hsakmt AND HSA_LIBRARY AND HIP_LIBRARY)
+  add_executable(hsa_loop gpu_call_loop.cpp)
+  target_link_libraries(hsa_loop PRIVATE furrow_options Threads::Threads ${HSA_LIBRARY})
+
+  add_executable(hip_loop gpu_call_loop.cpp)
+  target_compile_definitions(hip_loop PRIVATE BENCH_HIP __HIP_PLATFORM_AMD__)
+  target_link_libraries(hip_loop PRIVATE furrow_options Threads::Threads ${HIP_LIBRARY})
+
+  add_executable(dispatch_loop dispatch_loop.cpp)
+  target_include_directories(dispatch_loop PRIVATE ../tests/amd/programs)
+  target_link_libraries(dispatch_loop PRIVATE furrow_options ${HSA_LIBRARY})
+endif()

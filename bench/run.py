@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import amd
 import reading
 import recording
 from results import Bench, print_table
@@ -18,6 +19,8 @@ PARTS = {
         recording.dialects,
         recording.selection,
         recording.tools,
+        amd.gpu_calls,
+        amd.dispatches,
         reading.read,
         reading.answers,
         recording.start,

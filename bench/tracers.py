@@ -91,13 +91,13 @@ class Tracers:
         return [*record, *options, "--", *command]
 
     def idle(self, load: Load) -> PerRange:
-        return self._per_range(run(self.loop(load)))
+        return self.per_range(run(self.loop(load)))
 
     def empty(self, load: Load) -> PerRange:
-        return self._per_range(run(self._on_peer("empty", load)))
+        return self.per_range(run(self._on_peer("empty", load)))
 
     def floor(self, load: Load) -> PerRange:
-        return self._per_range(run(self._on_peer("floor", load)))
+        return self.per_range(run(self._on_peer("floor", load)))
 
     def furrow(self, load: Load) -> PerRange:
         cost = run(self.record(self.output, self.loop(load), *load.selection))
@@ -108,7 +108,7 @@ class Tracers:
         expected = 0 if load.is_left_out else json.loads(cost.output)["ranges"]
         if recorded != expected or not summary["complete"]:
             raise RuntimeError(f"Furrow recorded {recorded} ranges of {load.ranges}")
-        return self._per_range(cost)
+        return self.per_range(cost)
 
     def tool(self, load: Load) -> PerRange:
         counts = self.scratch / "counts.json"
@@ -119,10 +119,10 @@ class Tracers:
         seen = json.loads(counts.read_text())
         if load.buffer_bytes and seen["records"] != 2 * json.loads(cost.output)["ranges"]:
             raise RuntimeError(f"the tool got {seen['records']} records of {2 * load.ranges}")
-        return replace(self._per_range(cost), allocations_in_all=seen["allocations"])
+        return replace(self.per_range(cost), allocations_in_all=seen["allocations"])
 
     def otf2(self, load: Load) -> PerRange:
-        return self._per_range(run(self._on_peer("otf2", load), {"BENCH_OUTPUT": str(self.output)}))
+        return self.per_range(run(self._on_peer("otf2", load), {"BENCH_OUTPUT": str(self.output)}))
 
     def lttng(self, load: Load) -> PerRange:
         command = self._on_peer("lttng", load)
@@ -135,7 +135,7 @@ class Tracers:
             run(["lttng", "start"], env)
             cost = run(command, env)
             run(["lttng", "destroy"], env)
-            return self._per_range(cost, cpu_s_of_daemon(daemon))
+            return self.per_range(cost, cpu_s_of_daemon(daemon))
 
     def tracy(self, load: Load) -> PerRange:
         command = self.loop(load) if load.program == "tracy" else self._on_peer("tracy", load)
@@ -147,7 +147,7 @@ class Tracers:
         self.output.mkdir()
         capture = [self.programs / "tracy_capture", self.output / "frames"]
         zones_only = {"TRACY_NO_SYS_TRACE": "1", "TRACY_NO_SAMPLING": "1", "TRACY_NO_EXIT": "1"}
-        return self._per_range(
+        return self.per_range(
             run([*alone, "sh", "-c", script, "sh", *capture, *command], zones_only)
         )
 
@@ -157,7 +157,7 @@ class Tracers:
             raise SkippedError("it was not installed when the benchmark was built")
         return ["env", f"LD_PRELOAD={library}", *self.loop(load)]
 
-    def _per_range(self, cost: Cost, daemon_cpu_s: float = 0) -> PerRange:
+    def per_range(self, cost: Cost, daemon_cpu_s: float = 0) -> PerRange:
         loop = json.loads(cost.output)
         other_cpu_ns = (cost.cpu_s + daemon_cpu_s) * 1e9 - loop["loop_cpu_ns"]
         figures = loop["wall_ns"], loop["loop_cpu_ns"], other_cpu_ns, bytes_under(self.output)

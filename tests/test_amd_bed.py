@@ -32,6 +32,11 @@ def test_kernels_last_as_asked_and_copies_copy(bed):
     assert [each.end_ns - each.start_ns for each in work] == [MS] * 3 + [100] * 6 + [MIB] * 2
 
 
+def test_fills_boxes_and_misaligned_copies(bed):
+    rows = ["........", "..bcd...", "..fgh...", "........"]
+    assert bed.run(bed.hsa_program, "shapes").stdout == "".join(rows) + "\n"
+
+
 def test_the_runtime_turns_the_gpus_stamps_into_the_hosts_time(bed):
     times = list(map(int, bed.run(bed.hsa_program, "times", str(5 * MS)).stdout.split()))
     kernel, copy = bed.take_log()

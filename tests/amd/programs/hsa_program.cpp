@@ -55,6 +55,31 @@ void work(uint64_t count) {
   session.close();
 }
 
+// Fills 4 rows of 8 bytes, puts a box of 3 x 2 in them, and fetches them from an odd address.
+void shapes(uint64_t) {
+  Session session;
+  const Agent &cpu = session.cpu, &gpu = session.gpu;
+  char *text = cpu.allocate(64), *rows = gpu.allocate(32), *moved = gpu.allocate(64);
+  const auto finish = [](auto start) {
+    const hsa_signal_t done = make_signal();
+    start(done);
+    await(done);
+    CHECK(hsa_signal_destroy(done));
+  };
+  std::strcpy(text, "abcdefgh");
+  CHECK(hsa_amd_memory_fill(rows, 0x2e2e2e2e, 8));
+  finish([&](hsa_signal_t done) {
+    const hsa_pitched_ptr_t to{rows, 8, 0}, from{text, 4, 0};
+    const hsa_dim3_t to_corner{2, 1, 0}, from_corner{1, 0, 0}, box{3, 2, 1};
+    CHECK(hsa_amd_memory_async_copy_rect(&to, &to_corner, &from, &from_corner, &box, gpu.handle,
+                                         hsaHostToDevice, 0, nullptr, done));
+  });
+  CHECK(hsa_memory_copy(moved + 1, rows, 32));
+  finish([&](hsa_signal_t done) { copy(text, cpu, moved + 1, gpu, 32, done); });
+  std::puts(text);
+  session.close();
+}
+
 // Four threads write `count` kernels each to one small queue.
 void threads(uint64_t count) {
   Session session;
@@ -258,6 +283,7 @@ void init(uint64_t) {
 
 int main(int argc, char** argv) {
   return run_scenario({{"work", work},
+                       {"shapes", shapes},
                        {"threads", threads},
                        {"times", times},
                        {"barriers", barriers},
