@@ -9,7 +9,7 @@ furrow_part(
   analysis
   SOURCES details.cpp diagnosis.cpp durations.cpp roles.cpp summary.cpp
           findings/findings.cpp ${kind_files}
-          ledger/bookkeeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/plan.cpp ledger/rhythm.cpp
+          ledger/bookkeeper.cpp ledger/device_keeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/plan.cpp ledger/rhythm.cpp
           ledger/steps.cpp ledger/sweep.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
           diff/profile.cpp diff/unrest.cpp diff/warnings.cpp

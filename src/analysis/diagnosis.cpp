@@ -6,6 +6,7 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/ledger/bookkeeper.h"
+#include "analysis/ledger/device_keeper.h"
 #include "analysis/ledger/efficiency.h"
 #include "analysis/ledger/steps.h"
 #include "base/units.h"
@@ -44,7 +45,8 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   const auto add_if = [&caveats](bool holds, std::string sentence) {
     if (holds) caveats.push_back(std::move(sentence));
   };
-  add_if(diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1,
+  add_if(diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1 &&
+             diagnosis.devices.empty(),
          "No OpenMP team ran, and nothing else tells work from waiting. So time inside any range "
          "counts as work.");
   add_if(!trace.is_complete() || trace.total(Severity::kDropped) != 0,
@@ -58,7 +60,7 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   for (const auto& [place, region] : ledger.regions) {
     if (!region.is_short()) late_ns += region.overhead.thread_ns;
   }
-  const double late = ratio(late_ns, ledger.capacity_ns);
+  const double late = ratio(late_ns, ledger.crew_capacity.ns);
   add_if(late >= options.least_share && late > 0,
          fmt::format("Threads were slow to start or to wake for {} of the time, which points to "
                      "more threads than free cores.",
@@ -70,15 +72,25 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   return caveats;
 }
 
-trace::Pass pass_for(const trace::Trace& trace, const DiagnosisOptions& options,
-                     const trace::Filter& names, Diagnosis& result) {
+std::vector<trace::Pass> passes_for(const trace::Trace& trace, const DiagnosisOptions& options,
+                                    const trace::Filter& names, Diagnosis& result) {
   const auto plan = std::make_shared<Plan>(trace, names.chooses_names());
   const auto ledger = std::make_shared<Ledger>();
-  return trace::make_pass<Bookkeeper>(
+  trace::Pass devices = trace::make_pass<DeviceKeeper>(
+      [plan](const trace::Share& share) {
+        return DeviceKeeper(plan->places, share, plan->counts_gaps);
+      },
+      [ledger](DeviceKeeper& part) { ledger->merge(part.close()); },
+      [&trace, plan, ledger] { explain_gaps(trace, plan->places, *ledger); });
+  devices.wants = [](const trace::Thread& thread) {
+    return thread.track.kind == trace::TrackKind::kQueue;
+  };
+
+  trace::Pass threads = trace::make_pass<Bookkeeper>(
       [plan](const trace::Share& share) { return Bookkeeper(*plan, share); },
       [ledger](Bookkeeper& part) { ledger->merge(part.close()); },
       [&trace, &result, options, names, plan, ledger] {
-        ledger->settle();
+        ledger->settle(trace.period());
         result = {};
         judge_efficiency(*ledger, names, result);
         result.findings = find_all(*ledger, options, names);
@@ -86,6 +98,8 @@ trace::Pass pass_for(const trace::Trace& trace, const DiagnosisOptions& options,
         result.overhead = overhead_of(trace, *ledger);
         result.caveats = caveats_on(trace, *ledger, result, options);
       });
+  threads.wants = [](const trace::Thread& thread) { return !thread.is_device(); };
+  return {devices, threads};
 }
 
 }  // namespace
@@ -94,9 +108,9 @@ bool can_share_reading(const trace::Filter& filter) {
   return filter.threads.empty() && !filter.chooses_names();
 }
 
-trace::Pass diagnosis_pass(const trace::Trace& trace, const DiagnosisOptions& options,
-                           Diagnosis& result) {
-  return pass_for(trace, options, {}, result);
+std::vector<trace::Pass> diagnosis_passes(const trace::Trace& trace,
+                                          const DiagnosisOptions& options, Diagnosis& result) {
+  return passes_for(trace, options, {}, result);
 }
 
 Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
@@ -112,7 +126,7 @@ Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
   }
 
   Diagnosis diagnosis;
-  trace::run_passes(trace, {pass_for(trace, options, asked, diagnosis)}, progress);
+  trace::run_passes(trace, passes_for(trace, options, asked, diagnosis), progress);
   trace.filter = asked;
   if (!can_share_reading(asked) && diagnosis.basis != Basis::kNone) {
     diagnosis.caveats.emplace_back(

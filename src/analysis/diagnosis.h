@@ -31,6 +31,16 @@ struct RegionEfficiency : Efficiency {
   uint64_t total_ns = 0;
 };
 
+// Shares of the time from a device's first work to its last.
+struct DeviceUse {
+  std::string name;
+  uint32_t pid = 0;
+  uint64_t total_ns = 0;
+  double kernels = 0;
+  double copies = 0;  // with no kernel running
+  double idle = 0;
+};
+
 struct Moment {
   const trace::Thread* thread = nullptr;
   uint64_t start_ns = 0;
@@ -99,6 +109,7 @@ struct Diagnosis {
   Efficiency efficiency;
   std::vector<RegionEfficiency> regions;  // longest first
   std::vector<Finding> findings;          // largest first
+  std::vector<DeviceUse> devices;
   std::optional<Step> step;
   Overhead overhead;
   std::vector<std::string> caveats;
@@ -109,9 +120,9 @@ struct Diagnosis {
 Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
                    const trace::Progress& progress = {});
 
-// For running beside other passes, where the filter allows. `result` is set when it finishes.
+// For running beside other passes, where the filter allows. `result` is set when they finish.
 bool can_share_reading(const trace::Filter& filter);
-trace::Pass diagnosis_pass(const trace::Trace& trace, const DiagnosisOptions& options,
-                           Diagnosis& result);
+std::vector<trace::Pass> diagnosis_passes(const trace::Trace& trace,
+                                          const DiagnosisOptions& options, Diagnosis& result);
 
 }  // namespace furrow::analysis

@@ -19,6 +19,8 @@ struct RoleRow {
 // The first row that fits holds.
 constexpr auto kRoles = std::to_array<RoleRow>({
     {Domain::kFurrow, "", "", Role::kOverhead},
+    {Domain::kKernel, "", "", Role::kKernel},
+    {Domain::kCopy, "", "", Role::kCopy},
     {Domain::kOpenMp, "parallel", "", Role::kTeam, 2},
     {Domain::kOpenMp, "implicit_task", "", Role::kMember, 3},
     {Domain::kOpenMp, "masked", "", Role::kAlone},

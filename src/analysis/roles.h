@@ -20,6 +20,8 @@ enum class Role : uint8_t {
   kLockWait,
   kLockHeld,
   kOther,
+  kKernel,    // this and the next are on a device's track
+  kCopy,      // its first argument is its size
   kOverhead,  // Furrow's
 };
 

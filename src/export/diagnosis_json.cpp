@@ -43,6 +43,13 @@ class DiagnosisJson {
                        efficiency_members(region));
   }
 
+  std::string operator()(const DeviceUse& device) const {
+    return fmt::format(
+        R"({{"name": {}, "pid": {}, "total_ns": {}, "kernels": {:.6f}, "copies": {:.6f}, "idle": {:.6f}}})",
+        json_string(device.name), device.pid, device.total_ns, device.kernels, device.copies,
+        device.idle);
+  }
+
   std::string operator()(const Finding& finding) const {
     const Moment& example = finding.example;
     return fmt::format(
@@ -99,12 +106,14 @@ std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis
   const DiagnosisJson json(trace.start_ns);
   return fmt::format(
       "{{\"complete\": {}, \"duration_ns\": {},\n \"efficiency\": {{{}, \"basis\": \"{}\"}},\n"
-      " \"findings\": {},\n \"regions\": {},\n \"overhead\": {},\n \"caveats\": {},\n \"step\": "
+      " \"findings\": {},\n \"regions\": {},\n \"devices\": {},\n \"overhead\": {},\n \"caveats\": "
+      "{},\n \"step\": "
       "{}}}",
       trace.is_complete(), diagnosis.duration_ns, efficiency_members(diagnosis.efficiency),
       kBases.at(static_cast<size_t>(diagnosis.basis)), json_array(diagnosis.findings, "\n  ", json),
-      json_array(diagnosis.regions, "\n  ", json), json(diagnosis.overhead),
-      json_texts(diagnosis.caveats), diagnosis.step ? json(*diagnosis.step) : "null");
+      json_array(diagnosis.regions, "\n  ", json), json_array(diagnosis.devices, "\n  ", json),
+      json(diagnosis.overhead), json_texts(diagnosis.caveats),
+      diagnosis.step ? json(*diagnosis.step) : "null");
 }
 
 void write_diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis, size_t /*top*/,

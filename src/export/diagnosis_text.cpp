@@ -25,6 +25,7 @@ class DiagnosisText {
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
     write_findings();
     write_efficiency();
+    write_devices();
     write_step();
     write_overhead();
     for (const std::string& caveat : diagnosis_.caveats) line("\nNote: ", caveat);
@@ -40,7 +41,7 @@ class DiagnosisText {
   void write_findings() {
     if (diagnosis_.findings.empty()) {
       line("\n",
-           diagnosis_.basis == Basis::kRuntime
+           diagnosis_.basis == Basis::kRuntime || !diagnosis_.devices.empty()
                ? "No findings: no one cause loses much of the time. --threshold 0 shows the small "
                  "ones."
                : "No findings: they come from how threads wait, and this trace shows no waits.");
@@ -57,12 +58,13 @@ class DiagnosisText {
       line("   advice  ", finding.advice);
       if (const Moment& example = finding.example; example.thread != nullptr) {
         line("   worst   ",
-             fmt::format("{} from {:.6f} s, on thread {}",
-                         readable_duration(example.end_ns - example.start_ns),
-                         static_cast<double>(example.start_ns -
-                                             std::min(example.start_ns, trace_.start_ns)) /
-                             1e9,
-                         example.thread->tid));
+             fmt::format(
+                 "{} from {:.6f} s, on {}", readable_duration(example.end_ns - example.start_ns),
+                 static_cast<double>(example.start_ns -
+                                     std::min(example.start_ns, trace_.start_ns)) /
+                     1e9,
+                 example.thread->is_device() ? shown(example.thread->name)
+                                             : fmt::format("thread {}", example.thread->tid)));
       }
     }
   }
@@ -86,6 +88,17 @@ class DiagnosisText {
       row(region, region.total_ns, readable_count(region.count), shown(region.name));
     if (const size_t rest = diagnosis_.regions.size() - listed.size(); rest != 0) {
       line("  ", fmt::format("... and {} more", readable_count(rest)));
+    }
+  }
+
+  void write_devices() {
+    if (diagnosis_.devices.empty()) return;
+    constexpr std::string_view kRow = "{:>10}  {:>11}  {:>10}  {:>7}  {}";
+    line("\n", fmt::format(kRow, "kernels", "copies only", "idle", "time", "use of"));
+    for (const DeviceUse& device : diagnosis_.devices) {
+      line("", fmt::format(kRow, readable_share(device.kernels), readable_share(device.copies),
+                           readable_share(device.idle), readable_duration(device.total_ns),
+                           fmt::format("{}, by process {}", shown(device.name), device.pid)));
     }
   }
 

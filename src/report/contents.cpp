@@ -27,7 +27,8 @@ Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
                                      flame_pass(kMostFrames, contents.flame),
                                      analysis::summary_pass(trace, {}, contents.summary)};
   if (analysis::can_share_reading(trace.filter)) {
-    passes.push_back(analysis::diagnosis_pass(trace, {}, contents.diagnosis));
+    std::ranges::move(analysis::diagnosis_passes(trace, {}, contents.diagnosis),
+                      std::back_inserter(passes));
   } else {
     contents.diagnosis = analysis::diagnose(trace, {}, progress);
   }

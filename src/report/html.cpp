@@ -63,10 +63,10 @@ std::vector<std::string> threads_json(const Timeline& timeline) {
     const RowCounts rows(timeline, *thread);
     list.push_back(
         fmt::format(R"({{"pid":{},"tid":{},"name":{},"process":{},"depth_rows":{},"span_rows":{},)"
-                    R"("mark_rows":{}}})",
+                    R"("mark_rows":{}{}}})",
                     thread->process->pid, thread->tid, short_json(thread->name, kLettersOfThread),
                     short_json(thread->process->name(), kLettersOfThread), rows.depths, rows.lanes,
-                    rows.marks));
+                    rows.marks, thread->is_device() ? R"(,"on_device":true)" : ""));
   }
   return list;
 }

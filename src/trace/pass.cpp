@@ -16,12 +16,18 @@ void run_passes(Trace& trace, const std::vector<Pass>& passes, const Progress& p
     for (const Pass& pass : passes) parts.push_back(pass.start(trace, shares[index]));
     ShareReader reader(trace, shares[index], ShareReader::Order::kByTime);
     while (reader.next()) {
-      for (const auto& part : parts) part->play(reader.excerpt());
+      for (size_t at = 0; at < parts.size(); ++at) {
+        if (passes[at].wants(*reader.excerpt().thread)) parts[at]->play(reader.excerpt());
+      }
     }
 
     return [&, index, parts = std::move(parts), lost = reader.lost()] {
-      Faults found;  // the same for every pass
-      for (size_t at = 0; at < parts.size(); ++at) found = parts[at]->merge(spans[at]);
+      Faults found;  // which several passes may see
+      for (size_t at = 0; at < parts.size(); ++at) {
+        const Faults seen = parts[at]->merge(spans[at]);
+        found.stray_ends = std::max(found.stray_ends, seen.stray_ends);
+        found.stray_stops = std::max(found.stray_stops, seen.stray_stops);
+      }
       faults.stray_ends += found.stray_ends;
       faults.stray_stops += found.stray_stops;
       faults.lost.insert(lost.begin(), lost.end());

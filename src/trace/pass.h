@@ -23,6 +23,7 @@ struct Pass {
 
   std::function<std::unique_ptr<Part>(const Trace&, const Share&)> start;
   std::function<void()> finish;
+  bool (*wants)(const Thread&) = [](const Thread& /*thread*/) { return true; };
 };
 
 void run_passes(Trace& trace, const std::vector<Pass>& passes, const Progress& progress = {});

@@ -25,14 +25,15 @@ constexpr std::array kKinds = {FURROW_FINDING_KINDS(FURROW_KIND_ROW)};
 
 Finding finding_of(std::string_view name, const Kind& kind, Suspect suspect, const Ledger& ledger) {
   const Place* place = suspect.place;
+  const Capacity& capacity = ledger.*kind.capacity;
   return {name,
           kind.title,
           suspect.where.empty() ? place->name : std::move(suspect.where),
           place == nullptr ? "" : std::string(place->source()),
           suspect.within == nullptr ? "" : suspect.within->name,
-          static_cast<uint64_t>(std::llround(real(suspect.loss.thread_ns) / ledger.mean_threads)),
+          static_cast<uint64_t>(std::llround(real(suspect.loss.thread_ns) / capacity.mean_count)),
           suspect.loss.thread_ns,
-          ratio(suspect.loss.thread_ns, ledger.capacity_ns),
+          ratio(suspect.loss.thread_ns, capacity.ns),
           std::move(suspect.evidence),
           std::move(suspect.advice),
           suspect.loss.worst};
@@ -44,8 +45,8 @@ std::vector<Finding> find_all(const Ledger& ledger, const DiagnosisOptions& opti
                               const trace::Filter& names) {
   constexpr size_t kMostOfKind = 10;
   const auto by_loss = [](const Finding& left, const Finding& right) {
-    return std::tie(right.thread_ns, left.where, left.within, left.kind) <
-           std::tie(left.thread_ns, right.where, right.within, right.kind);
+    return std::tie(right.lost_ns, left.where, left.within, left.kind) <
+           std::tie(left.lost_ns, right.where, right.within, right.kind);
   };
 
   std::vector<Finding> findings;

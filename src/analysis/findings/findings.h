@@ -23,6 +23,7 @@ struct Suspect {
 struct Kind {
   std::string_view title;
   std::vector<Suspect> (*find)(const Ledger&);
+  const Capacity Ledger::* capacity = &Ledger::crew_capacity;  // of which its losses are a part
 };
 
 std::vector<Finding> find_all(const Ledger& ledger, const DiagnosisOptions& options,

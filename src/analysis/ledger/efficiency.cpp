@@ -44,8 +44,9 @@ void judge_crews(const Ledger& ledger, Diagnosis& diagnosis) {
     pools.add(work, account.crew() * account.judged_ns());
   }
   diagnosis.basis = Basis::kRuntime;
-  diagnosis.efficiency = pools.efficiency(ledger.mean_threads);
-  diagnosis.duration_ns = static_cast<uint64_t>(real(ledger.capacity_ns) / ledger.mean_threads);
+  diagnosis.efficiency = pools.efficiency(ledger.crew_capacity.mean_count);
+  diagnosis.duration_ns =
+      static_cast<uint64_t>(real(ledger.crew_capacity.ns) / ledger.crew_capacity.mean_count);
 }
 
 void judge_by_ranges(const Ledger& ledger, Diagnosis& diagnosis) {
@@ -79,7 +80,15 @@ bool is_chosen(const trace::Filter& names, const Place* place, const Place* with
 }
 
 void judge_efficiency(const Ledger& ledger, const trace::Filter& names, Diagnosis& diagnosis) {
-  if (ledger.capacity_ns == 0) return judge_by_ranges(ledger, diagnosis);
+  for (const auto& [id, device] : ledger.devices) {
+    const uint64_t ns = device.kernel_ns + device.copy_ns + device.idle_ns;
+    const std::string& track = device.track->name;
+    diagnosis.devices.push_back(
+        {track.substr(0, std::min(track.rfind(": queue "), track.rfind(": copies"))),
+         device.track->process->pid, ns, ratio(device.kernel_ns, ns), ratio(device.copy_ns, ns),
+         ratio(device.idle_ns, ns)});
+  }
+  if (ledger.crew_capacity.ns == 0) return judge_by_ranges(ledger, diagnosis);
   judge_crews(ledger, diagnosis);
   for (const auto& [place, region] : ledger.regions) {
     if (!is_chosen(names, place, region.within)) continue;

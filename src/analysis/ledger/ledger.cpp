@@ -85,24 +85,59 @@ uint64_t ThreadAccount::judged_ns() const {
   return ns;
 }
 
+void WorkAccount::merge(const WorkAccount& other) {
+  count += other.count;
+  total_ns += other.total_ns;
+  bytes += other.bytes;
+  if (other.long_gaps.worst_ns > long_gaps.worst_ns) launcher = other.launcher;
+  alone.merge(other.alone);
+  short_gaps.merge(other.short_gaps);
+  long_gaps.merge(other.long_gaps);
+}
+
+void DeviceAccount::merge(DeviceAccount& later) {
+  track = later.track;
+  if (later.life.length() != 0)
+    life = {std::min(life.from_ns, later.life.from_ns), later.life.to_ns};
+  kernel_ns += later.kernel_ns;
+  copy_ns += later.copy_ns;
+  idle_ns += later.idle_ns;
+  merge_each(work, later.work);
+}
+
+std::map<PlacePair, WorkAccount> Ledger::work_of_all_devices() const {
+  std::map<PlacePair, WorkAccount> work;
+  for (const auto& [id, device] : devices) merge_each(work, device.work);
+  return work;
+}
+
 void Ledger::merge(Ledger& later) {
+  merge_each(devices, later.devices);
   merge_each(threads, later.threads);
   merge_each(regions, later.regions);
   has_nested_teams |= later.has_nested_teams;
 }
 
-void Ledger::settle() {
+void Ledger::settle(trace::Window period) {
+  std::erase_if(devices, [](const auto& entry) { return entry.second.life.to_ns == 0; });
+  std::vector<trace::Window> device_lives;
+  uint64_t devices_ns = 0;
+  for (const auto& [id, device] : devices)
+    devices_ns += device_lives.emplace_back(device.life).length();
+  // Of the whole run, or a few kernels in a long program would make a large finding.
+  device_capacity.mean_count = std::max(ratio(devices_ns, union_of(std::move(device_lives))), 1.0);
+  device_capacity.ns = static_cast<uint64_t>(device_capacity.mean_count * real(period.length()));
   std::erase_if(regions, [](const auto& entry) { return entry.second.capacity_ns == 0; });
   std::vector<trace::Window> lives;
   uint64_t crews_ns = 0;
   for (auto& [thread, account] : threads) {
     for (auto& [place, rhythm] : account.rhythms) rhythm.settle();
     if (account.crew() == 0) continue;
-    capacity_ns += account.crew() * account.judged_ns();
+    crew_capacity.ns += account.crew() * account.judged_ns();
     crews_ns += account.crew() * account.life.length();
     lives.push_back(account.life);
   }
-  mean_threads = std::max(ratio(crews_ns, union_of(std::move(lives))), 1.0);
+  crew_capacity.mean_count = std::max(ratio(crews_ns, union_of(std::move(lives))), 1.0);
 }
 
 uint64_t union_of(std::vector<trace::Window> windows) {

@@ -138,6 +138,40 @@ struct ThreadAccount {
   [[nodiscard]] uint64_t judged_ns() const;
 };
 
+// The kernels or copies of one name that were launched in one annotation.
+struct WorkAccount {
+  // A longer gap is more than the cost of launching and waiting.
+  static constexpr uint64_t kShortGapNs = 250'000;
+
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t bytes = 0;
+  Loss alone;       // copying with no kernel running
+  Loss short_gaps;  // before it, in which the device does nothing
+  Loss long_gaps;
+  uint32_t launcher = 0;           // the tid behind the longest gap
+  const Place* host_in = nullptr;  // what that thread was in then
+
+  void merge(const WorkAccount& other);
+};
+
+struct DeviceAccount {
+  const trace::Thread* track = nullptr;            // one of them
+  trace::Window life{trace::Window::kForever, 0};  // from its first work to its last
+  uint64_t kernel_ns = 0;
+  uint64_t copy_ns = 0;  // with no kernel running
+  uint64_t idle_ns = 0;
+  std::map<PlacePair, WorkAccount> work;  // by place and annotation
+
+  void merge(DeviceAccount& later);
+};
+
+// The time that threads or devices had to work in.
+struct Capacity {
+  uint64_t ns = 0;        // summed over them
+  double mean_count = 1;  // among which that was divided at any time
+};
+
 struct ThreadOrder {
   bool operator()(const trace::Thread* left, const trace::Thread* right) const {
     return left->index < right->index;
@@ -147,14 +181,16 @@ struct ThreadOrder {
 struct Ledger {
   std::map<const trace::Thread*, ThreadAccount, ThreadOrder> threads;
   ByPlace<RegionAccount> regions;
+  std::map<std::pair<size_t, int32_t>, DeviceAccount> devices;  // by process and number
   bool has_nested_teams = false;
 
   void merge(Ledger& later);
+  [[nodiscard]] std::map<PlacePair, WorkAccount> work_of_all_devices() const;
 
   // Sets the rest, after the last merge.
-  void settle();
-  uint64_t capacity_ns = 0;  // that the leaders of teams and their crews had, summed over threads
-  double mean_threads = 1;   // among which that was divided at any time
+  void settle(trace::Window period);
+  Capacity crew_capacity;
+  Capacity device_capacity;
 };
 
 // The time in which at least one of them lasts.

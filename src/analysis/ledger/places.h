@@ -20,7 +20,8 @@ struct Place {
 
   // What follows the @ of a name that comes from an address, or "".
   [[nodiscard]] std::string_view site() const {
-    const size_t at = role == Role::kAnnotation ? std::string::npos : name.find(" @ ");
+    const size_t at =
+        role == Role::kAnnotation || role == Role::kKernel ? std::string::npos : name.find(" @ ");
     return at == std::string::npos ? "" : std::string_view(name).substr(at + 3);
   }
 

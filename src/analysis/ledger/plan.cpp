@@ -30,7 +30,7 @@ std::vector<bool> threads_that_may_step(const trace::Trace& trace) {
   std::vector<std::pair<uint64_t, size_t>> by_events;
   size_t mains = 0;
   for (const trace::Thread& thread : trace.threads) {
-    if (thread.chunks.empty() || !trace.filter.keeps(thread)) continue;
+    if (thread.chunks.empty() || thread.is_device() || !trace.filter.keeps(thread)) continue;
     uint64_t events = 0;
     for (const trace::ChunkEntry& chunk : thread.chunks) events += chunk.events;
     by_events.emplace_back(~events, thread.index);

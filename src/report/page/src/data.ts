@@ -45,6 +45,8 @@ export interface Thread {
   tid: number;
   name: string;
   process: string;
+  /** It is a track of a device, and its `tid` is made up. */
+  on_device?: true;
   /** Rows from 0 are the depths of nesting. Then come those of start/stop ranges, then of marks. */
   depth_rows: number;
   span_rows: number;
@@ -87,6 +89,8 @@ export interface Diagnosis {
   efficiency: Efficiency & { basis: "runtime" | "ranges" | "none" };
   /** Longest first. */
   regions: (Efficiency & { name: string; count: number; total_ns: number })[];
+  /** Shares of the time from each one's first work to its last. */
+  devices: { name: string; pid: number; total_ns: number; kernels: number; copies: number; idle: number }[];
   /** Largest first. */
   findings: Finding[];
   step: Step | null;

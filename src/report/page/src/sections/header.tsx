@@ -35,7 +35,8 @@ export function Header() {
         of={{
           Duration: duration(run.to_ns - run.from_ns),
           Processes: processes.size > 1 && count(processes.size),
-          Threads: count(threads.length),
+          Threads: count(threads.filter((thread) => !thread.on_device).length),
+          Devices: diagnosis.devices.length > 0 && count(diagnosis.devices.length),
           Ranges: count(run.ranges),
           Marks: run.marks > 0 && count(run.marks),
           Unfinished: run.unfinished > 0 && count(run.unfinished),

@@ -23,7 +23,8 @@ export function BoxSummary({ box }: { box: Box }) {
           [isAggregate ? "Extent" : "Duration"]: (isAggregate || !isMark) && extent,
           Busy: isAggregate && !isMark && length > 0 && percent(box.busy / length),
           [isMark && !isAggregate ? "Time" : "Start"]: moment(box.start, length / 100),
-          Thread: `${thread.name} (${thread.tid})`,
+          Thread: !thread.on_device && `${thread.name} (${thread.tid})`,
+          Track: thread.on_device && thread.name,
           Domain: [name.domain, name.scope].filter(Boolean).join(" · "),
           Median: stats && `${duration(stats.p50_ns)} of ${count(stats.count)}`,
         }}

@@ -15,8 +15,14 @@ import { Minimap } from "./minimap";
 import { goToOccurrence, searchEnded } from "./navigation";
 import { clear, highlight, lengthOf, selected, view, whole, zoom, zoomTo } from "./state";
 
+/** Labels are cut at their end, and a device's tracks differ only there. */
+function deviceLast(track: string): string {
+  return track.replace(/^(.*): ((?:queue \d|copies|memory).*)$/s, "$2 · $1");
+}
+
 function LaneLabel({ lane }: { lane: Lane }) {
-  const { pid, tid, name, process } = threads[lane.thread];
+  const { pid, tid, name, process, on_device } = threads[lane.thread];
+  const isTrack = on_device && !lane.isHeading;
   const [text, id] = lane.isHeading ? [process || "process", pid] : [name || "thread", tid];
   const size = counted(processes.get(pid)?.length ?? 0, "thread");
   const pointedAt = !lane.isHeading && highlight.value?.moment?.thread === lane.thread;
@@ -24,13 +30,13 @@ function LaneLabel({ lane }: { lane: Lane }) {
     <button
       class={`lane ${lane.isHeading ? "heading" : "thread"} ${pointedAt ? "pointed-at" : ""}`}
       style={{ top: AXIS_HEIGHT + lane.top, height: lane.height }}
-      title={lane.isHeading ? `${text}, process ${id}, ${size}` : `${text}, thread ${id}`}
+      title={lane.isHeading ? `${text}, process ${id}, ${size}` : isTrack ? text : `${text}, thread ${id}`}
       tabIndex={-1}
       aria-expanded={!lane.folded}
       onClick={() => (lane.isHeading ? toggleProcess : toggleThread)(lane.thread)}
     >
-      <bdi>{text}</bdi>
-      <span class="id">{id}</span>
+      <bdi>{isTrack ? deviceLast(text) : text}</bdi>
+      {!isTrack && <span class="id">{id}</span>}
     </button>
   );
 }
