@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { diagnosis, overview, run } from "./model/overview";
+import { Devices } from "./sections/devices";
 import { Efficiency, Regions } from "./sections/efficiency";
 import { Findings } from "./sections/findings";
 import { Flame, flameKeys } from "./sections/flame";
@@ -27,6 +28,7 @@ function Answers() {
 const SECTIONS = [
   { id: "findings", title: "Findings", Body: Answers, present: true },
   { id: "regions", title: "Regions", Body: Regions, present: diagnosis.regions.length > 0 },
+  { id: "devices", title: "Devices", Body: Devices, present: diagnosis.devices.length > 0 },
   { id: "timeline", title: "Timeline", Body: Timeline, present: true },
   { id: "steps", title: "Steps", Body: Steps, present: hasSteps },
   { id: "flame", title: "Flame graph", Body: Flame, present: overview.flame.length > 0 },

@@ -1,6 +1,6 @@
 import type { Notice } from "../data";
 import { count, duration } from "../model/format";
-import { overview, run, threads } from "../model/overview";
+import { diagnosis, overview, run, threads } from "../model/overview";
 import { processes } from "../timeline/lanes";
 import { Facts } from "../widgets/pieces";
 
