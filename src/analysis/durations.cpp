@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace furrow::analysis {
 namespace {
@@ -22,25 +23,40 @@ double middle_of(size_t bucket) {
 
 }  // namespace
 
-void Durations::make_room() {
+void Durations::add_to_full(uint64_t ns) {
+  if (count_ == 0 && recent_.empty()) {
+    count_ = 1;
+    total_ = min_ = max_ = ns;
+    return;
+  }
+  spill_single();
   if (recent_.size() >= kBatch) fold_recent();
+  recent_.push_back(ns);
+}
+
+void Durations::spill_single() {
+  if (!is_single()) return;
+  count_ = 0;
+  recent_.reserve(2);
+  recent_.push_back(std::exchange(total_, 0));
 }
 
 void Durations::merge(const Durations& other) {
   for (const uint64_t ns : other.recent_) add(ns);
-  if (other.buckets_.empty()) return;
+  if (other.is_single()) add(other.total_);
+  if (!other.buckets_) return;
+  spill_single();
   count_ += other.count_;
   total_ += other.total_;
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
   fold_recent();  // which widens the buckets to the new extremes
-  for (size_t at = 0; at < other.buckets_.size(); ++at) {
-    buckets_[other.first_bucket_ - first_bucket_ + at] += other.buckets_[at];
-  }
+  size_t at = other.buckets_->first - buckets_->first;
+  for (const uint64_t count : other.buckets_->counts) buckets_->counts[at++] += count;
 }
 
 void Durations::settle() {
-  if (!buckets_.empty()) {
+  if (buckets_) {
     fold_recent();
     return;
   }
@@ -66,30 +82,33 @@ void Durations::tally_recent() {
 void Durations::fold_recent() {
   tally_recent();
   const size_t first = bucket_of(min_);
-  if (!buckets_.empty()) buckets_.insert(buckets_.begin(), first_bucket_ - first, 0);
-  buckets_.resize(bucket_of(max_) - first + 1);
-  first_bucket_ = first;
+  if (!buckets_) buckets_ = std::make_unique<Buckets>(Buckets{first, {}});
+  std::vector<uint64_t>& counts = buckets_->counts;
+  counts.insert(counts.begin(), std::exchange(buckets_->first, first) - first, 0);
+  counts.resize(bucket_of(max_) - first + 1);
 
   // Two loops: a store to an address that is slow to work out holds up every load after it, on
   // CPUs that are set not to guess.
   for (uint64_t& value : recent_) value = bucket_of(value) - first;
-  for (const uint64_t bucket : recent_) ++buckets_[bucket];
+  for (const uint64_t bucket : recent_) ++counts[bucket];
   recent_.clear();
 }
 
 uint64_t Durations::percentile(unsigned percent) const {
-  if (count_ == 0) return 0;
+  if (count_ <= 1) return total_;
   const uint64_t rank = std::max<uint64_t>((count_ * percent + 99) / 100, 1);
-  if (buckets_.empty()) return recent_[rank - 1];
+  if (!buckets_) return recent_[rank - 1];
+  const std::vector<uint64_t>& counts = buckets_->counts;
   size_t at = 0;
-  for (uint64_t seen = buckets_[0]; seen < rank;) seen += buckets_[++at];
-  const double middle = middle_of(first_bucket_ + at);
+  for (uint64_t seen = counts[0]; seen < rank;) seen += counts[++at];
+  const double middle = middle_of(buckets_->first + at);
   if (middle >= static_cast<double>(max_)) return max_;
   return std::max(static_cast<uint64_t>(middle), min_);
 }
 
 std::vector<uint64_t> Durations::histogram(size_t bins) const {
   if (count_ == 0) return {};
+  if (count_ == 1) return {1};
   // Bins that are narrower than buckets would show gaps where there are none.
   bins = std::clamp<size_t>(bucket_of(max_) - bucket_of(min_), 1, bins);
   std::vector<uint64_t> counts(bins);
@@ -100,8 +119,9 @@ std::vector<uint64_t> Durations::histogram(size_t bins) const {
     return counts[std::min(static_cast<size_t>(place * static_cast<double>(bins)), bins - 1)];
   };
   for (const uint64_t ns : recent_) ++bin_of(static_cast<double>(ns));
-  for (size_t at = 0; at < buckets_.size(); ++at) {
-    if (buckets_[at] != 0) bin_of(middle_of(first_bucket_ + at)) += buckets_[at];
+  for (size_t at = 0; buckets_ && at < buckets_->counts.size(); ++at) {
+    if (const uint64_t count = buckets_->counts[at])
+      bin_of(middle_of(buckets_->first + at)) += count;
   }
   return counts;
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <vector>
 
 namespace furrow::analysis {
@@ -10,14 +11,15 @@ namespace furrow::analysis {
 // A set of durations: exact count, sum and extremes, and percentiles within 0.8%.
 //
 // They are kept as they come, and folded into a histogram by the batch. That is quicker than one by
-// one, and keeps a million names with one range each small.
+// one. A single duration needs nothing from the heap, which keeps a million names small.
 class Durations {
  public:
   void add(uint64_t ns) {
     if (recent_.size() == recent_.capacity()) [[unlikely]] {
-      make_room();
+      add_to_full(ns);
+    } else {
+      recent_.push_back(ns);
     }
-    recent_.push_back(ns);
   }
 
   // Neither may be settled.
@@ -39,7 +41,14 @@ class Durations {
   [[nodiscard]] std::vector<uint64_t> histogram(size_t bins) const;
 
  private:
-  void make_room();
+  struct Buckets {
+    size_t first = 0;
+    std::vector<uint64_t> counts;
+  };
+
+  [[nodiscard]] bool is_single() const { return count_ == 1 && !buckets_; }
+  void add_to_full(uint64_t ns);
+  void spill_single();
   void tally_recent();
   void fold_recent();
 
@@ -48,8 +57,7 @@ class Durations {
   uint64_t total_ = 0;
   uint64_t min_ = std::numeric_limits<uint64_t>::max();
   uint64_t max_ = 0;
-  size_t first_bucket_ = 0;
-  std::vector<uint64_t> buckets_;
+  std::unique_ptr<Buckets> buckets_;  // null until the first batch is folded
 };
 
 }  // namespace furrow::analysis

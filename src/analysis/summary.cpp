@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <string_view>
+#include <span>
 #include <tuple>
 #include <unordered_map>
+
+#include "analysis/summary_nodes.h"
 
 namespace furrow::analysis {
 namespace {
@@ -15,39 +17,11 @@ using trace::Label;
 using trace::Range;
 using trace::Thread;
 
-struct Node : Row {
-  const Node* parent = nullptr;
-  Node* first_child = nullptr;
-  Node* next_sibling = nullptr;
-  Node* merged = nullptr;  // its twin in the whole trace's summary
-};
-
-struct Storage {
-  std::deque<Name> names;
-  std::deque<Node> nodes;
-};
-
 struct Roots {
   const Thread* thread = nullptr;
   Node ranges{};
-  Node marks{};
-  Node counters{};
-};
-
-struct NameKey {
-  std::string_view domain;
-  std::string_view text;
-  std::string_view scope;
-
-  bool operator==(const NameKey&) const = default;
-};
-
-struct KeyHash {
-  template <typename First, typename Second>
-  size_t operator()(const std::pair<First, Second>& pair) const {
-    return std::hash<First>()(pair.first) * 0x9e3779b97f4a7c15 + std::hash<Second>()(pair.second);
-  }
-  size_t operator()(const NameKey& key) const { return (*this)(std::pair(key.text, key.scope)); }
+  Node marks = Node::root_of_instants();
+  Node counters = Node::root_of_instants();
 };
 
 Details& details_of(Row& row) {
@@ -55,20 +29,61 @@ Details& details_of(Row& row) {
   return *row.details;
 }
 
-// Heaviest first, and the same on every run.
-template <typename Weight>
-std::vector<const Node*> children_by(const Node& parent, Weight weight) {
-  std::vector<const Node*> children;
-  for (const Node* child = parent.first_child; child != nullptr; child = child->next_sibling) {
-    children.push_back(child);
+// The children of each node: heaviest first, and the same on every run.
+class Ranking {
+ public:
+  Ranking(const std::deque<Node>& nodes, bool tree) {
+    ranked_.reserve(nodes.size());
+    for (const Node& node : nodes) {
+      const uint64_t ns = tree ? node.durations.total() : node.self_ns;
+      const uint64_t weight = node.is_instant ? node.durations.count() : ns;
+      ranked_.push_back({node.parent, weight, node.name->text, &node});
+    }
+    std::ranges::sort(ranked_, comes_before);
   }
-  std::ranges::sort(children, [&](const Node* left, const Node* right) {
-    if (weight(*left) != weight(*right)) return weight(*left) > weight(*right);
-    return std::tie(left->name->text, left->name->operation->domain, left->name->scope) <
-           std::tie(right->name->text, right->name->operation->domain, right->name->scope);
-  });
-  return children;
-}
+
+  // In pre-order, and without recursion: a tree can be 100,000 deep.
+  [[nodiscard]] std::vector<const Row*> rows_below(const Node& root) const {
+    std::vector<std::span<const Ranked>> pending = {children_of(root)};
+    std::vector<const Row*> rows;
+    rows.reserve(pending[0].size());
+    while (!pending.empty()) {
+      std::span<const Ranked>& siblings = pending.back();
+      if (siblings.empty()) {
+        pending.pop_back();
+        continue;
+      }
+      const Node& node = *siblings.front().node;
+      siblings = siblings.subspan(1);
+      rows.push_back(&node);
+      if (node.has_children) pending.push_back(children_of(node));
+    }
+    return rows;
+  }
+
+ private:
+  // What sorting needs, so that it seldom has to follow the pointer.
+  struct Ranked {
+    const Node* parent;
+    uint64_t weight;
+    std::string_view text;
+    const Node* node;
+  };
+
+  static bool comes_before(const Ranked& left, const Ranked& right) {
+    if (left.parent != right.parent) return std::less()(left.parent, right.parent);
+    if (left.weight != right.weight) return left.weight > right.weight;
+    if (const auto order = left.text <=> right.text; order != 0) return order < 0;
+    return std::tie(left.node->name->operation->domain, left.node->name->scope) <
+           std::tie(right.node->name->operation->domain, right.node->name->scope);
+  }
+
+  [[nodiscard]] std::span<const Ranked> children_of(const Node& parent) const {
+    return std::ranges::equal_range(ranked_, &parent, std::less(), &Ranked::parent);
+  }
+
+  std::vector<Ranked> ranked_;
+};
 
 class Summarizer {
  public:
@@ -122,10 +137,9 @@ class Summarizer {
         (theirs.*root).merged = &(ours.*root);
       }
     }
-    for (Node& theirs : later.storage_->nodes) {  // parents come first
-      const Name& name = *theirs.name;
-      Node& ours =
-          child_of(*theirs.parent->merged, find_name(name.operation, name.text, name.scope));
+    later.nodes_->stop_adding();
+    for (Node& theirs : later.nodes_->all()) {  // parents come first
+      Node& ours = nodes_->child_of(*theirs.parent->merged, nodes_->adopt(*theirs.name));
       theirs.merged = &ours;
       ours.durations.merge(theirs.durations);
       ours.self_ns += theirs.self_ns;
@@ -134,24 +148,27 @@ class Summarizer {
     }
     summary_.unfinished_count += later.summary_.unfinished_count;
     for (const auto& [thread, name, ns] : later.summary_.unfinished) {
-      list_unfinished({thread, &find_name(name->operation, name->text, name->scope), ns});
+      list_unfinished({thread, &nodes_->adopt(*name), ns});
     }
   }
 
   Summary finish() && {
-    for (Node& node : storage_->nodes) node.durations.settle();
+    nodes_->stop_adding();
+    for (Node& node : nodes_->all()) node.durations.settle();
+    const Ranking ranking(nodes_->all(), tree_);
     for (const auto& [key, roots] : groups_) {
-      std::vector<const Row*> ranges = ranges_in_order(roots.ranges);
+      std::vector<const Row*> ranges = ranking.rows_below(roots.ranges);
       uint64_t self_ns = 0;
       for (const Row* row : ranges) self_ns += row->self_ns;
       Group group{roots.thread, table_of(std::move(ranges), summary_.range_count),
-                  table_of(by_count(roots.marks), summary_.mark_count),
-                  table_of(by_count(roots.counters), summary_.counter_value_count), self_ns};
+                  table_of(ranking.rows_below(roots.marks), summary_.mark_count),
+                  table_of(ranking.rows_below(roots.counters), summary_.counter_value_count),
+                  self_ns};
       if (group.ranges.all_rows + group.marks.all_rows + group.counters.all_rows != 0) {
         summary_.groups.push_back(std::move(group));
       }
     }
-    summary_.storage = std::move(storage_);
+    summary_.storage = std::move(nodes_);
     return std::move(summary_);
   }
 
@@ -166,11 +183,6 @@ class Summarizer {
     // After an exec, the later program names the group.
     if (roots.thread == nullptr || roots.thread->index < thread.index) roots.thread = &thread;
     return roots;
-  }
-
-  static std::vector<const Row*> by_count(const Node& root) {
-    const auto nodes = children_by(root, [](const Row& row) { return row.durations.count(); });
-    return {nodes.begin(), nodes.end()};
   }
 
   [[nodiscard]] Table table_of(std::vector<const Row*> rows, uint64_t& event_count) const {
@@ -221,51 +233,12 @@ class Summarizer {
   }
 
   Node& find_node(Node& parent, const Label& label) {
-    const Name& name = label.memo == nullptr ? find_name(label.operation, label.name, label.scope())
-                                             : *static_cast<Node*>(label.memo)->name;
-    Node& node = child_of(parent, name);
+    const Name& name =
+        label.memo == nullptr ? nodes_->name_of(label) : *static_cast<Node*>(label.memo)->name;
+    Node& node = nodes_->child_of(parent, name);
     if (label.tags.size() > (name.scope.empty() ? 0 : 1)) details_of(node).add_tags(label);
     label.memo = &node;
     return node;
-  }
-
-  Node& child_of(Node& parent, const Name& name) {
-    Node*& node = nodes_[{&parent, &name}];
-    if (node == nullptr) {
-      node = &storage_->nodes.emplace_back();
-      node->name = &name;
-      node->parent = &parent;
-      node->depth = parent.name == nullptr ? 0 : parent.depth + 1;
-      node->next_sibling = std::exchange(parent.first_child, node);
-    }
-    return *node;
-  }
-
-  Name& find_name(const std::shared_ptr<const trace::OperationInfo>& operation,
-                  const std::string& text, std::string_view scope) {
-    if (const auto found = names_.find({operation->domain, text, scope}); found != names_.end()) {
-      return *found->second;
-    }
-    Name& name = storage_->names.emplace_back(Name{operation, text, std::string(scope)});
-    names_[{name.operation->domain, name.text, name.scope}] = &name;
-    return name;
-  }
-
-  // Without recursion: a tree can be 100,000 deep.
-  [[nodiscard]] std::vector<const Row*> ranges_in_order(const Node& root) const {
-    const auto weight = [this](const Row& row) {
-      return tree_ ? row.durations.total() : row.self_ns;
-    };
-    std::vector<const Row*> rows;
-    std::vector<const Node*> pending = {&root};
-    while (!pending.empty()) {
-      const Node* node = pending.back();
-      pending.pop_back();
-      if (node != &root) rows.push_back(node);
-      const auto children = children_by(*node, weight);
-      pending.insert(pending.end(), children.rbegin(), children.rend());
-    }
-    return rows;
   }
 
   bool tree_;
@@ -273,11 +246,8 @@ class Summarizer {
   const Thread* thread_ = nullptr;
   Roots* roots_ = nullptr;
   Summary summary_;
-  std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
+  std::shared_ptr<Nodes> nodes_ = std::make_shared<Nodes>();
   std::map<GroupKey, Roots> groups_;
-
-  std::unordered_map<NameKey, Name*, KeyHash> names_;
-  std::unordered_map<std::pair<const Node*, const Name*>, Node*, KeyHash> nodes_;
   std::unordered_map<const Thread*, size_t> unfinished_of_;
 };
 

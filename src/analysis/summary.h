@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/details.h"
@@ -23,9 +23,9 @@ struct SummaryOptions {
 };
 
 struct Name {
-  std::shared_ptr<const trace::OperationInfo> operation;  // of the first event with this name
+  const trace::OperationInfo* operation;  // of the first event with this name
   std::string text;
-  std::string scope;
+  std::string_view scope;
 };
 
 // All ranges, all marks or all values of a counter, of one name in one group.
@@ -34,8 +34,8 @@ struct Row {
   uint64_t self_ns = 0;
   uint64_t unfinished = 0;
   const Name* name = nullptr;
-  size_t depth = 0;                  // in the tree
   std::unique_ptr<Details> details;  // null if there are none
+  uint32_t depth = 0;                // in the tree
 };
 
 struct Table {

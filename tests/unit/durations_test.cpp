@@ -34,6 +34,31 @@ TEST(Durations, SumsAreExactAndPercentilesWithinOnePercent) {
   });
 }
 
+TEST(Durations, MergeAsIfAddedToOne) {
+  for (const uint64_t ours : {0U, 1U, 2U, 500U}) {
+    for (const uint64_t theirs : {0U, 1U, 2U, 500U}) {
+      analysis::Durations merged;
+      analysis::Durations other;
+      analysis::Durations whole;
+      for (uint64_t at = 0; at < ours + theirs; ++at) {
+        (at < ours ? merged : other).add(1000 + at);
+        whole.add(1000 + at);
+      }
+      merged.merge(other);
+      merged.settle();
+      whole.settle();
+      const uint64_t count = ours + theirs;
+      EXPECT_EQ(merged.count(), count);
+      EXPECT_EQ(merged.total(), 1000 * count + count * (count - 1) / 2);
+      EXPECT_EQ(merged.min(), count == 0 ? 0 : 1000);
+      EXPECT_EQ(merged.max(), count == 0 ? 0 : 999 + count);
+      EXPECT_EQ(merged.percentile(50), whole.percentile(50));
+      const std::vector<uint64_t> bins = merged.histogram(8);
+      EXPECT_EQ(std::reduce(bins.begin(), bins.end()), count);
+    }
+  }
+}
+
 TEST(Durations, NoneGiveZeros) {
   analysis::Durations durations;
   durations.settle();
