@@ -316,6 +316,48 @@ TEST(Diff, FindsStems) {
   }
 }
 
+// A team of four that shares 40 ms of work in each of 20 steps.
+Profile team_profile(uint64_t longest_ms) {
+  constexpr uint64_t kMilli = 1'000'000;
+  ScratchTrace scratch;
+  scratch.stream.run({"made-up"}, "here", 0, 0);
+  const uint64_t step_ns = longest_ms * kMilli;
+  for (uint32_t tid = 1; tid <= 4; ++tid) {
+    trace::ThreadWriter::Name team(operation("implicit_task"), "team");
+    trace::ThreadWriter::Name loop(operation("work"), "loop");
+    trace::ThreadWriter::Name wait(operation("sync_region_wait"), "wait");
+    trace::ThreadWriter writer(scratch.stream, {1, tid, 1, tid});
+    const uint64_t work_ns = tid == 2 ? step_ns : (40 * kMilli - step_ns) / 3;
+    for (uint64_t now = 0; now < 20 * step_ns; now += step_ns) {
+      writer.begin(team, now, {});
+      writer.begin(loop, now, {});
+      writer.end(stack_of(Domain::kOpenMp), now + work_ns);
+      writer.begin(wait, now + work_ns, {});
+      writer.end(stack_of(Domain::kOpenMp), now + step_ns);
+      writer.end(stack_of(Domain::kOpenMp), now + step_ns);
+    }
+    writer.flush();
+  }
+  scratch.stream.clock({0, 0}, {20 * step_ns + 1, 20 * step_ns + 1});
+  scratch.stream.end({}, 20 * step_ns);
+  scratch.stream.flush();
+  trace::Trace trace(scratch.folder);
+  return profile_of(trace);
+}
+
+TEST(Diff, SeesTheSameWorkSharedLessEvenly) {
+  const Comparison worse = compare(team_profile(10), team_profile(16));
+  EXPECT_EQ(worse.verdict, Verdict::kSlower);
+  EXPECT_NEAR(worse.run.percent(), 60, 0.1);
+  EXPECT_THAT(changes(worse), ::testing::UnorderedElementsAre(">team", ">wait"));
+  EXPECT_FALSE(passes(worse));
+
+  const Comparison mended = compare(team_profile(16), team_profile(10));
+  EXPECT_EQ(mended.verdict, Verdict::kFaster);
+  EXPECT_NEAR(mended.run.ns(), -120 * kMs, 0.1 * kMs);
+  EXPECT_TRUE(passes(mended));
+}
+
 TEST(Diff, FollowsRegionsThatMoved) {
   const auto with_lines = [](std::vector<int> old_lines, std::vector<int> new_lines) {
     return changes(compared([&](Script& run, bool after) {

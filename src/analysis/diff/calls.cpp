@@ -8,17 +8,23 @@
 namespace furrow::analysis::diff {
 
 void Calls::keep(const Call& call) {
-  sample_.push_back(call);
-  if (sample_.size() == 2 * kSampleSize) thin_out();
+  if (only_.total_ns == kNoCall) {
+    only_ = call;
+    return;
+  }
+  if (!several_) several_ = std::make_unique<std::vector<Call>>(1, only_);
+  several_->push_back(call);
+  if (several_->size() == 2 * kSampleSize) thin_out();
 }
 
 void Calls::thin_out() {
-  if (sample_.size() <= kSampleSize) return;
-  std::ranges::nth_element(sample_, sample_.begin() + kSampleSize - 1, {}, [](const Call& call) {
-    return std::tuple(lot_of(call.start_ns), call.total_ns, call.self_ns);
+  std::vector<Call>& calls = *several_;
+  if (calls.size() <= kSampleSize) return;
+  std::ranges::nth_element(calls, calls.begin() + kSampleSize - 1, {}, [](const Call& call) {
+    return std::tuple(lot_of(call.start_ns), call.total_ns, call.self_ns, uint64_t{call.thread});
   });
-  sample_.resize(kSampleSize);
-  highest_lot_ = lot_of(sample_.back().start_ns);
+  calls.resize(kSampleSize);
+  highest_lot_ = lot_of(calls.back().start_ns);
 }
 
 void Calls::merge(const Calls& other) {
@@ -26,16 +32,22 @@ void Calls::merge(const Calls& other) {
   threads_ |= other.threads_;
   self_ = {self_.ns + other.self_.ns, self_.squares + other.self_.squares};
   total_ = {total_.ns + other.total_.ns, total_.squares + other.total_.squares};
-  for (const Call& call : other.sample_) {
+  for (const Call& call : other.sample()) {
     if (lot_of(call.start_ns) <= highest_lot_) keep(call);
   }
 }
 
 void Calls::settle() {
+  if (!several_) return;
   thin_out();
-  std::ranges::sort(sample_, {}, [](const Call& call) {
-    return std::tuple(call.start_ns, call.total_ns, call.self_ns);
+  std::ranges::sort(*several_, {}, [](const Call& call) {
+    return std::tuple(uint64_t{call.start_ns}, call.total_ns, call.self_ns, uint64_t{call.thread});
   });
+}
+
+std::span<const Calls::Call> Calls::sample() const {
+  if (several_) return *several_;
+  return {&only_, only_.total_ns == kNoCall ? 0U : 1U};
 }
 
 double Calls::threads() const {

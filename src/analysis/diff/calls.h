@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
 namespace furrow::analysis::diff {
@@ -13,7 +15,8 @@ class Calls {
   static constexpr size_t kSampleSize = 1024;
 
   struct Call {
-    uint64_t start_ns;
+    uint64_t start_ns : 56;  // wraps after two years
+    uint64_t thread : 8;     // its index, wrapped too
     float self_ns;
     float total_ns;
   };
@@ -34,7 +37,8 @@ class Calls {
     self_.add(self_ns);
     total_.add(total_ns);
     if (lot_of(start_ns) <= highest_lot_) {
-      keep({start_ns, static_cast<float>(self_ns), static_cast<float>(total_ns)});
+      keep({start_ns & kStartMask, thread & 0xff, static_cast<float>(self_ns),
+            static_cast<float>(total_ns)});
     }
   }
 
@@ -45,14 +49,17 @@ class Calls {
   [[nodiscard]] uint64_t count() const { return count_; }
   [[nodiscard]] const Sums& self() const { return self_; }
   [[nodiscard]] const Sums& total() const { return total_; }
-  [[nodiscard]] const std::vector<Call>& sample() const { return sample_; }  // in order of time
-  [[nodiscard]] double threads() const;  // that made the calls; infinite from 64 on
+  [[nodiscard]] std::span<const Call> sample() const;  // in order of time
+  [[nodiscard]] double threads() const;                // that made the calls; infinite from 64 on
 
  private:
+  static constexpr uint64_t kStartMask = (uint64_t{1} << 56) - 1;
+  static constexpr float kNoCall = -1;
+
   // The sample is the calls with the lowest lots. Every nth call would fall in step with a program
   // that repeats itself.
   static uint64_t lot_of(uint64_t start_ns) {
-    const uint64_t mixed = start_ns * 0x9e3779b97f4a7c15;
+    const uint64_t mixed = (start_ns & kStartMask) * 0x9e3779b97f4a7c15;
     return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
   }
 
@@ -64,7 +71,9 @@ class Calls {
   Sums self_;
   Sums total_;
   uint64_t highest_lot_ = ~uint64_t{0};
-  std::vector<Call> sample_;
+  // The sample. One call needs nothing from the heap, which keeps a million names small.
+  Call only_{0, 0, 0, kNoCall};
+  std::unique_ptr<std::vector<Call>> several_;
 };
 
 }  // namespace furrow::analysis::diff

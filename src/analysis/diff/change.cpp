@@ -1,6 +1,7 @@
 #include "analysis/diff/change.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -62,6 +63,30 @@ Delay delay_in(std::span<const double> times, double count, double sum) {
   return {quick, std::min(sum - quick, kMostStretch * quick)};
 }
 
+// A thread whose calls are all longer by the same has more to do, and was not held up. Gives each
+// call the time that it would take if the threads had even shares.
+void even_out_threads(Times& times, std::span<const Calls::Call> sample) {
+  constexpr size_t kFewestOfThread = 8;
+  constexpr double kLeastGap = 1.15;
+  constexpr double kMostSpreadOfGap = 0.2;
+  std::map<uint64_t, Times> by_thread;
+  for (size_t at = 0; at < times.size(); ++at) by_thread[sample[at].thread].push_back(times[at]);
+
+  const double quickest = quantile(times, 0.05);
+  std::map<uint64_t, double> levels;
+  double sum = 0;
+  for (const auto& [thread, own] : by_thread) {
+    const double quick = quantile(own, 0.05);
+    const bool stands_apart =
+        own.size() >= kFewestOfThread && quick > kLeastGap * quickest &&
+        quantile(own, 0.5) - quick < kMostSpreadOfGap * std::min(quick - quickest, quickest);
+    levels[thread] = stands_apart ? quick / quickest : 1;
+    sum += levels[thread] * static_cast<double>(own.size());
+  }
+  const double mean_level = sum / static_cast<double>(times.size());
+  for (size_t at = 0; at < times.size(); ++at) times[at] *= mean_level / levels[sample[at].thread];
+}
+
 // One of a range's two times in one run.
 struct Series {
   Series(const Calls& calls, Time time) : count(static_cast<double>(calls.count())) {
@@ -72,6 +97,7 @@ struct Series {
     for (const Calls::Call& call : calls.sample()) {
       times.push_back(std::max(time == Time::kSelf ? call.self_ns : call.total_ns, 1.0F));
     }
+    if (calls.threads() > 1) even_out_threads(times, calls.sample());
   }
 
   [[nodiscard]] double mean() const { return std::max(sum / count, 1.0); }

@@ -145,6 +145,7 @@ class Judge {
       run.by_count_ns += std::clamp(unmatched_ns + rest.ns(), std::min(unmatched_ns, 0.0),
                                     std::max(unmatched_ns, 0.0));
     }
+    run.by_call_ns += change_by_waiting(run.ns());
     run.base_ns += rest.base_ns;
     run.noise_ns = std::max(
         {kRunToRun * run.base_ns, kRunToRun * run.base_ns / 2 + doubt_ns, noise_ns, kLeastNs});
@@ -154,6 +155,23 @@ class Judge {
   }
 
  private:
+  // The same work takes longer if it is shared less evenly. Waits are too noisy to tell that alone,
+  // so they count as far as the teams around them changed too, and the work does not explain that.
+  [[nodiscard]] double change_by_waiting(double by_work_ns) const {
+    double waits_ns = 0;
+    double teams_ns = 0;
+    for (const RangeChange& range : comparison_.ranges) {
+      const Kind& kind = *range.entry().kind;
+      if (kind.is_wait) {
+        waits_ns += (self_ns_of(range.after) - self_ns_of(range.before)) / width_of(range);
+      } else if (kind.is_member && range.is_matched() && range.total.is_beyond_noise()) {
+        teams_ns += range.total.ns() / width_of(range);
+      }
+    }
+    const auto [least, most] = std::minmax({waits_ns, teams_ns, teams_ns - by_work_ns});
+    return std::clamp(0.0, least, most);  // the smallest of them, if they agree in sign
+  }
+
   [[nodiscard]] double width_of(const RangeChange& range) const {
     return width_in(range.after != nullptr ? comparison_.after : comparison_.before, range.entry());
   }

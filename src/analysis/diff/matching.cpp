@@ -99,6 +99,7 @@ std::vector<Pair> match(Profile& before, Profile& after) {
   Family old_rest = old_members;
   Family new_rest = new_members;
   std::vector<Pair> pairs;
+  pairs.reserve(old_members.size() + new_members.size());
   while (!old_rest.empty() || !new_rest.empty()) {
     const bool old_is_next =
         new_rest.empty() || (!old_rest.empty() && old_rest[0].family() < new_rest[0].family());

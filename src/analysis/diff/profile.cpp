@@ -1,11 +1,13 @@
 #include "analysis/diff/profile.h"
 
+#include <bit>
 #include <map>
 #include <memory>
 #include <tuple>
 #include <unordered_map>
 
 #include "analysis/diff/names.h"
+#include "analysis/hash_index.h"
 #include "analysis/roles.h"
 #include "trace/pass.h"
 
@@ -51,6 +53,12 @@ class Profiler {
   }
 
   void merge(Profiler& later) {
+    if (profile_.entries.empty()) {  // spares a second copy of every name
+      std::swap(profile_.kinds, later.profile_.kinds);
+      std::swap(profile_.entries, later.profile_.entries);
+      std::swap(index_, later.index_);
+      std::swap(names_of_stem_, later.names_of_stem_);
+    }
     const auto ours = [this](const Entry& theirs) {
       return &find_entry(*profile_.kinds.insert(*theirs.kind).first, theirs.name);
     };
@@ -91,10 +99,9 @@ class Profiler {
     uint64_t total_ns;
   };
 
-  struct Names {
-    std::unordered_map<std::string_view, Entry*> entries;
-    std::unordered_map<std::string, size_t> count_of_stem;
-  };
+  static uint64_t hash_of(const Kind& kind, const std::string& name) {
+    return HashIndex::combine(std::bit_cast<uintptr_t>(&kind), std::hash<std::string>()(name));
+  }
 
   uint64_t& busy_ns_of(size_t thread) {
     if (last_busy_ == nullptr || last_busy_->first != thread) [[unlikely]] {
@@ -111,31 +118,32 @@ class Profiler {
   }
 
   [[gnu::noinline]] void learn(const trace::Label& label) {
-    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation)};
+    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation),
+                    role_of(*label.operation) == Role::kMember};
     label.memo = &find_entry(*profile_.kinds.insert(kind).first, label.name);
   }
 
   Entry& find_entry(const Kind& kind, std::string name) {
-    Names& names = names_[&kind];
-    auto found = names.entries.find(name);
-    if (found == names.entries.end()) {
+    std::deque<Entry>& entries = profile_.entries;
+    const auto matches = [&](size_t at) {
+      return entries[at].kind == &kind && entries[at].name == name;
+    };
+    if (!index_.contains(hash_of(kind, name), matches)) {
       Stem stem = stem_of(name);
       if (!stem.is_site && stem.text != name &&
-          ++names.count_of_stem[stem.text] > kMostNamesOfStem) {
+          ++names_of_stem_[hash_of(kind, stem.text)] > kMostNamesOfStem) {
         name = std::move(stem.text);
-        found = names.entries.find(name);
       }
     }
-    if (found != names.entries.end()) return *found->second;
-    Entry& entry = profile_.entries.emplace_back(Entry{&kind, std::move(name)});
-    names.entries[entry.name] = &entry;
-    return entry;
+    const size_t at = index_.find_or_add(hash_of(kind, name), entries.size(), matches);
+    return at < entries.size() ? entries[at] : entries.emplace_back(Entry{&kind, std::move(name)});
   }
 
   uint64_t from_ns_;
   Profile profile_;
-  std::unordered_map<const Kind*, Names> names_;
-  std::map<size_t, uint64_t> busy_ns_;  // by thread
+  HashIndex index_;                                     // of the profile's entries
+  std::unordered_map<uint64_t, size_t> names_of_stem_;  // by the hash of kind and stem
+  std::map<size_t, uint64_t> busy_ns_;                  // by thread
   std::pair<const size_t, uint64_t>* last_busy_ = nullptr;
   std::vector<Piece> resumed_;
   std::vector<Piece> suspended_;

@@ -19,6 +19,7 @@ struct Kind {
   std::string domain;
   std::string scope;
   bool is_wait = false;
+  bool is_member = false;  // all that one thread does in a team
 
   auto operator<=>(const Kind&) const = default;
 };
