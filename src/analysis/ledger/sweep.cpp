@@ -16,20 +16,35 @@ uint64_t order_of(const Change& change) {
   return 2 * change.ns + (change.type == Change::Type::kPassed ? 1 : 0);
 }
 
+// A lane's next change. The greatest is the earliest.
+struct Head {
+  uint64_t order;
+  size_t lane;
+
+  bool operator<(const Head& other) const {
+    return order != other.order ? order > other.order : lane > other.lane;
+  }
+};
+
+// Half the work of std::push_heap followed by std::pop_heap. `head` must be less than the top.
+Head exchange_top(std::vector<Head>& heap, Head head) {
+  const Head top = heap.front();
+  size_t at = 0;
+  for (size_t child = 1; child < heap.size(); child = 2 * at + 1) {
+    if (child + 1 < heap.size() && heap[child] < heap[child + 1]) ++child;
+    if (heap[child] < head) break;
+    heap[std::exchange(at, child)] = heap[child];
+  }
+  heap[at] = head;
+  return top;
+}
+
 uint64_t rounded(double ns) { return static_cast<uint64_t>(static_cast<int64_t>(ns + 0.5)); }
 
 }  // namespace
 
 void Sweep::advance_to(uint64_t ns) {
   const uint64_t limit = 2 * std::min(ns, trace::Window::kForever / 2);
-  struct Head {
-    uint64_t order;
-    size_t lane;
-
-    bool operator<(const Head& other) const {
-      return order != other.order ? order > other.order : lane > other.lane;
-    }
-  };
   std::vector<Head> heads;
   heads.reserve(waiting_.size());
   for (const Lane* lane : waiting_)
@@ -38,18 +53,14 @@ void Sweep::advance_to(uint64_t ns) {
 
   while (!heads.empty() && heads.front().order < limit) {
     std::pop_heap(heads.begin(), heads.end());
-    Lane& lane = *waiting_[heads.back().lane];
-    // All that this thread does before any other does something.
-    const uint64_t until = heads.size() == 1 ? limit - 1 : std::min(limit - 1, heads.front().order);
-    const std::vector<Change>& changes = lane.changes_;
-    do {
-      apply(lane, changes[lane.next_++]);
-    } while (lane.next_ < changes.size() && order_of(changes[lane.next_]) <= until);
-    if (lane.next_ == changes.size()) {
-      heads.pop_back();
-    } else {
-      heads.back().order = order_of(changes[lane.next_]);
-      std::push_heap(heads.begin(), heads.end());
+    Head head = heads.back();
+    heads.pop_back();
+    while (head.order < limit) {
+      Lane& lane = *waiting_[head.lane];
+      apply(lane, lane.changes_[lane.next_++]);
+      if (lane.next_ == lane.changes_.size()) break;
+      head.order = order_of(lane.changes_[lane.next_]);
+      if (!heads.empty() && head.order > heads.front().order) head = exchange_top(heads, head);
     }
   }
 
@@ -61,7 +72,7 @@ void Sweep::advance_to(uint64_t ns) {
   });
 }
 
-void Sweep::apply(Lane& lane, const Change& change) {
+[[gnu::flatten]] void Sweep::apply(Lane& lane, const Change& change) {
   using enum Change::Type;
   uint64_t now = window_.clamp(change.ns);
   if (lane.team_ != nullptr) {

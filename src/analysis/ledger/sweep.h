@@ -27,7 +27,6 @@ struct Change {
     kJoin,    // as number `member` of `size`
     kPassed,  // the barrier that it was at
     kTaskDone,
-
   };
 
   uint64_t ns;
