@@ -56,6 +56,19 @@ def test_its_mended_twin_has_no_finding(furrow, faults, kind):
     assert diagnose(furrow, "--threshold=0%")["findings"] != []
 
 
+@pytest.mark.parametrize("family", ["llvm"])
+def test_a_filter_that_hides_the_findings_says_so(furrow, faults):
+    furrow.record(faults, "load_imbalance")
+    assert "none lies at a chosen name" in furrow("diagnose", "trace", "--name=absent").stdout
+
+
+@pytest.mark.parametrize("family", ["llvm"])
+def test_a_team_that_began_unrecorded_is_pointed_out(furrow, build, family):
+    program = build("late_resume.c", "-fopenmp", *build.roctx, family=family)
+    furrow("record", "-o", "trace", "--paused", "--", program)
+    assert "team began while recording was off" in diagnose(furrow)["caveats"][0]
+
+
 def test_with_no_team_ranges_count_as_work(furrow):
     furrow.play("push a pop")
     diagnosis = diagnose(furrow)

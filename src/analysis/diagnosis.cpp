@@ -39,13 +39,27 @@ Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
   return overhead;
 }
 
+// Outside any team that the trace shows.
+bool has_lone_barrier(const Ledger& ledger) {
+  return std::ranges::any_of(ledger.threads, [](const auto& thread) {
+    return std::ranges::any_of(thread.second.solo, [](const auto& solo) {
+      return solo.second.place->role == Role::kBarrierWait;
+    });
+  });
+}
+
 std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& ledger,
                                     const Diagnosis& diagnosis, const DiagnosisOptions& options) {
   std::vector<std::string> caveats;
   const auto add_if = [&caveats](bool holds, std::string sentence) {
     if (holds) caveats.push_back(std::move(sentence));
   };
-  add_if(diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1 &&
+  const bool missed_team =
+      diagnosis.basis == Basis::kRanges && has_holes(trace) && has_lone_barrier(ledger);
+  add_if(missed_team,
+         "The OpenMP team began while recording was off, so its waits pass for work. Record from "
+         "the start, and choose the time with --from.");
+  add_if(!missed_team && diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1 &&
              diagnosis.devices.empty(),
          "No OpenMP team ran, and nothing else tells work from waiting. So time inside any range "
          "counts as work.");

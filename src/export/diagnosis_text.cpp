@@ -38,14 +38,16 @@ class DiagnosisText {
     out_.append(prefix).append(printable(shortened(text, 500))).append(1, '\n');
   }
 
+  [[nodiscard]] std::string_view why_none() const {
+    if (diagnosis_.basis != Basis::kRuntime && diagnosis_.devices.empty())
+      return "they come from how a team's threads wait, and this trace shows no team's start.";
+    if (trace_.filter.chooses_names())
+      return "none lies at a chosen name. Without the filter there may be some.";
+    return "no one cause loses much of the time. --threshold 0 shows the small ones.";
+  }
+
   void write_findings() {
-    if (diagnosis_.findings.empty()) {
-      line("\n",
-           diagnosis_.basis == Basis::kRuntime || !diagnosis_.devices.empty()
-               ? "No findings: no one cause loses much of the time. --threshold 0 shows the small "
-                 "ones."
-               : "No findings: they come from how threads wait, and this trace shows no waits.");
-    }
+    if (diagnosis_.findings.empty()) line("\nNo findings: ", why_none());
     size_t rank = 0;
     for (const Finding& finding : diagnosis_.findings) {
       line("\n", fmt::format("{}. {}: {} lost, {} of the run", ++rank, finding.title,

@@ -293,6 +293,25 @@ TEST(Diagnosis, FindsTheStepOfAProgramWithNoAnnotations) {
   EXPECT_THAT(step.remarks, ::testing::Contains(HasSubstr("a multiple of 20 steps apart")));
 }
 
+TEST(Diagnosis, CountsEveryStepWhicheverThreadRunsItsSingle) {
+  TeamScript script(2);
+  script.parallel("f", 2, [&] {
+    for (size_t step = 0; step < 21; ++step) {
+      script.inside(step % 2, kSingle, "single @ s", [&] { script.work(step % 2, 9 * kMilli); });
+      script.barrier("b");
+    }
+  });
+  const analysis::Step step = script.diagnose().step.value();
+  EXPECT_EQ(step.count, 20);
+  EXPECT_EQ(step.median_ns, 9 * kMilli);
+}
+
+TEST(Diagnosis, SuspectsAMasterBlockWhenOnlyThreadZeroIsLate) {
+  TeamScript script(2);
+  script.parallel("f", {9 * kMilli, kMilli});
+  EXPECT_THAT(script.diagnose().findings.at(0).advice, HasSubstr("`master`"));
+}
+
 TEST(Diagnosis, BooksAllLostTimeOnceHoweverTheTraceIsDivided) {
   holds([](uint64_t seed) {
     std::mt19937_64 random(seed);

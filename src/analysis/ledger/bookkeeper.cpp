@@ -5,9 +5,10 @@
 namespace furrow::analysis {
 namespace {
 
+// Not a `single`, which falls to another thread each time.
 bool can_be_step(Role role) {
   return role == Role::kAnnotation || role == Role::kTeam || role == Role::kWorkshare ||
-         role == Role::kAlone || role == Role::kSync;
+         role == Role::kSync;
 }
 
 uint16_t as_team_size(uint64_t size) {

@@ -32,9 +32,10 @@ Suspect suspect_grain(const Place& place, const RegionAccount& region) {
           : fmt::format("It runs {} with {}, and a thread works for only {} between two of those.",
                         counted(region.count, "time"), counted(region.barriers, "barrier"), grain));
   suspect.evidence.push_back(
-      fmt::format("Of its {}, {} goes to starting, waking and joining threads.",
-                  readable_duration(region.total_ns),
-                  readable_share(ratio(suspect.loss.thread_ns, region.capacity_ns))));
+      fmt::format("Of its {}, {} goes to {}.", readable_duration(region.total_ns),
+                  readable_share(ratio(suspect.loss.thread_ns, region.capacity_ns)),
+                  region.is_grain_a_task() ? "handing out tasks and waiting for them"
+                                           : "starting, waking and joining threads"));
   return suspect;
 }
 

@@ -60,6 +60,10 @@ Suspect suspect_barrier(const Place& place, const Place& region_place, const Reg
     suspect.advice =
         "Try schedule(dynamic), and see that each thread has a core of "
         "its own (OMP_PROC_BIND).";
+  } else if (late == std::vector<size_t>{0}) {  // GCC's code does not report a `master` block
+    suspect.advice =
+        "Share out what thread 0 does alone, as in a `master` block, or give it less of the loop "
+        "with schedule(dynamic).";
   } else {
     suspect.advice =
         "Give the late threads less of the work, by hand or with schedule(dynamic) or "
