@@ -29,13 +29,15 @@ void Layer::add(const Layer& later) {
   }
 }
 
-void Layer::add(Rows& rows, size_t row, Box box) {
+void Layer::add(Rows& rows, size_t row, const Box& box) {
   if (row >= rows.size()) rows.resize(row + 1);
-  if (!rows[row].empty() && absorb(rows[row].back(), box, resolution_ns_)) return;
+  Row& boxes = rows[row];
+  if (!boxes.empty() && absorb(boxes.back(), box, resolution_ns_)) return;
   // Only around a lost chunk can a range seem to start before the last one ended.
-  if (!rows[row].empty()) box.start_ns = std::max(box.start_ns, rows[row].back().end_ns);
-  box.end_ns = std::max(box.end_ns, box.start_ns);
-  rows[row].push_back(box);
+  const uint64_t start_ns = std::max(box.start_ns, boxes.empty() ? 0 : boxes.back().end_ns);
+  Box& added = boxes.emplace_back(box);
+  added.start_ns = start_ns;
+  added.end_ns = std::max(box.end_ns, start_ns);
   ++size_;
   while (size_ > budget_ && resolution_ns_ < kCoarsestNs) coarsen_to(coarser(resolution_ns_));
 }

@@ -80,7 +80,7 @@ class Layer {
   [[nodiscard]] const Rows& rows_of(size_t thread) const;
 
   // Each row's boxes must come in order.
-  void add(Rows& rows, size_t row, Box box);
+  void add(Rows& rows, size_t row, const Box& box);
 
   // Adds what came later.
   void add(const Layer& later);

@@ -57,12 +57,12 @@ class NestedRows {
   }
 
   [[gnu::noinline]] void flush(size_t row) {
-    const Box box = std::exchange(latest_[row], kNoBox);
-    if (box.count != 0) layer_.add(layer_.rows_of(thread_), row, box);
+    if (latest_[row].count != 0) layer_.add(layer_.rows_of(thread_), row, latest_[row]);
   }
 
   void flush() {
     for (size_t row = 0; row < latest_.size(); ++row) flush(row);
+    latest_.fill(kNoBox);
   }
 
   Layer layer_;
