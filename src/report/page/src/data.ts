@@ -90,7 +90,14 @@ export interface Diagnosis {
   /** Longest first. */
   regions: (Efficiency & { name: string; count: number; total_ns: number })[];
   /** Shares of the time from each one's first work to its last. */
-  devices: { name: string; pid: number; total_ns: number; kernels: number; copies: number; idle: number }[];
+  devices: {
+    name: string;
+    pid: number;
+    total_ns: number;
+    kernels: number;
+    copies: number;
+    idle: number;
+  }[];
   /** Largest first. */
   findings: Finding[];
   step: Step | null;

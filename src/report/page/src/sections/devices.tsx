@@ -37,7 +37,10 @@ export function Devices() {
                 {SHARES.map(({ field }) => (
                   <td key={field}>
                     <span class="metered">
-                      <Meter fraction={device[field]} warn={field !== "kernels" && device[field] > MOST_WASTED} />
+                      <Meter
+                        fraction={device[field]}
+                        warn={field !== "kernels" && device[field] > MOST_WASTED}
+                      />
                       {percent(device[field])}
                     </span>
                   </td>

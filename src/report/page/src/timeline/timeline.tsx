@@ -30,7 +30,13 @@ function LaneLabel({ lane }: { lane: Lane }) {
     <button
       class={`lane ${lane.isHeading ? "heading" : "thread"} ${pointedAt ? "pointed-at" : ""}`}
       style={{ top: AXIS_HEIGHT + lane.top, height: lane.height }}
-      title={lane.isHeading ? `${text}, process ${id}, ${size}` : isTrack ? text : `${text}, thread ${id}`}
+      title={
+        lane.isHeading
+          ? `${text}, process ${id}, ${size}`
+          : isTrack
+            ? text
+            : `${text}, thread ${id}`
+      }
       tabIndex={-1}
       aria-expanded={!lane.folded}
       onClick={() => (lane.isHeading ? toggleProcess : toggleThread)(lane.thread)}
