@@ -128,6 +128,9 @@ def test_the_sdk_exports_its_functions_and_no_others(abi, build):
     symbols = run(need("nm"), "-Dj", "--defined-only", build.rocm / "lib/librocprofiler-sdk.so")
     in_no_header = {
         "rocprofiler_set_api_table",
+        "rocprofiler_furrow_hsa_load",
+        "rocprofiler_furrow_hsa_unload",
+        "rocprofiler_furrow_redirect_runtimes",
         "rocprofiler_furrow_start_tools",
         "ompt_start_tool",
     }

@@ -339,18 +339,6 @@ def test_examples(furrow, build, example, expected):
     assert re.search(expected, done.stderr)
 
 
-def test_hips_headers_come_with_the_sdks_where_there_are_any(furrow, build):
-    Path("hip").mkdir()
-    Path("hip/hip_runtime.h").write_text("typedef struct ihipStream_t* hipStream_t;")
-    Path("hip/hip_runtime_api.h").write_text("typedef int hipError_t;")
-    Path("hip/hip_version.h").touch()
-    check = ["gcc", "-fsyntax-only", "-xc", "-", f"-I{build.rocm}/include"]
-    check += ["-include", "rocprofiler-sdk/rocprofiler.h"]
-    run(*check, "-D__HIP_PLATFORM_AMD__", input="hipStream_t stream;")
-    run(*check, "-I.", input="hipStream_t stream; float hipError_t;")
-    run(*check, "-I.", "-D__HIP_PLATFORM_AMD__", input="hipStream_t stream; hipError_t error;")
-
-
 def test_one_target_can_have_another_compiler(furrow, build):
     need("clang++-19")
     Path("which.cpp").write_text("int main() {\n#ifdef __clang__\nreturn 7;\n#endif\n}\n")

@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "launch/installation.h"
+#include "model/amd_runtimes.h"
+
 namespace furrow::launch {
 namespace {
 
@@ -56,6 +58,37 @@ const char* rival_in(const Injection& injection) {
   return is_rival ? value : nullptr;
 }
 
+// The library to which rocprofiler-register hands the runtimes' tables.
+constexpr const char* kRegisterVariable = "ROCPROFILER_REGISTER_LIBRARY";
+
+bool records_amd(const ring::Settings& settings) {
+  return std::ranges::any_of(std::array{Domain::kHsa, Domain::kHip, Domain::kRccl, Domain::kKernel,
+                                        Domain::kCopy, Domain::kAlloc},
+                             [&](Domain domain) { return settings.records(domain); });
+}
+
+// Null unless the user has named a library that is not Furrow's, which then stays.
+const char* rival_for_amd() {
+  const char* value = std::getenv(kRegisterVariable);
+  if (value == nullptr || *value == '\0') return nullptr;
+  const std::filesystem::path library(value);
+  std::error_code ignored;
+  const bool is_own =
+      library.filename() == kEntranceLibrary ||
+      std::filesystem::equivalent(library.parent_path(), rocm_path() / "lib", ignored);
+  return is_own ? nullptr : value;
+}
+
+void lead_amd_runtimes_to_furrow(Environment& environment) {
+  const std::string entrance = amd_entrance_library().string();
+  environment.set(kHsaToolsVariable, hsa_tools_with(entrance, environment.get(kHsaToolsVariable)));
+  if (rival_for_amd() != nullptr) return;
+  environment.set(kRegisterVariable, entrance);
+  // Or else HSA, once it has registered, would leave out the user's own tools.
+  constexpr const char* kOlderTools = "HSA_TOOLS_ROCPROFILER_V1_TOOLS";
+  if (std::getenv(kOlderTools) == nullptr) environment.set(kOlderTools, "1");
+}
+
 }  // namespace
 
 std::vector<std::string> obstacles_in_environment(const ring::Settings& settings) {
@@ -70,6 +103,12 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
     obstacles.push_back(
         fmt::format("{} is not recorded, because {} gives it to {}; unset that to record it",
                     name_of(injection.domain), injection.variable, rival));
+  }
+  if (const char* rival = rival_for_amd(); rival != nullptr && records_amd(settings)) {
+    obstacles.push_back(
+        fmt::format("AMD's runtimes from ROCm 6.2 on are not recorded, because {} gives them to "
+                    "{}; unset that to record them",
+                    kRegisterVariable, rival));
   }
   return obstacles;
 }
@@ -102,6 +141,7 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
       environment.set(injection.variable, library.string());
     }
   }
+  if (records_amd(settings)) lead_amd_runtimes_to_furrow(environment);
   environment.append("PYTHONPATH", python_path());
 
   // GCC's AddressSanitizer stops a program in which any other library comes first.

@@ -1,5 +1,7 @@
 #include "launch/installation.h"
 
+#include "model/amd_runtimes.h"
+
 namespace furrow::launch {
 
 std::filesystem::path install_prefix() {
@@ -7,6 +9,9 @@ std::filesystem::path install_prefix() {
 }
 
 std::filesystem::path preload_library() { return install_prefix() / FURROW_PRELOAD_LIBRARY; }
+std::filesystem::path amd_entrance_library() {
+  return preload_library().replace_filename(kEntranceLibrary);
+}
 std::filesystem::path python_path() { return rocm_path() / "lib/python"; }
 std::filesystem::path fortran_module() { return rocm_path() / "include/roctx.f90"; }
 std::filesystem::path rocm_path() { return install_prefix() / FURROW_ROCM_DIR; }

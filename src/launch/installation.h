@@ -7,6 +7,7 @@ namespace furrow::launch {
 
 std::filesystem::path install_prefix();
 std::filesystem::path preload_library();
+std::filesystem::path amd_entrance_library();
 std::filesystem::path rocm_path();
 std::filesystem::path python_path();
 std::filesystem::path fortran_module();

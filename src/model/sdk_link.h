@@ -12,6 +12,13 @@ extern "C" {
 int rocprofiler_set_api_table(const char* name, uint64_t version, uint64_t instance, void** tables,
                               uint64_t table_count);
 
+// In the SDK. The HSA runtime has started, with this `HsaApiTable`, or is shutting down.
+void rocprofiler_furrow_hsa_load(void* tables);
+void rocprofiler_furrow_hsa_unload();
+
+// In the SDK. HIP or RCCL has been loaded, and the loader is running constructors.
+void rocprofiler_furrow_redirect_runtimes();
+
 // In the SDK and the preloaded library. An OpenMP runtime calls the first that it finds.
 ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor);
 

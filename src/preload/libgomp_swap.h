@@ -9,9 +9,11 @@
 #include <cstddef>
 #include <span>
 
-#include "preload/loaded_object.h"
+#include "probe/loaded_object.h"
 
 namespace furrow::preload {
+
+using probe::LoadedObject;
 
 // `objects` is all that is loaded. The last `fresh` of them have not run any code yet.
 void swap_libgomp(std::span<const LoadedObject> objects, size_t fresh);

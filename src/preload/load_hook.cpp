@@ -5,13 +5,17 @@
 // LD_AUDIT, under which libraries with much static TLS (jemalloc, the sanitizers) fail to load.
 #include <link.h>
 
+#include <algorithm>
 #include <atomic>
 #include <new>
 
+#include "model/amd_runtimes.h"
+#include "model/sdk_link.h"
 #include "preload/libgomp_swap.h"
 #include "probe/gate.h"
 #include "probe/libomp_alias.h"
 #include "probe/modules.h"
+#include "probe/sdk_file.h"
 #include "probe/sdk_loader.h"
 #include "probe/session.h"
 
@@ -71,6 +75,24 @@ void let_libomptarget_report() {
   }
 }
 
+// Those that have a dispatch table load the SDK themselves, but it is the SDK that can tell.
+void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
+  const auto is_wanted = [](const LoadedObject& object) {
+    const bool is_hip = object.soname().starts_with(kHipLibrary);
+    if (!is_hip && !object.soname().starts_with(kRcclLibrary)) return false;
+    return probe::tools_are_possible() ||
+           (probe::session::join() &&
+            probe::gate::is_recorded(is_hip ? Domain::kHip : Domain::kRccl));
+  };
+  if (std::ranges::none_of(newcomers, is_wanted)) return;
+  void* sdk = probe::open_sdk();
+  if (void* redirect =
+          sdk != nullptr ? dlsym(sdk, "rocprofiler_furrow_redirect_runtimes") : nullptr) {
+    reinterpret_cast<decltype(&rocprofiler_furrow_redirect_runtimes)>(redirect)();
+  }
+  dlerror();
+}
+
 [[gnu::noinline]] void on_load() {
   static constinit std::atomic<bool> busy{false};  // loading libomp comes back here
   static constinit LoaderCounts seen;
@@ -87,6 +109,9 @@ void let_libomptarget_report() {
     const Snapshot snapshot(now.loads);
     swap_libgomp(snapshot.objects(), now.loads - seen.loads);
     let_libomptarget_report();
+    const std::span objects = snapshot.objects();
+    show_amd_runtimes_to_sdk(
+        objects.last(std::min<size_t>(now.loads - seen.loads, objects.size())));
     // At the program's start, ROCTx's constructor does this.
     if (seen.loads != 0) probe::load_sdk_ahead_of_openmp();
   }

@@ -4,3 +4,6 @@ furrow_inside_part(
           recorder_names.cpp ring_file.cpp
           sdk_loader.cpp selection.cpp session.cpp thread.cpp
   USES furrow_ring)
+
+# Apart, since the SDK needs it and no recorder.
+furrow_inside_part(loaded_object SOURCES loaded_object.cpp)

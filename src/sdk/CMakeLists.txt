@@ -2,7 +2,13 @@ furrow_inside_part(
   sdk
   SOURCES agents/agents.cpp
           agents/topology.cpp
+          api/call.cpp
+          api/call_arguments.cpp
           api/current_call.cpp
+          api/dispatch_table.cpp
+          api/hsa_tables.cpp
+          api/operations.cpp
+          api/redirect.cpp
           arguments.cpp
           basics.cpp
           buffer.cpp
@@ -43,10 +49,13 @@ furrow_inside_part(
           tables.cpp
           thread.cpp
   USES furrow_model furrow_rocm_headers)
+target_compile_definitions(furrow_sdk PRIVATE FURROW_SDK_STAND_INS_ONLY)
+# Most of the work of compiling, and it seldom changes.
+set_source_files_properties(api/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(dir ${FURROW_ROCM_DIR}/lib)
 furrow_inside_library(furrow_sdk_library FILE rocprofiler-sdk DIR ${dir} EXPORTS exports.map
-                      PARTS furrow_sdk)
+                      PARTS furrow_sdk furrow_loaded_object)
 # A private copy of the few parts that it uses, so that it loads beside any other C++ runtime.
 target_link_options(furrow_sdk_library PRIVATE -static-libstdc++ LINKER:--gc-sections)
 set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION}
@@ -54,4 +63,5 @@ set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION
 target_link_libraries(furrow_sdk_library INTERFACE furrow_rocm_headers)
 install(TARGETS furrow_sdk_library DESTINATION ${dir})
 
+add_subdirectory(entrance)
 add_subdirectory(libomp_alias)

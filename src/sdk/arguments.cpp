@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#include "sdk/api/call_arguments.h"
 #include "sdk/enum_names.h"
 
 namespace furrow::sdk {
@@ -131,7 +132,7 @@ rocprofiler_status_t rocprofiler_iterate_callback_tracing_kind_operation_args(
   const bool is_marker = kind >= ROCPROFILER_CALLBACK_TRACING_MARKER_CORE_API &&
                          kind <= ROCPROFILER_CALLBACK_TRACING_MARKER_NAME_API;
   if (!is_marker && kind != ROCPROFILER_CALLBACK_TRACING_OMPT) {
-    return ROCPROFILER_STATUS_ERROR_NOT_IMPLEMENTED;
+    return api::tell_arguments(record, callback, max_dereference_count, user_data);
   }
   if (record.payload == nullptr) return ROCPROFILER_STATUS_ERROR_INVALID_ARGUMENT;
 

@@ -130,7 +130,8 @@ rocprofiler_status_t iterate_operations(const Enum& kind, int (*callback)(Enum, 
 
 }  // namespace
 
-Names operation_names(CallbackKind kind) { return operations_by_number(kind); }
+// GCC 12, given a constant kind, takes its name for an array with no terminator.
+[[gnu::noinline]] Names operation_names(CallbackKind kind) { return operations_by_number(kind); }
 Names operation_names(Kind kind) { return operations_by_number(kind); }
 
 }  // namespace furrow::sdk

@@ -1,14 +1,18 @@
 // The SDK's way to the recorder, which is in the preloaded library.
 #pragma once
 
-#include "model/recorder_link.h"
+#include <atomic>
+
+#include "probe/sdk_file.h"
 
 namespace furrow::sdk {
 
-inline constinit const RecorderLink* found_recorder = nullptr;
+inline constinit std::atomic<const RecorderLink*> found_recorder{nullptr};
+
+inline void find_recorder() { found_recorder = probe::find_recorder(); }
 
 // Null unless the process is being recorded. It is known by the time that a runtime is attached.
-inline const RecorderLink* recorder() { return found_recorder; }
+inline const RecorderLink* recorder() { return found_recorder.load(std::memory_order_acquire); }
 
 inline bool is_recorded(Domain domain) {
   return recorder() != nullptr && recorder()->records(domain);

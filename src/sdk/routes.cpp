@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sdk/api/operations.h"
+
 namespace furrow::sdk {
 namespace {
 
@@ -33,18 +35,28 @@ void open_route(Route& route, const KindSpec& kind, int32_t operation) {
   route.published_shape = shape;
 }
 
+void open_routes_of(const KindSpec& kind) {
+  const size_t count = operation_names(kind.called).size();
+  for (size_t operation = 0; operation < count; ++operation) {
+    open_route(all_routes[kind.buffered].at(operation), kind, static_cast<int32_t>(operation));
+  }
+}
+
 }  // namespace
+
+bool is_routed(const KindSpec& kind) {
+  return std::ranges::any_of(all_routes[kind.buffered], [](const Route& route) {
+    return route.shape() != Route::Shape::kNobody;
+  });
+}
 
 void open_routes() {
   open_route(retirement_route,
              {ROCPROFILER_BUFFER_TRACING_CORRELATION_ID_RETIREMENT,
               ROCPROFILER_CALLBACK_TRACING_NONE, ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_NONE},
              0);
-  for (const KindSpec& kind : kRoutedKinds) {
-    for (size_t operation = 0; operation < operation_names(kind.called).size(); ++operation) {
-      open_route(all_routes[kind.buffered].at(operation), kind, static_cast<int32_t>(operation));
-    }
-  }
+  for (const KindSpec& kind : kRoutedKinds) open_routes_of(kind);
+  for (const api::TableSpec& table : api::kTables) open_routes_of(table.kind);
 }
 
 }  // namespace furrow::sdk

@@ -57,13 +57,6 @@ inline constexpr KindSpec kOmpt = FURROW_KIND(OMPT);
 inline constexpr KindSpec kRuntimeStart = {ROCPROFILER_BUFFER_TRACING_RUNTIME_INITIALIZATION,
                                            ROCPROFILER_CALLBACK_TRACING_RUNTIME_INITIALIZATION,
                                            ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_NONE};
-inline constexpr KindSpec kHsaCore = FURROW_KIND(HSA_CORE_API);
-inline constexpr KindSpec kHsaAmdExt = FURROW_KIND(HSA_AMD_EXT_API);
-inline constexpr KindSpec kHsaImageExt = FURROW_KIND(HSA_IMAGE_EXT_API);
-inline constexpr KindSpec kHsaFinalizeExt = FURROW_KIND(HSA_FINALIZE_EXT_API);
-inline constexpr KindSpec kHipRuntime = FURROW_KIND(HIP_RUNTIME_API);
-inline constexpr KindSpec kHipCompiler = FURROW_KIND(HIP_COMPILER_API);
-inline constexpr KindSpec kRccl = FURROW_KIND(RCCL_API);
 inline constexpr KindSpec kKernelDispatch = FURROW_KIND(KERNEL_DISPATCH);
 inline constexpr KindSpec kMemoryCopy = FURROW_KIND(MEMORY_COPY);
 inline constexpr KindSpec kMemoryAllocation = FURROW_KIND(MEMORY_ALLOCATION);
@@ -72,10 +65,9 @@ inline constexpr KindSpec kCodeObject = {ROCPROFILER_BUFFER_TRACING_NONE,
                                          ROCPROFILER_CALLBACK_TRACING_CODE_OBJECT,
                                          ROCPROFILER_EXTERNAL_CORRELATION_REQUEST_NONE};
 
-// Those that Furrow has events for.
+// Those that Furrow has events for, beside the calls of api::kTables.
 inline constexpr std::array kRoutedKinds = {
-    kMarkerCore,     kMarkerControl, kMarkerName,       kOmpt,          kRuntimeStart, kHsaCore,
-    kHsaAmdExt,      kHsaImageExt,   kHsaFinalizeExt,   kHipRuntime,    kHipCompiler,  kRccl,
+    kMarkerCore,     kMarkerControl, kMarkerName,       kOmpt,          kRuntimeStart,
     kKernelDispatch, kMemoryCopy,    kMemoryAllocation, kScratchMemory, kCodeObject};
 inline constexpr size_t kMostOperations = ROCPROFILER_HIP_RUNTIME_API_ID_LAST;
 
@@ -85,6 +77,9 @@ inline constinit Route retirement_route;
 inline const Route& route_of(const KindSpec& kind, rocprofiler_tracing_operation_t operation) {
   return all_routes[kind.buffered][static_cast<size_t>(operation)];
 }
+
+// Whether any of its operations has a listener.
+bool is_routed(const KindSpec& kind);
 
 void open_routes();
 

@@ -34,7 +34,7 @@ bool Thread::take_over() {
   }
   activity_.fetch_and(~kDepthMask, std::memory_order_acquire);
   external_ids.clear();
-  call = nullptr;
+  call = {};
   return true;
 }
 

@@ -11,8 +11,8 @@ namespace furrow::sdk {
 
 struct Block;
 class Buffer;
-struct CurrentCall;
 struct ExternalIdStack;
+struct Holders;
 namespace ompt {
 struct ThreadState;
 }
@@ -89,8 +89,17 @@ class alignas(64) Thread {
     uint64_t generation = 0;
   };
 
+  // The outermost traced call of HSA, HIP or RCCL. It is kept here and not on the stack, since an
+  // exception from a callback of the program's may pass through it.
+  struct Call {
+    uintptr_t frame = 0;  // 0 if there is none
+    uint64_t correlation = 0;
+    uint64_t stream = 0;         // the HIP stream that it, or a call inside it, was given; or 0
+    Holders* holders = nullptr;  // once work holds its id, if any tool asks for retirements
+  };
+
   uint64_t id = 0;
-  CurrentCall* call = nullptr;
+  Call call;
   std::vector<Block*> blocks;  // by buffer
   Clock clock;
   std::vector<KnownStack> external_ids;  // by context

@@ -29,13 +29,13 @@ Holders* one_holder() {
 
 HeldId HeldId::take(Thread& thread) {
   const bool is_counted = retirement_route.shape() != Route::Shape::kNobody;
-  CurrentCall* call = thread.call;
-  if (call == nullptr) return {thread.new_correlation_id(), 0, is_counted ? one_holder() : nullptr};
+  Thread::Call& call = thread.call;
+  if (call.frame == 0) return {thread.new_correlation_id(), 0, is_counted ? one_holder() : nullptr};
   if (is_counted) {
-    if (call->holders == nullptr) call->holders = one_holder();  // the call itself
-    ++call->holders->count;
+    if (call.holders == nullptr) call.holders = one_holder();  // the call itself
+    ++call.holders->count;
   }
-  return {call->correlation, call->stream, call->holders};
+  return {call.correlation, call.stream, call.holders};
 }
 
 void HeldId::release(Thread& thread) const {

@@ -2,19 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "sdk/thread.h"
 
 namespace furrow::sdk {
-
-struct Holders;
-
-// A thread's outermost traced call of HSA, HIP or RCCL, while it is in progress.
-struct CurrentCall {
-  uint64_t correlation;
-  uint64_t stream;             // the HIP stream that it, or a call inside it, was given; or 0
-  Holders* holders = nullptr;  // once work holds its id, if any tool asks for retirements
-};
 
 // A correlation id that is not retired before `release` has been called, once, on any thread.
 // Neither function allocates in a steady state, or takes a lock unless a tool asks for retirements.
@@ -28,6 +20,44 @@ struct HeldId {
   uint64_t correlation = 0;
   uint64_t stream = 0;
   Holders* holders = nullptr;
+};
+
+// Gives a traced call its id and, if it is the thread's outermost, makes it the current call.
+class CallInProgress {
+ public:
+  [[gnu::always_inline]] CallInProgress(Thread& thread, uint64_t stream)
+      : thread_(thread),
+        correlation_(thread.new_correlation_id()),
+        outer_stream_(thread.call.stream) {
+    // A call that is no deeper in the stack shows that an exception has left the current one.
+    const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    is_outermost_ = frame >= thread.call.frame;
+    if (is_outermost_) {
+      thread.call = {frame, correlation_, stream, nullptr};
+    } else if (stream != 0) {
+      thread.call.stream = stream;
+    }
+  }
+  CallInProgress(const CallInProgress&) = delete;
+  CallInProgress& operator=(const CallInProgress&) = delete;
+
+  ~CallInProgress() {
+    if (!is_outermost_) {
+      thread_.call.stream = outer_stream_;
+    } else if (Holders* holders = std::exchange(thread_.call, {}).holders) {
+      HeldId{correlation_, 0, holders}.release(thread_);
+    }
+  }
+
+  [[nodiscard]] uint64_t correlation() const { return correlation_; }
+  // If so, the last holder retires the id.
+  [[nodiscard]] bool is_held() const { return is_outermost_ && thread_.call.holders != nullptr; }
+
+ private:
+  Thread& thread_;
+  uint64_t correlation_;
+  uint64_t outer_stream_;
+  bool is_outermost_;
 };
 
 }  // namespace furrow::sdk

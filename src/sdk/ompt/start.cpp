@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "model/sdk_link.h"
@@ -24,11 +23,7 @@ constinit std::atomic<bool> owes_greeting{false};
 constinit ompt_function_lookup_t runtime_lookup = nullptr;
 constinit ompt_start_tool_result_t* guest = nullptr;
 
-bool is_wanted() {
-  return std::ranges::any_of(all_routes[kOmpt.buffered], [](const Route& route) {
-    return route.shape() != Route::Shape::kNobody;
-  });
-}
+bool is_wanted() { return is_routed(kOmpt); }
 
 void greet_tools() {
   rocprofiler_ompt_args_t args{};

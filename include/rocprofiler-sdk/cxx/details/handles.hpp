@@ -5,14 +5,6 @@
 #include <rocprofiler-sdk/hsa.h>
 #include <rocprofiler-sdk/internal_threading.h>
 
-#if __has_include(<hsa/hsa_ext_amd.h>)
-#include <hsa/hsa_ext_amd.h>
-#define FURROW_SDK_EACH_HSA_HANDLE(X) \
-  X(hsa_signal_t) X(hsa_executable_t) X(hsa_region_t) X(hsa_amd_memory_pool_t)
-#else
-#define FURROW_SDK_EACH_HSA_HANDLE(X)
-#endif
-
 #define FURROW_SDK_EACH_HANDLE(X)    \
   X(rocprofiler_address_t)           \
   X(rocprofiler_agent_id_t)          \
@@ -23,4 +15,7 @@
   X(rocprofiler_profile_config_id_t) \
   X(rocprofiler_queue_id_t)          \
   X(hsa_agent_t)                     \
-  FURROW_SDK_EACH_HSA_HANDLE(X)
+  X(hsa_amd_memory_pool_t)           \
+  X(hsa_executable_t)                \
+  X(hsa_region_t)                    \
+  X(hsa_signal_t)

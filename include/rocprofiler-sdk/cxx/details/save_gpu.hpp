@@ -116,12 +116,12 @@ FURROW_SAVE(rocprofiler_buffer_tracing_page_migration_record_t) {
 #undef FURROW_CASE
 }
 
-// The HSA runtime's own types have no stand-ins.
-#if __has_include(<hsa/hsa.h>)
+// The stand-in for a queue has no members.
+#if FURROW_HSA_VERSION != 0
 FURROW_SAVE(hsa_queue_t) { ar(make_nvp("queue_id", data.id)); }
 #endif
 
-#if __has_include(<hsa/hsa_amd_tool.h>)
+#if FURROW_HSA_VERSION != 0 && __has_include(<hsa/hsa_amd_tool.h>)
 namespace furrow_details {
 
 template <typename Archive>

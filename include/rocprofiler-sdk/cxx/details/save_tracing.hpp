@@ -1,38 +1,16 @@
 // Saves API calls, OpenMP events and name tables. Part of Furrow; MIT licence.
 #pragma once
 
-#include <cstring>
 #include <rocprofiler-sdk/cxx/details/save.hpp>
 #include <rocprofiler-sdk/cxx/name_info.hpp>
 
 ROCPROFILER_SDK_CEREAL_NAMESPACE_BEGIN
 
-namespace furrow_details {
-
-// Every member of a union starts at its first byte, so an opaque one can be read too.
-template <typename Member, typename Union>
-Member member_of(const Union& all) {
-  static_assert(sizeof(Member) <= sizeof(Union));
-  Member member;
-  std::memcpy(&member, &all, sizeof member);
-  return member;
-}
-
-}  // namespace furrow_details
-
 FURROW_SAVE(rocprofiler_marker_api_retval_t) { FURROW_FIELDS(int64_t_retval); }
-FURROW_SAVE(rocprofiler_hsa_api_retval_t) {
-  ar(make_nvp("uint64_t_retval", furrow_details::member_of<uint64_t>(data)));
-}
-FURROW_SAVE(rocprofiler_hip_api_retval_t) {
-  ar(make_nvp("hipError_t_retval", furrow_details::member_of<uint32_t>(data)));
-}
-FURROW_SAVE(rocprofiler_rccl_api_retval_t) {
-  ar(make_nvp("ncclResult_t_retval", furrow_details::member_of<int32_t>(data)));
-}
-FURROW_SAVE(rocprofiler_rocdecode_api_retval_t) {
-  ar(make_nvp("rocDecStatus_retval", furrow_details::member_of<int32_t>(data)));
-}
+FURROW_SAVE(rocprofiler_hsa_api_retval_t) { FURROW_FIELDS(uint64_t_retval); }
+FURROW_SAVE(rocprofiler_hip_api_retval_t) { FURROW_FIELDS(hipError_t_retval); }
+FURROW_SAVE(rocprofiler_rccl_api_retval_t) { FURROW_FIELDS(ncclResult_t_retval); }
+FURROW_SAVE(rocprofiler_rocdecode_api_retval_t) { FURROW_FIELDS(rocDecStatus_retval); }
 
 FURROW_SAVE(rocprofiler_callback_tracing_record_t) {
   FURROW_FIELDS(context_id, thread_id, kind, operation, correlation_id, phase);

@@ -1,15 +1,30 @@
-#include "preload/loaded_object.h"
+#include "probe/loaded_object.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-namespace furrow::preload {
+#include <algorithm>
+
+namespace furrow::probe {
 namespace {
 
 template <typename Next, typename Entry>
 const Next* follow(const Entry* entry, size_t offset) {
   if (offset == 0) return nullptr;
   return reinterpret_cast<const Next*>(reinterpret_cast<const char*>(entry) + offset);
+}
+
+// No entry of the dynamic section says. In GNU's hash table, the last chain ends at the last
+// symbol.
+size_t count_symbols(const uint32_t* gnu_hash, const uint32_t* plain_hash) {
+  if (gnu_hash == nullptr) return plain_hash != nullptr ? plain_hash[1] : 0;
+  const uint32_t first_hashed = gnu_hash[1];
+  const std::span buckets(gnu_hash + 4 + gnu_hash[2] * sizeof(ElfW(Addr)) / 4, gnu_hash[0]);
+  uint32_t last = buckets.empty() ? 0 : std::ranges::max(buckets);
+  if (last < first_hashed) return first_hashed;
+  const uint32_t* chains = buckets.data() + buckets.size();
+  while ((chains[last - first_hashed] & 1) == 0) ++last;
+  return last + 1;
 }
 
 }  // namespace
@@ -40,6 +55,8 @@ LoadedObject::LoadedObject(const dl_phdr_info& info)
 
   strings_ = static_cast<const char*>(address(DT_STRTAB));
   symbols_ = static_cast<const ElfW(Sym)*>(address(DT_SYMTAB));
+  gnu_hash_ = static_cast<const uint32_t*>(address(DT_GNU_HASH));
+  plain_hash_ = static_cast<const uint32_t*>(address(DT_HASH));
   symbol_versions_ = static_cast<const ElfW(Half)*>(address(DT_VERSYM));
   needed_versions_ = static_cast<const ElfW(Verneed)*>(address(DT_VERNEED));
   if (strings_ == nullptr || symbols_ == nullptr) return;
@@ -62,8 +79,9 @@ bool LoadedObject::is_import(const ElfW(Rela) & relocation) {
 LoadedObject::Import LoadedObject::describe(const ElfW(Rela) & relocation) const {
   const size_t index = ELF64_R_SYM(relocation.r_info);
   const ElfW(Sym)& symbol = symbols_[index];
-  Import import{strings_ + symbol.st_name, nullptr, "", symbol.st_shndx != SHN_UNDEF,
-                reinterpret_cast<void**>(bias_ + relocation.r_offset)};
+  Import import{
+      &symbol, strings_ + symbol.st_name,    nullptr,
+      "",      symbol.st_shndx != SHN_UNDEF, reinterpret_cast<void**>(bias_ + relocation.r_offset)};
   if (symbol_versions_ == nullptr || import.defined_here) return import;
 
   const unsigned wanted = symbol_versions_[index] & 0x7fffU;
@@ -88,24 +106,49 @@ const ElfW(Phdr) * LoadedObject::segment_at(const void* address, uint32_t type) 
   return nullptr;
 }
 
+std::span<const ElfW(Sym)> LoadedObject::symbols() const {
+  if (strings_ == nullptr || symbols_ == nullptr) return {};
+  return {symbols_, count_symbols(gnu_hash_, plain_hash_)};
+}
+
+void* LoadedObject::function_of(const ElfW(Sym) & symbol) const {
+  const bool is_old_version =
+      symbol_versions_ != nullptr && (symbol_versions_[&symbol - symbols_] & 0x8000U) != 0;
+  if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF || is_old_version) {
+    return nullptr;
+  }
+  return reinterpret_cast<void*>(bias_ + symbol.st_value);
+}
+
 bool LoadedObject::rebind(const Import& import, void* target) const {
-  if (*import.slot == target) return true;
   const auto* load = segment_at(import.slot, PT_LOAD);
-  if (load == nullptr || (load->p_flags & PF_W) == 0) return false;
+  return *import.slot == target || (load != nullptr && (load->p_flags & PF_W) != 0 &&
+                                    overwrite(reinterpret_cast<uintptr_t*>(import.slot),
+                                              reinterpret_cast<uintptr_t>(target)));
+}
+
+bool LoadedObject::redefine(const ElfW(Sym) & symbol, void* target) const {
+  return overwrite(&symbol.st_value, reinterpret_cast<uintptr_t>(target) - bias_);
+}
+
+bool LoadedObject::overwrite(const uintptr_t* word, uintptr_t value) const {
+  const auto* load = segment_at(word, PT_LOAD);
+  if (load == nullptr) return false;
 
   // The loader makes the RELRO segment read-only, less its last partial page.
   const uintptr_t page_bytes = getauxval(AT_PAGESZ);
-  const uintptr_t page = reinterpret_cast<uintptr_t>(import.slot) & -page_bytes;
-  const auto* relro = segment_at(import.slot, PT_GNU_RELRO);
+  const uintptr_t page = reinterpret_cast<uintptr_t>(word) & -page_bytes;
+  const auto* relro = segment_at(word, PT_GNU_RELRO);
   const bool read_only =
-      relro != nullptr && page + page_bytes <= bias_ + relro->p_vaddr + relro->p_memsz;
-  if (read_only &&
-      mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
+      (load->p_flags & PF_W) == 0 ||
+      (relro != nullptr && page + page_bytes <= bias_ + relro->p_vaddr + relro->p_memsz);
+  const int access = (load->p_flags & PF_X) != 0 ? PROT_READ | PROT_EXEC : PROT_READ;
+  if (read_only && mprotect(reinterpret_cast<void*>(page), page_bytes, access | PROT_WRITE) != 0) {
     return false;
   }
-  *import.slot = target;
-  if (read_only) mprotect(reinterpret_cast<void*>(page), page_bytes, PROT_READ);
+  *const_cast<uintptr_t*>(word) = value;
+  if (read_only) mprotect(reinterpret_cast<void*>(page), page_bytes, access);
   return true;
 }
 
-}  // namespace furrow::preload
+}  // namespace furrow::probe

@@ -6,13 +6,14 @@
 #include <span>
 #include <string_view>
 
-namespace furrow::preload {
+namespace furrow::probe {
 
 // The dynamic-linking tables of a program or library in memory.
 class LoadedObject {
  public:
   // A word that the loader fills with the address of a symbol.
   struct Import {
+    const ElfW(Sym) * symbol;
     const char* name;
     const char* version;       // null if any will do
     std::string_view library;  // which that version is expected from
@@ -34,13 +35,27 @@ class LoadedObject {
     }
   }
 
-  // Returns false if the slot cannot be made writable.
+  [[nodiscard]] bool contains(const void* address) const {
+    return segment_at(address, PT_LOAD) != nullptr;
+  }
+
+  [[nodiscard]] std::span<const ElfW(Sym)> symbols() const;
+  [[nodiscard]] std::string_view name_of(const ElfW(Sym) & symbol) const {
+    return strings_ + symbol.st_name;
+  }
+  // Null unless it is the default version of a function that is defined here.
+  [[nodiscard]] void* function_of(const ElfW(Sym) & symbol) const;
+
+  // These return false if the word cannot be made writable.
   [[nodiscard]] bool rebind(const Import& import, void* target) const;
+  // Later look-ups of the symbol give `target`.
+  [[nodiscard]] bool redefine(const ElfW(Sym) & symbol, void* target) const;
 
  private:
   static bool is_import(const ElfW(Rela) & relocation);
   [[nodiscard]] Import describe(const ElfW(Rela) & relocation) const;
   [[nodiscard]] const ElfW(Phdr) * segment_at(const void* address, uint32_t type) const;
+  [[nodiscard]] bool overwrite(const uintptr_t* word, uintptr_t value) const;
 
   uintptr_t bias_;
   std::span<const ElfW(Phdr)> segments_;
@@ -48,10 +63,12 @@ class LoadedObject {
   std::string_view soname_;
   const char* strings_ = nullptr;
   const ElfW(Sym) * symbols_ = nullptr;
+  const uint32_t* gnu_hash_ = nullptr;
+  const uint32_t* plain_hash_ = nullptr;
   const ElfW(Half) * symbol_versions_ = nullptr;
   const ElfW(Verneed) * needed_versions_ = nullptr;
   std::span<const ElfW(Rela)> data_relocations_;
   std::span<const ElfW(Rela)> call_relocations_;
 };
 
-}  // namespace furrow::preload
+}  // namespace furrow::probe

@@ -1,0 +1,81 @@
+#include "sdk/api/call_arguments.h"
+
+#include <algorithm>
+#include <bit>
+#include <cinttypes>
+#include <cstdio>
+#include <string>
+
+#include "sdk/api/operations.h"
+
+namespace furrow::sdk::api {
+namespace {
+
+std::string number_in_words(const char* place, uint8_t size, Form form) {
+  const uint64_t word = word_at(place, size, form);
+  if (form == Form::kUnsigned) return std::to_string(word);
+  if (form == Form::kSigned) return std::to_string(static_cast<int64_t>(word));
+  std::array<char, 32> digits{};
+  if (form == Form::kReal) {
+    std::snprintf(digits.data(), digits.size(), "%g", std::bit_cast<double>(word));
+  } else {
+    std::snprintf(digits.data(), digits.size(), "%#" PRIx64, word);
+  }
+  return word != 0 || form == Form::kReal ? digits.data() : "(null)";
+}
+
+std::string bytes_in_words(const char* place, size_t size) {
+  std::string text;
+  for (const char byte : std::string_view(place, size)) {
+    for (const int shift : {4, 0}) text += "0123456789abcdef"[byte >> shift & 0xf];
+  }
+  return text;
+}
+
+std::string value_in_words(const char* place, const ValueType& type) {
+  if (type.form != Form::kStruct) return number_in_words(place, type.size, type.form);
+  if (type.fields.empty()) return bytes_in_words(place, type.size);
+  if (type.fields.size() == 1) return "handle=" + std::to_string(number_at<uint64_t>(place));
+  std::string text;
+  for (const auto& [name, offset, size, form] : type.fields) {
+    text += text.empty() ? "{" : ", ";
+    text += name + ('=' + number_in_words(place + offset, size, form));
+  }
+  return text + '}';
+}
+
+}  // namespace
+
+rocprofiler_status_t tell_arguments(const rocprofiler_callback_tracing_record_t& record,
+                                    rocprofiler_callback_tracing_operation_args_cb_t callback,
+                                    int32_t most_steps, void* data) {
+  const auto* table = std::ranges::find(kTables, record.kind,
+                                        [](const TableSpec& each) { return each.kind.called; });
+  if (table == kTables.end()) return ROCPROFILER_STATUS_ERROR_NOT_IMPLEMENTED;
+  if (record.payload == nullptr) return ROCPROFILER_STATUS_ERROR_INVALID_ARGUMENT;
+  const std::span operations = operations_in(static_cast<Table>(table - kTables.begin()));
+  const auto id = static_cast<size_t>(record.operation);
+  if (id >= operations.size()) return ROCPROFILER_STATUS_ERROR_OPERATION_NOT_FOUND;
+
+  const char* names = operations[id].parameter_names;
+  size_t end = 0;
+  uint32_t number = 0;
+  for (const ValueType* type : operations[id].signature->parameters) {
+    const size_t offset = place_after(end, *type);
+    end = offset + type->size;
+    const char* place = static_cast<const char*>(record.payload) + kArgsOffset + offset;
+    const char* target = type->form == Form::kAddress ? number_at<const char*>(place) : nullptr;
+    const bool is_text = target != nullptr && type == &kValueType<const char*>;
+    const bool is_followed = target != nullptr && type->pointee != nullptr && most_steps > 0;
+    const std::string text = is_text       ? target
+                             : is_followed ? value_in_words(target, *type->pointee)
+                                           : value_in_words(place, *type);
+    if (callback(record.kind, record.operation, number++, place, type->stars, type->info->name(),
+                 take_name(names), text.c_str(), is_followed ? 1 : 0, data) != 0) {
+      break;
+    }
+  }
+  return ROCPROFILER_STATUS_SUCCESS;
+}
+
+}  // namespace furrow::sdk::api

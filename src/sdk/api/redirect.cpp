@@ -1,0 +1,206 @@
+#include "sdk/api/redirect.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <vector>
+
+#include "model/amd_runtimes.h"
+#include "model/sdk_start.h"
+#include "probe/loaded_object.h"
+#include "probe/system.h"
+#include "ring/bell.h"
+#include "sdk/api/dispatch_table.h"
+#include "sdk/routes.h"
+#include "sdk/tables.h"
+
+namespace furrow::sdk::api {
+namespace {
+
+using probe::LoadedObject;
+
+struct MadeTable {
+  // As a runtime lays one out.
+  uint64_t bytes = 0;
+  std::array<Function, kMostOperations> entries{};
+
+  std::atomic<bool> is_announced{false};
+  std::atomic<uint32_t> announcer{0};  // the thread's id
+  const char* name = nullptr;
+  uint64_t version = 0;
+};
+
+constinit std::array<MadeTable, kTableCount> made_tables;
+
+struct Redirectable {
+  std::string_view library;
+  Table table;
+  const char* name;  // as for rocprofiler_set_api_table
+};
+constexpr std::array kRedirectable = {
+    Redirectable{kHipLibrary, Table::kHipRuntime, "hip"},
+    Redirectable{kHipLibrary, Table::kHipCompiler, "hip_compiler"},
+    Redirectable{kRcclLibrary, Table::kRccl, "rccl"},
+};
+
+struct Move {
+  const ElfW(Sym) * symbol;
+  size_t id;
+  void* original;
+  void* entrance;
+};
+
+std::string_view operation_name_for(std::string_view symbol) {
+  // HIP 6 changed a struct, and left the plain symbols to the old one.
+  if (symbol == "hipGetDeviceProperties") return "hipGetDevicePropertiesR0000";
+  if (symbol == "hipChooseDevice") return "hipChooseDeviceR0000";
+  if (symbol == "hipChooseDeviceR0600") return "hipChooseDevice";
+  if (!symbol.starts_with("_Z")) return symbol;
+  // A few have C++ linkage.
+  size_t length = 0;
+  const char* name = std::from_chars(symbol.begin() + 2, symbol.end(), length).ptr;
+  return std::string_view(name, symbol.end()).substr(0, length);
+}
+
+// Such a library hands its table to rocprofiler-register.
+bool has_own_table(const LoadedObject& runtime) {
+  return std::ranges::any_of(runtime.symbols(), [&](const ElfW(Sym) & symbol) {
+    return runtime.name_of(symbol) == "rocprofiler_register_library_api_table";
+  });
+}
+
+// From a name like libamdhip64.so.5, and in the form that runtimes give.
+uint64_t version_in(std::string_view soname) {
+  uint64_t major = 0;
+  std::from_chars(soname.begin() + soname.rfind('.') + 1, soname.end(), major);
+  return major * 10'000;
+}
+
+std::vector<Move> moves_for(const LoadedObject& runtime, Table table) {
+  const std::span operations = operations_in(table);
+  std::vector<Move> moves;
+  for (const ElfW(Sym) & symbol : runtime.symbols()) {
+    void* const original = runtime.function_of(symbol);
+    if (original == nullptr) continue;
+    const auto operation = std::ranges::find(
+        operations, operation_name_for(runtime.name_of(symbol)), &Operation::name);
+    if (operation == operations.end()) continue;
+    moves.push_back({&symbol, static_cast<size_t>(operation - operations.begin()), original,
+                     reinterpret_cast<void*>(operation->entrance)});
+  }
+  return moves;
+}
+
+void fill_table(const Redirectable& what, const LoadedObject& runtime,
+                std::span<const Move> moves) {
+  MadeTable& made = made_tables[index_of(what.table)];
+  made.bytes = sizeof made.bytes + operations_in(what.table).size() * sizeof(Function);
+  made.entries = {};
+  for (const Move& move : moves) made.entries[move.id] = reinterpret_cast<Function>(move.original);
+  made.name = what.name;
+  made.version = version_in(runtime.soname());
+  made.announcer = 0;
+  made.is_announced = false;
+}
+
+// Each of these returns false if a word could not be written.
+
+// Those that it has not made yet would otherwise be bound to entrances, and be reported as the
+// program's. Calls that another library takes first stay with that library.
+bool keep_own_calls_inside(const LoadedObject& runtime, std::span<const Move> moves) {
+  bool is_done = true;
+  runtime.for_each_import([&](const LoadedObject::Import& import) {
+    const auto move = std::ranges::find(moves, import.symbol, &Move::symbol);
+    if (move == moves.end()) return;
+    const void* first = dlsym(RTLD_DEFAULT, import.name);
+    if (first == nullptr || first == move->original)
+      is_done &= runtime.rebind(import, move->original);
+  });
+  dlerror();
+  return is_done;
+}
+
+bool move_symbols(const LoadedObject& runtime, std::span<const Move> moves) {
+  return std::ranges::all_of(
+      moves, [&](const Move& move) { return runtime.redefine(*move.symbol, move.entrance); });
+}
+
+bool move_bound_calls(const LoadedObject& caller, const LoadedObject& runtime,
+                      std::span<const Move> moves) {
+  bool is_done = true;
+  caller.for_each_import([&](const LoadedObject::Import& import) {
+    if (!runtime.contains(*import.slot)) return;
+    const auto move = std::ranges::find_if(moves, [&](const Move& each) {
+      return each.original == *import.slot && runtime.name_of(*each.symbol) == import.name;
+    });
+    if (move != moves.end()) is_done &= caller.rebind(import, move->entrance);
+  });
+  return is_done;
+}
+
+void redirect(const Redirectable& what, std::span<const LoadedObject> objects) {
+  const LoadedObject* first = nullptr;
+  for (const LoadedObject& runtime : objects) {
+    if (!runtime.soname().starts_with(what.library) || has_own_table(runtime)) continue;
+    const std::vector moves = moves_for(runtime, what.table);
+    if (moves.empty()) continue;
+    if (std::exchange(first, &runtime) != nullptr) {
+      report_untraced(what.table,
+                      "the calls to a second copy of a runtime, " + std::string(runtime.path()));
+      continue;
+    }
+    if (moves[0].original == moves[0].entrance) continue;
+
+    fill_table(what, runtime, moves);
+    bool is_done = keep_own_calls_inside(runtime, moves) && move_symbols(runtime, moves);
+    for (const LoadedObject& caller : objects) {
+      if (&caller != &runtime) is_done &= move_bound_calls(caller, runtime, moves);
+    }
+    if (!is_done) {
+      report_untraced(what.table, "some calls to " + std::string(runtime.path()) +
+                                      ", because the system forbids redirecting them");
+    }
+  }
+}
+
+[[gnu::cold]] void announce_made_table(MadeTable& made) {
+  const ring::KeepErrno keep;
+  if (uint32_t announcer = 0;
+      made.announcer.compare_exchange_strong(announcer, probe::thread_id())) {
+    take_table(made.name, made.version, &made);
+    made.is_announced = true;
+  } else if (announcer != probe::thread_id()) {
+    // It may be waiting for this thread, or be left behind by a fork.
+    using Time = std::chrono::steady_clock;
+    const auto deadline = Time::now() + std::chrono::seconds(kToolStartPatienceSeconds);
+    while (!made.is_announced && Time::now() < deadline) sched_yield();
+    made.is_announced = true;
+  }
+}
+
+}  // namespace
+
+void redirect_runtimes() {
+  const ring::KeepErrno keep;
+  std::vector<LoadedObject> objects;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* list) {
+        static_cast<std::vector<LoadedObject>*>(list)->emplace_back(*info);
+        return 0;
+      },
+      &objects);
+  for (const Redirectable& what : kRedirectable) redirect(what, objects);
+}
+
+Function destination_of(Table table, size_t id) {
+  MadeTable& made = made_tables[index_of(table)];
+  if (!made.is_announced.load(std::memory_order_acquire)) [[unlikely]] {
+    announce_made_table(made);
+  }
+  return std::atomic_ref(made.entries[id]).load(std::memory_order_acquire);
+}
+
+}  // namespace furrow::sdk::api

@@ -1,0 +1,57 @@
+// What HSA_TOOLS_LIB and ROCPROFILER_REGISTER_LIBRARY name. It passes a runtime on to the SDK that
+// the process has, which may be AMD's, or else loads Furrow's. It is a library of its own so that
+// the SDK need not export so common a name as OnLoad.
+#include <dlfcn.h>
+#include <rocprofiler-sdk/fwd.h>
+
+#include "model/sdk_link.h"
+#include "probe/sdk_file.h"
+
+namespace {
+
+template <typename Function>
+Function* in_sdk(const char* name) {
+  static constinit std::atomic<void*> sdk{nullptr};
+  const furrow::ring::KeepErrno keep;
+  if (sdk == nullptr) sdk = furrow::probe::open_sdk();
+  void* function = sdk != nullptr ? dlsym(sdk, name) : nullptr;
+  dlerror();
+  return reinterpret_cast<Function*>(function);
+}
+
+#define FURROW_IN_SDK(function) in_sdk<decltype(function)>(#function)
+
+// A HIP that was opened after the SDK, with no preloaded library to notice.
+[[gnu::constructor]] void redirect_late_runtimes() {
+  if (furrow::probe::path_of_loaded_sdk() == nullptr) return;
+  if (auto* redirect = FURROW_IN_SDK(rocprofiler_furrow_redirect_runtimes)) redirect();
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+bool OnLoad(void* tables, uint64_t /*version*/, uint64_t /*failures*/,
+            const char* const* /*failed*/) {
+  if (auto* load = FURROW_IN_SDK(rocprofiler_furrow_hsa_load)) {
+    load(tables);
+  } else if (const furrow::RecorderLink* recorder = furrow::probe::find_recorder()) {
+    recorder->remark(furrow::Notice::kNotRecorded,
+                     "AMD's runtimes in a process that has loaded AMD's own ROCprofiler-SDK");
+  }
+  return true;  // HSA 5 closes a library twice if it says otherwise
+}
+
+void OnUnload() {
+  if (auto* unload = FURROW_IN_SDK(rocprofiler_furrow_hsa_unload)) unload();
+}
+
+int rocprofiler_set_api_table(const char* name, uint64_t version, uint64_t instance, void** tables,
+                              uint64_t table_count) {
+  auto* set = FURROW_IN_SDK(rocprofiler_set_api_table);
+  return set != nullptr ? set(name, version, instance, tables, table_count)
+                        : ROCPROFILER_STATUS_ERROR;
+}
+}
+#pragma GCC visibility pop
