@@ -25,6 +25,7 @@ constexpr auto kRoles = std::to_array<RoleRow>({
     {Domain::kOpenMp, "implicit_task", "", Role::kMember, 3},
     {Domain::kOpenMp, "masked", "", Role::kAlone},
     {Domain::kOpenMp, "work", "single_executor", Role::kAlone},
+    {Domain::kOpenMp, "work", "single_other", Role::kOther},  // it only passes by
     {Domain::kOpenMp, "work", "", Role::kWorkshare},
     {Domain::kOpenMp, "task", "", Role::kTask},
     {Domain::kOpenMp, "sync_region", "taskgroup", Role::kOther},  // it holds the group's own code

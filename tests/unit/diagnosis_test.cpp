@@ -238,6 +238,18 @@ TEST(Diagnosis, TellsFineRegionsFromThreadsThatAreSlowToWake) {
   EXPECT_THAT(coarse.caveats, ElementsAre(HasSubstr("slow to start or to wake for 66.7%")));
 }
 
+TEST(Diagnosis, BlamesTinyTasksOnTheirHandling) {
+  TeamScript script(2);
+  script.parallel("f", 2, [&] {
+    for (int task = 0; task < 100; ++task)
+      script.inside(0, operation("task"), "task @ t", [&] { script.work(0, kMicro); });
+  });
+  const auto diagnosis = script.diagnose();
+  ASSERT_THAT(briefly(diagnosis),
+              ElementsAre(Brief("fine_grained_regions", "parallel @ f", 50 * kMicro)));
+  EXPECT_THAT(diagnosis.findings[0].evidence.at(1), HasSubstr("50.0% goes to handing out tasks"));
+}
+
 TEST(Diagnosis, JudgesOnlyTheChosenTimeAndNames) {
   TeamScript script(2);
   script.parallel("early", {kMilli, 9 * kMilli});
@@ -298,6 +310,8 @@ TEST(Diagnosis, CountsEveryStepWhicheverThreadRunsItsSingle) {
   script.parallel("f", 2, [&] {
     for (size_t step = 0; step < 21; ++step) {
       script.inside(step % 2, kSingle, "single @ s", [&] { script.work(step % 2, 9 * kMilli); });
+      script.inside(1 - step % 2, Variants("work")[4], "single skipped @ s",
+                    [&] { script.work(1 - step % 2, 9 * kMilli); });
       script.barrier("b");
     }
   });
