@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/nearest.h"
+
 namespace furrow::cli {
 
 // Each adds its options to `app`, and returns what runs it and gives its exit status.
@@ -27,7 +29,13 @@ CLI::Validator one_of(const Table& table) {
   std::vector<std::string> names;
   names.reserve(table.size());
   for (const auto& row : table) names.emplace_back(row.name);
-  return CLI::IsMember(names, CLI::ignore_case);
+  const CLI::Validator member = CLI::IsMember(names, CLI::ignore_case);
+  const auto check = [member, names](std::string& word) {
+    const std::string fault = member(word);
+    const std::string best = fault.empty() ? "" : nearest(word, names);
+    return best.empty() ? fault : fault + " (did you mean " + best + "?)";
+  };
+  return {check, member.get_description()};
 }
 
 template <typename Table>

@@ -20,6 +20,7 @@ struct DiagnoseRequest {
 
 int run_diagnose(const DiagnoseRequest& options) {
   const analysis::DiagnosisOptions wanted{percent_in("--threshold", options.threshold) / 100};
+  exporting::clean_up_on_signals();
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   exporting::Output output(options.output, trace);

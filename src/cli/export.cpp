@@ -1,6 +1,7 @@
+#include <unistd.h>
+
 #include <memory>
 
-#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
@@ -16,15 +17,13 @@ struct ExportOptions {
 };
 
 int run_export(const ExportOptions& options) {
-  const exporting::TraceFormat& format = row_named(exporting::kTraceFormats, options.format);
+  exporting::clean_up_on_signals();
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
-  exporting::Output output(options.output, trace);
-  if (format.is_binary && output.is_terminal()) {
-    throw Error("{} is binary, and the output is a terminal; name a file with -o", format.name);
-  }
-  format.write(trace, output, ProgressLine("exporting", !output.is_terminal()).callback());
-  output.commit();
+  row_named(exporting::kTraceFormats, options.format)
+      .write(trace, options.output,
+             ProgressLine("exporting", options.output != "-" || isatty(STDOUT_FILENO) == 0)
+                 .callback());
   report_on(trace);
   return 0;
 }
@@ -37,7 +36,8 @@ Action define_export(CLI::App& app) {
   app.add_option("--to", options->format, "The format")
       ->transform(one_of(exporting::kTraceFormats))
       ->required();
-  app.add_option("-o,--output", options->output, "The file to write, or - for standard output")
+  app.add_option("-o,--output", options->output,
+                 "The file or folder to write, or - for standard output")
       ->required();
   return [options] { return run_export(*options); };
 }

@@ -39,6 +39,32 @@ int wrong_usage(const CLI::App& app, std::string_view what) {
   return kWrongUsage;
 }
 
+std::string with_suggestion(const std::string& fault, std::string_view word,
+                            const std::vector<std::string>& known) {
+  const std::string best = nearest(word, known);
+  return best.empty() ? fault : fmt::format("{} (did you mean {}?)", fault, best);
+}
+
+// A mistyped flag comes first, since whatever else is wrong may follow from it.
+std::string explain(const CLI::App& app, const CLI::ParseError& error, const char* first_word) {
+  std::vector<std::string> known;
+  if (app.get_subcommands().empty()) {
+    if (first_word[0] == '-') return error.what();
+    for (const Command& command : kCommands) known.emplace_back(command.name);
+    return with_suggestion(fmt::format("there is no command '{}'", first_word), first_word, known);
+  }
+  const CLI::App& command = *app.get_subcommands()[0];
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  for (const std::string& word : command.remaining()) {
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag.size() > 2 && flag.starts_with("--"))
+      return with_suggestion(fmt::format("there is no option {}", flag), flag, known);
+  }
+  return error.what();
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Furrow traces programs that run on CPUs and GPUs.", "furrow");
   app.set_version_flag("--version", "furrow " FURROW_VERSION_STRING);
@@ -55,9 +81,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    const bool no_command = app.get_subcommands().empty() && argv[1][0] != '-';
-    return wrong_usage(
-        app, no_command ? fmt::format("there is no command '{}'", argv[1]) : error.what());
+    return wrong_usage(app, explain(app, error, argv[1]));
   }
   std::cerr << app.help();
   return kWrongUsage;

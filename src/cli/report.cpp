@@ -22,6 +22,7 @@ std::string default_report_name(const trace::Trace& trace) {
 }
 
 int run_report(const ReportRequest& options) {
+  exporting::clean_up_on_signals();
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   const std::string path = options.output.empty() ? default_report_name(trace) : options.output;

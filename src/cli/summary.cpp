@@ -20,6 +20,7 @@ struct SummaryRequest {
 };
 
 int run_summary(const SummaryRequest& options) {
+  exporting::clean_up_on_signals();
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   if (options.by == "rank") {

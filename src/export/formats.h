@@ -5,6 +5,7 @@
 
 #include "analysis/diagnosis.h"
 #include "analysis/summary.h"
+#include "base/error.h"
 #include "export/output.h"
 #include "trace/trace.h"
 
@@ -13,15 +14,32 @@ namespace furrow::exporting {
 void write_perfetto(trace::Trace& trace, Output& output, const trace::Progress& progress);
 void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress);
 
+void write_csv(trace::Trace& trace, Output& output, const trace::Progress& progress);
+void write_chrome(trace::Trace& trace, Output& output, const trace::Progress& progress);
+void write_folded(trace::Trace& trace, Output& output, const trace::Progress& progress);
+
+// For the formats that are one stream of bytes.
+template <auto kWrite, bool kIsBinary = false>
+void streamed(trace::Trace& trace, const std::filesystem::path& destination,
+              const trace::Progress& progress) {
+  Output output(destination, trace);
+  if (kIsBinary && output.is_terminal())
+    throw Error("this format is binary, and the output is a terminal; name a file with -o");
+  kWrite(trace, output, progress);
+  output.commit();
+}
+
 struct TraceFormat {
   std::string_view name;
-  void (*write)(trace::Trace&, Output&, const trace::Progress&);
-  bool is_binary;
+  void (*write)(trace::Trace&, const std::filesystem::path& destination, const trace::Progress&);
 };
 
 inline constexpr std::array kTraceFormats = {
-    TraceFormat{"perfetto", write_perfetto, true},
-    TraceFormat{"jsonl", write_jsonl, false},
+    TraceFormat{"perfetto", streamed<write_perfetto, true>},
+    TraceFormat{"jsonl", streamed<write_jsonl>},
+    TraceFormat{"csv", streamed<write_csv>},
+    TraceFormat{"json", streamed<write_chrome>},
+    TraceFormat{"folded", streamed<write_folded>},
 };
 
 void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,

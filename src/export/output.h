@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "base/file.h"
+#include "export/staged.h"
 #include "trace/trace.h"
 
 namespace furrow::exporting {
@@ -17,13 +19,14 @@ class Output {
   explicit Output(int fd);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
-  ~Output();
 
   // Append to this, and call `drain` now and then.
   std::string& buffer() { return buffer_; }
   void drain() {
-    if (buffer_.size() >= kWriteBytes) write();
+    if (buffer_.size() >= kWriteBytes) write({});
   }
+  // Writes the buffer and then these, now.
+  void write(std::string_view bytes);
 
   void commit();
 
@@ -32,12 +35,10 @@ class Output {
  private:
   static constexpr size_t kWriteBytes = 128 << 10;
 
-  void write();
   [[noreturn]] void fail() const;
 
   std::string name_;
-  std::filesystem::path path_;
-  std::filesystem::path temporary_;  // empty unless there is one to rename or remove
+  std::optional<Staged> staged_;
   File file_;
   std::string buffer_;
 };

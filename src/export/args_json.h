@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/label.h"
+
+namespace furrow::exporting {
+
+// Writes the tags and arguments of one label's events as a JSON object.
+class ArgsJson {
+ public:
+  explicit ArgsJson(const trace::Label& label);
+
+  // If so, `append` adds nothing.
+  [[nodiscard]] bool is_empty() const { return fixed_.empty() && args_.empty(); }
+
+  // The correlation is left out, and so is the result of a range that never ended.
+  void append(std::string& out, const uint64_t* values, bool is_unfinished) const;
+
+ private:
+  struct Arg {
+    std::string key;  // with its quotes and colon
+    size_t at;
+    ArgType type;
+  };
+
+  std::string fixed_;
+  std::vector<Arg> args_;
+  bool has_result_;
+};
+
+}  // namespace furrow::exporting

@@ -1,0 +1,131 @@
+// Chrome's trace events, as one JSON object.
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "base/text.h"
+#include "export/event_rows.h"
+#include "export/formats.h"
+#include "model/domains.h"
+
+namespace furrow::exporting {
+namespace {
+
+class ChromeFormat {
+ public:
+  ChromeFormat(const trace::Trace& trace, TextSink& out) : origin_ns_(trace.start_ns), out_(out) {
+    out_ << fmt::format(
+        R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"start_ns":{}}},"traceEvents":[)",
+        json_string(shell_command(trace.run.command)), origin_ns_);
+    for (const trace::Process& process : trace.processes) {
+      const auto is_kept = [&](const trace::Thread* thread) { return trace.filter.keeps(*thread); };
+      if (std::ranges::none_of(process.threads, is_kept)) continue;
+      write_name("process_name", process.pid, 0, process.name());
+      for (const trace::Thread* thread : process.threads) {
+        if (is_kept(thread)) write_name("thread_name", process.pid, thread->tid, thread->name);
+      }
+    }
+  }
+
+  static std::string fixed(const trace::Thread& thread, const trace::Label& label) {
+    return fmt::format(
+        ",\n{{\"name\":{},\"cat\":{},\"pid\":{},\"tid\":{},\"ts\":", json_string(label.name),
+        json_string(label.operation->domain), thread.process->pid, thread.tid);
+  }
+
+  void write(const EventRow& row) {
+    const Shape shape = row.event.label->shape;
+    start(row, row.event.start_ns);
+    if (shape == Shape::kCounter) return write_counter(row.event);
+    // Complete events must nest, and asynchronous ones need not.
+    const bool is_async = shape != Shape::kMark && (!row.depth || row.thread.has_crossing);
+    if (shape == Shape::kMark) {
+      out_ << R"(,"ph":"i","s":"t")";
+    } else if (is_async) {
+      out_ << R"(,"ph":"b","id":)" << ++last_id_;
+    } else {
+      out_ << R"(,"ph":"X","dur":)";
+      write_microseconds(row.ending.ns - row.event.start_ns);
+      write_flow(row);
+    }
+    write_args(row);
+    if (!is_async) return;
+    start(row, row.ending.ns);
+    out_ << R"(,"ph":"e","id":)" << last_id_ << '}';
+  }
+
+ private:
+  void write_name(std::string_view what, uint32_t pid, uint32_t tid, const std::string& name) {
+    out_ << std::exchange(separator_, ",")
+         << fmt::format(
+                "\n{{\"name\":\"{}\",\"ph\":\"M\",\"pid\":{},\"tid\":{},\"args\":{{\"name\":{}}}}}",
+                what, pid, tid, json_string(name));
+  }
+
+  // From the start of the recording, so that a double keeps the nanoseconds.
+  void start(const EventRow& row, uint64_t ns) {
+    out_ << row.fixed;
+    write_microseconds(ns - std::min(ns, origin_ns_));
+  }
+
+  void write_microseconds(uint64_t ns) {
+    const auto digit = [ns](uint64_t unit) { return static_cast<char>('0' + ns / unit % 10); };
+    const std::array fraction = {'.', digit(100), digit(10), digit(1)};
+    out_ << ns / 1000 << std::string_view(fraction.data(), fraction.size());
+  }
+
+  void write_counter(const trace::Event& sample) {
+    const ArgType type = sample.label->operation->args[0].type;
+    const auto real = std::bit_cast<double>(sample.args[0]);
+    out_ << R"(,"ph":"C","args":{"value":)";
+    if (type == ArgType::kReal) {
+      out_ << (std::isfinite(real) ? fmt::format("{}", real) : "null");
+    } else if (type == ArgType::kSigned) {
+      out_ << static_cast<int64_t>(sample.args[0]);
+    } else {
+      out_ << sample.args[0];
+    }
+    out_ << "}}";
+  }
+
+  void write_flow(const EventRow& row) {
+    const uint64_t id = row.event.correlation();
+    if (id == 0 || row.event.label->operation->domain == name_of(Domain::kAlloc)) return;
+    constexpr int kIdBits = 40;  // the rest keeps the processes apart
+    out_ << R"(,"bind_id":)" << (row.thread.process->index << kIdBits) + id
+         << (row.thread.is_device() ? std::string_view(R"(,"flow_in":true)")
+                                    : R"(,"flow_out":true)");
+  }
+
+  void write_args(const EventRow& row) {
+    const uint64_t id = row.event.correlation();
+    const std::string_view members =
+        row.args.empty() ? "" : row.args.substr(1, row.args.size() - 2);
+    if (!members.empty() || id != 0 || row.ending.unfinished) {
+      std::string_view comma = members.empty() ? "" : ",";
+      out_ << R"(,"args":{)" << members;
+      if (id != 0) out_ << std::exchange(comma, ",") << R"("correlation":)" << id;
+      if (row.ending.unfinished) out_ << comma << R"("unfinished":true)";
+      out_ << '}';
+    }
+    out_ << '}';
+  }
+
+  uint64_t origin_ns_;
+  TextSink& out_;
+  std::string_view separator_;
+  uint64_t last_id_ = 0;
+};
+
+}  // namespace
+
+void write_chrome(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+  TextSink out(output);
+  ChromeFormat format(trace, out);
+  write_rows(trace, format, progress);
+  out << "\n]}\n";
+  out.flush();
+}
+
+}  // namespace furrow::exporting

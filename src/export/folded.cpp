@@ -1,0 +1,40 @@
+// Folded stacks, for flame graphs: a line for each path of names, with its self time.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "export/formats.h"
+
+namespace furrow::exporting {
+namespace {
+
+// The format has no quoting, so a semicolon is written as a line end is.
+void append_frame(std::string& path, const analysis::Name& name) {
+  const std::string text =
+      name.scope.empty() ? std::string(name.text) : fmt::format("{}: {}", name.scope, name.text);
+  for (const char letter : text.empty() ? "(empty name)" : printable(text)) {
+    letter == ';' ? path.append("\\x3b") : path.append(1, letter);
+  }
+}
+
+}  // namespace
+
+void write_folded(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+  const analysis::Summary summary = analysis::summarize(trace, {.tree = true}, progress);
+  std::string path;
+  std::vector<size_t> lengths;  // of the path above each depth
+  for (const analysis::Group& group : summary.groups) {
+    for (const analysis::Row* row : group.ranges.rows) {
+      lengths.resize(row->depth + 1);
+      path.resize(lengths.back());
+      if (row->depth != 0) path += ';';
+      append_frame(path, *row->name);
+      lengths.push_back(path.size());
+      output.buffer() += fmt::format("{} {}\n", path, row->self_ns);
+      output.drain();
+    }
+  }
+}
+
+}  // namespace furrow::exporting
