@@ -5,5 +5,6 @@ target_link_libraries(furrow PRIVATE furrow_export furrow_launch furrow_report C
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(furrow PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 set_target_properties(furrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(furrow furrow_preload_library furrow_sdk_roctx furrow_roctx64 furrow_sdk_library)
+add_dependencies(furrow furrow_preload_library furrow_sdk_roctx furrow_roctx64 furrow_sdk_library
+                 furrow_entrance_library)
 install(TARGETS furrow DESTINATION bin)
