@@ -12,19 +12,25 @@
 namespace furrow::exporting {
 namespace {
 
-void append_json_value(std::string& out, ArgType type, uint64_t value) {
+std::string requoted(std::string_view text, std::string_view quote) {
+  std::string out;
+  for (const char letter : text) letter == '"' ? out.append(quote) : out.append(1, letter);
+  return out;
+}
+
+void append_json_value(std::string& out, ArgType type, uint64_t value, std::string_view quote) {
   std::array<char, 32> digits;  // NOLINT(*-member-init)
   const auto append = [&](auto number, auto... base) {
     out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, base...).ptr);
   };
   if (type == ArgType::kAddress) {  // as a number, many readers would round it
-    out += "\"0x";
+    out.append(quote).append("0x");
     append(value, 16);
-    out += '"';
+    out += quote;
   } else if (type == ArgType::kReal) {
     const auto real = std::bit_cast<double>(value);
     out += std::isfinite(real) ? fmt::format("{}", real)
-                               : fmt::format("\"{}\"", real);  // JSON has no such number
+                               : fmt::format("{0}{1}{0}", quote, real);  // JSON has no such number
   } else if (type == ArgType::kSigned) {
     append(static_cast<int64_t>(value));
   } else {
@@ -34,15 +40,17 @@ void append_json_value(std::string& out, ArgType type, uint64_t value) {
 
 }  // namespace
 
-ArgsJson::ArgsJson(const trace::Label& label) : has_result_(label.has_result) {
+ArgsJson::ArgsJson(const trace::Label& label, std::string_view quote)
+    : quote_(quote), has_result_(label.has_result) {
   const trace::OperationInfo& operation = *label.operation;
   if (!operation.kind.empty()) fixed_ = R"(,"kind":)" + json_string(operation.kind);
   for (const auto& [key, value] : label.tags)
     fixed_ += ',' + json_string(key) + ':' + json_string(value);
+  fixed_ = requoted(fixed_, quote);
   for (size_t at = 0; at < operation.args.size(); ++at) {
     if (at != label.correlation_at)
-      args_.push_back(
-          {',' + json_string(operation.args[at].name) + ':', at, operation.args[at].type});
+      args_.push_back({',' + requoted(json_string(operation.args[at].name), quote) + ':', at,
+                       operation.args[at].type});
   }
 }
 
@@ -53,7 +61,7 @@ void ArgsJson::append(std::string& out, const uint64_t* values, bool is_unfinish
   for (const Arg& arg : args_) {
     if (is_unfinished && has_result_ && &arg == &args_.back()) break;
     out += arg.key;
-    append_json_value(out, arg.type, values[arg.at]);
+    append_json_value(out, arg.type, values[arg.at], quote_);
   }
   if (out.size() == start) out += ',';
   out[start] = '{';

@@ -11,7 +11,8 @@ namespace furrow::exporting {
 // Writes the tags and arguments of one label's events as a JSON object.
 class ArgsJson {
  public:
-  explicit ArgsJson(const trace::Label& label);
+  // `quote` is written for each double quote, so that the object can stand inside a field of CSV.
+  explicit ArgsJson(const trace::Label& label, std::string_view quote = "\"");
 
   // If so, `append` adds nothing.
   [[nodiscard]] bool is_empty() const { return fixed_.empty() && args_.empty(); }
@@ -28,6 +29,7 @@ class ArgsJson {
 
   std::string fixed_;
   std::vector<Arg> args_;
+  std::string_view quote_;
   bool has_result_;
 };
 

@@ -14,6 +14,8 @@ namespace {
 
 class ChromeFormat {
  public:
+  static constexpr std::string_view kQuote = "\"";
+
   ChromeFormat(const trace::Trace& trace, TextSink& out) : origin_ns_(trace.start_ns), out_(out) {
     out_ << fmt::format(
         R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"start_ns":{}}},"traceEvents":[)",

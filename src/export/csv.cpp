@@ -13,6 +13,8 @@ class CsvFormat {
       "type,domain,name,op,pid,tid,thread,device,queue,"
       "start_ns,end_ns,duration_ns,self_ns,depth,unfinished,correlation,args\n";
 
+  static constexpr std::string_view kQuote = R"("")";
+
   explicit CsvFormat(TextSink& out) : out_(out) {}
 
   static std::string fixed(const trace::Thread& thread, const trace::Label& label) {
@@ -33,20 +35,11 @@ class CsvFormat {
     out_ << (row.ending.unfinished ? std::string_view(",true,") : ",false,");
     if (const uint64_t id = row.event.correlation(); id != 0) out_ << id;
     out_ << ',';
-    if (!row.args.empty()) write_quoted(row.args);
+    if (!row.args.empty()) out_ << '"' << row.args << '"';
     out_ << '\n';
   }
 
  private:
-  void write_quoted(std::string_view text) {
-    out_ << '"';
-    for (size_t quote = 0; (quote = text.find('"')) != std::string_view::npos;
-         text.remove_prefix(quote + 1)) {
-      out_ << text.substr(0, quote + 1) << '"';
-    }
-    out_ << text << '"';
-  }
-
   TextSink& out_;
 };
 

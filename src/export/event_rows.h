@@ -26,7 +26,8 @@ inline std::string_view type_of(const trace::Label& label) {
   return label.shape == Shape::kCounter ? "counter" : "range";
 }
 
-// `Format` has `fixed(thread, label)`, which is called once for many events, and `write(row)`.
+// `Format` has `fixed(thread, label)`, which is called once for many events, `write(row)` and
+// `kQuote`.
 template <typename Format>
 class EventRows {
  public:
@@ -68,8 +69,9 @@ class EventRows {
     if (at < known_.size() && known_[at].first == &label && label.shape != Shape::kSpan)
       return known_[at].second;
     if (label.shape == Shape::kSpan)
-      return spare_.emplace(format_.fixed(thread, label), ArgsJson(label));
-    known_.emplace_back(&label, Known{format_.fixed(thread, label), ArgsJson(label)});
+      return spare_.emplace(format_.fixed(thread, label), ArgsJson(label, Format::kQuote));
+    known_.emplace_back(&label,
+                        Known{format_.fixed(thread, label), ArgsJson(label, Format::kQuote)});
     label.memo = reinterpret_cast<void*>(known_.size());
     return known_.back().second;
   }

@@ -9,6 +9,8 @@ namespace {
 
 class JsonlFormat {
  public:
+  static constexpr std::string_view kQuote = "\"";
+
   explicit JsonlFormat(TextSink& out) : out_(out) {}
 
   void thread(const trace::Thread& thread) {
