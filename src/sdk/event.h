@@ -81,6 +81,7 @@ class Event {
   static void retire(Thread& thread, uint64_t id, std::span<const Witness> witnesses);
 
   [[nodiscard]] bool is_heard() const { return !witnesses_.empty(); }
+  [[nodiscard]] std::span<const Witness> witnesses() const { return witnesses_; }
   [[nodiscard]] bool is_stored() const { return is_stored_; }
   [[nodiscard]] rocprofiler_tracing_operation_t operation() const { return operation_; }
 

@@ -61,7 +61,7 @@ void silence(Tool& tool) {
 // An early end and the exit may both be here. The first to have flushed calls the finaliser.
 void finalize(Tool& tool) {
   if (tool.finalizer != 0) return;
-  device::catch_up();
+  if (finishing == kNotYet) device::before_early_end(tool);
   silence(tool);
   flush_buffers_of(tool);
   if (uint32_t nobody = 0; !tool.finalizer.compare_exchange_strong(nobody, probe::thread_id()))

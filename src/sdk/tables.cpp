@@ -15,6 +15,7 @@
 #include "sdk/api/hsa_tables.h"
 #include "sdk/api/redirect.h"
 #include "sdk/discovery.h"
+#include "sdk/device/host_functions.h"
 #include "sdk/event.h"
 #include "sdk/fork_safe_mutex.h"
 #include "sdk/lasting.h"
@@ -91,6 +92,7 @@ void announce(Arrival& arrival) {
   } else if (arrival.runtime->name == "hsa") {
     api::trace_hsa(tables[0]);
   } else {
+    if (arrival.runtime->name == "hip_compiler") device::watch_host_functions(tables[0]);
     api::wrap_sized_table(*arrival.runtime->calls, tables[0], arrival.instance);
   }
   report_start(arrival);

@@ -46,7 +46,7 @@ void detach() {
   const ring::KeepErrno keep;
   Watcher& watcher = Watcher::get();
   watcher.catch_up();
-  if (end_stage() != kDone) watcher.admit_unfinished("the HSA runtime shut down");
+  watcher.admit_unfinished("the HSA runtime shut down");
   watcher.let_go();
   forget_signals();
   forget_queues();
@@ -54,13 +54,15 @@ void detach() {
   forget_kernels();
 }
 
-void catch_up() {
-  if (is_attached) Watcher::get().catch_up();
+void before_early_end(const Tool& tool) {
+  if (!is_attached) return;
+  Watcher::get().catch_up();
+  Watcher::get().admit_unfinished("the tool " + std::string(tool.name()) + " was finalised", &tool);
 }
 
 void before_exit() {
   if (!is_attached) return;
-  catch_up();
+  Watcher::get().catch_up();
   Watcher::get().admit_unfinished("the program exited");
   unload_code_objects();
 }

@@ -1,6 +1,8 @@
 // Traces what devices do, from inside the HSA runtime's table of functions.
 #pragma once
 
+#include "sdk/registration.h"
+
 namespace furrow::sdk::device {
 
 // Takes an `HsaApiTable` that still holds the runtime's own functions, once the routes are open.
@@ -9,10 +11,10 @@ void attach(void* hsa_api_table);
 // The runtime is shutting down, but still works.
 void detach();
 
-// Reports the work that is done, before a tool is finalised.
-void catch_up();
+// Reports the work that is done, and warns of the rest. The program's work goes on.
+void before_early_end(const Tool& tool);
 
-// Does that too, and tells of what is unfinished and still loaded. The program's work goes on.
+// The same for all tools, which are also told that the code objects are unloaded.
 void before_exit();
 
 }  // namespace furrow::sdk::device

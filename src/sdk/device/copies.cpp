@@ -64,10 +64,10 @@ template <typename Start>
 hsa::Status follow_copy(const Copy& copy, hsa::Handle signal, Start start) {
   // The runtime refuses these, or never signals them.
   if (copy.from.handle == 0 || copy.to.handle == 0 || copy.bytes == 0) return start(signal);
+  if (!hold_signal(signal)) return start(signal);
   Work* work = Watcher::get().take();
-  if (work == nullptr) return start(signal);
-  if (!hold_signal(signal)) {
-    Watcher::get().put_back(*work);
+  if (work == nullptr) {
+    release_signal(signal);
     return start(signal);
   }
 

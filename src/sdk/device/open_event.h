@@ -37,6 +37,14 @@ class OpenEvent {
   void close() { event_.reset(); }
   [[nodiscard]] bool is_heard() const { return event_.has_value(); }
 
+  // Whether this tool, or any if it is null, is still to hear of its end.
+  [[nodiscard]] bool is_expected_by(const Tool* tool) const {
+    return event_ && std::ranges::any_of(event_->witnesses(), [tool](const Witness& witness) {
+             const Context& context = *witness.listener->context;
+             return (tool == nullptr || context.tool == tool) && !context.has(Context::kClosed);
+           });
+  }
+
   void correlate(Thread& thread, uint64_t id) {
     visit(thread, [id](Event& event) { event.correlate(id); });
   }

@@ -20,10 +20,10 @@ constexpr uint64_t kIdleNapNs = Daemon::kLookEveryMs * 1'000'000;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_watches = false;
 
-size_t count_heard(const WorkList& list) {
+size_t count_expected(const WorkList& list, const Tool* tool) {
   size_t count = 0;
   for (const Work* work = list.first(); work != nullptr; work = work->next) {
-    if (work->end.is_heard()) ++count;
+    if (work->end.is_expected_by(tool)) ++count;
   }
   return count;
 }
@@ -58,7 +58,7 @@ void Watcher::abandon(Lane& lane) {
 void Watcher::close_lane(Lane& lane) {
   Lock lock(mutex_);
   lane.running.move_done(done_, SIZE_MAX);
-  const size_t unfinished = count_heard(lane.running);
+  const size_t unfinished = count_expected(lane.running, nullptr);
   abandon(lane);
   lock.unlock();
   warn_of_unfinished(unfinished, "the program destroyed a queue");
@@ -124,10 +124,10 @@ void Watcher::catch_up() {
   }
 }
 
-void Watcher::admit_unfinished(std::string_view when) {
+void Watcher::admit_unfinished(std::string_view when, const Tool* tool) {
   Lock lock(mutex_);
-  size_t count = count_heard(done_);
-  for (const auto& lane : lanes_) count += count_heard(lane->running);
+  size_t count = count_expected(done_, tool);
+  for (const auto& lane : lanes_) count += count_expected(lane->running, tool);
   lock.unlock();
   warn_of_unfinished(count, when);
 }
@@ -135,15 +135,15 @@ void Watcher::admit_unfinished(std::string_view when) {
 void Watcher::let_go() {
   Lock lock(mutex_);
   for (const auto& lane : lanes_) abandon(*lane);
+  const auto destroy_signal_of = [this](const Work& work) {
+    if (work.runtime_life == runtime_life_ && work.signal != 0) runtime.signal_destroy(work.signal);
+  };
   for (Work* work = done_.first(); work != nullptr; work = work->next) {
     work->facts.is_abandoned = true;
+    // A thread of the runtime's makes a copy within the host, and may yet use the signal.
+    if (work->facts.sort != Work::Sort::kHostCopy) destroy_signal_of(*work);
   }
-  // The signals of unfinished work are left, since a device may yet write to them.
-  for (Work* work = spare_; work != nullptr; work = work->next) {
-    if (work->runtime_life == runtime_life_ && work->signal != 0) {
-      runtime.signal_destroy(work->signal);
-    }
-  }
+  for (const Work* work = spare_; work != nullptr; work = work->next) destroy_signal_of(*work);
   ++runtime_life_;
   lock.unlock();
   catch_up();

@@ -29,8 +29,8 @@ class Watcher {
   void hurry() { bell_.ring(); }
   // Returns when all the work that is done has been reported, or a tool has long kept it from that.
   void catch_up();
-  // Warns of the work that tools are still to hear of.
-  void admit_unfinished(std::string_view when);
+  // Warns of the work that this tool, or any, is still to hear of.
+  void admit_unfinished(std::string_view when, const Tool* tool = nullptr);
   // The runtime is shutting down.
   void let_go();
 
