@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from amd import MIB, MS
+from amd import BUSY, MIB, MS, SCALE, SPILL
 from harness import PROGRAMS, TESTS, need, run
 
 pytestmark = pytest.mark.usefixtures("furrow")  # for its empty working folder
 
-BUSY, SCALE, SPILL = "_Z4busym", "_ZN7physics5scaleIfEEvPT_S1_", "_Z5spillPii"
 ENQUEUE, COMPLETE = "KERNEL_DISPATCH_ENQUEUE", "KERNEL_DISPATCH_COMPLETE"
 LOAD, SYMBOL = "CODE_OBJECT_LOAD", "CODE_OBJECT_DEVICE_KERNEL_SYMBOL_REGISTER"
 ALLOCATE, FREE = "MEMORY_ALLOCATION_ALLOCATE", "MEMORY_ALLOCATION_FREE"
@@ -124,13 +123,12 @@ def newer(bed, build):
 
 
 def check_times(bed, heard):
-    """Against the simulated GPU's own account."""
-    records = sorted(heard.kernels + heard.select("record", "MEMORY_COPY"), key=lambda r: r["start"])
-    first = records[0]["start"] - CLOCK_ERROR_NS  # before it, the runtime was loading code
-    truth = sorted((w.start_ns, w.end_ns) for w in bed.take_log() if w.start_ns >= first)
-    assert len(records) == len(truth)
-    for record, (start, end) in zip(records, truth, strict=True):
-        assert record["start"] == pytest.approx(start, abs=CLOCK_ERROR_NS)
+    """Against the simulated GPU's own account, which leaves out copies within a device."""
+    copies = [each for each in heard.select("record", "MEMORY_COPY") if each["from"] != each["to"]]
+    records = heard.kernels + copies
+    truth = [(work.start_ns, work.end_ns) for work in bed.take_log()]
+    starts = sorted(record["start"] for record in records)
+    assert starts == pytest.approx(sorted(start for start, _ in truth), abs=CLOCK_ERROR_NS)
     lengths = sorted(record["end"] - record["start"] for record in records)
     assert lengths == pytest.approx(sorted(end - start for start, end in truth), abs=100)
 
@@ -235,7 +233,7 @@ def test_hips_events_enclose_a_kernel(bed, listen):
 
 def test_the_programs_own_times_are_intact(bed, listen):
     times = list(map(int, listen(bed.hsa_program, "times", str(5 * MS)).stdout.split()))
-    kernel, copy = [work for work in bed.take_log() if work.detail != "(copy)"]
+    kernel, copy = bed.take_log()
     assert times[1:5] == pytest.approx([*kernel[2:], *copy[2:]], abs=100)
 
 
@@ -289,6 +287,12 @@ def test_the_program_goes_on_as_untraced(bed, edges, unnoticed, scenario, kernel
 def test_batches_that_fill_the_queue_run_in_order(edges, listen):
     kernels = sorted(listen(edges, "batches", "20").kernels, key=lambda kernel: kernel["start"])
     assert [kernel["grid"] for kernel in kernels] == [f"{at}x0x0" for at in range(20 * 64)]
+
+
+def test_a_queue_stays_full_for_longer_than_furrow_waits(edges, listen):
+    kernels = listen(edges, "behind_a_long_kernel", "1300").kernels
+    assert [kernel["dispatch_id"] for kernel in kernels] == [*range(1, 301)]
+    assert len({kernel["tid"] for kernel in kernels}) == 1
 
 
 def test_a_hundred_thousand_kernels_can_be_in_flight(edges, listen):
@@ -362,6 +366,13 @@ def test_a_callback_can_exit_while_destructors_wait_for_the_device(edges, listen
     assert listen(edges, "waits_at_exit", habit="exit", status=3).select("finalized")
 
 
+def test_a_trace_counts_scratch_and_virtual_memory(bed, furrow, newer):
+    trace = furrow.record(newer, "everything", env=bed.env(), flags=["--trace=alloc"])
+    assert trace.counts == {"allocate": 1, "free": 1, "allocate scratch": 4, "free scratch": 4}
+    in_use = [line["value"] / MIB for line in trace.select("counter")]
+    assert in_use == [1, 0, 4, 0, 1, 0, 1, 0, 2, 0]
+
+
 def test_what_only_newer_runtimes_have(listen, newer):
     heard = listen(newer, "everything")
     gpu = heard.agents[1]
@@ -380,7 +391,9 @@ def test_what_only_newer_runtimes_have(listen, newer):
     ]
 
 
-@pytest.mark.parametrize(("table", "is_traced"), [("slots 55", 1), ("slots 20", 0), ("version 9", 0)])
+@pytest.mark.parametrize(
+    ("table", "is_traced"), [("slots 55", 1), ("slots 20", 0), ("version 9", 0)]
+)
 def test_a_table_is_used_only_as_far_as_it_goes(listen, newer, table, is_traced):
     heard = listen(newer, *table.split())
     assert len(heard.select("record", ALLOCATE)) == is_traced

@@ -17,11 +17,16 @@ class Interceptor {
   static void on_packets(const hsa::Packet* packets, uint64_t count, uint64_t index, void* self,
                          hsa::PacketWriter write);
 
+  // Whether any queue has been overfilled, and so has a read index that must be held back.
+  static bool any_is_overfull();
+  [[nodiscard]] uint64_t read_index(uint64_t runtimes) const;
+
   // Once the queue is destroyed.
   void close();
 
  private:
   void wait_for_room(uint64_t index);
+  void set_overfull(bool is_overfull);
   void follow(hsa::Packet& packet);
   void announce(Thread& thread, const hsa::Packet& packet, Work& work) const;
 
@@ -35,6 +40,7 @@ class Interceptor {
   uint64_t last_followed_ = 0;
   uint64_t stalled_at_ = UINT64_MAX;
   uint64_t stalled_since_ns_ = 0;
+  std::atomic<bool> is_overfull_{false};
 };
 
 }  // namespace furrow::sdk::device

@@ -154,41 +154,43 @@ using CreateQueue = Status(Handle agent, uint32_t size, uint32_t type, QueueErro
 using ScratchHandler = Status(const ScratchEvent*);
 
 // Each function's name without "hsa_", and its type.
-#define FURROW_HSA_CORE_NEEDS(X)                                                 \
-  X(system_get_info, Status(SystemInfo, void*))                                  \
-  X(system_get_major_extension_table, Status(uint16_t, uint16_t, size_t, void*)) \
-  X(iterate_agents, Status(Visitor, void*))                                      \
-  X(agent_get_info, Status(Handle, AgentInfo, void*))                            \
-  X(agent_iterate_regions, Status(Handle, Visitor, void*))                       \
-  X(queue_create, CreateQueue)                                                   \
-  X(queue_destroy, Status(Queue*))                                               \
-  X(queue_load_write_index_relaxed, uint64_t(const Queue*))                      \
-  X(memory_allocate, Status(Handle, size_t, uint64_t*))                          \
-  X(memory_free, Status(uint64_t))                                               \
-  X(signal_destroy, Status(Handle))                                              \
-  X(signal_subtract_screlease, void(Handle, int64_t))                            \
-  X(executable_freeze, Status(Handle, const char*))                              \
-  X(executable_destroy, Status(Handle))                                          \
+#define FURROW_HSA_CORE_NEEDS(X)                                                    \
+  X(system_get_info, Status(SystemInfo, void*))                                     \
+  X(system_get_major_extension_table, Status(uint16_t, uint16_t, size_t, void*))    \
+  X(iterate_agents, Status(Visitor, void*))                                         \
+  X(agent_get_info, Status(Handle, AgentInfo, void*))                               \
+  X(agent_iterate_regions, Status(Handle, Visitor, void*))                          \
+  X(queue_create, CreateQueue)                                                      \
+  X(queue_destroy, Status(Queue*))                                                  \
+  X(queue_load_read_index_scacquire, uint64_t(const Queue*))                        \
+  X(queue_load_read_index_relaxed, uint64_t(const Queue*))                          \
+  X(queue_load_write_index_relaxed, uint64_t(const Queue*))                         \
+  X(memory_allocate, Status(Handle, size_t, uint64_t*))                             \
+  X(memory_free, Status(uint64_t))                                                  \
+  X(signal_destroy, Status(Handle))                                                 \
+  X(signal_subtract_screlease, void(Handle, int64_t))                               \
+  X(executable_freeze, Status(Handle, const char*))                                 \
+  X(executable_destroy, Status(Handle))                                             \
   X(executable_iterate_agent_symbols, Status(Handle, Handle, SymbolVisitor, void*)) \
   X(executable_symbol_get_info, Status(Handle, SymbolInfo, void*))
 
 // The same, without "hsa_amd_".
-#define FURROW_HSA_AMD_NEEDS(X)                                                                  \
-  X(profiling_set_profiler_enabled, Status(Queue*, int))                                         \
-  X(profiling_async_copy_enable, Status(bool))                                                   \
-  X(profiling_get_dispatch_time, Status(Handle, Handle, Times*))                                 \
-  X(profiling_get_async_copy_time, Status(Handle, Times*))                                       \
-  X(agent_iterate_memory_pools, Status(Handle, Visitor, void*))                                  \
-  X(memory_pool_allocate, Status(Handle, size_t, uint32_t, uint64_t*))                           \
-  X(memory_pool_free, Status(uint64_t))                                                          \
-  X(memory_async_copy,                                                                           \
-    Status(void*, Handle, const void*, Handle, size_t, uint32_t, const Handle*, Handle))         \
-  X(memory_async_copy_rect, Status(const void*, const Extent*, const void*, const Extent*,       \
-                                   const Extent*, Handle, Direction, uint32_t, const Handle*,    \
-                                   Handle))                                                      \
-  X(signal_create, Status(int64_t, uint32_t, const Handle*, uint64_t, Handle*))                  \
-  X(signal_value_pointer, Status(Handle, volatile int64_t**))                                    \
-  X(queue_intercept_create, CreateQueue)                                                         \
+#define FURROW_HSA_AMD_NEEDS(X)                                                           \
+  X(profiling_set_profiler_enabled, Status(Queue*, int))                                  \
+  X(profiling_async_copy_enable, Status(bool))                                            \
+  X(profiling_get_dispatch_time, Status(Handle, Handle, Times*))                          \
+  X(profiling_get_async_copy_time, Status(Handle, Times*))                                \
+  X(agent_iterate_memory_pools, Status(Handle, Visitor, void*))                           \
+  X(memory_pool_allocate, Status(Handle, size_t, uint32_t, uint64_t*))                    \
+  X(memory_pool_free, Status(uint64_t))                                                   \
+  X(memory_async_copy,                                                                    \
+    Status(void*, Handle, const void*, Handle, size_t, uint32_t, const Handle*, Handle))  \
+  X(memory_async_copy_rect,                                                               \
+    Status(const void*, const Extent*, const void*, const Extent*, const Extent*, Handle, \
+           Direction, uint32_t, const Handle*, Handle))                                   \
+  X(signal_create, Status(int64_t, uint32_t, const Handle*, uint64_t, Handle*))           \
+  X(signal_value_pointer, Status(Handle, volatile int64_t**))                             \
+  X(queue_intercept_create, CreateQueue)                                                  \
   X(queue_intercept_register, Status(Queue*, PacketHandler, void*))
 
 // Those that older runtimes lack.

@@ -81,6 +81,14 @@ hsa::Status destroy_queue(hsa::Queue* queue) {
   return status;
 }
 
+template <auto kLoad>
+uint64_t load_read_index(const hsa::Queue* queue) {
+  const uint64_t index = (runtime.*kLoad)(queue);
+  const Interceptor* interceptor =
+      Interceptor::any_is_overfull() ? find_queue(queue).interceptor : nullptr;
+  return interceptor != nullptr ? interceptor->read_index(index) : index;
+}
+
 hsa::Status set_queue_profiling(hsa::Queue* queue, int is_on) {
   return runtime.profiling_set_profiler_enabled(
       queue, find_queue(queue).interceptor != nullptr ? 1 : is_on);
@@ -92,7 +100,12 @@ void watch_queues(bool with_packets) {
   sees_packets = with_packets;
   runtime.queue_create.replace_with(create_queue);
   runtime.queue_destroy.replace_with(destroy_queue);
-  if (with_packets) runtime.profiling_set_profiler_enabled.replace_with(set_queue_profiling);
+  if (!with_packets) return;
+  runtime.profiling_set_profiler_enabled.replace_with(set_queue_profiling);
+  runtime.queue_load_read_index_scacquire.replace_with(
+      load_read_index<&hsa::Functions::queue_load_read_index_scacquire>);
+  runtime.queue_load_read_index_relaxed.replace_with(
+      load_read_index<&hsa::Functions::queue_load_read_index_relaxed>);
 }
 
 void forget_queues() {

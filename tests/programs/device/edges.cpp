@@ -40,6 +40,28 @@ void gated(uint64_t count) {
   shut(session, queue);
 }
 
+// The queue is full for `ms`, and the kernels that wait need the runtime to find them scratch
+// memory.
+void behind_a_long_kernel(uint64_t ms) {
+  Session session;
+  const Queue queue(session.gpu, 64);
+  queue.dispatch(session.busy, session.arguments(ms * kMs));
+  session.spill.scratch_bytes += 100'000;
+  void* arguments = session.arguments(0);
+  for (int at = 1; at < 300; ++at)
+    queue.dispatch(at % 70 ? session.scale : session.spill, arguments);
+  shut(session, queue);
+}
+
+void cooperative(uint64_t) {
+  Session session;
+  hsa_queue_t* queue = nullptr;
+  SHOW(hsa_queue_create(session.gpu.handle, 64, HSA_QUEUE_TYPE_COOPERATIVE, nullptr, nullptr, 0, 0,
+                        &queue));
+  SHOW(hsa_queue_destroy(queue));
+  session.close();
+}
+
 // Fills the whole queue before each ring of its doorbell. Each kernel's grid is its place in line.
 void batches(uint64_t count) {
   Session session;
@@ -220,6 +242,8 @@ extern "C" void* malloc(size_t bytes) {
 int main(int argc, char** argv) {
   return run_scenario({{"gated", gated},
                        {"batches", batches},
+                       {"behind_a_long_kernel", behind_a_long_kernel},
+                       {"cooperative", cooperative},
                        {"steady", steady},
                        {"in_order", in_order},
                        {"killed_after_wait", killed_after_wait},
