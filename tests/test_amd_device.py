@@ -369,7 +369,7 @@ def test_a_callback_can_exit_while_destructors_wait_for_the_device(edges, listen
 def test_a_trace_counts_scratch_and_virtual_memory(bed, furrow, newer):
     trace = furrow.record(newer, "everything", env=bed.env(), flags=["--trace=alloc"])
     assert trace.counts == {"allocate": 1, "free": 1, "allocate scratch": 4, "free scratch": 4}
-    in_use = [line["value"] / MIB for line in trace.select("counter")]
+    in_use = [line["args"]["value"] / MIB for line in trace.select("counter")]
     assert in_use == [1, 0, 4, 0, 1, 0, 1, 0, 2, 0]
 
 
@@ -387,7 +387,8 @@ def test_what_only_newer_runtimes_have(listen, newer):
     sizes = [call["bytes"] / MIB for call in heard.select("call", "SCRATCH_MEMORY", phase=EXIT)]
     assert sizes == [4, 0, 1, 0, 1, 2]
     assert heard.warnings == [
-        "tools are not told of the kernels of a queue that the runtime would not intercept"
+        "tools are not told of the kernels of a cooperative queue",
+        "tools are not told of the kernels of a queue that the runtime would not intercept",
     ]
 
 

@@ -53,15 +53,6 @@ void behind_a_long_kernel(uint64_t ms) {
   shut(session, queue);
 }
 
-void cooperative(uint64_t) {
-  Session session;
-  hsa_queue_t* queue = nullptr;
-  SHOW(hsa_queue_create(session.gpu.handle, 64, HSA_QUEUE_TYPE_COOPERATIVE, nullptr, nullptr, 0, 0,
-                        &queue));
-  SHOW(hsa_queue_destroy(queue));
-  session.close();
-}
-
 // Fills the whole queue before each ring of its doorbell. Each kernel's grid is its place in line.
 void batches(uint64_t count) {
   Session session;
@@ -243,7 +234,6 @@ int main(int argc, char** argv) {
   return run_scenario({{"gated", gated},
                        {"batches", batches},
                        {"behind_a_long_kernel", behind_a_long_kernel},
-                       {"cooperative", cooperative},
                        {"steady", steady},
                        {"in_order", in_order},
                        {"killed_after_wait", killed_after_wait},

@@ -39,9 +39,10 @@ struct ScratchEvent {
 
 hsa_status_t refuse() { return HSA_STATUS_ERROR; }
 
-hsa_status_t copy_on_engine(void* to, hsa_agent_t to_agent, const void* from, hsa_agent_t from_agent,
-                            size_t bytes, uint32_t count, const hsa_signal_t* waits,
-                            hsa_signal_t done, uint32_t engine, bool insists) {
+hsa_status_t copy_on_engine(void* to, hsa_agent_t to_agent, const void* from,
+                            hsa_agent_t from_agent, size_t bytes, uint32_t count,
+                            const hsa_signal_t* waits, hsa_signal_t done, uint32_t engine,
+                            bool insists) {
   std::printf("engine %u, %d\n", engine, insists);
   return hsa_amd_memory_async_copy(to, to_agent, from, from_agent, bytes, count, waits, done);
 }
@@ -51,9 +52,16 @@ hsa_status_t create_handle(hsa_amd_memory_pool_t pool, size_t bytes, uint32_t, u
   return hsa_amd_memory_pool_allocate(pool, bytes, 0, handle);
 }
 
+// The simulated GPU has no cooperative queue, so any other will do.
+hsa_status_t create_queue(hsa_agent_t agent, uint32_t size, uint32_t, void*, void*, uint32_t,
+                          uint32_t, hsa_queue_t** queue) {
+  return hsa_queue_create(agent, size, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, 0, 0, queue);
+}
+
 Table& table_of(rocprofiler_callback_tracing_kind_t kind, uint32_t version, size_t slots) {
   const std::map<std::string, void*> stand_ins = {
       {"hsa_amd_memory_async_copy_on_engine", reinterpret_cast<void*>(copy_on_engine)},
+      {"hsa_queue_create", reinterpret_cast<void*>(create_queue)},
       {"hsa_amd_vmem_handle_create", reinterpret_cast<void*>(create_handle)},
       {"hsa_amd_vmem_handle_release", reinterpret_cast<void*>(hsa_amd_memory_pool_free)},
       {"hsa_amd_queue_intercept_create", reinterpret_cast<void*>(refuse)}};
@@ -97,8 +105,9 @@ void everything(uint64_t) {
   CHECK(tables.amd.call(AMD(vmem_handle_release), handle));
 
   hsa_queue_t* queue = nullptr;
-  CHECK(tables.core.call(ROCPROFILER_HSA_CORE_API_ID_hsa_queue_create, session.gpu.handle, 64,
-                         HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, 0, 0, &queue));
+  for (const auto type : {HSA_QUEUE_TYPE_COOPERATIVE, HSA_QUEUE_TYPE_MULTI})
+    CHECK(tables.core.call(ROCPROFILER_HSA_CORE_API_ID_hsa_queue_create, session.gpu.handle, 64,
+                           type, nullptr, nullptr, 0, 0, &queue));
   const auto change_scratch = [&](uint32_t start, uint32_t flags, uint64_t bytes) {
     for (const uint32_t kind : {start, start + 1}) {
       const ScratchEvent event{kind, queue, flags, 0, bytes, 8};
