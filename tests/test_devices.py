@@ -4,19 +4,10 @@ import json
 
 import pytest
 
-from harness import TESTS
-
 
 @pytest.fixture
-def program(build):
-    return build(
-        "made_up_device.cpp", "-std=c++20", "-pthread", f"-I{TESTS.parent}/src", *build.roctx
-    )
-
-
-@pytest.fixture
-def trace(furrow, program):
-    return furrow.record(program, status=-9)
+def trace(furrow, build):
+    return furrow.record(build.made_up_device, status=-9)
 
 
 def test_work_is_on_its_queue_with_the_devices_times(trace):
@@ -88,7 +79,9 @@ def test_a_free_gets_its_size_and_memory_in_use_is_counted(trace):
     assert [line["args"]["value"] for line in trace.select("counter")] == [100, 120, 20]
 
 
-def test_the_users_selection_applies_when_work_is_launched(furrow, program):
-    trace = furrow.record(program, flags=["--capture=solve", "--trace=roctx,kernel"], status=-9)
+def test_the_users_selection_applies_when_work_is_launched(furrow, build):
+    trace = furrow.record(
+        build.made_up_device, flags=["--capture=solve", "--trace=roctx,kernel"], status=-9
+    )
     assert trace.counts == {"solve": 1, "axpy(float*, int)": 1, "plain": 1}
     assert trace.summary["unfinished"] == 0

@@ -90,6 +90,7 @@ def summary_totals(trace):
         "crossing",
         "nvtx",
         "itt",
+        "device",
     ]
 )
 def varied(request, furrow, build):
@@ -107,6 +108,8 @@ def varied(request, furrow, build):
     if request.param == "itt":
         program = build("dialects/itt.c", *vendors.itt())
         return furrow.record(program, "tasks", "overlapped", "frames", "events", "counters")
+    if request.param == "device":
+        return furrow.record(build.made_up_device, status=-9)
     if request.param == "crossing":
         return furrow.record(build("crossing.c", "-fopenmp", *build.roctx))
     return furrow.record(build("constructs.c", "-fopenmp"), request.param)
@@ -155,3 +158,13 @@ def test_tags_payloads_and_counters(schema, furrow, build):
 def test_a_flow_joins_each_task_to_its_creation(schema, furrow, build):
     slices, *_ = decode(schema, furrow.record(build("constructs.c", "-fopenmp"), "tasks"))
     assert Counter(Counter(flow for s in slices for flow in s.flows).values()) == {2: 22}
+
+
+def test_device_work_has_a_track_a_flow_from_its_call_and_a_memory_counter(schema, furrow, build):
+    slices, _, values = decode(schema, furrow.record(build.made_up_device, status=-9))
+    (kernel,) = (s for s in slices if s.name == "axpy(float*, int)")
+    assert kernel.track.name == "left: queue 1, compute"
+    assert not kernel.track.HasField("thread")
+    assert [s.name for s in slices if s.flows == kernel.flows] == ["launch", kernel.name]
+    assert [s.args["result"] for s in slices if s.name == "launch"] == [0, 0, -7, 0, 0]
+    assert values == {"device 0 memory": [100, 120, 20]}

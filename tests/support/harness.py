@@ -132,6 +132,11 @@ class Builder:
     def play(self):
         return self("play.cpp", "-std=c++20", "-pthread", *self.roctx)
 
+    @cached_property
+    def made_up_device(self):
+        flags = ["-std=c++20", "-pthread", f"-I{TESTS.parent}/src", *self.roctx]
+        return self("made_up_device.cpp", *flags)
+
 
 class Trace:
     def __init__(self, furrow, path, recording=None):

@@ -43,10 +43,17 @@ Suspect suspect_barrier(const Place& place, const Place& region_place, const Reg
   const std::vector<size_t> late = usual_latecomers(lateness.by_member, threads);
   Suspect suspect{
       &place, region.within, lateness.loss, {who_is_late(late, lateness.by_member, threads)}, ""};
-  suspect.evidence.push_back(fmt::format(
-      "In {}{}, the busiest thread works for {} and the mean one for {}.",
-      counted(region.count, "run"), &place == &region_place ? "" : " of " + region_place.name,
-      readable_duration(region.work.max()), readable_duration(region.work.sum() / threads)));
+  const std::string runs =
+      counted(region.count, "run") + (&place == &region_place ? "" : " of " + region_place.name);
+  const uint64_t mean_ns = region.work.sum() / threads;
+  // Where the late thread changes, totals are even and would show nothing.
+  suspect.evidence.push_back(
+      late.empty()
+          ? fmt::format("In {}, the mean thread works for {} and waits here for {}.", runs,
+                        readable_duration(mean_ns),
+                        readable_duration(lateness.loss.thread_ns / threads))
+          : fmt::format("In {}, the busiest thread works for {} and the mean one for {}.", runs,
+                        readable_duration(region.work.max()), readable_duration(mean_ns)));
   const auto* late_in = heaviest(region.late_in, [](const Loss& loss) { return loss.thread_ns; });
   if (late_in != nullptr && late_in->first != nullptr && late_in->first->site() != place.site()) {
     suspect.evidence.push_back(
