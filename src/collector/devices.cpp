@@ -118,16 +118,20 @@ Devices::Name& Devices::name_on(const trace::ThreadWriter& writer, Label& label,
 }
 
 void Devices::write(Work& work) {
-  Tracks::Lane& lane = tracks_.lane_for(work.track, work.start);
-  if (lane.busy_until > work.start) {
+  // Work that ran back to back can seem to overlap a little, once its times have changed clocks.
+  constexpr uint64_t kJitterNs = 200;
+  const trace::ClockPoint& now = destination_.latest_point;
+  const Ticks latest_start = work.start + destination_.ticks_at(now.ns + kJitterNs) - now.ticks;
+  Tracks::Lane& lane = tracks_.lane_for(work.track, latest_start);
+  if (lane.busy_until > latest_start) {
     lane.writer.interval(name_on(lane.writer, *work.label, Shape::kInterval), lane.busy_until,
                          work.start, work.end, work.args.data());
     return;
   }
   Name& name = name_on(lane.writer, *work.label);
-  lane.writer.begin(name, work.start, work.args.data());
-  lane.writer.end(name.stack(), work.end);
-  lane.busy_until = work.end;
+  lane.writer.begin(name, std::max(work.start, lane.busy_until), work.args.data());
+  lane.busy_until = std::max(work.end, lane.busy_until);
+  lane.writer.end(name.stack(), lane.busy_until);
 }
 
 const ring::MemoryRecord* Devices::allocation_at(uint64_t address) const {
