@@ -63,7 +63,11 @@ class Bed:
 
     @staticmethod
     def counted_calls():
-        return Counter(Path("calls.log").read_text().split())
+        """Without those that pass no table of HSA's: the hsa_init that makes the tables, and a
+        function that is in none."""
+        counts = Counter(Path("calls.log").read_text().split())
+        del counts["hsa_amd_image_get_info_max_dim"]
+        return counts - Counter(["hsa_init"])
 
     def compile(self, compiler, source, *flags, output=None):
         """Builds a file of tests/amd/programs, or any other by its full path, and keeps it."""

@@ -1,5 +1,5 @@
 // Counts the calls of HSA and HIP as the dynamic linker sees them, and so without Furrow's help.
-// For LD_AUDIT: it appends a line to calls.log for each call from the program or from HIP.
+// For LD_AUDIT: it appends a line to calls.log for each call from the program or a runtime.
 #include <fcntl.h>
 #include <link.h>
 #include <sys/uio.h>
@@ -24,7 +24,8 @@ unsigned la_version(unsigned /*newest*/) {
 // The cookie says whether the object is the program.
 unsigned la_objopen(link_map* object, Lmid_t /*space*/, uintptr_t* cookie) {
   *cookie = object->l_name[0] == '\0';
-  const bool is_watched = *cookie || std::strstr(object->l_name, "libamdhip64");
+  const bool is_watched = *cookie || std::strstr(object->l_name, "libamdhip64") ||
+                          std::strstr(object->l_name, "libhsa-runtime64");
   return LA_FLG_BINDTO | (is_watched ? LA_FLG_BINDFROM : 0);
 }
 

@@ -141,7 +141,7 @@ uint64_t device_idle(bool mended) {
 
 // Kernels that are shorter than their launches; mended, a few long ones.
 uint64_t launch_bound(bool mended) {
-  const uint64_t launches = mended ? 10 : 50'000, each_ns = mended ? 30 * kMs : 200;
+  const uint64_t launches = mended ? 10 : 20'000, each_ns = mended ? 30 * kMs : 200;
   const uint64_t start = now_ns();
   for (uint64_t launch = 0; launch < launches; ++launch) busy<<<1, 64>>>(each_ns);
   CHECK(hipDeviceSynchronize());
@@ -150,8 +150,8 @@ uint64_t launch_bound(bool mended) {
 
 // The data crosses to the device and back in each step; mended, it stays there.
 uint64_t transfer_bound(bool mended) {
-  const Buffers buffers(16 * kMiB);
-  const int steps = mended ? 100 : 10;
+  const Buffers buffers(4 * kMiB);
+  const int steps = mended ? 300 : 40;
   uint64_t copying = 0;
   const auto timed = [&](void (Buffers::*copy)(hipStream_t) const) {
     CHECK(hipDeviceSynchronize());
@@ -162,7 +162,7 @@ uint64_t transfer_bound(bool mended) {
   };
   for (int step = 0; step < steps; ++step) {
     if (!mended || step == 0) timed(&Buffers::upload);
-    busy<<<1, 64>>>(5 * kMs);
+    busy<<<1, 64>>>(kMs);
     if (!mended || step == steps - 1) timed(&Buffers::download);
   }
   return copying;
