@@ -58,6 +58,12 @@ void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
   if (any_with_words != 0) restore_words();
 }
 
+void EventChunk::decode_dictionary(const ChunkHeader& header, std::string_view payload) {
+  first = header.first;
+  PayloadReader in(payload);
+  read_dictionary(PayloadReader(decoder_.block(in)));
+}
+
 void EventChunk::read_dictionary(PayloadReader in) {
   std::vector<std::shared_ptr<const OperationInfo>> operations(in.count());
   for (auto& operation : operations) operation = read_operation(in);

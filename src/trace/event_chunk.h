@@ -21,6 +21,8 @@ class EventChunk {
 
   // Throws Malformed unless every code has its label and its words.
   void decode(const ChunkHeader& header, std::string_view payload);
+  // Only `first`, `labels` and what is carried.
+  void decode_dictionary(const ChunkHeader& header, std::string_view payload);
 
   Ticks first = 0;
   bool may_have_spans = true;

@@ -91,6 +91,14 @@ class Player {
     }
   }
 
+  [[nodiscard]] const SpanMatcher& spans() const { return spans_; }
+
+  // As the thread's latest excerpt left them, outermost first.
+  [[nodiscard]] std::span<const Range> open_ranges(const Thread& thread) const {
+    const auto found = open_.find(thread.index);
+    return found == open_.end() ? std::span<const Range>() : found->second.ranges();
+  }
+
   [[nodiscard]] Faults faults() const { return {{}, stray_ends_, spans_.stray_stops()}; }
 
  private:

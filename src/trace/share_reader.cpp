@@ -40,16 +40,23 @@ void ShareReader::plan(const Thread& thread) {
   }
 }
 
-bool ShareReader::next() {
+bool ShareReader::next(const Chooser& choose) {
   while (next_ < tasks_.size()) {
     const Task& task = tasks_[next_++];
+    const Need need = choose ? choose(*task.thread, *task.chunk) : Need::kAll;
+    if (need == Need::kNothing) continue;
     const bool is_sound = decode(*task.thread, *task.chunk);
     if (!is_sound && !decode_earlier(task)) continue;
-    excerpt_.take(chunk_, trace_, *task.thread, share_, task.purpose == Purpose::kSpans);
+    excerpt_.take(chunk_, trace_, *task.thread, share_,
+                  task.purpose == Purpose::kSpans || need == Need::kSpans);
     if (!is_sound) excerpt_.aside.clear();  // that chunk's spans are another task's
     return true;
   }
   return false;
+}
+
+const EventChunk* ShareReader::peek(const Thread& thread, const ChunkEntry& entry) {
+  return decode(thread, entry, true) ? &chunk_ : nullptr;
 }
 
 // So that a share opens with the same ranges that the one before it was left with.
@@ -61,7 +68,7 @@ bool ShareReader::decode_earlier(const Task& task) {
   return false;
 }
 
-bool ShareReader::decode(const Thread& thread, const ChunkEntry& entry) {
+bool ShareReader::decode(const Thread& thread, const ChunkEntry& entry, bool dictionary_only) {
   const Stream& stream = trace_.streams[thread.process->stream];
   if (open_stream_ != &stream) {
     file_ = File::open(stream.path, O_RDONLY);
@@ -81,7 +88,7 @@ bool ShareReader::decode(const Thread& thread, const ChunkEntry& entry) {
         checksum(payload) != header.payload_checksum) {
       throw Malformed();
     }
-    chunk_.decode(header, payload);
+    dictionary_only ? chunk_.decode_dictionary(header, payload) : chunk_.decode(header, payload);
     return true;
   } catch (const Malformed&) {
     lost_.push_back({thread.process->stream, entry.offset, entry.events});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "base/file.h"
@@ -16,7 +17,14 @@ class ShareReader {
 
   ShareReader(const Trace& trace, const Share& share, Order order);
 
-  bool next();
+  // For readers that can tell that they have no use for a chunk.
+  enum class Need : uint8_t { kNothing, kSpans, kAll };
+  using Chooser = std::function<Need(const Thread&, const ChunkEntry&)>;
+
+  bool next(const Chooser& choose = {});
+
+  // A chunk with only its dictionary decoded, or null if it is damaged. It spoils the excerpt.
+  const EventChunk* peek(const Thread& thread, const ChunkEntry& entry);
 
   [[nodiscard]] const Excerpt& excerpt() const { return excerpt_; }
   [[nodiscard]] double progress() const {
@@ -34,7 +42,7 @@ class ShareReader {
   };
 
   void plan(const Thread& thread);
-  bool decode(const Thread& thread, const ChunkEntry& entry);
+  bool decode(const Thread& thread, const ChunkEntry& entry, bool dictionary_only = false);
   bool decode_earlier(const Task& task);
 
   const Trace& trace_;
