@@ -261,6 +261,11 @@ def test_blocks_and_copies_within_the_host_count_and_empty_ones_do_not(edges, un
     assert sorted(unnoticed(edges, "odd_copies").copies) == expected
 
 
+def test_a_copy_can_end_before_many_earlier_ones(edges, unnoticed):
+    expected = [("DEVICE_TO_HOST", 16)] + [("HOST_TO_DEVICE", 8)] * 500
+    assert unnoticed(edges, "overtaking_copy", "500").copies == expected
+
+
 @pytest.mark.parametrize(
     ("scenario", "kernels"),
     [

@@ -47,7 +47,7 @@ void report_copy(Thread& thread, Work& work) {
 
 void Work::read_times(HostClock& clock) {
   facts.stamps.device_ticks = hsa::Signal::at(signal).device_ticks;
-  if (facts.sort == Sort::kUnheard && !facts.program_times_copies) return;
+  if (facts.sort == Sort::kUnheard) return;
 
   const std::optional<hsa::Times> ticks = ask_for_times(*this);
   if (facts.program_times_copies) facts.stamps.copy_times = ticks;

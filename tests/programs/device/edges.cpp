@@ -204,6 +204,19 @@ void odd_copies(uint64_t) {
   session.close();
 }
 
+// `count` copies to the device wait for a later one from it, which another engine makes.
+void overtaking_copy(uint64_t count) {
+  Session session;
+  const hsa_agent_t cpu = session.cpu.handle, gpu = session.gpu.handle;
+  char *host = session.cpu.allocate(4096), *device = session.gpu.allocate(4096);
+  const hsa_signal_t back = make_signal(), rest = make_signal(static_cast<int64_t>(count));
+  for (uint64_t at = 0; at < count; ++at)
+    CHECK(hsa_amd_memory_async_copy(device, gpu, host, cpu, 8, 1, &back, rest));
+  CHECK(hsa_amd_memory_async_copy(host, cpu, device, gpu, 16, 0, nullptr, back));
+  SHOW(await(rest));
+  session.close();
+}
+
 void turns_profiling_off(uint64_t) {
   Session session;
   const Queue queue(session.gpu);
@@ -244,6 +257,7 @@ int main(int argc, char** argv) {
                        {"finalize_in_flight", [](uint64_t) { order_in_flight("finalize"); }},
                        {"forks", forks},
                        {"odd_copies", odd_copies},
+                       {"overtaking_copy", overtaking_copy},
                        {"turns_profiling_off", turns_profiling_off}},
                       argc, argv);
 }
