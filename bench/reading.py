@@ -19,18 +19,15 @@ ONE_CORE: Command = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 def read(bench: Bench) -> None:
     furrow, trace = bench.tracers.furrow_command, bench.tracers.scratch / "read.furrow"
     summary: Command = [furrow, "summary", trace]
-    # To /dev/null: this measures the exporter, and not the disk.
-    export: Command = [furrow, "export", trace, "--to=perfetto", "-o", os.devnull]
-    peaks: dict[str, list[float]] = {"collector": [], "summary": [], "Perfetto export": []}
+    peaks: dict[str, list[float]] = {"collector": [], "summary": []}
     for ranges in (bench.ranges // 10, bench.ranges):
         record = bench.tracers.record(trace, bench.tracers.loop(Load(ranges)))
-        for sizes, command in zip(peaks.values(), (record, summary, export), strict=True):
+        for sizes, command in zip(peaks.values(), (record, summary), strict=True):
             sizes.append(peak_mib(command))
 
-    for name, command, goal in (("summary", summary, 50), ("Perfetto export", export, 5)):
-        seconds = statistics.median(run([*ONE_CORE, *command]).wall_s for _ in range(bench.rounds))
-        rate = bench.ranges / seconds / 1e6
-        bench.target(f"{name}, one core", f"{goal} M ranges/s", f"{rate:.1f} M", rate >= goal)
+    seconds = statistics.median(run([*ONE_CORE, *summary]).wall_s for _ in range(bench.rounds))
+    rate = bench.ranges / seconds / 1e6
+    bench.target("summary, one core", "50 M ranges/s", f"{rate:.1f} M", rate >= 50)
     for name, (small, large) in peaks.items():
         bench.target(
             f"memory of {name}, {bench.ranges / 1e7:g} M and {bench.ranges / 1e6:g} M",

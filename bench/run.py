@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import amd
+import exporting
 import reading
 import recording
 from results import Bench, print_table
@@ -23,6 +24,7 @@ PARTS = {
         amd.dispatches,
         reading.read,
         reading.answers,
+        exporting.exports,
         recording.start,
         recording.gromacs,
     )

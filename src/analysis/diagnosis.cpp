@@ -59,8 +59,7 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   add_if(missed_team,
          "The OpenMP team began while recording was off, so its waits pass for work. Record from "
          "the start, and choose the time with --from.");
-  add_if(!missed_team && diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1 &&
-             diagnosis.devices.empty(),
+  add_if(!missed_team && diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1,
          "No OpenMP team ran, and nothing else tells work from waiting. So time inside any range "
          "counts as work.");
   add_if(!trace.is_complete() || trace.total(Severity::kDropped) != 0,

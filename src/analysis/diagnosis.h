@@ -23,7 +23,7 @@ struct Efficiency {
 };
 
 // What tells work from waiting.
-enum class Basis : uint8_t { kNone, kRanges, kRuntime };
+enum class Basis : uint8_t { kNone, kRanges, kRuntime, kDevices };
 
 struct RegionEfficiency : Efficiency {
   std::string name;

@@ -102,7 +102,7 @@ class DiagnosisJson {
 }  // namespace
 
 std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis) {
-  constexpr std::array kBases = {"none", "ranges", "runtime"};
+  constexpr std::array kBases = {"none", "ranges", "runtime", "devices"};
   const DiagnosisJson json(trace.start_ns);
   return fmt::format(
       "{{\"complete\": {}, \"duration_ns\": {},\n \"efficiency\": {{{}, \"basis\": \"{}\"}},\n"

@@ -81,7 +81,8 @@ class DiagnosisText {
                            readable_share(efficiency.communication), efficiency.threads,
                            readable_duration(ns), count, name));
     };
-    line("\n", fmt::format(kRow, "parallel", "load balance", "communication", "threads", "time",
+    line("\n", fmt::format(kRow, "parallel", "load balance", "communication",
+                           diagnosis_.basis == Basis::kDevices ? "devices" : "threads", "time",
                            "count", "efficiency of"));
     row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
     const auto listed =

@@ -121,6 +121,8 @@ TEST(DeviceFindings, DivideLostTimeAmongDevices) {
     script.host("exchange", 500);
   }
   EXPECT_EQ(script.findings(), (DeviceScript::Briefs{{"device_idle", "exchange", 1000}}));
+  EXPECT_EQ(script.diagnosis.efficiency.threads, 2);
+  EXPECT_DOUBLE_EQ(script.diagnosis.efficiency.parallel, 0.75);
 }
 
 }  // namespace

@@ -13,12 +13,14 @@ class Occupancy {
   explicit Occupancy(trace::Window window) : window_(window) {}
 
   void next_chunk(const trace::Thread& /*thread*/) {}
-  void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/,
-             const trace::Range* /*parent*/) {}
+  // What a runtime calls inside a call is nothing that the program could change.
+  void begin(const trace::Thread& /*thread*/, trace::Range& range, const trace::Range* parent) {
+    if (parent != nullptr && parent->correlation() != 0) range.memo = this;
+  }
   void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
            size_t /*depth*/) {
     constexpr size_t kMostNames = 4096;
-    if (names_.size() == kMostNames) return;
+    if (range.memo != nullptr || names_.size() == kMostNames) return;
     const trace::Label& label = *range.label;
     Tally& tally = names_[{label.name, label.operation->domain, role_of(*label.operation)}];
     tally.ns += window_.clamp(ending.ns) - window_.clamp(range.start_ns);

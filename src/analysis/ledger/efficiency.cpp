@@ -49,6 +49,22 @@ void judge_crews(const Ledger& ledger, Diagnosis& diagnosis) {
       static_cast<uint64_t>(real(ledger.crew_capacity.ns) / ledger.crew_capacity.mean_count);
 }
 
+// Kernels are the work. Processes that run side by side are one pool.
+void judge_devices(const Ledger& ledger, Diagnosis& diagnosis) {
+  ByMember work;
+  std::vector<trace::Window> lives;
+  for (const auto& [id, device] : ledger.devices) {
+    work.push_back(device.kernel_ns);
+    lives.push_back(device.life);
+  }
+  diagnosis.basis = Basis::kDevices;
+  diagnosis.duration_ns = union_of(lives);
+  const double count = std::ceil(ledger.device_capacity.mean_count);
+  Pools pools;
+  pools.add(work, static_cast<uint64_t>(count) * diagnosis.duration_ns);
+  diagnosis.efficiency = pools.efficiency(count);
+}
+
 void judge_by_ranges(const Ledger& ledger, Diagnosis& diagnosis) {
   struct Pool {
     ByMember work;
@@ -88,7 +104,10 @@ void judge_efficiency(const Ledger& ledger, const trace::Filter& names, Diagnosi
          device.track->process->pid, ns, ratio(device.kernel_ns, ns), ratio(device.copy_ns, ns),
          ratio(device.idle_ns, ns)});
   }
-  if (ledger.crew_capacity.ns == 0) return judge_by_ranges(ledger, diagnosis);
+  if (ledger.crew_capacity.ns == 0) {
+    return ledger.devices.empty() ? judge_by_ranges(ledger, diagnosis)
+                                  : judge_devices(ledger, diagnosis);
+  }
   judge_crews(ledger, diagnosis);
   for (const auto& [place, region] : ledger.regions) {
     if (!is_chosen(names, place, region.within)) continue;

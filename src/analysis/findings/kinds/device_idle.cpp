@@ -3,9 +3,15 @@
 
 #include "analysis/findings/findings.h"
 #include "base/units.h"
+#include "model/domains.h"
 
 namespace furrow::analysis::kinds {
 namespace {
+
+bool is_api(std::string_view domain) {
+  const auto* spec = std::ranges::find(kDomains, domain, &DomainSpec::name);
+  return spec != kDomains.end() && static_cast<Domain>(spec - kDomains.begin()) > Domain::kOpenMp;
+}
 
 std::vector<Suspect> find_device_idle(const Ledger& ledger) {
   struct Gaps {
@@ -42,6 +48,8 @@ std::vector<Suspect> find_device_idle(const Ledger& ledger) {
           fmt::format("In the longest gap the launching thread is in this range, and the work that "
                       "waits is mostly {}.",
                       heaviest(gaps.before, std::identity())->first->name));
+      if (is_api(place->domain))
+        suspect.advice = "Make this call less often, or queue more work before it.";
     } else {
       suspect.where = "before " + place->name;
       suspect.advice =

@@ -86,7 +86,7 @@ export type Frame = [depth: number, name: number, count: number, total_ns: numbe
 export interface Diagnosis {
   complete: boolean;
   duration_ns: number;
-  efficiency: Efficiency & { basis: "runtime" | "ranges" | "none" };
+  efficiency: Efficiency & { basis: "runtime" | "devices" | "ranges" | "none" };
   /** Longest first. */
   regions: (Efficiency & { name: string; count: number; total_ns: number })[];
   /** Shares of the time from each one's first work to its last. */

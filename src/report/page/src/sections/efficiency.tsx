@@ -28,6 +28,13 @@ const FIGURES = [
   },
 ] as const;
 
+const WORK_BY_BASIS = {
+  runtime: "",
+  devices: ", with kernels taken as work",
+  ranges: ", with time in ranges taken as work",
+  none: "",
+};
+
 function OwnCost() {
   const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
   return (
@@ -53,12 +60,13 @@ function OwnCost() {
 export function Efficiency() {
   const { efficiency } = diagnosis;
   const known = efficiency.basis !== "none";
-  const basis = efficiency.basis === "ranges" ? ", with time in ranges taken as work" : "";
+  const worker = efficiency.basis === "devices" ? "device" : "thread";
+  const basis = WORK_BY_BASIS[efficiency.basis];
   return (
     <Panel
       id="efficiency"
       title="Efficiency"
-      note={known && `Of ${counted(efficiency.threads, "thread")}${basis}`}
+      note={known && `Of ${counted(efficiency.threads, worker)}${basis}`}
     >
       <div class="figures">
         {!known && <p class="figure muted">The trace does not show when threads work.</p>}
@@ -70,7 +78,7 @@ export function Efficiency() {
                 <strong>{percent(efficiency[field])}</strong>
               </div>
               <Meter fraction={efficiency[field]} warn={efficiency[field] < ACCEPTABLE} />
-              <p class="muted">{meaning}</p>
+              <p class="muted">{meaning.replace("thread", worker)}</p>
             </div>
           ))}
         <OwnCost />
