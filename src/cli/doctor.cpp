@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "collector/calibration.h"
 #include "collector/session_folder.h"
+#include "export/otf2/otf2.h"
 #include "launch/environment.h"
 #include "launch/installation.h"
 #include "model/runtimes.h"
@@ -84,6 +85,16 @@ Finding check_openmp() {
           "(Debian: libomp5, conda-forge: llvm-openmp)"};
 }
 
+// Only one format of `export` needs such a library.
+template <std::string (*kDescribe)()>
+Finding check_exporter() {
+  try {
+    return {true, kDescribe()};
+  } catch (const Error& error) {
+    return {false, error.what()};
+  }
+}
+
 struct Check {
   const char* name;
   Finding (*run)();
@@ -93,7 +104,7 @@ constexpr std::array kChecks = {
     Check{"install", check_installation}, Check{"environment", check_environment},
     Check{"clock", check_clock},          Check{"shared memory", check_shared_memory},
     Check{"leftovers", check_leftovers},  Check{"roctx", check_roctx},
-    Check{"openmp", check_openmp},
+    Check{"openmp", check_openmp},        Check{"otf2", check_exporter<exporting::otf2_library>},
 };
 
 int run_doctor() {

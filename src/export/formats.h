@@ -6,6 +6,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/summary.h"
 #include "base/error.h"
+#include "export/otf2/otf2.h"
 #include "export/output.h"
 #include "trace/trace.h"
 
@@ -40,6 +41,7 @@ inline constexpr std::array kTraceFormats = {
     TraceFormat{"csv", streamed<write_csv>},
     TraceFormat{"json", streamed<write_chrome>},
     TraceFormat{"folded", streamed<write_folded>},
+    TraceFormat{"otf2", write_otf2},
 };
 
 void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,

@@ -1,0 +1,60 @@
+// Chooses a location for each event, so that all of one location come in order and nest.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "export/otf2/timelines.h"
+#include "trace/trace.h"
+
+namespace furrow::exporting::otf2 {
+
+class Locations {
+ public:
+  struct Location : Timeline {
+    OTF2_StringRef name = 0;
+    OTF2_LocationType type = OTF2_LOCATION_TYPE_CPU_THREAD;
+  };
+
+  Locations(const trace::Trace& trace, Definitions& definitions);
+
+  Timeline& of_thread(const trace::Thread& thread) { return *threads_[thread.index].own; }
+  Timeline& for_range(const trace::Thread& thread, const Description& range) {
+    return thread.has_crossing ? for_stack(thread, range.stack) : of_thread(thread);
+  }
+  Timeline& for_span(const trace::Thread& thread, const Description& span, uint64_t start_ns,
+                     uint64_t end_ns);
+
+  std::deque<Location>& all() { return locations_; }
+  void write(OTF2_GlobalDefWriter* writer) const;
+
+ private:
+  struct Group {
+    OTF2_StringRef name;
+    OTF2_LocationGroupRef creator;  // a device's is its process; a process has none
+  };
+
+  struct OfThread {
+    Location* own = nullptr;
+    std::map<OTF2_StringRef, Location*> stacks;
+    std::map<OTF2_StringRef, std::multimap<uint64_t, Location*>> lanes_by_end;
+  };
+
+  void add_process(const trace::Process& process, const trace::Filter& filter);
+  OTF2_LocationGroupRef add_group(const std::string& name,
+                                  OTF2_LocationGroupRef creator = OTF2_UNDEFINED_LOCATION_GROUP);
+  Location& add(const std::string& name, OTF2_LocationType type, OTF2_LocationGroupRef group);
+  Location& add_beside(const Location& own, const std::string& purpose);
+  Timeline& for_stack(const trace::Thread& thread, OTF2_StringRef stack);
+
+  Definitions& definitions_;
+  OTF2_StringRef machine_;
+  OTF2_StringRef node_;
+  OTF2_StringRef host_;
+  std::vector<Group> groups_;
+  std::deque<Location> locations_;
+  std::vector<OfThread> threads_;
+};
+
+}  // namespace furrow::exporting::otf2

@@ -1,0 +1,112 @@
+#include "export/otf2/otf2.h"
+
+#include "base/text.h"
+#include "export/otf2/locations.h"
+#include "export/staged.h"
+#include "trace/replay.h"
+
+namespace furrow::exporting {
+namespace otf2 {
+namespace {
+
+using trace::Ending;
+using trace::Event;
+using trace::Range;
+using trace::Thread;
+
+class Writer {
+ public:
+  Writer(const trace::Trace& trace, const Archive& archive) : trace_(trace), archive_(archive) {}
+
+  void next_chunk(const Thread& /*thread*/) {}
+
+  void begin(const Thread& thread, Range& range, const Range* /*parent*/) {
+    Timeline& timeline = locations_.for_range(thread, definitions_.describe(*range.label));
+    range.memo = &timeline;
+    enter(timeline, range);
+  }
+
+  void end(const Thread& /*thread*/, const Range& range, Ending ending, size_t /*depth*/) {
+    leave(*static_cast<Timeline*>(range.memo), range, ending);
+  }
+
+  void span(const Thread& thread, const Event& span, Ending ending) {
+    Timeline& lane =
+        locations_.for_span(thread, definitions_.describe(*span.label), span.start_ns, ending.ns);
+    enter(lane, span);
+    leave(lane, span, ending);
+  }
+
+  void mark(const Thread& thread, const Event& mark) {
+    Timeline& timeline = locations_.for_range(thread, definitions_.describe(*mark.label));
+    enter(timeline, mark);
+    leave(timeline, mark, {mark.start_ns, false});
+  }
+
+  void counter(const Thread& thread, const Event& sample) {
+    timelines_.add(locations_.of_thread(thread), Step::kSample, sample.start_ns,
+                   definitions_.describe(*sample.label), {sample.args, 1});
+  }
+
+  void finish() {
+    auto [from_ns, to_ns] = trace_.period();
+    from_ns = std::min(from_ns, timelines_.first_ns());
+    for (Timeline& timeline : locations_.all()) {
+      timelines_.finish(timeline);
+      to_ns = std::max(to_ns, timeline.last_ns);
+    }
+
+    constexpr size_t kMostLetters = 4096;
+    OTF2_Archive_SetMachineName(archive_.get(), trace_.run.host.c_str());
+    OTF2_Archive_SetDescription(archive_.get(),
+                                shortened(shell_command(trace_.run.command), kMostLetters).c_str());
+    OTF2_GlobalDefWriter* writer = OTF2_Archive_GetGlobalDefWriter(archive_.get());
+    constexpr uint64_t kTicksPerSecond = 1'000'000'000;
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, kTicksPerSecond, from_ns, to_ns - from_ns,
+                                              trace_.run.unix_time_ns + from_ns - trace_.start_ns);
+    definitions_.write_strings(writer);
+    locations_.write(writer);
+    definitions_.write_the_rest(writer);
+  }
+
+ private:
+  void enter(Timeline& timeline, const Event& event) {
+    timelines_.add(timeline, Step::kEnter, event.start_ns, definitions_.describe(*event.label),
+                   {event.args, event.label->arg_count});
+  }
+
+  void leave(Timeline& timeline, const Event& event, Ending ending) {
+    const Description& description = definitions_.describe(*event.label);
+    if (description.has_result && !ending.unfinished) {
+      timelines_.add(timeline, Step::kLeaveWithResult, ending.ns, description,
+                     {event.args + event.label->arg_count - 1, 1});
+    } else {
+      timelines_.add(timeline, ending.unfinished ? Step::kLeaveUnfinished : Step::kLeave, ending.ns,
+                     description);
+    }
+  }
+
+  const trace::Trace& trace_;
+  const Archive& archive_;
+  Definitions definitions_;
+  Locations locations_{trace_, definitions_};
+  Timelines timelines_{archive_, definitions_};
+};
+
+}  // namespace
+}  // namespace otf2
+
+std::string otf2_library() { return "libotf2 " OTF2_VERSION; }
+
+void write_otf2(trace::Trace& trace, const std::filesystem::path& destination,
+                const trace::Progress& progress) {
+  Staged staged(destination, trace, otf2::Archive::is_at);
+  otf2::Archive archive(staged.path(), destination);
+  otf2::Writer writer(trace, archive);
+  trace::replay(trace, writer, progress);
+  writer.finish();
+  archive.close();
+  staged.commit();
+}
+
+}  // namespace furrow::exporting

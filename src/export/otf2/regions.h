@@ -1,0 +1,27 @@
+// How Furrow's operations and names read in OTF2's terms.
+#pragma once
+
+#include <otf2/otf2.h>
+
+#include <string_view>
+
+#include "trace/label.h"
+
+namespace furrow::exporting::otf2 {
+
+struct Nature {
+  OTF2_Paradigm paradigm;
+  OTF2_RegionRole role;
+};
+
+Nature nature_of(const trace::OperationInfo& operation);
+
+struct SourceLine {
+  std::string_view file;  // empty if the name tells of none
+  uint32_t line = 0;
+};
+
+// From a name such as "parallel @ solve (a.c:42)".
+SourceLine source_line_in(std::string_view name);
+
+}  // namespace furrow::exporting::otf2

@@ -1,0 +1,106 @@
+#include "export/otf2/timelines.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <bit>
+
+#include "base/error.h"
+
+namespace furrow::exporting::otf2 {
+
+Timelines::Timelines(const Archive& archive, Definitions& definitions)
+    : archive_(archive), definitions_(definitions) {
+  const std::filesystem::path path = archive.folder() / "waiting";
+  aside_ = File::open(path, O_RDWR | O_CREAT | O_EXCL);
+  if (!aside_ || unlink(path.c_str()) != 0) archive.fail(reason());
+}
+
+void Timelines::pass_on(Timeline& timeline) {
+  if (timeline.writer == nullptr && writers_ < kMostWriters) {
+    timeline.writer = OTF2_Archive_GetEvtWriter(archive_.get(), timeline.location);
+    ++writers_;
+  }
+  if (timeline.writer != nullptr) {
+    write(timeline, timeline.recent);
+  } else {
+    put_aside(timeline);
+  }
+  timeline.recent.clear();
+}
+
+void Timelines::put_aside(Timeline& timeline) {
+  const std::string_view bytes(reinterpret_cast<const char*>(timeline.recent.data()),
+                               timeline.recent.size() * sizeof(uint64_t));
+  if (!aside_.write(bytes)) archive_.fail(reason());
+  timeline.waiting.push_back({aside_bytes_, timeline.recent.size()});
+  aside_bytes_ += bytes.size();
+}
+
+void Timelines::finish(Timeline& timeline) {
+  if (timeline.writer == nullptr)
+    timeline.writer = OTF2_Archive_GetEvtWriter(archive_.get(), timeline.location);
+  std::vector<uint64_t> words;
+  for (const Timeline::Block& block : timeline.waiting) {
+    words.resize(block.words);
+    const size_t bytes = block.words * sizeof(uint64_t);
+    if (aside_.read_at(block.offset, {reinterpret_cast<char*>(words.data()), bytes}) != bytes)
+      archive_.fail(reason());
+    write(timeline, words);
+  }
+  write(timeline, timeline.recent);
+  OTF2_Archive_CloseEvtWriter(archive_.get(), std::exchange(timeline.writer, nullptr));
+  // Readers expect this file, though all definitions are global.
+  OTF2_Archive_CloseDefWriter(archive_.get(),
+                              OTF2_Archive_GetDefWriter(archive_.get(), timeline.location));
+}
+
+void Timelines::attach(Attribute attribute, uint64_t bits) {
+  OTF2_AttributeList_AddAttribute(attributes_.get(), attribute.id, attribute.type,
+                                  std::bit_cast<OTF2_AttributeValue>(bits));
+}
+
+const uint64_t* Timelines::write_enter(OTF2_EvtWriter* writer, uint64_t ns,
+                                       const Description& description, const uint64_t* values) {
+  for (const auto& [id, text] : description.tags)
+    OTF2_AttributeList_AddStringRef(attributes_.get(), id, text);
+  const size_t count = description.args.size() - (description.has_result ? 1 : 0);
+  for (size_t at = 0; at < count; ++at) {
+    if (at != description.correlation_at || values[at] != 0)
+      attach(description.args[at], values[at]);
+  }
+  const bool is_plain = count == 0 && description.tags.empty();
+  OTF2_EvtWriter_Enter(writer, is_plain ? nullptr : attributes_.get(), ns, description.id);
+  return values + description.args.size();
+}
+
+void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words) {
+  for (const uint64_t* word = words.data(); word != words.data() + words.size();) {
+    const uint64_t ns = *word++;
+    const auto step = static_cast<Step>(static_cast<uint8_t>(*word));
+    const Description& description = definitions_.description(*word++ >> kStepBits);
+    switch (step) {
+      case Step::kEnter: word = write_enter(timeline.writer, ns, description, word); break;
+      case Step::kLeave: OTF2_EvtWriter_Leave(timeline.writer, nullptr, ns, description.id); break;
+      case Step::kLeaveWithResult:
+        attach(description.args.back(), *word++);
+        OTF2_EvtWriter_Leave(timeline.writer, attributes_.get(), ns, description.id);
+        break;
+      case Step::kLeaveUnfinished:
+        OTF2_AttributeList_AddUint8(attributes_.get(),
+                                    definitions_.attribute("unfinished", OTF2_TYPE_UINT8).id, 1);
+        OTF2_EvtWriter_Leave(timeline.writer, attributes_.get(), ns, description.id);
+        break;
+      case Step::kSample: {
+        const auto value = std::bit_cast<OTF2_MetricValue>(*word++);
+        const OTF2_MetricRef metric =
+            definitions_.metric(description, timeline.location, timeline.group);
+        OTF2_EvtWriter_Metric(timeline.writer, nullptr, ns, metric, 1, &description.args[0].type,
+                              &value);
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace furrow::exporting::otf2

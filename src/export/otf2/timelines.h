@@ -1,0 +1,76 @@
+// Gets each location's events to libotf2, which holds a descriptor and over 4 MiB for each that it
+// is writing. So only the first few busy ones go straight there, and the rest wait in a file.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/file.h"
+#include "export/otf2/archive.h"
+#include "export/otf2/definitions.h"
+
+namespace furrow::exporting::otf2 {
+
+enum class Step : uint8_t { kEnter, kLeave, kLeaveWithResult, kLeaveUnfinished, kSample };
+
+struct Timeline {
+  struct Block {
+    uint64_t offset;
+    size_t words;
+  };
+
+  OTF2_LocationRef location = 0;
+  OTF2_LocationGroupRef group = 0;
+  uint64_t events = 0;
+  uint64_t last_ns = 0;
+  std::vector<uint64_t> recent{};  // for each event: its time, its step and description, its values
+  std::vector<Block> waiting{};
+  OTF2_EvtWriter* writer = nullptr;
+};
+
+class Timelines {
+ public:
+  Timelines(const Archive& archive, Definitions& definitions);
+
+  void add(Timeline& timeline, Step step, uint64_t ns, const Description& description,
+           std::span<const uint64_t> values = {}) {
+    // Time can go back only where the trace has lost a chunk.
+    timeline.last_ns = std::max(timeline.last_ns, ns);
+    first_ns_ = std::min(first_ns_, ns);
+    ++timeline.events;
+    timeline.recent.push_back(timeline.last_ns);
+    timeline.recent.push_back(uint64_t{description.index} << kStepBits |
+                              static_cast<uint64_t>(step));
+    for (const uint64_t value : values) timeline.recent.push_back(value);
+    if (timeline.recent.size() >= kBlockWords) pass_on(timeline);
+  }
+
+  void finish(Timeline& timeline);
+
+  [[nodiscard]] uint64_t first_ns() const { return first_ns_; }
+
+ private:
+  static constexpr int kStepBits = 8;
+  static constexpr size_t kBlockWords = 1000;
+  static constexpr size_t kMostWriters = 4;
+
+  void pass_on(Timeline& timeline);
+  void put_aside(Timeline& timeline);
+  void write(const Timeline& timeline, std::span<const uint64_t> words);
+  const uint64_t* write_enter(OTF2_EvtWriter* writer, uint64_t ns, const Description& description,
+                              const uint64_t* values);
+  void attach(Attribute attribute, uint64_t bits);
+
+  const Archive& archive_;
+  Definitions& definitions_;
+  std::unique_ptr<OTF2_AttributeList, decltype(&OTF2_AttributeList_Delete)> attributes_{
+      OTF2_AttributeList_New(), OTF2_AttributeList_Delete};
+  size_t writers_ = 0;
+  File aside_;
+  uint64_t aside_bytes_ = 0;
+  uint64_t first_ns_ = ~uint64_t{0};
+};
+
+}  // namespace furrow::exporting::otf2
