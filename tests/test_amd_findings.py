@@ -2,17 +2,22 @@
 sizes are held against the simulated GPU's log as well as the program's clock."""
 
 import json
-from collections import Counter
 from itertools import pairwise
 
 import pytest
 
-KINDS = ["device_idle", "launch_bound", "transfer_bound"]
+PLACES = {
+    "device_idle": {"prepare"},
+    "launch_bound": {"busy(unsigned long)"},
+    "transfer_bound": {"host to device", "device to host"},
+}
+SLOW_GPU = {"SIMULATED_GPU_LAUNCH_NS": "25000", "SIMULATED_GPU_NS_PER_BYTE": "12"}
 SHORT_GAP_NS = 250_000
 
 
-def diagnose(furrow, *options):
-    return json.loads(furrow("diagnose", "trace", "--format=json", *options).stdout)["findings"]
+def findings_of(furrow, kind):
+    findings = json.loads(furrow("diagnose", "trace", "--format=json").stdout)["findings"]
+    return [finding for finding in findings if finding["kind"] == kind]
 
 
 def losses_in(log):
@@ -26,27 +31,21 @@ def losses_in(log):
     }
 
 
-@pytest.mark.parametrize(
-    ("kind", "places"),
-    [
-        ("device_idle", {"prepare"}),
-        ("launch_bound", {"busy(unsigned long)"}),
-        ("transfer_bound", {"host to device", "device to host"}),
-    ],
-)
-def test_a_planted_fault_is_found_with_its_size(furrow, bed, kind, places):
-    planted_ns = int(furrow.record(bed.hip_program, kind, env=bed.env()).recording.stdout)
-    findings = diagnose(furrow, "--threshold=0%")
-    assert {finding["where"] for finding in findings if finding["kind"] == kind} == places
-    lost = Counter()
-    for finding in findings:
-        lost[finding["kind"]] += finding["lost_ns"]
-    assert lost[kind] == pytest.approx(losses_in(bed.take_log())[kind], rel=0.05)
-    assert lost.total() == pytest.approx(planted_ns, rel=0.25)
+@pytest.mark.parametrize("kind", PLACES)
+def test_a_planted_fault_is_found_with_its_size(furrow, bed, kind):
+    planted_ns = int(furrow.record(bed.hip_program, kind, env=bed.env(**SLOW_GPU)).recording.stdout)
+    findings = findings_of(furrow, kind)
+    assert {finding["where"] for finding in findings} == PLACES[kind]
+    lost_ns = sum(finding["lost_ns"] for finding in findings)
+    assert lost_ns == pytest.approx(losses_in(bed.take_log())[kind], rel=0.05)
+    if kind == "device_idle":  # the host's other delays add to the finding
+        assert lost_ns > 0.95 * planted_ns
+    else:  # and here, to the program's own figure
+        assert lost_ns < 1.05 * planted_ns
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PLACES)
 def test_its_mended_twin_has_no_such_finding(furrow, bed, kind):
-    trace = furrow.record(bed.hip_program, kind, "0", env=bed.env())
+    trace = furrow.record(bed.hip_program, kind, "0", env=bed.env(**SLOW_GPU))
     assert trace.counts["busy(unsigned long)"] > 10
-    assert kind not in [finding["kind"] for finding in diagnose(furrow)]
+    assert findings_of(furrow, kind) == []

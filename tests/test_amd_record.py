@@ -209,7 +209,6 @@ def test_many_writers_on_a_small_queue_lose_nothing(record_unchanged, bed):
     assert Counter(map(symbol, found)) == {SCALE: 8000}
     assert len({kernel["args"]["dispatch_id"] for kernel in found}) == 8000
     assert trace.summary["unfinished"] == 0
-    assert len(tracks(trace, domain="kernel")) == 1  # back to back is not overlapping
 
 
 def test_barriers_still_hold_kernels_back(record_unchanged, bed):

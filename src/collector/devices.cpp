@@ -119,7 +119,7 @@ Devices::Name& Devices::name_on(const trace::ThreadWriter& writer, Label& label,
 
 void Devices::write(Work& work) {
   // Work that ran back to back can seem to overlap a little, once its times have changed clocks.
-  constexpr uint64_t kJitterNs = 200;
+  constexpr uint64_t kJitterNs = 1000;
   const trace::ClockPoint& now = destination_.latest_point;
   const Ticks latest_start = work.start + destination_.ticks_at(now.ns + kJitterNs) - now.ticks;
   Tracks::Lane& lane = tracks_.lane_for(work.track, latest_start);

@@ -12,6 +12,7 @@
 #include "kernels.h"
 #include "memory.h"
 #include "queues.h"
+#include "settings.h"
 
 namespace bed {
 namespace {
@@ -83,6 +84,7 @@ class ComputeQueue : public Engine {
     const uint32_t scratch = slot().private_segment_size;
     if (scratch > shared(queue_.scratch_wave64_lane_byte_size)) ask_runtime(kNeedsScratch);
 
+    if (launch_ns_ > 0) work_for(launch_ns_);
     const uint64_t start = time();
     const uint64_t ns = kernel.run(slot().kernarg_address);
     const Packet packet = take();
@@ -155,6 +157,7 @@ class ComputeQueue : public Engine {
 
   std::span<Packet> ring_;
   amd_queue_t& queue_;
+  const uint64_t launch_ns_ = launch_ns();
   uint64_t index_ = 0, frees_ = 0;
   std::unordered_map<uint64_t, Kernel> kernels_;
 };

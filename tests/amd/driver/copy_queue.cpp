@@ -6,6 +6,7 @@
 
 #include "events.h"
 #include "queues.h"
+#include "settings.h"
 
 namespace bed {
 namespace {
@@ -91,7 +92,7 @@ class CopyQueue : public Engine {
 
   void spend(uint64_t bytes) {
     const uint64_t start = time();
-    work_for(bytes * kCopyNsPerByte);
+    work_for(copy_ns(bytes));
     log("copy", std::to_string(bytes), start);
   }
 

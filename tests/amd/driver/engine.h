@@ -13,7 +13,6 @@
 
 namespace bed {
 
-constexpr uint64_t kCopyNsPerByte = 1;
 constexpr uint64_t kForever = UINT64_MAX;
 
 // Memory that the host uses too.

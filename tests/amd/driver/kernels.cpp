@@ -5,22 +5,23 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 
-#include "engine.h"
 #include "memory.h"
+#include "settings.h"
 
 namespace bed {
 namespace {
 
 uint64_t copy_bytes(std::byte* to, const std::byte* from, uint64_t bytes) {
   std::memmove(to, from, bytes);
-  return bytes * kCopyNsPerByte;
+  return copy_ns(bytes);
 }
 
 uint64_t fill_bytes(std::byte* to, const void* pattern, uint64_t pattern_bytes, uint64_t times) {
   for (uint64_t at = 0; at < times; ++at)
     std::memcpy(to + at * pattern_bytes, pattern, pattern_bytes);
-  return times * pattern_bytes * kCopyNsPerByte;
+  return copy_ns(times * pattern_bytes);
 }
 
 // The HSA runtime passes a source and a destination for each phase of a copy, and then their ends.

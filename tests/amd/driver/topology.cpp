@@ -2,10 +2,12 @@
 #include <hsakmt.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string_view>
 
 #include "clock.h"
+#include "settings.h"
+
+using bed::gpu_count;
 
 namespace {
 
@@ -20,11 +22,6 @@ constexpr struct {
 } kGpuBanks[] = {{HSA_HEAPTYPE_FRAME_BUFFER_PRIVATE, kGpuMemory, 0},
                  {HSA_HEAPTYPE_GPU_LDS, kLdsKiB * 1024, uint64_t{1} << 48},
                  {HSA_HEAPTYPE_GPU_SCRATCH, 4 * kGiB, uint64_t{2} << 48}};
-
-uint32_t gpu_count() {
-  const char* text = std::getenv("SIMULATED_GPUS");
-  return text ? static_cast<uint32_t>(std::strtoul(text, nullptr, 10)) : 1;
-}
 
 void describe_cpu(HsaNodeProperties& node) {
   std::ranges::copy(std::string_view("Simulated CPU"), node.MarketingName);

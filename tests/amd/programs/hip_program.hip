@@ -148,23 +148,24 @@ uint64_t launch_bound(bool mended) {
   return now_ns() - start - launches * each_ns;
 }
 
-// The data crosses to the device and back in each step; mended, it stays there.
+// The data crosses to the device and back between kernels; mended, while they run.
 uint64_t transfer_bound(bool mended) {
-  const Buffers buffers(4 * kMiB);
-  const int steps = mended ? 300 : 40;
+  const Buffers buffers(2 * kMiB);
+  hipStream_t compute = named_stream("compute"), copies = named_stream("copies");
+  for (int step = 0; mended && step < 10; ++step) busy<<<1, 64, 0, compute>>>(100 * kMs);
   uint64_t copying = 0;
-  const auto timed = [&](void (Buffers::*copy)(hipStream_t) const) {
-    CHECK(hipDeviceSynchronize());
+  for (int step = 0; step < 10; ++step) {
+    if (!mended) {
+      busy<<<1, 64, 0, compute>>>(5 * kMs);
+      CHECK(hipStreamSynchronize(compute));
+    }
     const uint64_t start = now_ns();
-    (buffers.*copy)(nullptr);
-    CHECK(hipDeviceSynchronize());
-    copying += now_ns() - start;
-  };
-  for (int step = 0; step < steps; ++step) {
-    if (!mended || step == 0) timed(&Buffers::upload);
-    busy<<<1, 64>>>(kMs);
-    if (!mended || step == steps - 1) timed(&Buffers::download);
+    buffers.download(copies);
+    buffers.upload(copies);
+    CHECK(hipStreamSynchronize(copies));
+    copying += mended ? 0 : now_ns() - start;
   }
+  CHECK(hipDeviceSynchronize());
   return copying;
 }
 
