@@ -3,6 +3,7 @@
 #include <rocprofiler-sdk/hip/api_id.h>
 
 #include <unordered_map>
+#include <utility>
 
 #include "sdk/device/loaded_code.h"
 #include "sdk/fork_safe_mutex.h"
@@ -45,7 +46,8 @@ void register_function(void** modules, const void* stub, const char* device_func
                               .workgroup_size = static_cast<uint64_t>(or_zero(workgroup_size))};
   const std::string_view name = lasting_text(device_name);
   const std::lock_guard lock(host_functions_mutex);
-  if (host_functions == nullptr) host_functions = new std::remove_pointer_t<decltype(host_functions)>;
+  if (host_functions == nullptr)
+    host_functions = new std::remove_pointer_t<decltype(host_functions)>;
   (*host_functions)[name] = function;
 }
 
@@ -59,7 +61,8 @@ void watch_host_functions(void* hip_compiler_table) {
   if (route.shape() == Route::Shape::kNobody || slots <= kSlot) return;
   void*& entry = static_cast<void**>(hip_compiler_table)[kSlot];
   // Not again, if the same table comes a second way.
-  if (entry == nullptr || (own_register_function != nullptr && own_register_function != entry)) return;
+  if (entry == nullptr || (own_register_function != nullptr && own_register_function != entry))
+    return;
   own_register_function = std::exchange(entry, reinterpret_cast<void*>(register_function));
 }
 
