@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 
 #include "base/error.h"
@@ -35,7 +36,8 @@ Finding check_installation() {
 
 Finding check_environment() {
   const std::vector<std::string> obstacles = launch::obstacles_in_environment({});
-  if (obstacles.empty()) return {true, "no variable keeps NVTX, ITT or OpenMP from Furrow"};
+  if (obstacles.empty())
+    return {true, "no variable keeps NVTX, ITT, OpenMP or AMD's runtimes from Furrow"};
   return {false, fmt::format("{}", fmt::join(obstacles, ". "))};
 }
 
@@ -95,6 +97,20 @@ Finding check_exporter() {
   }
 }
 
+Finding check_amd() {
+  for (const fs::path& library :
+       {launch::amd_entrance_library(), launch::rocm_path() / "lib/librocprofiler-sdk.so.0"}) {
+    if (fs::exists(library)) continue;
+    return {false, library.string() +
+                       " is missing, so AMD's runtimes cannot be recorded; install Furrow again"};
+  }
+  constexpr const char* kDriver = "/dev/kfd";
+  if (access(kDriver, R_OK | W_OK) == 0) return {true, "HSA, HIP and RCCL will be recorded"};
+  if (errno == ENOENT) return {true, fmt::format("no AMD GPU here: there is no {}", kDriver)};
+  return {false,
+          fmt::format("cannot open {}, so programs will find no AMD GPU; join its group", kDriver)};
+}
+
 struct Check {
   const char* name;
   Finding (*run)();
@@ -104,6 +120,7 @@ constexpr std::array kChecks = {
     Check{"install", check_installation}, Check{"environment", check_environment},
     Check{"clock", check_clock},          Check{"shared memory", check_shared_memory},
     Check{"leftovers", check_leftovers},  Check{"roctx", check_roctx},
+    Check{"amd", check_amd},
     Check{"openmp", check_openmp},        Check{"otf2", check_exporter<exporting::otf2_library>},
 };
 

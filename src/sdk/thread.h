@@ -11,6 +11,7 @@ namespace furrow::sdk {
 
 struct Block;
 class Buffer;
+class CallInProgress;
 struct ExternalIdStack;
 struct Holders;
 namespace ompt {
@@ -89,10 +90,9 @@ class alignas(64) Thread {
     uint64_t generation = 0;
   };
 
-  // The outermost traced call of HSA, HIP or RCCL. It is kept here and not on the stack, since an
-  // exception from a callback of the program's may pass through it.
+  // The outermost traced call of HSA, HIP or RCCL.
   struct Call {
-    uintptr_t frame = 0;  // 0 if there is none
+    CallInProgress* innermost = nullptr;  // of it and those inside it; null if there is none
     uint64_t correlation = 0;
     uint64_t stream = 0;         // the HIP stream that it, or a call inside it, was given; or 0
     Holders* holders = nullptr;  // once work holds its id, if any tool asks for retirements

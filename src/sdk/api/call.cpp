@@ -1,6 +1,7 @@
 #include "sdk/api/call.h"
 
 #include <rocprofiler-sdk/buffer_tracing.h>
+#include <unwind.h>
 
 #include <string>
 #include <vector>
@@ -14,6 +15,27 @@ namespace {
 
 // All the APIs' records are alike.
 using CallRecord = rocprofiler_buffer_tracing_hsa_api_record_t;
+
+// An exception from one of the program's callbacks, or a thread's cancellation, may unwind a call.
+// The SDK's private C++ runtime cannot run destructors for the process's unwinder, so this frame
+// has a personality routine of its own, which ends the call in their place.
+extern "C" [[gnu::used]] _Unwind_Reason_Code furrow_end_unwound_call(int /*version*/,
+                                                                     _Unwind_Action actions) {
+  if ((actions & _UA_CLEANUP_PHASE) != 0) {
+    CallInProgress& call = *Thread::current().call.innermost;
+    if (call.recorded_as != nullptr) recorder()->end_call(*call.recorded_as, ~uint64_t{0});
+    call.~CallInProgress();
+  }
+  return _URC_CONTINUE_UNWIND;
+}
+
+[[gnu::noinline]] void invoke_watched(const Signature& signature, Function function,
+                                      const void* const* args, void* result) {
+  signature.invoke(function, args, result);
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+  asm volatile(".cfi_personality 0x1b, furrow_end_unwound_call");  // 0x1b: a relative address
+#endif
+}
 
 // An operation whose wrapper is in use. It lasts for good.
 class Hook {
@@ -36,12 +58,12 @@ class Hook {
       return;
     }
     Thread& thread = Thread::current();
-    const CallInProgress call(thread, stream_at_ ? number_at<uint64_t>(args[*stream_at_]) : 0);
+    CallInProgress call(thread, stream_at_ ? number_at<uint64_t>(args[*stream_at_]) : 0);
     if (route_.shape() == Route::Shape::kNobody) {
-      record(call.correlation(), args, result);
+      record(call, args, result);
     } else if (thread.depth() >= Thread::kMuted) {
       Event::drop(thread, route_);
-      record(call.correlation(), args, result);
+      record(call, args, result);
     } else {
       tell_tools(thread, call, args, result);
     }
@@ -62,7 +84,8 @@ class Hook {
     const char* names = operation.parameter_names;
     uint8_t argument = 0;
     for (const ValueType* type : signature_.parameters) {
-      const std::string name(take_name(names));
+      std::string name = take_name(names);
+      if (name == "result") name += "_out";  // the trace has that name for what is returned
       if (type->form != Form::kStruct) add_word(name, {argument, 0, type->size, type->form});
       for (const Field& field : type->fields) {
         add_word(type->fields.size() == 1 ? name : name + '.' + field.name,
@@ -89,10 +112,10 @@ class Hook {
            });
   }
 
-  [[gnu::always_inline]] void record(uint64_t correlation, const void* const* args,
+  [[gnu::always_inline]] void record(CallInProgress& call, const void* const* args,
                                      void* result) const {
     if (recorder_ == nullptr) {
-      signature_.invoke(next, args, result);
+      invoke_watched(signature_, next, args, result);
       return;
     }
     std::array<uint64_t, kMaxCallArgs> values;
@@ -100,8 +123,9 @@ class Hook {
     for (const auto& [argument, offset, size, form] : words_) {
       *value++ = word_at(static_cast<const char*>(args[argument]) + offset, size, form);
     }
-    recorder_->begin_call(spec_, correlation, values.data());
-    signature_.invoke(next, args, result);
+    recorder_->begin_call(spec_, call.correlation(), values.data());
+    call.recorded_as = &spec_;
+    invoke_watched(signature_, next, args, result);
     const ValueType* type = signature_.result;
     recorder_->end_call(spec_,
                         spec_.result_type != 0 ? word_at(result, type->size, type->form) : 0);
@@ -109,8 +133,8 @@ class Hook {
 
   // The thread visits tools only before and after the call, which may block for ever, and whose own
   // calls to other runtimes are to be reported.
-  [[gnu::noinline]] void tell_tools(Thread& thread, const CallInProgress& call,
-                                    const void* const* args, void* result) const {
+  [[gnu::noinline]] void tell_tools(Thread& thread, CallInProgress& call, const void* const* args,
+                                    void* result) const {
     std::optional<Thread::Visit> visit(thread);
     Event event(thread, table_.kind, id_, FURROW_ROOM_FOR(route_));
     event.correlate(call.correlation());
@@ -129,7 +153,7 @@ class Hook {
     if (event.is_stored()) times.start_timestamp = thread.clock.now();
     visit.reset();
 
-    record(call.correlation(), args, result);
+    record(call, args, result);
 
     visit.emplace(thread);
     if (event.is_stored()) times.end_timestamp = thread.clock.now();

@@ -30,7 +30,8 @@ Holders* one_holder() {
 HeldId HeldId::take(Thread& thread) {
   const bool is_counted = retirement_route.shape() != Route::Shape::kNobody;
   Thread::Call& call = thread.call;
-  if (call.frame == 0) return {thread.new_correlation_id(), 0, is_counted ? one_holder() : nullptr};
+  if (call.innermost == nullptr)
+    return {thread.new_correlation_id(), 0, is_counted ? one_holder() : nullptr};
   if (is_counted) {
     if (call.holders == nullptr) call.holders = one_holder();  // the call itself
     ++call.holders->count;

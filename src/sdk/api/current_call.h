@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "model/device.h"
 #include "sdk/thread.h"
 
 namespace furrow::sdk {
@@ -25,39 +26,37 @@ struct HeldId {
 // Gives a traced call its id and, if it is the thread's outermost, makes it the current call.
 class CallInProgress {
  public:
-  [[gnu::always_inline]] CallInProgress(Thread& thread, uint64_t stream)
+  CallInProgress(Thread& thread, uint64_t stream)
       : thread_(thread),
         correlation_(thread.new_correlation_id()),
+        outer_(std::exchange(thread.call.innermost, this)),
         outer_stream_(thread.call.stream) {
-    // A call that is no deeper in the stack shows that an exception has left the current one.
-    const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-    is_outermost_ = frame >= thread.call.frame;
-    if (is_outermost_) {
-      thread.call = {frame, correlation_, stream, nullptr};
-    } else if (stream != 0) {
-      thread.call.stream = stream;
-    }
+    if (outer_ == nullptr) thread.call.correlation = correlation_;
+    if (stream != 0) thread.call.stream = stream;
   }
   CallInProgress(const CallInProgress&) = delete;
   CallInProgress& operator=(const CallInProgress&) = delete;
 
   ~CallInProgress() {
-    if (!is_outermost_) {
-      thread_.call.stream = outer_stream_;
-    } else if (Holders* holders = std::exchange(thread_.call, {}).holders) {
-      HeldId{correlation_, 0, holders}.release(thread_);
-    }
+    thread_.call.innermost = outer_;
+    thread_.call.stream = outer_stream_;
+    if (is_held())
+      HeldId{correlation_, 0, std::exchange(thread_.call.holders, nullptr)}.release(thread_);
   }
 
   [[nodiscard]] uint64_t correlation() const { return correlation_; }
   // If so, the last holder retires the id.
-  [[nodiscard]] bool is_held() const { return is_outermost_ && thread_.call.holders != nullptr; }
+  [[nodiscard]] bool is_held() const {
+    return outer_ == nullptr && thread_.call.holders != nullptr;
+  }
+
+  const CallSpec* recorded_as = nullptr;
 
  private:
   Thread& thread_;
   uint64_t correlation_;
+  CallInProgress* outer_;
   uint64_t outer_stream_;
-  bool is_outermost_;
 };
 
 }  // namespace furrow::sdk

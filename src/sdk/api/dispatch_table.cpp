@@ -58,8 +58,9 @@ void report_untraced(Table table, const std::string& what) {
 void report_newer_entries(Table table, size_t entry_count) {
   const size_t known = operations_in(table).size();
   if (entry_count <= known) return;
-  report_untraced(table, "the last " + std::to_string(entry_count - known) + " functions of " +
-                             std::string(spec_of(table).title) + ", which are newer than Furrow");
+  report_untraced(table, "the last " + std::to_string(entry_count - known) +
+                             " of the functions in " + std::string(spec_of(table).title) +
+                             ", which is newer than Furrow");
 }
 
 }  // namespace furrow::sdk::api

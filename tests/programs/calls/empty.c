@@ -1,0 +1,1 @@
+/* For linking an object into libraries of several names. */
