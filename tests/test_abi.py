@@ -57,6 +57,8 @@ class Abi:
                 found = self.enumerators(*words, entry.split()[3:])
             elif kind in ("struct", "union"):
                 found = self.layout(kind, *words, lines)
+            elif kind == "calls":
+                found = self.calls(*words, entry.split("\n")[1:])
             else:
                 found = [f"HOLDS(SAME({words[0]}, {' '.join(words[1:])}))"]
             if kind == "function":
@@ -88,6 +90,13 @@ class Abi:
                 if type_ != "struct":  # one with no name
                     yield f"HOLDS(SAME({value}, {type_}))"
 
+    def calls(self, union, size, lines):
+        yield f"HOLDS(sizeof({union}) == {size})"
+        for operation, *members in map(str.split, lines):
+            for member, offset, size in (re.split("[@+]", each) for each in members):
+                yield f"HOLDS(__builtin_offsetof({union}, {operation}.{member}) == {offset})"
+                yield f"HOLDS(sizeof MEMBER({union}, {operation}.{member}) == {size})"
+
     def compile_each_header(self, folder, suffix, *flags, family="gcc", status=0):
         sources = []
         for header, assertions in self.assertions.items():
@@ -105,6 +114,30 @@ def abi():
 @pytest.mark.parametrize("suffix", STANDARDS)
 def test_each_header_alone_gives_its_names_values_and_layouts(abi, build, tmp_path, suffix):
     abi.compile_each_header(tmp_path, suffix, f"-I{build.rocm}/include")
+
+
+@pytest.mark.parametrize("suffix", STANDARDS)
+@pytest.mark.parametrize(
+    ("choice", "sign"),
+    [
+        ("-DFURROW_SDK_STAND_INS_ONLY", "FURROW_HSA_VERSION == 0 && FURROW_HIP_VERSION == 0"),
+        ("-D__HIP_PLATFORM_AMD__", "HSA_STATUS_ERROR == 0x1000 && hipErrorOutOfMemory == 2"),
+    ],
+    ids=["stand-ins", "ROCm"],
+)
+def test_layouts_are_the_same_with_rocms_headers_and_without(
+    abi, build, tmp_path, suffix, choice, sign
+):
+    if "PLATFORM" in choice:
+        need("hipcc")
+    headers = [each for each in abi.assertions if re.search("api_args|callback_tracing", each)]
+    source = tmp_path / f"all{suffix}"
+    lines = [f"#include <{header}>" for header in headers] + [PRELUDE, f"HOLDS({sign})"]
+    source.write_text(
+        "\n".join(lines + [line for each in headers for line in abi.assertions[each]])
+    )
+    flags = [STANDARDS[suffix], "-fsyntax-only", "-Wall", "-Wextra", "-Werror", choice]
+    run(need(COMPILERS["gcc"][suffix]), *flags, f"-I{build.rocm}/include", source)
 
 
 def test_bit_fields_are_in_place_and_functions_link_from_cxx(abi, build, tmp_path):

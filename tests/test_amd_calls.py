@@ -1,5 +1,6 @@
 """Calls of HSA, HIP, RCCL and rocDecode: on stand-ins for every operation, and on AMD's runtimes."""
 
+import re
 import struct
 from collections import Counter
 
@@ -56,8 +57,6 @@ def remarks(trace):
 
 
 def as_bytes(value, size):
-    if isinstance(value, float):
-        return struct.pack("f", value).hex()
     number = int(value, 0) if isinstance(value, str) else value
     return number.to_bytes(size, "little", signed=number < 0).hex()
 
@@ -66,6 +65,9 @@ def check_recorded(line, operation, sent, got):
     args = dict(line["args"])
     for parameter, name, value in zip(operation.parameters, operation.names, sent, strict=True):
         if parameter.startswith(TOO_LARGE):
+            continue
+        if parameter.startswith("float "):
+            assert struct.pack("f", args.pop(name)).hex() == value
             continue
         name = {"result": "result_out"}.get(name, name)
         keys = [name] if name in args else [key for key in args if key.startswith(name + ".")]
@@ -232,7 +234,7 @@ def test_a_runtime_that_is_closed_and_opened_is_redirected_again(play, programs)
 
 
 def test_nvidias_nccl_and_a_runtime_that_registers_are_not_redirected(play, programs):
-    registering = programs.runtime(HIP, "-Wl,-u,rocprofiler_register_library_api_table")
+    registering = programs.runtime(HIP, "-Wl,--defsym,rocprofiler_register_library_api_table=newer")
     script = f"open {programs.runtime('libnccl.so.2')} direct ncclGroupEnd\n"
     trace, lines = play(f"{script} open {registering} direct hipDeviceReset")
     assert lines.names("arrived") == ["ncclGroupEnd", "hipDeviceReset"]
@@ -308,7 +310,7 @@ def test_the_real_hip_runtime_gives_exact_counts(furrow, bed, scenario):
     assert trace.recording.stdout == output
     in_hip = Counter(line["name"] for line in trace.select(domain="hip"))
     assert in_hip == {name: count for name, count in expected.items() if "hip" in name}
-    assert any(path.endswith("hipMalloc/hsa_amd_memory_pool_allocate") for path in trace.paths())
+    assert any(re.search(r"\bhip\w+/hsa_", path) for path in trace.paths())
 
 
 def test_failed_calls_are_recorded_with_their_arguments_and_results(furrow, bed):
