@@ -284,9 +284,8 @@ def test_a_library_that_the_user_gave_rocprofiler_register_stays(furrow):
 
 
 def counted(bed, *command):
-    """The calls that the loader sees, less the hsa_init that has to come before any wrapper."""
     untraced = bed.run(*bed.counting_calls(*command))
-    return untraced.stdout, bed.counted_calls() - Counter({"hsa_init": 1})
+    return untraced.stdout, bed.counted_calls()
 
 
 @pytest.mark.parametrize("scenario", ["work", "failures", "init_twice", "rocminfo"])

@@ -1,4 +1,4 @@
-// How Furrow's libraries in a process find one another.
+// How Furrow's other libraries find the SDK's file.
 #pragma once
 
 #include <dlfcn.h>
@@ -6,7 +6,6 @@
 #include <climits>
 #include <cstdlib>
 
-#include "model/recorder_link.h"
 #include "probe/loaded_library.h"
 #include "probe/warning.h"
 
@@ -41,13 +40,6 @@ inline void* open_sdk() {
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&open_sdk), &self) == 0) return nullptr;
   return open_own_sdk(folder_of(self.dli_fname), tools_are_listed() ? RTLD_GLOBAL : RTLD_LOCAL);
-}
-
-// Null unless the process is being recorded.
-inline const RecorderLink* find_recorder() {
-  void* link = dlsym(RTLD_DEFAULT, "furrow_recorder_link");
-  dlerror();
-  return link != nullptr ? reinterpret_cast<decltype(&furrow_recorder_link)>(link)() : nullptr;
 }
 
 }  // namespace furrow::probe

@@ -6,6 +6,7 @@
 
 #include "model/sdk_link.h"
 #include "probe/sdk_file.h"
+#include "sdk/recorder.h"
 
 namespace {
 
@@ -36,9 +37,12 @@ bool OnLoad(void* tables, uint64_t /*version*/, uint64_t /*failures*/,
             const char* const* /*failed*/) {
   if (auto* load = FURROW_IN_SDK(rocprofiler_furrow_hsa_load)) {
     load(tables);
-  } else if (const furrow::RecorderLink* recorder = furrow::probe::find_recorder()) {
-    recorder->remark(furrow::Notice::kNotRecorded,
-                     "AMD's runtimes in a process that has loaded AMD's own ROCprofiler-SDK");
+  } else {
+    furrow::sdk::find_recorder();
+    if (const furrow::RecorderLink* recorder = furrow::sdk::recorder()) {
+      recorder->remark(furrow::Notice::kNotRecorded,
+                       "AMD's runtimes in a process that has loaded AMD's own ROCprofiler-SDK");
+    }
   }
   return true;  // HSA 5 closes a library twice if it says otherwise
 }
