@@ -34,7 +34,7 @@ void explain_emptiness(const trace::Trace& trace) {
     say("the trace is empty; the warnings say why");
   } else {
     say("the trace is empty. The usual reasons:");
-    put("  - the program makes no ROCTx, NVTX or ITT call and runs no OpenMP construct\n"
+    put("  - the program makes no ROCTx, NVTX, ITT, HIP or HSA call, and runs no OpenMP\n"
         "  - --trace left out the domains that it uses\n"
         "  - the work is done by a static program, or one started with a cleared environment\n"
         "  `furrow doctor` shows what can be recorded here.\n");

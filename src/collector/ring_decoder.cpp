@@ -85,7 +85,19 @@ void RingDecoder::decode_burst(uint64_t most_words) {
     const uint32_t subject = subject_of(word);
     if (time > latest) break;
     if (ring::kind_of(word) == Kind::kEvent) {
-      if (subject >= slots.size() || !burst.begin(slots[subject].name, time)) break;
+      if (subject >= slots.size()) break;
+      const ThreadRecord::Name& name = slots[subject].name;
+      if (burst.begin(name, time)) [[likely]] {
+        continue;
+      }
+      const Word* const end = next + 1 + name.given_arg_count();
+      if (!slots[subject].may_be_leaf || end >= words.data() + words.size()) break;
+      const Ticks end_time = ring::time_of(*end, anchor);
+      if (static_cast<uint16_t>(*end) != ring::tag(Kind::kEnd, index_of(name.stack())) ||
+          end_time > latest || !burst.leaf(name, time, end_time, next + 1)) {
+        break;
+      }
+      next = end;
     } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(subject, time)) {
       break;
     }
@@ -98,7 +110,7 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
   if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined)
     return false;
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
-  const size_t arg_count = name.arg_count() - (name.has_result() ? 1 : 0);
+  const size_t arg_count = name.given_arg_count();
   if (ring_.available() < leading_words(name.shape()) + arg_count) return false;
 
   std::array<uint64_t, kMaxLeadingWords> lead{};
@@ -225,7 +237,9 @@ bool RingDecoder::decode_definition(Word word) {
   }
   if (!name) return false;
   if (subject_of(word) >= slots_.size()) slots_.resize(subject_of(word) + 1);
-  slots_[subject_of(word)] = {std::move(*name), true};
+  const bool may_be_leaf =
+      name->shape() == Shape::kRange && spec_of(operation).role == TeamRole::kNone;
+  slots_[subject_of(word)] = {std::move(*name), true, may_be_leaf};
   return true;
 }
 

@@ -33,6 +33,7 @@ class RingDecoder {
   struct Slot {
     ThreadRecord::Name name;
     bool defined = false;
+    bool may_be_leaf = false;  // a range that the thread's record need not hear of
   };
 
   void decode_burst(uint64_t most_words);

@@ -1,6 +1,7 @@
 #include "trace/thread_writer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace furrow::trace {
 namespace {
@@ -16,6 +17,7 @@ ThreadWriter::Name::Name(const StoredOperation& stored, std::string text)
     : shape_(stored.shape),
       stack_(stack_of(stored.domain)),
       arg_count_(stored.arg_count),
+      given_arg_count_(static_cast<uint8_t>(stored.arg_count - (stored.has_result ? 1 : 0))),
       stored_(&stored),
       text_(std::move(text)) {}
 
@@ -142,17 +144,33 @@ void ThreadWriter::add_label(Name& name) {
   name.generation_ = generation_;
   if (name.shape_ == Shape::kRange && name.arg_count_ == 0) name.plain_generation_ = generation_;
   name.label_ = static_cast<uint32_t>(labels_.size());
-  labels_.push_back({name.stored_, name.text_, previous_args_.size()});
+  labels_.push_back({name.stored_, name.text_});
+  name.previous_args_ = static_cast<uint32_t>(previous_args_.size());
   previous_args_.resize(previous_args_.size() + name.arg_count_);
   label_bytes_ += sizeof(Label) + name.text_.size();
   if (label_bytes_ >= kChunkLabelBytes) room_ = events_ + 1;
 }
 
-void ThreadWriter::add_args(const Name& name, Words args) {
-  uint64_t* const previous = previous_args_.data() + labels_[name.label_].previous_args;
-  for (size_t at = 0; at < name.arg_count_; ++at) {
-    add_word(zigzag(args[at] - previous[at]));
-    previous[at] = args[at];
+void ThreadWriter::make_room_for_words(size_t count) {
+  if (words_ + count <= low_words_.size()) [[likely]] {
+    return;
+  }
+  low_words_.resize(2 * (words_ + count));
+  high_words_.resize(low_words_.size());
+}
+
+void ThreadWriter::add_args(const Name& name, Words args, size_t count) {
+  const size_t all = name.arg_count_;
+  make_room_for_words(all);
+  uint64_t* const previous = previous_args_.data() + name.previous_args_;
+  uint32_t* const low = low_words_.data() + words_;
+  uint32_t* const high = high_words_.data() + words_;
+  words_ += all;
+  for (size_t at = 0; at < all; ++at) {
+    const uint64_t value = at < count ? args[at] : 0;
+    const uint64_t word = zigzag(value - std::exchange(previous[at], value));
+    low[at] = static_cast<uint32_t>(word);
+    high[at] = static_cast<uint32_t>(word >> 32);
   }
 }
 
@@ -164,8 +182,9 @@ void ThreadWriter::add_span_key(Domain domain, uint64_t id) {
 }
 
 void ThreadWriter::add_word(uint64_t word) {
-  low_words_.push_back(static_cast<uint32_t>(word));
-  high_words_.push_back(static_cast<uint32_t>(word >> 32));
+  make_room_for_words(1);
+  low_words_[words_] = static_cast<uint32_t>(word);
+  high_words_[words_++] = static_cast<uint32_t>(word >> 32);
 }
 
 void ThreadWriter::write_dictionary(PayloadWriter& out) const {
@@ -192,8 +211,8 @@ void ThreadWriter::flush() {
   encoder.block(dictionary.bytes(), kRepetitive, payload);
   encoder.column({codes_.data(), events_}, kRepetitive, payload);
   encoder.column({deltas_.data(), events_}, kNoisy, payload);
-  encoder.column(low_words_, kRepetitive, payload);
-  encoder.column(high_words_, kRepetitive, payload);
+  encoder.column({low_words_.data(), words_}, kRepetitive, payload);
+  encoder.column({high_words_.data(), words_}, kRepetitive, payload);
   stream_.append({.kind = ChunkKind::kEvents,
                   .flags = flags_,
                   .origin = origin_,
@@ -202,9 +221,7 @@ void ThreadWriter::flush() {
                   .events = static_cast<uint32_t>(events_)},
                  payload.bytes());
 
-  events_ = room_ = 0;
-  low_words_.clear();
-  high_words_.clear();
+  events_ = room_ = words_ = 0;
   previous_args_.clear();
 
   // Only the labels of open ranges live on.

@@ -50,7 +50,7 @@ class ThreadWriter {
     [[nodiscard]] Operation operation() const {
       return operation_;
     }  // the first row, if it has none
-    [[nodiscard]] bool has_result() const { return stored_->has_result; }
+    [[nodiscard]] size_t given_arg_count() const { return given_arg_count_; }  // all but a result
     [[nodiscard]] std::string_view text() const { return text_; }
     [[nodiscard]] Shape shape() const { return shape_; }
     [[nodiscard]] Stack stack() const { return stack_; }
@@ -65,6 +65,8 @@ class ThreadWriter {
     Shape shape_{};
     Stack stack_{};
     uint8_t arg_count_ = 0;
+    uint8_t given_arg_count_ = 0;
+    uint32_t previous_args_ = 0;  // their place in the writer's, while `label_` holds
     const StoredOperation* stored_ = nullptr;
     std::string text_;
   };
@@ -107,6 +109,17 @@ class ThreadWriter {
         return false;
       }
       --depth_;
+      return true;
+    }
+
+    // A whole range that has arguments and nothing inside it, as most calls are. Its result is 0.
+    bool leaf(const Name& name, Ticks start, Ticks end, const uint64_t* args) {
+      if (name.generation_ != generation_ || start - last_ > kLongestDelta ||
+          end - start > kLongestDelta)
+        return false;
+      add(kFirstLabel + name.label_, start);
+      add(kEndInnermost, end);
+      writer_.add_args(name, args, name.given_arg_count());
       return true;
     }
 
@@ -163,7 +176,6 @@ class ThreadWriter {
   struct Label {
     const StoredOperation* operation;
     std::string text;
-    size_t previous_args = 0;  // their place in `previous_args_`
   };
 
   struct Open {
@@ -181,7 +193,10 @@ class ThreadWriter {
   void make_room(Ticks time);
   void begin_chunk(Ticks time);
   void add_label(Name& name);
-  void add_args(const Name& name, Words args);
+  // Those beyond `count` are 0.
+  void add_args(const Name& name, Words args, size_t count);
+  void add_args(const Name& name, Words args) { add_args(name, args, name.arg_count_); }
+  void make_room_for_words(size_t count);
   void add_word(uint64_t word);
   void add_span_key(Domain domain, uint64_t id);
   void write_dictionary(PayloadWriter& out) const;
@@ -207,6 +222,7 @@ class ThreadWriter {
   PayloadWriter carried_;
   std::vector<uint32_t> codes_;
   std::vector<uint32_t> deltas_;
+  size_t words_ = 0;
   std::vector<uint32_t> low_words_;
   std::vector<uint32_t> high_words_;
 };
