@@ -228,6 +228,25 @@ def test_a_second_copy_of_a_runtime_keeps_its_own_functions(play, programs):
     assert "a second copy of RCCL's table" in remarks(trace)[0]
 
 
+def test_a_second_copy_of_a_runtime_with_no_table_is_left_alone_and_reported(play, programs):
+    first, second = programs.runtime(HIP), programs.runtime("libamdhip64.so.6")
+    trace, lines = play(f"open {first} direct hipInit open {second} direct hipDeviceReset")
+    assert lines.names("arrived") == ["hipInit", "hipDeviceReset"]
+    assert names(trace) == ["hipInit"]
+    assert f"a second copy of a runtime, {second}" in remarks(trace)[0]
+    assert "a second copy of a runtime" in trace.recording.stderr.partition("Exited")[0]
+
+
+def test_runtimes_go_to_amds_sdk_where_the_process_has_that(furrow, programs, build):
+    theirs = build.library("calls/interposer.c", "-D_GNU_SOURCE", output="librocprofiler-sdk.so.1")
+    script = f"open {theirs} open {programs.runtime()}\n{ALL_OF_HSA}"
+    trace = furrow.record(
+        programs.caller, input=script + "register hsa root 0 load changed hsa_core"
+    )
+    assert trace.recording.stdout == "handed hsa\n"
+    assert "AMD's own ROCprofiler-SDK" in remarks(trace)[0]
+
+
 def test_a_runtime_that_is_closed_and_opened_is_redirected_again(play, programs):
     trace, _ = play(f"open {programs.runtime(RCCL)} direct ncclGroupEnd close\n" * 3)
     assert names(trace) == ["ncclGroupEnd"] * 3

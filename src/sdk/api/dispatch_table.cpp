@@ -6,6 +6,7 @@
 
 #include "probe/warning.h"
 #include "sdk/api/call.h"
+#include "sdk/discovery.h"
 #include "sdk/recorder.h"
 #include "sdk/routes.h"
 
@@ -51,8 +52,10 @@ void wrap_entry(Table table, size_t id, Function& entry) {
 
 void report_untraced(Table table, const std::string& what) {
   const TableSpec& spec = spec_of(table);
+  find_recorder();  // this may come before any table
   if (spec.domain && is_recorded(*spec.domain)) recorder()->remark(Notice::kNotRecorded, what);
-  if (is_routed(spec.kind)) probe::warn({"tools are not told of ", what});
+  const bool has_listeners = start_stage() == kDone ? is_routed(spec.kind) : tools_are_in_sight();
+  if (has_listeners) probe::warn({"tools are not told of ", what});
 }
 
 void report_newer_entries(Table table, size_t entry_count) {

@@ -1,4 +1,4 @@
-/* Another library that takes one of HIP's calls, and that is a tool of HSA's. */
+/* Stands for others' libraries: one that takes a call of HIP's, a tool of HSA's, and AMD's SDK. */
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,3 +10,5 @@ int hipDeviceReset(void) {
 
 bool OnLoad(void) { return puts("loaded tool") >= 0; }
 void OnUnload(void) { puts("unloaded tool"); }
+
+int rocprofiler_set_api_table(const char* name) { return printf("handed %s\n", name) < 0; }
