@@ -1,4 +1,4 @@
-"""Calls of HSA, HIP, RCCL and rocDecode: on stand-ins for every operation, and on AMD's runtimes."""
+"""Calls of HSA, HIP, RCCL and rocDecode: all of them on a stand-in, and on AMD's runtimes."""
 
 import re
 import struct
@@ -261,8 +261,12 @@ def test_nvidias_nccl_and_a_runtime_that_registers_are_not_redirected(play, prog
 
 
 def test_a_process_with_no_amd_runtime_gets_no_sdk_and_no_new_names(furrow):
-    probe = "import ctypes; print([name for name in 'hipMalloc ncclSend OnLoad'.split()"
-    probe += " if hasattr(ctypes.CDLL(None), name)], 'rocprofiler-sdk' in open('/proc/self/maps').read())"
+    probe = """if True:
+        import ctypes
+        names = "hipMalloc ncclSend OnLoad".split()
+        print([name for name in names if hasattr(ctypes.CDLL(None), name)], end=" ")
+        print("librocprofiler-sdk.so" in open("/proc/self/maps").read())
+    """
     assert furrow.record(need("python3"), "-c", probe).recording.stdout == "[] False\n"
 
 
