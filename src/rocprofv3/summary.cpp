@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "export/output.h"
+#include "rocprofv3/messages.h"
+#include "rocprofv3/writers.h"
+
+namespace furrow::rocprofv3 {
+namespace {
+
+// One line, and one cell.
+std::string cell_of(std::string_view name) {
+  std::string cell;
+  for (const char letter : printable(name))
+    cell += letter == '|' ? std::string("\\x7c") : std::string(1, letter);
+  return cell;
+}
+
+class SummaryWriter {
+ public:
+  SummaryWriter(const Job& job, const Statistics& statistics, std::string_view indent,
+                exporting::Output& output)
+      : job_(job),
+        statistics_(statistics),
+        unit_(job.choices.text("summary-units", "nsec")),
+        unit_ns_(nanoseconds_per(unit_)),
+        indent_(indent),
+        output_(output) {}
+
+  void write_all() {
+    std::vector<Table> used;
+    for (const TableSpec& spec : kTables) {
+      if (statistics_[spec.table].total.count != 0) used.push_back(spec.table);
+    }
+    if (job_.choices.is_on("summary-per-domain")) {
+      for (const Table table : used) write_group({table});
+    }
+    for (size_t at = 0; at < job_.summary_groups.size(); ++at) {
+      std::vector<Table> group = used;
+      std::erase_if(group, [&](Table table) {
+        return !std::regex_match(std::string(spec_of(table).title), job_.summary_groups[at]);
+      });
+      if (group.empty()) {
+        warn(fmt::format("the summary group '{}' matches no domain that has records",
+                         job_.choices.list("summary-groups")[at]));
+      } else {
+        write_group(group);
+      }
+    }
+    if (job_.choices.is_on("summary")) write_table("SUMMARY", used);
+    output_.commit();
+  }
+
+ private:
+  void write_group(const std::vector<Table>& tables) {
+    std::vector<std::string_view> titles(tables.size());
+    std::ranges::transform(tables, titles.begin(),
+                           [](Table table) { return spec_of(table).title; });
+    write_table(fmt::format("{} SUMMARY", fmt::join(titles, " + ")), tables);
+  }
+
+  void write_table(std::string_view title, const std::vector<Table>& tables) {
+    const std::vector<Ranked> rows = ranked_names(statistics_, tables);
+    widths_ = {40, 12, 15, 15, 15, 13, 15, 15, 15};
+    for (const Ranked& row : rows) {
+      widths_[0] = std::max(widths_[0], cell_of(row.name).size());
+      widths_[1] = std::max(widths_[1], spec_of(row.table).title.size());
+    }
+    const auto timed = [this](std::string_view heading) {
+      return fmt::format("{} ({})", heading, unit_);
+    };
+    output_.buffer() += fmt::format("\n{}ROCPROFV3 {}:\n\n", indent_, title);
+    write_line({"NAME", "DOMAIN", "CALLS", timed("DURATION"), timed("AVERAGE"), "PERCENT (INC)",
+                timed("MIN"), timed("MAX"), "STDDEV"},
+               "| {:^{}} ", "| {:^{}} ");
+    write_line({}, "|-{:-^{}}-", "|-{:-^{}}-");
+    for (const Ranked& row : rows) {
+      const Tally& tally = *row.tally;
+      write_line(
+          {cell_of(row.name), std::string(spec_of(row.table).title), std::to_string(tally.count),
+           exact(tally.sum), rounded(tally.mean()), fmt::format("{:.6f}", row.percent),
+           exact(tally.min), exact(tally.max), rounded(tally.deviation())},
+          "| {:<{}} ", "| {:>{}} ");
+    }
+    output_.buffer() += '\n';
+  }
+
+  static constexpr size_t kColumns = 9;
+  static constexpr size_t kTextColumns = 2;
+
+  void write_line(const std::array<std::string, kColumns>& cells, std::string_view for_text,
+                  std::string_view for_numbers) {
+    std::string& out = output_.buffer();
+    out += indent_;
+    for (size_t at = 0; at < kColumns; ++at)
+      out += fmt::format(fmt::runtime(at < kTextColumns ? for_text : for_numbers), cells[at],
+                         widths_[at]);
+    out += "|\n";
+    output_.drain();
+  }
+
+  [[nodiscard]] std::string exact(uint64_t ns) const {
+    return unit_ns_ == 1 ? std::to_string(ns)
+                         : fmt::format("{}", static_cast<double>(ns) / unit_ns_);
+  }
+  [[nodiscard]] std::string rounded(double ns) const {
+    return fmt::format("{:.3e}", ns / unit_ns_);
+  }
+
+  const Job& job_;
+  const Statistics& statistics_;
+  std::string unit_;
+  double unit_ns_;
+  std::string_view indent_;
+  exporting::Output& output_;
+  std::array<size_t, kColumns> widths_{};
+};
+
+}  // namespace
+
+void write_summaries(const Records& records, const Statistics& statistics, const Files& files) {
+  const Job& job = records.job;
+  if (job.summary_file == "stdout" || job.summary_file == "stderr") {
+    exporting::Output output(job.summary_file == "stdout" ? STDOUT_FILENO : STDERR_FILENO);
+    SummaryWriter(job, statistics, "    ", output).write_all();
+    return;
+  }
+  const std::filesystem::path path = files.path_of(files.keys.expand(job.summary_file) + ".txt");
+  exporting::Output output(path, records.trace);
+  SummaryWriter(job, statistics, "", output).write_all();
+  files.announce(path);
+}
+
+}  // namespace furrow::rocprofv3
