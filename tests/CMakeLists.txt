@@ -33,6 +33,8 @@ furrow_test(
           ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
   USES furrow_analysis furrow_collector furrow_probe furrow_report furrow_ring furrow_rocm_headers rapidcheck)
 
+furrow_test(query_tests SOURCES unit/query_test.cpp USES furrow_query rapidcheck)
+
 furrow_test(
   concurrency_tests
   SOURCES concurrency/handles_test.cpp concurrency/recorder_test.cpp concurrency/ring_test.cpp

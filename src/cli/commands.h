@@ -20,6 +20,7 @@ Action define_diff(CLI::App& app);
 Action define_report(CLI::App& app);
 Action define_view(CLI::App& app);
 Action define_export(CLI::App& app);
+Action define_query(CLI::App& app);
 Action define_doctor(CLI::App& app);
 Action define_config(CLI::App& app);
 

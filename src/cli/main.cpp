@@ -28,6 +28,7 @@ constexpr std::array kCommands = {
             define_report},
     Command{"view", "Serve that page from the trace, with full detail at every zoom", define_view},
     Command{"export", "Write a trace in another format", define_export},
+    Command{"query", "Ask a trace a question in SQL", define_query},
     Command{"doctor", "Check what can be recorded on this machine", define_doctor},
     Command{"config", "Print where Furrow's files are", define_config},
 };

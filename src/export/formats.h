@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "export/otf2/otf2.h"
 #include "export/output.h"
+#include "export/rocpd/rocpd.h"
 #include "trace/trace.h"
 
 namespace furrow::exporting {
@@ -38,6 +39,7 @@ struct TraceFormat {
 inline constexpr std::array kTraceFormats = {
     TraceFormat{"perfetto", streamed<write_perfetto, true>},
     TraceFormat{"jsonl", streamed<write_jsonl>},
+    TraceFormat{"sqlite", write_rocpd},
     TraceFormat{"csv", streamed<write_csv>},
     TraceFormat{"json", streamed<write_chrome>},
     TraceFormat{"folded", streamed<write_folded>},
