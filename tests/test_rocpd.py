@@ -61,7 +61,7 @@ def test_device_work_is_in_its_own_tables(furrow, device_trace):
         "SELECT name, value FROM rocpd_pmc_event v JOIN rocpd_info_pmc c ON c.id = pmc_id"
     ) == [("device 0 memory", value) for value in (100, 120, 20)]
     assert ask(
-        """SELECT a.name, value FROM region_args a JOIN regions USING (id) WHERE stack_id = 3"""
+        "SELECT arg_name, arg_value FROM events_args WHERE stack_id = 3 ORDER BY arg_position"
     ) == [("function", "0xf00"), ("shift", "-2"), ("weight", "0.5"), ("result", "-7")]
     assert ask(
         "SELECT dispatch_id FROM rocpd_kernel_dispatch WHERE extdata ->> 'unfinished' ORDER BY 1"

@@ -103,7 +103,9 @@ bool Chooser::needs_events(const Thread& thread, const ChunkEntry& chunk,
 
   // A wanted range is followed to its end.
   while (!open.empty() && !is_wanted(open.back())) open = open.first(open.size() - 1);
-  const bool is_late = is_too_late(thread, chunk);
+  // After a skip, the first chunk stands in for those in which the ranges that it carries began.
+  const bool is_after_skip = open.empty() && &chunk == resume_at && &chunk != thread.chunks.data();
+  const bool is_late = !is_after_skip && is_too_late(thread, chunk);
   if (open.empty())
     return !is_late && (!wanted_.chooses_names() || may_have_label(thread, chunk, Shape::kRange));
   if (is_late && !needs_self_) resume_at = last_to_carry(thread, chunk, open);

@@ -6,7 +6,6 @@
 #include "trace/player.h"
 
 namespace furrow::query {
-namespace {
 
 // Copies the wanted events into a batch.
 class RowMaker {
@@ -67,8 +66,6 @@ class RowMaker {
   std::span<const trace::Label> labels_;
   std::vector<std::optional<const Sort*>> sorts_;  // by label
 };
-
-}  // namespace
 
 class Scan::Reading {
  public:

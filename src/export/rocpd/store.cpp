@@ -64,12 +64,10 @@ Inserter::Inserter(Store& store, std::string_view table, std::string_view column
   opening_ += ") VALUES ";
 }
 
-void Inserter::put(double number) {
-  fields_.push_back({SQLITE_FLOAT, 0, std::bit_cast<int64_t>(number)});
-}
+void Inserter::put(double number) { put_field(SQLITE_FLOAT, std::bit_cast<int64_t>(number)); }
 
 void Inserter::put(std::string_view text) {
-  fields_.push_back({SQLITE_TEXT, static_cast<uint32_t>(text.size()), std::ssize(text_)});
+  put_field(SQLITE_TEXT, std::ssize(text_), text.size());
   text_ += text;
 }
 

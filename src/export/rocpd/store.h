@@ -70,9 +70,14 @@ class Inserter {
     int64_t word;    // a number's bits, or where text starts
   };
 
-  void put(std::integral auto number) {
-    fields_.push_back({SQLITE_INTEGER, 0, static_cast<int64_t>(number)});
+  // Filled in place: a copy would stall on the stores just made.
+  void put_field(int type, int64_t word, size_t bytes = 0) {
+    Field& field = fields_.emplace_back();
+    field.type = type;
+    field.bytes = static_cast<uint32_t>(bytes);
+    field.word = word;
   }
+  void put(std::integral auto number) { put_field(SQLITE_INTEGER, static_cast<int64_t>(number)); }
   void put(double number);
   void put(std::string_view text);
   Statement statement_for(size_t rows);
