@@ -122,7 +122,8 @@ def test_names_stay_text(furrow):
 def test_percentiles_are_exact(furrow):
     furrow.play("repeat 100 { push a pop }")
     times = [row["duration_ns"] for row in ask(furrow, "SELECT duration_ns FROM ranges")]
-    sql = "SELECT median(duration_ns), percentile(duration_ns, 90), percentile(duration_ns, 100), median(NULL) FROM ranges"
+    sql = """SELECT median(duration_ns), percentile(duration_ns, 90), percentile(duration_ns, 100),
+             median(NULL) FROM ranges"""
     p90 = statistics.quantiles(times, n=10, method="inclusive")[8]
     assert list(ask(furrow, sql)[0].values()) == [
         statistics.median(times),

@@ -46,8 +46,8 @@ def test_device_work_is_in_its_own_tables(furrow, device_trace):
     ask = export(furrow)
     check_has_every_event(device_trace, ask)
     assert ask(
-        """SELECT k.name, region, queue, agent_type, grid_y, workgroup_z, lds_size, scratch_size, r.name
-           FROM kernels k JOIN regions r USING (pid, tid, stack_id) WHERE dispatch_id = 1"""
+        """SELECT k.name, region, queue, agent_type, grid_y, workgroup_z, lds_size, scratch_size,
+           r.name FROM kernels k JOIN regions r USING (pid, tid, stack_id) WHERE dispatch_id = 1"""
     ) == [("axpy(float*, int)", "solve", "left: queue 1, compute", "GPU", 4, 1, 32, 16, "launch")]
     assert ask("SELECT name, size, src_agent_type, dst_device FROM memory_copies") == [
         ("MEMORY_COPY_HOST_TO_DEVICE", 1 << 20, "CPU", "left")
@@ -87,7 +87,8 @@ def test_a_hip_program(furrow, bed):
 
 def test_processes_threads_and_nesting(furrow):
     trace = furrow.play(
-        "push outer repeat 300 { push inner mark here pop } thread { name-thread other start open } fork { push child pop } pop"
+        "push outer repeat 300 { push inner mark here pop } "
+        "thread { name-thread other start open } fork { push child pop } pop"
     )
     ask = export(furrow)
     check_has_every_event(trace, ask)

@@ -72,8 +72,7 @@ const ChunkEntry* Chooser::last_to_carry(const Thread& thread, const ChunkEntry&
     return carried && carried->size() >= ranges.size() &&
            std::equal(ranges.begin(), ranges.end(), carried->begin(),
                       [](const trace::Event& left, const trace::Event& right) {
-                        return left.start_ns == right.start_ns &&
-                               left.label->name == right.label->name;
+                        return left.is_same_as(right);
                       });
   };
   const ChunkEntry* good = &from;

@@ -59,6 +59,13 @@ struct Event {
   const uint64_t* args = nullptr;  // label->arg_count of them
   uint64_t start_ns = 0;
 
+  // For ranges of one thread that come from different chunks.
+  [[nodiscard]] bool is_same_as(const Event& other) const {
+    return start_ns == other.start_ns && label->name == other.label->name &&
+           label->operation->domain == other.label->operation->domain &&
+           label->scope() == other.label->scope();
+  }
+
   // 0 if it has none.
   [[nodiscard]] uint64_t correlation() const {
     return label->correlation_at < label->arg_count ? args[label->correlation_at] : 0;

@@ -120,9 +120,7 @@ class Player {
     Range* top = load(open.ranges(), carried.size() + excerpt.codes.size());
     size_t same = 0;
     for (; same < std::min(open.ranges().size(), carried.size()); ++same) {
-      const Range& known = open.ranges()[same];
-      if (carried[same].start_ns != known.start_ns) break;
-      if (carried[same].label->name != known.label->name) break;
+      if (!carried[same].is_same_as(open.ranges()[same])) break;
     }
     for (; top != &stack_[same]; --top) {
       consumer_.end(thread, *top, {open.last_ns(), true}, depth_of(top));

@@ -58,7 +58,8 @@ int64_t Catalog::string(const std::string& text) {
   constexpr size_t kMostBytes = 16 << 20;
   constexpr size_t kEntryBytes = 80;
   if (const auto found = strings_.find(text); found != strings_.end()) return found->second;
-  if ((string_bytes_ += text.size() + kEntryBytes) > kMostBytes) {
+  string_bytes_ += text.size() + kEntryBytes;
+  if (string_bytes_ > kMostBytes) {
     strings_.clear();
     string_bytes_ = 0;
     has_forgotten_strings_ = true;
