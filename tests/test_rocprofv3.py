@@ -476,6 +476,30 @@ def test_names_of_kernels(on_hip, flag, names):
     }
 
 
+@pytest.fixture
+def made_up(build):
+    return build("made_up_launches.cpp", "-std=c++20", f"-I{TESTS.parent}/src", *build.roctx)
+
+
+def test_a_mark_names_kernels_until_its_range_ends(rocprofv3, made_up):
+    done = rocprofv3("--kernel-trace --marker-trace --kernel-rename -S -o out", made_up)
+    names = ["plain", "first", "range", "inner", "inner", "first"]
+    assert column("kernel_trace", "Kernel_Name") == names
+    assert ["inner", "MARKER_API", "3"] in [row[:3] for row in tables(done.stderr)["SUMMARY"]]
+
+
+def test_rccl_and_scratch(rocprofv3, made_up):
+    rocprofv3("--rccl-trace --scratch-memory-trace -o out", made_up)
+    assert [list(row.values())[:2] for row in rows("rccl_api_trace")] == [
+        ["RCCL_API", "ncclAllReduce"]
+    ]
+    assert column("scratch_memory_trace", "Operation") == [
+        "SCRATCH_MEMORY_ALLOC",
+        "SCRATCH_MEMORY_FREE",
+    ]
+    assert len(files()) == 3
+
+
 def test_it_works_from_a_moved_prefix(rocprofv3, build_tree):
     run("cmake", "--install", build_tree, "--prefix", "first")
     rocprofv3.command = (

@@ -179,7 +179,7 @@ void write_csv_files(Records& records, const Statistics& statistics, const Files
     records.for_each(spec.table,
                      [&](const Record& record) { add_row(file, record, records.process->pid); });
     file.commit();
-    if (has_stats) write_stats(records, files, spec.file, ranked_names(statistics, {spec.table}));
+    if (has_stats) write_stats(records, files, spec.file, ranked_names(statistics, spec.table));
     totals.push_back({spec.title, spec.table, &statistics[spec.table].total});
   }
   write_agents(records, files);

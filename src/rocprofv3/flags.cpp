@@ -68,7 +68,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"mangled-kernels", 'M', kTruth, "Name kernels by their symbols"},
     {"truncate-kernels", 'T', kTruth, "Name kernels with no scope or parameters",
      "ROCPROF_TRUNCATE_KERNELS"},
-    {"kernel-rename", 0, kTruth, "Name kernels after the ROCTx range around their launch",
+    {"kernel-rename", 0, kTruth, "Name kernels after ROCTx ranges and marks",
      "ROCPROF_KERNEL_RENAME"},
     {"collection-period", 'p', kSome,
      "When to record, as DELAY:DURATION:REPEAT; 0 repeats for ever"},

@@ -49,12 +49,10 @@ std::vector<Ranked> ranked(std::vector<Ranked> rows) {
   return rows;
 }
 
-std::vector<Ranked> ranked_names(const Statistics& statistics, const std::vector<Table>& tables) {
+std::vector<Ranked> ranked_names(const Statistics& statistics, Table table) {
   std::vector<Ranked> rows;
-  for (const Table table : tables) {
-    for (const auto& [name, tally] : statistics[table].by_name)
-      rows.push_back({name, table, &tally});
-  }
+  rows.reserve(statistics[table].by_name.size());
+  for (const auto& [name, tally] : statistics[table].by_name) rows.push_back({name, table, &tally});
   return ranked(std::move(rows));
 }
 

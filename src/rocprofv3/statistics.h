@@ -44,6 +44,6 @@ struct Ranked {
 
 // The longest first, each with its share of the sum.
 std::vector<Ranked> ranked(std::vector<Ranked> rows);
-std::vector<Ranked> ranked_names(const Statistics& statistics, const std::vector<Table>& tables);
+std::vector<Ranked> ranked_names(const Statistics& statistics, Table table);
 
 }  // namespace furrow::rocprofv3

@@ -63,7 +63,17 @@ class SummaryWriter {
   }
 
   void write_table(std::string_view title, const std::vector<Table>& tables) {
-    const std::vector<Ranked> rows = ranked_names(statistics_, tables);
+    // As upstream, a name that several domains use is one row, under the first of them.
+    std::map<std::string_view, Tally> merged;
+    std::vector<Ranked> rows;
+    for (const Table table : tables) {
+      for (const auto& [name, tally] : statistics_[table].by_name) {
+        const auto [entry, is_new] = merged.try_emplace(name);
+        entry->second.add(tally);
+        if (is_new) rows.push_back({name, table, &entry->second});
+      }
+    }
+    rows = ranked(std::move(rows));
     widths_ = {40, 12, 15, 15, 15, 13, 15, 15, 15};
     for (const Ranked& row : rows) {
       widths_[0] = std::max(widths_[0], cell_of(row.name).size());
