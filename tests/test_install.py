@@ -1,6 +1,8 @@
 """The installed package, after its prefix has been moved."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,6 +38,17 @@ def test_amds_names_stay_in_their_own_folder(prefix, rocm):
     ):
         assert (rocm / "lib" / name).exists()
     assert all(path.is_relative_to(rocm) for path in prefix.rglob("*roc[tp]*"))
+
+
+@pytest.mark.parametrize("library", ["libfurrow-preload.so", "libfurrow-amd.so"])
+def test_record_names_a_missing_library(prefix, furrow, build, library):
+    shutil.copytree(prefix, "damaged", symlinks=True, copy_function=os.link)
+    missing = Path("damaged/lib/furrow", library).absolute()
+    missing.unlink()
+    done = Furrow(Path("damaged"), build)("record", "--", "touch", "ran", status=None)
+    assert f"cannot read {missing}: No such file or directory; install Furrow again" in done.stderr
+    assert done.returncode != 0
+    assert not Path("ran").exists()
 
 
 def test_the_example_builds_with_cmake(installed, prefix):

@@ -58,6 +58,13 @@ const char* rival_in(const Injection& injection) {
   return is_rival ? value : nullptr;
 }
 
+std::filesystem::path installed(std::filesystem::path library) {
+  if (access(library.c_str(), R_OK) != 0) {
+    throw Error("cannot read {}: {}; install Furrow again", library.string(), reason());
+  }
+  return library;
+}
+
 // The library to which rocprofiler-register hands the runtimes' tables.
 constexpr const char* kRegisterVariable = "ROCPROFILER_REGISTER_LIBRARY";
 
@@ -80,7 +87,7 @@ const char* rival_for_amd() {
 }
 
 void lead_amd_runtimes_to_furrow(Environment& environment) {
-  const std::string entrance = amd_entrance_library().string();
+  const std::string entrance = installed(amd_entrance_library()).string();
   environment.set(kHsaToolsVariable, hsa_tools_with(entrance, environment.get(kHsaToolsVariable)));
   if (rival_for_amd() != nullptr) return;
   environment.set(kRegisterVariable, entrance);
@@ -115,10 +122,7 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
 
 std::vector<std::string> traced_environment(const std::filesystem::path& session,
                                             const ring::Settings& settings) {
-  const std::filesystem::path library = preload_library();
-  if (access(library.c_str(), R_OK) != 0) {
-    throw Error("cannot read {}: {}; install Furrow again", library.string(), reason());
-  }
+  const std::filesystem::path library = installed(preload_library());
   if (library.string().find_first_of(":;") != std::string::npos) {
     throw Error("the loader cannot use {}; move Furrow to a path with no colon or semicolon",
                 library.string());
