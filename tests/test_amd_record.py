@@ -4,13 +4,14 @@ from the dynamic linker and from the simulated GPU."""
 import os
 import re
 import signal
+import sys
 import time
 from collections import Counter
 
 import pytest
 
 from amd import BUSY, MIB, MS, SCALE, SPILL
-from harness import child_named, need
+from harness import PROGRAMS, child_named, need
 
 BUSY_NAME = "busy(unsigned long)"
 SCALE_NAME = "void physics::scale<float>(float*, float)"
@@ -261,6 +262,15 @@ def test_a_runtime_that_starts_twice_is_recorded_once_each_time(record_unchanged
     trace = record_unchanged(bed.hsa_program, "init_twice")
     assert kernels(trace) == [BUSY_NAME] * 3
     assert calls(trace)["hsa_queue_create"] == calls(trace)["hsa_shut_down"] == 3
+
+
+def test_a_library_can_wait_for_the_gpu_as_it_is_opened_and_closed(record, bed):
+    source = PROGRAMS / "device/working_library.cpp"
+    library = bed.compile("g++", source, "-shared", "-fPIC", "-lhsa-runtime64")
+    script = f"import _ctypes as c; c.dlclose(c.dlopen('{library}'))"
+    trace = record(sys.executable, "-c", script)
+    assert trace.recording.stdout == "worked\n" * 2
+    assert kernels(trace) == [BUSY_NAME] * 2
 
 
 def assert_stuck(trace):

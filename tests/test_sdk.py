@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -83,6 +84,12 @@ def test_scenario(build, scenario):
     done = run(build("sdk/scenarios.cpp", *flags), scenario)
     assert done.stderr.count("furrow: warning") == (scenario in WARNINGS)
     assert WARNINGS.get(scenario, "") in done.stderr
+
+
+def test_buffers_are_delivered_while_a_library_is_being_opened(build, preloading):
+    library = build.library("sdk/flushing_library.cpp", *build.roctx, "-lrocprofiler-sdk")
+    script = f"import ctypes; ctypes.CDLL('{library}').mark_and_flush()"
+    assert run(sys.executable, "-c", script, env=preloading()).stdout == "1000\n2000\n"
 
 
 @pytest.mark.parametrize("recorded", [False, True])

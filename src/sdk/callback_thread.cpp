@@ -2,12 +2,9 @@
 
 #include <pthread.h>
 
-#include <memory>
-
 #include "probe/warning.h"
 #include "sdk/buffer.h"
 #include "sdk/handle_table.h"
-#include "sdk/own_threads.h"
 
 namespace furrow::sdk {
 namespace {
@@ -16,22 +13,13 @@ constinit HandleTable<CallbackThread, 0> callback_threads;
 
 }  // namespace
 
-bool CallbackThread::start() {
-  return start_own_thread([](void* self) -> void* { static_cast<CallbackThread*>(self)->run(); },
-                          this);
-}
-
-void CallbackThread::run() {
+void CallbackThread::serve(const std::atomic<bool>& is_relieved) {
   constexpr int kIdleRoundsBeforeSleep = 3;
   pthread_setname_np(pthread_self(), "furrow-buffers");
   Thread& thread = Thread::current();
   thread.delivers_buffers = true;
-  // exit and pthread_exit destroy these two before anything of the program's.
-  static thread_local const Daemon daemon;
-  static thread_local const std::unique_ptr<CallbackThread, void (*)(CallbackThread*)> farewell(
-      this, [](CallbackThread* self) { self->leave_from_callback(); });
 
-  for (int idle_rounds = kIdleRoundsBeforeSleep;;) {
+  for (int idle_rounds = kIdleRoundsBeforeSleep; !is_relieved;) {
     // Lowered before the last look, so that whoever finds it raised will be seen.
     const bool watching = idle_rounds < kIdleRoundsBeforeSleep;
     is_watching_ = watching;
@@ -43,8 +31,8 @@ void CallbackThread::run() {
     if (delivered) is_watching_ = true;
     if (watching || delivered) {
       bell_.sleep(1);
-    } else if (!bell_.sleep(Daemon::kLookEveryMs)) {
-      Daemon::exit_if_no_others_are_left();
+    } else if (!bell_.sleep(kLookEveryMs)) {
+      exit_if_no_others_are_left();
     }
   }
 }
@@ -69,7 +57,7 @@ void CallbackThread::leave_from_callback() {
 }
 
 void CallbackThread::wake(Urgency urgency) {
-  if (!is_running_ && !is_running_.exchange(true) && !start()) {
+  if (!is_running_ && !is_running_.exchange(true) && !start_thread()) {
     probe::warn({"a thread for the tools' buffers could not be started, so they are discarded"});
     for (Buffer* buffer : buffers()) {
       if (buffer->deliverer() == this) buffer->destroy();
@@ -88,7 +76,7 @@ CallbackThread* CallbackThread::create(rocprofiler_callback_thread_t& id) {
   // Started outside the table's lock, since that calls tools.
   auto* thread = new CallbackThread;
   thread->is_running_ = true;
-  if (!thread->start()) {
+  if (!thread->start_thread()) {
     delete thread;
     return nullptr;
   }

@@ -5,12 +5,13 @@
 #include <atomic>
 
 #include "ring/bell.h"
+#include "sdk/own_threads.h"
 
 namespace furrow::sdk {
 
 // Delivers the buffers that are assigned to it. While they keep it busy it looks at them every
 // millisecond, which saves the program's threads a system call for each batch.
-class CallbackThread {
+class CallbackThread final : Daemon {
  public:
   enum class Urgency : uint8_t { kSoon, kNow };
 
@@ -22,9 +23,8 @@ class CallbackThread {
   void wake(Urgency urgency);
 
  private:
-  bool start();
-  [[noreturn]] void run();
-  void leave_from_callback();
+  void serve(const std::atomic<bool>& is_relieved) override;
+  void leave_from_callback() override;
 
   ring::Bell bell_;
   std::atomic<bool> is_watching_{false};

@@ -7,9 +7,13 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "probe/system.h"
+#include "ring/bell.h"
+#include "ring/clock.h"
 #include "sdk/fork_safe_mutex.h"
 #include "sdk/lasting.h"
 
@@ -93,8 +97,64 @@ bool start_own_thread(void* (*body)(void*), void* argument) {
   return started;
 }
 
-Daemon::Daemon() { ++daemons; }
-Daemon::~Daemon() { --daemons; }
+// To hear of a callback's exit, the thread registers a destructor, which takes the loader's lock.
+// A library's constructor or destructor may hold that while it waits for the service, so a stand-in
+// serves for as long as the thread is kept from it.
+struct Daemon::Start {
+  using Shared = std::shared_ptr<Start>;
+
+  explicit Start(Daemon& served) : service(served) {}
+
+  static bool run(void* (*body)(void*), const Shared& start) {
+    auto* share = new Shared(start);
+    if (start_own_thread(body, share)) return true;
+    delete share;
+    return false;
+  }
+
+  static Shared take(void* share) { return *std::unique_ptr<Shared>(static_cast<Shared*>(share)); }
+
+  static void* serve_for_good(void* share) {
+    Daemon& served = take(share)->settle_in();
+    ++daemons;
+    served.serve(std::atomic<bool>(false));
+    return nullptr;
+  }
+
+  static void* stand_in(void* share) {
+    const Shared start = take(share);
+    const std::lock_guard lock(start->turn);
+    if (!start->is_settled) start->service.serve(start->is_settled);
+    return nullptr;
+  }
+
+  Daemon& settle_in() {
+    static thread_local const std::unique_ptr<Daemon, void (*)(Daemon*)> farewell(
+        &service, [](Daemon* left) {
+          left->leave_from_callback();
+          --daemons;
+        });
+    is_settled = true;
+    settled.ring();
+    const std::lock_guard after_stand_in(turn);
+    return service;
+  }
+
+  Daemon& service;
+  std::atomic<bool> is_settled{false};
+  ring::Bell settled;
+  std::mutex turn;
+};
+
+bool Daemon::start_thread() {
+  constexpr uint64_t kPatienceNs = 100'000'000;
+  const auto start = std::make_shared<Start>(*this);
+  if (!Start::run(Start::serve_for_good, start)) return false;
+  const uint64_t deadline = ring::monotonic_ns() + kPatienceNs;
+  while (!start->is_settled && ring::monotonic_ns() < deadline) start->settled.sleep(10);
+  if (!start->is_settled) Start::run(Start::stand_in, start);
+  return true;
+}
 
 // On a new thread, so that this one can go on delivering while the program's destructors run.
 void Daemon::exit_if_no_others_are_left() {

@@ -8,7 +8,6 @@
 #include "ring/clock.h"
 #include "sdk/device/per_process.h"
 #include "sdk/device/runtime.h"
-#include "sdk/own_threads.h"
 
 namespace furrow::sdk::device {
 namespace {
@@ -16,7 +15,6 @@ namespace {
 constexpr uint64_t kShortestNapNs = 5'000;
 constexpr uint64_t kAwaitedNapNs = 100'000;
 constexpr uint64_t kUnhurriedNapNs = 1'000'000;
-constexpr uint64_t kIdleNapNs = Daemon::kLookEveryMs * 1'000'000;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool this_thread_watches = false;
 
@@ -150,10 +148,7 @@ void Watcher::let_go() {
 }
 
 bool Watcher::start() {
-  if (is_running_.exchange(true)) return true;
-  if (start_own_thread([](void* self) -> void* { static_cast<Watcher*>(self)->run(); }, this)) {
-    return true;
-  }
+  if (is_running_.exchange(true) || start_thread()) return true;
   is_running_ = false;
   static constinit std::atomic<bool> admitted{false};
   if (!admitted.exchange(true)) admit_gap("GPU work for which no thread could be started");
@@ -206,23 +201,22 @@ uint64_t Watcher::choose_nap(uint64_t now_ns) const {
   return open_ != 0 || quiet < 10 * kUnhurriedNapNs ? kUnhurriedNapNs : kIdleNapNs;
 }
 
-void Watcher::run() {
+// The program's destructors may still wait for work, so another thread takes over.
+void Watcher::leave_from_callback() {
+  this_thread_watches = false;
+  is_running_ = false;
+  start();
+}
+
+void Watcher::serve(const std::atomic<bool>& is_relieved) {
   pthread_setname_np(pthread_self(), "furrow-devices");
   prctl(PR_SET_TIMERSLACK, 1000);
   this_thread_watches = true;
   Thread& thread = Thread::current();
-  static thread_local const Daemon daemon;
-  // If a callback exits, the program's destructors may still wait for work: another takes over.
-  static thread_local const std::unique_ptr<Watcher, void (*)(Watcher*)> farewell(
-      this, [](Watcher* self) {
-        this_thread_watches = false;
-        self->is_running_ = false;
-        self->start();
-      });
 
   Lock lock(mutex_);
   if (in_report_ != nullptr) pass_on(lock, thread, *in_report_);
-  for (;;) {
+  while (!is_relieved) {
     const uint64_t look = looks_asked_;
     const uint64_t passed_before = passed_on_;
     gather(look != looks_done_);
@@ -234,7 +228,7 @@ void Watcher::run() {
     const uint64_t nap = nap_ns_ = choose_nap(now);
     lock.unlock();
     if (!bell_.sleep_ns(static_cast<long>(nap)) && nap == kIdleNapNs) {
-      Daemon::exit_if_no_others_are_left();
+      exit_if_no_others_are_left();
     }
     lock.lock();
     nap_ns_ = 0;

@@ -9,10 +9,11 @@
 
 #include "ring/bell.h"
 #include "sdk/device/lane.h"
+#include "sdk/own_threads.h"
 
 namespace furrow::sdk::device {
 
-class Watcher {
+class Watcher final : Daemon {
  public:
   static Watcher& get();
   static bool is_this_thread();
@@ -37,8 +38,11 @@ class Watcher {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  static constexpr uint64_t kIdleNapNs = kLookEveryMs * 1'000'000;
+
   bool start();
-  [[noreturn]] void run();
+  void serve(const std::atomic<bool>& is_relieved) override;
+  void leave_from_callback() override;
   void gather(bool thoroughly);
   void pass_on(Lock& lock, Thread& thread, Work& work);
   void recycle(Work& work);
