@@ -4,7 +4,6 @@ furrow_inside_part(
           agents/topology.cpp
           api/call.cpp
           api/call_arguments.cpp
-          api/current_call.cpp
           api/dispatch_table.cpp
           api/hsa_tables.cpp
           api/operations.cpp
@@ -16,6 +15,7 @@ furrow_inside_part(
           callback_thread.cpp
           clock.cpp
           context.cpp
+          current_call.cpp
           device/allocations.cpp
           device/attach.cpp
           device/code_objects.cpp

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/api/current_call.h"
+#include "sdk/current_call.h"
 #include "sdk/event.h"
 #include "sdk/recorder.h"
 

@@ -4,47 +4,13 @@
 
 #include "sdk/api/dispatch_table.h"
 #include "sdk/device/attach.h"
+#include "sdk/hsa_layout.h"
 
 namespace furrow::sdk::api {
 namespace {
 
-// How each of HSA's tables starts. One word for each entry follows.
-struct HsaHeading {
-  uint32_t major_version;  // 0 for an extension that is not loaded
-  uint32_t bytes;
-  uint32_t step;
-  uint32_t reserved;
-
-  template <typename Entry>
-  std::span<Entry> entries() {
-    if (bytes < sizeof *this) return {};
-    return {reinterpret_cast<Entry*>(this + 1), (bytes - sizeof *this) / sizeof(void*)};
-  }
-};
-
 constexpr std::array kInRoot = {Table::kHsaCore, Table::kHsaAmdExt, Table::kHsaFinalizeExt,
                                 Table::kHsaImageExt};
-constexpr uint32_t kNewestRootVersion = 3;
-constexpr uint32_t kNewestTableVersion = 2;
-
-// Version 1 of the AMD extension table gained entries in its middle, which only its length shows.
-struct Insertion {
-  size_t first_id;
-  size_t last_id;
-  size_t length_since;
-};
-constexpr std::array kInsertions = {
-    Insertion{ROCPROFILER_HSA_AMD_EXT_API_ID_hsa_amd_spm_acquire,
-              ROCPROFILER_HSA_AMD_EXT_API_ID_hsa_amd_spm_set_dest_buffer, 51},  // ROCm 5.5
-    Insertion{ROCPROFILER_HSA_AMD_EXT_API_ID_hsa_amd_memory_async_copy_on_engine,
-              ROCPROFILER_HSA_AMD_EXT_API_ID_hsa_amd_memory_copy_engine_status, 55},  // ROCm 5.6
-};
-
-bool is_inserted_later(size_t id, size_t length) {
-  return std::ranges::any_of(kInsertions, [=](const Insertion& insertion) {
-    return length < insertion.length_since && id >= insertion.first_id && id <= insertion.last_id;
-  });
-}
 
 bool has_known_version(const HsaHeading& heading, uint32_t newest, Table table,
                        std::string_view title) {
@@ -56,13 +22,12 @@ bool has_known_version(const HsaHeading& heading, uint32_t newest, Table table,
 }
 
 void wrap_hsa_table(Table table, HsaHeading& heading) {
-  const std::span entries = heading.entries<Function>();
-  const bool has_gaps = table == Table::kHsaAmdExt && heading.major_version == 1;
-  size_t slot = 0;
-  for (size_t id = 0; id < operations_in(table).size() && slot < entries.size(); ++id) {
-    if (!has_gaps || !is_inserted_later(id, entries.size())) wrap_entry(table, id, entries[slot++]);
+  for (size_t id = 0; id < operations_in(table).size(); ++id) {
+    Function* entry =
+        table == Table::kHsaAmdExt ? heading.amd_entry<Function>(id) : heading.entry<Function>(id);
+    if (entry != nullptr) wrap_entry(table, id, *entry);
   }
-  report_newer_entries(table, entries.size());
+  report_newer_entries(table, heading.entries<Function>().size());
 }
 
 // The runtime's own lock orders all that changes these, but for the count.
@@ -115,15 +80,16 @@ void trace_hsa(void* root) {
   }
   if (hsa.root != root || hsa.is_traced) return;
   auto& heading = *static_cast<HsaHeading*>(root);
-  if (!has_known_version(heading, kNewestRootVersion, Table::kHsaCore, "HSA's tables")) return;
+  if (!has_known_version(heading, HsaHeading::kNewestRootVersion, Table::kHsaCore, "HSA's tables"))
+    return;
 
   hsa.is_traced = true;
-  device::attach(root);
+  device::attach(heading);
   const std::span tables = heading.entries<HsaHeading*>();
   for (size_t at = 0; at < std::min(tables.size(), kInRoot.size()); ++at) {
     const Table table = kInRoot[at];
-    if (tables[at] == nullptr ||
-        !has_known_version(*tables[at], kNewestTableVersion, table, spec_of(table).title)) {
+    if (tables[at] == nullptr || !has_known_version(*tables[at], HsaHeading::kNewestTableVersion,
+                                                    table, spec_of(table).title)) {
       continue;
     }
     if (table == Table::kHsaCore) count_users(*tables[at]);

@@ -2,7 +2,7 @@
 
 #include <rocprofiler-sdk/buffer_tracing.h>
 
-#include "sdk/api/current_call.h"
+#include "sdk/current_call.h"
 #include "sdk/device/devices.h"
 #include "sdk/device/open_event.h"
 #include "sdk/device/runtime.h"
@@ -22,8 +22,8 @@ hsa::Status trace_change(rocprofiler_memory_allocation_operation_t operation, co
   if (!is_for_recorder && !event.is_heard()) return change(address);
 
   const HeldId id = HeldId::take(thread);
-  rocprofiler_callback_tracing_memory_allocation_data_t data{
-      sizeof data, 0, 0, owner.id, {address}, bytes};
+  rocprofiler_callback_tracing_memory_allocation_data_t data{sizeof data, 0,         0,
+                                                             owner.id,    {address}, bytes};
   event.correlate(thread, id.correlation);
   event.call(thread, ROCPROFILER_CALLBACK_PHASE_ENTER, data);
 

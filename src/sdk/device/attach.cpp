@@ -16,7 +16,7 @@ constinit std::atomic<bool> is_attached{false};
 
 }  // namespace
 
-void attach(void* hsa_api_table) {
+void attach(HsaHeading& root) {
   const bool kernels = is_wanted(kKernelDispatch) || is_recorded(Domain::kKernel);
   const bool copying = is_wanted(kMemoryCopy) || is_recorded(Domain::kCopy);
   const bool allocations = is_wanted(kMemoryAllocation) || is_recorded(Domain::kAlloc);
@@ -25,7 +25,7 @@ void attach(void* hsa_api_table) {
   if (!copying && !allocations && !scratch && !code) return;
 
   const ring::KeepErrno keep;
-  if (!read_functions(hsa_api_table)) {
+  if (!read_functions(root)) {
     return admit_gap("GPU work or memory on this version of the HSA runtime");
   }
   is_attached = true;

@@ -1,12 +1,13 @@
 // Traces what devices do, from inside the HSA runtime's table of functions.
 #pragma once
 
+#include "sdk/hsa_layout.h"
 #include "sdk/registration.h"
 
 namespace furrow::sdk::device {
 
 // Takes an `HsaApiTable` that still holds the runtime's own functions, once the routes are open.
-void attach(void* hsa_api_table);
+void attach(HsaHeading& root);
 
 // The runtime is shutting down, but still works.
 void detach();

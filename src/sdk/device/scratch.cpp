@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "sdk/api/current_call.h"
+#include "sdk/current_call.h"
 #include "sdk/device/open_event.h"
 #include "sdk/device/per_process.h"
 #include "sdk/device/queues.h"
@@ -30,7 +30,8 @@ struct Scratch {
 
 // The runtime gives no address. A queue has a main block and another, so its own stands in.
 uint64_t scratch_address(const hsa::Queue* queue, uint32_t flags) {
-  return reinterpret_cast<uintptr_t>(queue) + ((flags & ROCPROFILER_SCRATCH_ALLOC_FLAG_ALT) != 0 ? 1 : 0);
+  return reinterpret_cast<uintptr_t>(queue) +
+         ((flags & ROCPROFILER_SCRATCH_ALLOC_FLAG_ALT) != 0 ? 1 : 0);
 }
 
 // A new block takes the place of the old one. With no bytes, there is only the free.
@@ -97,11 +98,11 @@ void end_scratch_change(Thread& thread, int32_t operation, const hsa::ScratchEve
   record.end_timestamp = thread.clock.now();
   std::memcpy(&record.flags, &event.flags, sizeof record.flags);
   if (is_recorded(Domain::kAlloc)) {
-    record_scratch({MemoryAction::kAllocateScratch, device_of(event.queue).number,
-                    scratch_address(event.queue, event.flags),
-                    operation == ROCPROFILER_SCRATCH_MEMORY_ALLOC ? event.bytes : 0,
-                    change.id.correlation},
-                   change.began);
+    record_scratch(
+        {MemoryAction::kAllocateScratch, device_of(event.queue).number,
+         scratch_address(event.queue, event.flags),
+         operation == ROCPROFILER_SCRATCH_MEMORY_ALLOC ? event.bytes : 0, change.id.correlation},
+        change.began);
   }
   change.event.call(thread, ROCPROFILER_CALLBACK_PHASE_EXIT, data);
   change.event.store(thread, record);

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "sdk/api/current_call.h"
+#include "sdk/current_call.h"
 #include "sdk/device/host_clock.h"
 #include "sdk/device/open_event.h"
 #include "sdk/device/program_signals.h"

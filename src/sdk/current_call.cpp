@@ -1,4 +1,4 @@
-#include "sdk/api/current_call.h"
+#include "sdk/current_call.h"
 
 #include <mutex>
 
