@@ -44,6 +44,13 @@ std::string value_in_words(const char* place, const ValueType& type) {
   return text + '}';
 }
 
+// Whether the call has freed what its argument points to.
+bool has_freed_its_target(const rocprofiler_callback_tracing_record_t& record) {
+  return record.kind == ROCPROFILER_CALLBACK_TRACING_HIP_COMPILER_API &&
+         record.operation == ROCPROFILER_HIP_COMPILER_API_ID___hipUnregisterFatBinary &&
+         record.phase == ROCPROFILER_CALLBACK_PHASE_EXIT;
+}
+
 }  // namespace
 
 rocprofiler_status_t tell_arguments(const rocprofiler_callback_tracing_record_t& record,
@@ -57,6 +64,7 @@ rocprofiler_status_t tell_arguments(const rocprofiler_callback_tracing_record_t&
   const auto id = static_cast<size_t>(record.operation);
   if (id >= operations.size()) return ROCPROFILER_STATUS_ERROR_OPERATION_NOT_FOUND;
 
+  const bool may_follow = most_steps > 0 && !has_freed_its_target(record);
   const char* names = operations[id].parameter_names;
   size_t end = 0;
   uint32_t number = 0;
@@ -66,7 +74,7 @@ rocprofiler_status_t tell_arguments(const rocprofiler_callback_tracing_record_t&
     const char* place = static_cast<const char*>(record.payload) + kArgsOffset + offset;
     const char* target = type->form == Form::kAddress ? number_at<const char*>(place) : nullptr;
     const bool is_text = target != nullptr && type == &kValueType<const char*>;
-    const bool is_followed = target != nullptr && type->pointee != nullptr && most_steps > 0;
+    const bool is_followed = target != nullptr && type->pointee != nullptr && may_follow;
     const std::string text = is_text       ? target
                              : is_followed ? value_in_words(target, *type->pointee)
                                            : value_in_words(place, *type);
