@@ -291,8 +291,8 @@ def test_every_binding_is_redirected_but_a_runtimes_own(furrow, programs, flags)
 
 
 def test_a_tool_and_another_interposer_need_no_recorder(furrow, programs, build):
-    preloaded = f"{build.library('calls/interposer.c', '-D_GNU_SOURCE')}:{programs.tool}"
-    lines = Lines(run(linked_program(programs), env={"LD_PRELOAD": preloaded, "INTERCEPT": "1"}))
+    env = build.preloading(build.library("calls/interposer.c", "-D_GNU_SOURCE"), programs.tool)
+    lines = Lines(run(linked_program(programs), env={**env, "INTERCEPT": "1"}))
     assert lines.names("enter") == LINKED_CALLS
     assert lines.names("interposed") == ["hipDeviceReset"]
     assert lines.names("intercepted") == ["hipDeviceSynchronize"]
@@ -366,6 +366,7 @@ def test_a_tool_sees_the_real_runtimes_with_no_recorder(furrow, bed, programs, w
     assert seen["hsa_iterate_agents"] >= 1
     assert lines.arguments("hipGetDeviceCount")["count"][3:] == ["1", "1"]
     assert lines.arguments("hipMalloc")["ptr"][3:] == ["0", "(null)"]
+    assert lines.arguments("__hipUnregisterFatBinary")["modules"][3] == "0"  # it has been freed
     assert lines.arguments("hsa_agent_get_info")["agent"][4].startswith("handle=")
 
 

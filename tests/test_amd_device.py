@@ -83,8 +83,6 @@ def with_topology(gpus):
 
 @pytest.fixture
 def listen(bed, build):
-    if build.sanitizers:
-        pytest.skip("AMD's runtimes are built without sanitizers")
     tool = build.library("device/tool.cpp", "-std=c++20", *build.linking("rocprofiler-sdk"))
 
     def listen(*command, habit="", gpus=1, topology=True, status=0, **env):
@@ -113,7 +111,8 @@ def unnoticed(bed, listen):
 
 @pytest.fixture
 def edges(bed, build):
-    return bed.compile("g++", PROGRAMS / "device/edges.cpp", "-lhsa-runtime64", *build.roctx)
+    flags = ["-lhsa-runtime64", *build.roctx, *["-DCOUNTS_ALLOCATIONS"] * (not build.sanitizers)]
+    return bed.compile("g++", PROGRAMS / "device/edges.cpp", *flags)
 
 
 @pytest.fixture
@@ -305,7 +304,9 @@ def test_a_hundred_thousand_kernels_can_be_in_flight(edges, listen):
     assert Path("tool.log").read_text().count(COMPLETE) == 100_000
 
 
-def test_a_steady_state_allocates_nothing(edges, listen):
+def test_a_steady_state_allocates_nothing(build, edges, listen):
+    if build.sanitizers:
+        pytest.skip("the sanitizer has an allocator of its own")
     heard = listen(edges, "steady", "100000", habit="silent", SIMULATED_GPU_LOG="/dev/null")
     allocations, growth = map(int, heard.stdout.split())
     assert allocations < 10  # the pool may yet gain the queue's last slots

@@ -34,11 +34,7 @@ def tool(build):
 
 @pytest.fixture
 def preloading(build, tool):
-    """The environment that preloads these tools. A sanitizer's runtime has to come first."""
-    first = {"thread": ["libtsan.so.2"], "address,undefined": ["libasan.so.8"]}
-    return lambda *names: {
-        "LD_PRELOAD": ":".join([*first.get(build.sanitizers, []), *map(tool, names)])
-    }
+    return lambda *names: build.preloading(*map(tool, names))
 
 
 def log_of(done, what=None, **fields):
@@ -86,10 +82,10 @@ def test_scenario(build, scenario):
     assert WARNINGS.get(scenario, "") in done.stderr
 
 
-def test_buffers_are_delivered_while_a_library_is_being_opened(build, preloading):
+def test_buffers_are_delivered_while_a_library_is_being_opened(build):
     library = build.library("sdk/flushing_library.cpp", *build.roctx, "-lrocprofiler-sdk")
     script = f"import ctypes; ctypes.CDLL('{library}').mark_and_flush()"
-    assert run(sys.executable, "-c", script, env=preloading()).stdout == "1000\n2000\n"
+    assert run(sys.executable, "-c", script, env=build.preloading()).stdout == "1000\n2000\n"
 
 
 @pytest.mark.parametrize("recorded", [False, True])

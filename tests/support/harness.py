@@ -111,6 +111,11 @@ class Builder:
         lib = self.rocm / "lib"
         return [f"-I{self.rocm}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", f"-l{library}"]
 
+    def preloading(self, *libraries):
+        """The environment that preloads these. A sanitizer's runtime has to come first."""
+        first = {"thread": ["libtsan.so.2"], "address,undefined": ["libasan.so.8"]}
+        return {"LD_PRELOAD": ":".join([*first.get(self.sanitizers, []), *map(str, libraries)])}
+
     def __call__(self, name, *flags, family="gcc", output=None):
         source = PROGRAMS / name
         command = [need(COMPILERS[family][source.suffix]), "-g", "-O1", source, *flags]

@@ -233,6 +233,7 @@ void turns_profiling_off(uint64_t) {
 
 }  // namespace
 
+#ifdef COUNTS_ALLOCATIONS
 extern "C" void* __libc_malloc(size_t);
 
 // The simulated GPU's threads allocate too, and do not count.
@@ -242,6 +243,7 @@ extern "C" void* malloc(size_t bytes) {
   if (gettid() == getpid() || std::strncmp(name, "furrow", 6) == 0) ++allocations;
   return __libc_malloc(bytes);
 }
+#endif
 
 int main(int argc, char** argv) {
   return run_scenario({{"gated", gated},
