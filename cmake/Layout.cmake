@@ -1,6 +1,7 @@
 # Where things go under the prefix. The build tree has the same shape, so it works uninstalled.
 set(FURROW_PRIVATE_DIR lib/furrow)
 set(FURROW_ROCM_DIR ${FURROW_PRIVATE_DIR}/rocm)
+set(FURROW_BUNDLED_DIR ${FURROW_PRIVATE_DIR}/bundled) # the system's libraries, in the tarball
 set(FURROW_ROCTX_DIR ${FURROW_ROCM_DIR}/roctx-only)
 
 # The release of ROCprofiler-SDK that the headers and libraries with AMD's names match.

@@ -8,6 +8,7 @@ function(furrow_package name version dir)
   write_basic_package_version_file(${PROJECT_BINARY_DIR}/${folder}/${name}-config-version.cmake
                                    VERSION ${version} COMPATIBILITY AnyNewerVersion)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder} DESTINATION ${dir}/cmake)
+  set(furrow_config_of_${name} ${PROJECT_BINARY_DIR}/${folder}/${name}-config.cmake PARENT_SCOPE)
 endfunction()
 
 furrow_package(furrow ${PROJECT_VERSION} lib)
@@ -20,6 +21,7 @@ foreach(file rocprofiler-sdk-custom-compilation.cmake rocprofiler-sdk-swap-compi
                  ${PROJECT_BINARY_DIR}/${FURROW_ROCM_DIR}/lib/cmake/rocprofiler-sdk/Modules/${file} COPYONLY)
 endforeach()
 
-configure_file(${PROJECT_SOURCE_DIR}/cmake/furrow.pc.in lib/pkgconfig/furrow.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/furrow.pc DESTINATION lib/pkgconfig)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/furrow)
+foreach(name furrow furrow-reader)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/${name}.pc.in lib/pkgconfig/${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc DESTINATION lib/pkgconfig)
+endforeach()

@@ -103,3 +103,29 @@ def test_libraries_need_only_libc_and_export_only_their_api(prefix, build, libra
     assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
     symbols = run("nm", "-Dj", "--defined-only", path).stdout.split()
     assert [symbol for symbol in symbols if not re.fullmatch(exports, symbol)] == []
+
+
+def test_the_reader_example_builds_with_cmake_and_with_pkg_config(installed, prefix):
+    example = TESTS.parent / "examples/reader"
+    run("cmake", "-S", example, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", ".")
+    Path("prefix").symlink_to(prefix)
+    search = {"PKG_CONFIG_PATH": Path("prefix/lib/pkgconfig").absolute()}
+    flags = run(need("pkg-config"), "--cflags", "--libs", "furrow-reader", env=search).stdout
+    run("gcc", example / "slow_ranges.c", *flags.split(), "-o", "by_hand")
+    installed.play("push slow sleep 20 pop push other sleep 20 pop mark slow")
+    for program in ("./slow_ranges", "./by_hand"):
+        assert re.fullmatch(r"slow took .* on play\n", run(program, "trace", "s*", "0.01").stdout)
+
+
+def test_no_file_names_the_checkout_or_the_build(prefix, build_tree, build):
+    if build.sanitizers:
+        pytest.skip("this build has debugging information")
+    checkout = TESTS.parent.resolve()
+    folders = [bytes(each) + b"/" for each in (checkout, build_tree, (checkout / ".tools").resolve())]
+    for path in prefix.rglob("*"):
+        if path.is_symlink():
+            assert path.resolve(strict=True).is_relative_to(prefix)
+        elif path.is_file():
+            content = path.read_bytes()
+            assert [folder for folder in folders if folder in content] == [], path

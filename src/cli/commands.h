@@ -23,6 +23,8 @@ Action define_export(CLI::App& app);
 Action define_query(CLI::App& app);
 Action define_doctor(CLI::App& app);
 Action define_config(CLI::App& app);
+Action define_completion(CLI::App& app);
+Action define_manual(CLI::App& app);
 
 // For tables whose rows have a `name`.
 template <typename Table>

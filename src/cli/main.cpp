@@ -31,6 +31,9 @@ constexpr std::array kCommands = {
     Command{"query", "Ask a trace a question in SQL", define_query},
     Command{"doctor", "Check what can be recorded on this machine", define_doctor},
     Command{"config", "Print where Furrow's files are", define_config},
+    Command{"completion", "Print the script that completes these commands in a shell",
+            define_completion},
+    Command{"manual", "Print the source of the man page", define_manual},
 };
 
 int wrong_usage(const CLI::App& app, std::string_view what) {
