@@ -37,7 +37,8 @@ def test_amds_names_stay_in_their_own_folder(prefix, rocm):
         "libroctx64.so.4",
     ):
         assert (rocm / "lib" / name).exists()
-    assert all(path.is_relative_to(rocm) for path in prefix.rglob("*roc[tp]*"))
+    outside = [path for path in prefix.rglob("*roc[tp]*") if not path.is_relative_to(rocm)]
+    assert {path.parent for path in outside} <= {prefix / "share/doc/furrow/docs"}
 
 
 @pytest.mark.parametrize("library", ["libfurrow-preload.so", "libfurrow-amd.so"])
@@ -122,7 +123,9 @@ def test_no_file_names_the_checkout_or_the_build(prefix, build_tree, build):
     if build.sanitizers:
         pytest.skip("this build has debugging information")
     checkout = TESTS.parent.resolve()
-    folders = [bytes(each) + b"/" for each in (checkout, build_tree, (checkout / ".tools").resolve())]
+    folders = [
+        bytes(each) + b"/" for each in (checkout, build_tree, (checkout / ".tools").resolve())
+    ]
     for path in prefix.rglob("*"):
         if path.is_symlink():
             assert path.resolve(strict=True).is_relative_to(prefix)

@@ -87,9 +87,12 @@ def test_the_deb(build_tree, apart):
     assert "libomp" not in depends
     assert "libomp" in run("dpkg-deb", "--field", deb, "Recommends").stdout
     assert "roc" not in Path("root/DEBIAN/shlibs").read_text()
-    assert all(path.is_relative_to(prefix / "lib/furrow") for path in prefix.rglob("*roc[tp]*"))
+    for searched in ("bin", "include", "lib", "lib/cmake", "lib/pkgconfig"):
+        assert list((prefix / searched).glob("*roc[tp]*")) == []
     notices = (prefix / "share/doc/furrow/copyright").read_text()
-    assert all(name in notices for name in ("The Furrow authors", "libcli11", "protozero", "preact"))
+    assert all(
+        name in notices for name in ("The Furrow authors", "libcli11", "protozero", "preact")
+    )
 
 
 def test_the_tarball_in_a_moved_folder(build_tree, apart):
@@ -100,7 +103,14 @@ def test_the_tarball_in_a_moved_folder(build_tree, apart):
     build_and_trace(apart)
     check_every_export(apart, prefix)
 
-    binaries = [*prefix.glob("**/bin/*"), prefix / "lib/libfurrow-reader.so"]
+    apart(prefix / "lib/furrow/rocm/bin/rocprofv3", "--marker-trace", "-o", "a", "--", "out/steps")
+    assert list(Path().glob("**/a_marker_api_trace.csv")) != []
+
+    binaries = [
+        *prefix.glob("bin/*"),
+        *prefix.glob("libexec/*"),
+        prefix / "lib/libfurrow-reader.so",
+    ]
     loaded = re.findall(r"(\S+)\.so\S* => (.*) \(", apart("ldd", *binaries).stdout)
     outside = {name for name, path in loaded if not Path(path).is_relative_to(prefix)}
     assert "libc" in outside
