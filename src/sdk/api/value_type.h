@@ -89,9 +89,10 @@ template <typename Type>
 constexpr const ValueType* pointee_of();
 
 template <typename Type>
-inline constexpr ValueType kValueType = {&typeid(Type),   sizeof(Type),  alignof(Type),
-                                         kStars<Type>,  // NOLINT(bugprone-sizeof-*)
-                                         form_of<Type>(), kFields<Type>, pointee_of<Type>()};
+inline constexpr ValueType kValueType = {&typeid(Type),
+                                         sizeof(Type),  // NOLINT(bugprone-sizeof-*)
+                                         alignof(Type), kStars<Type>,      form_of<Type>(),
+                                         kFields<Type>, pointee_of<Type>()};
 
 template <typename Type>
 constexpr const ValueType* pointee_of() {
