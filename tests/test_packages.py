@@ -1,4 +1,4 @@
-"""The .deb, the tarball and FetchContent, each used with the checkout and its build out of reach."""
+"""The .deb, the tarball and FetchContent, with the checkout and its build out of reach."""
 
 import json
 import os
