@@ -3,7 +3,7 @@ add_executable(furrow config.cpp diagnose.cpp diff.cpp doctor.cpp export.cpp mai
                       record.cpp report.cpp selection.cpp summary.cpp values.cpp view.cpp)
 target_sources(furrow PRIVATE completion.cpp manual.cpp usage.cpp)
 target_link_libraries(furrow PRIVATE furrow_export furrow_launch furrow_report CLI11::CLI11 ${CMAKE_DL_LIBS})
-target_link_libraries(furrow PRIVATE furrow_otf2)
+target_link_libraries(furrow PRIVATE furrow_otf2 furrow_parquet)
 target_sources(furrow PRIVATE query.cpp)
 target_link_libraries(furrow PRIVATE furrow_query furrow_rocpd)
 # Nothing here is hot, and CLI11 is slow to optimise.

@@ -14,6 +14,7 @@
 #include "collector/calibration.h"
 #include "collector/session_folder.h"
 #include "export/otf2/otf2.h"
+#include "export/parquet/parquet.h"
 #include "launch/environment.h"
 #include "launch/installation.h"
 #include "model/runtimes.h"
@@ -117,11 +118,16 @@ struct Check {
 };
 
 constexpr std::array kChecks = {
-    Check{"install", check_installation}, Check{"environment", check_environment},
-    Check{"clock", check_clock},          Check{"shared memory", check_shared_memory},
-    Check{"leftovers", check_leftovers},  Check{"roctx", check_roctx},
+    Check{"install", check_installation},
+    Check{"environment", check_environment},
+    Check{"clock", check_clock},
+    Check{"shared memory", check_shared_memory},
+    Check{"leftovers", check_leftovers},
+    Check{"roctx", check_roctx},
     Check{"amd", check_amd},
-    Check{"openmp", check_openmp},        Check{"otf2", check_exporter<exporting::otf2_library>},
+    Check{"openmp", check_openmp},
+    Check{"otf2", check_exporter<exporting::otf2_library>},
+    Check{"parquet", check_exporter<exporting::parquet_library>},
 };
 
 int run_doctor() {

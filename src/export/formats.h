@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "export/otf2/otf2.h"
 #include "export/output.h"
+#include "export/parquet/parquet.h"
 #include "export/rocpd/rocpd.h"
 #include "trace/trace.h"
 
@@ -44,6 +45,7 @@ inline constexpr std::array kTraceFormats = {
     TraceFormat{"json", streamed<write_chrome>},
     TraceFormat{"folded", streamed<write_folded>},
     TraceFormat{"otf2", write_otf2},
+    TraceFormat{"parquet", write_parquet},
 };
 
 void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "trace/trace.h"
+
+namespace furrow::exporting {
+
+void write_parquet(trace::Trace& trace, const std::filesystem::path& destination,
+                   const trace::Progress& progress);
+
+// What writes the format. Throws an Error that says how to get it, if it is missing.
+std::string parquet_library();
+
+}  // namespace furrow::exporting
