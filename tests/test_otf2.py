@@ -50,6 +50,8 @@ def test_filters_apply(furrow):
     trace = furrow.play("push a push b pop start c pop thread { stop 1 push d pop }")
     rows = trace.summarize("--exclude=a")["ranges"]
     assert otf2.totals(export(trace, "--exclude=a")) == totals_of(rows) != {}
+    other = f"--thread={trace.select(name='d')[0]['tid']}"
+    assert otf2.totals(export(trace, other)) == totals_of(trace.summarize(other)["ranges"]) != {}
 
 
 def test_crossing_ranges_go_on_further_locations_and_constructs_have_roles(furrow, build):
@@ -74,6 +76,8 @@ def test_device_work_is_on_accelerator_streams_with_its_arguments(furrow, build)
     calls = [visit.args for visit in visits if visit.region.domain == "hip"]
     assert [(args["shift"], args["result"]) for args in calls[1:3]] == [("-2", "0"), ("-2", "-7")]
     assert {v.region.name for v in visits if "unfinished" in v.args} == {"stuck", "behind"}
+    roles = {visit.region.name: visit.region.role for visit in visits}
+    assert (roles["allocate"], roles["free"]) == ("ALLOCATE", "DEALLOCATE")
 
 
 def test_counters_are_metrics(furrow, build):

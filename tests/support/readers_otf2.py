@@ -21,7 +21,8 @@ def regions(path):
     text = printed(path, "--show-global-defs", "--silent")
     strings = dict(re.findall(r'^STRING +(\d+)  "(.*?)"\n(?=[A-Z_]+ +\d+  )', text, re.M | re.S))
     pattern = (
-        r'^REGION +(\d+)  Name: ".*?" <(\d+)> \(Aka\. ".*?" <(\d+)>\), Descr\.: "(\w+) (\w+): .*?" <\d+>, '
+        r'^REGION +(\d+)  Name: ".*?" <(\d+)> \(Aka\. ".*?" <(\d+)>\), '
+        r'Descr\.: "(\w+) (\w+): .*?" <\d+>, '
         r'Role: (\w+), Paradigm: "?(\w+).*?, File: (?:"(.*?)" <\d+>|UNDEFINED), Begin: (\d+)'
     )
     return {
@@ -44,7 +45,8 @@ def regions(path):
 def visits(path):
     """Each enter with its leave: the region, the location, the times and the attributes."""
     known = regions(path)
-    pattern = r'^(ENTER|LEAVE) +(\d+) +(\d+)  Region: ".*?" <(\d+)>\n(?: +ADDITIONAL ATTRIBUTES: (.*?\))\n)?'
+    pattern = r'^(ENTER|LEAVE) +(\d+) +(\d+)  Region: ".*?" <(\d+)>\n'
+    pattern += r"(?: +ADDITIONAL ATTRIBUTES: (.*?\))\n)?"
     stacks, latest, found = defaultdict(list), defaultdict(int), []
     for step, location, time, region, more in re.findall(pattern, printed(path), re.M | re.S):
         assert int(time) >= latest[location]

@@ -84,7 +84,7 @@ OTF2_RegionRef Definitions::region(const trace::Label& label, OTF2_StringRef sta
   const OTF2_StringRef description = string(text);
 
   return id_in(region_ids_, {name, description}, regions_, [&] {
-    const Nature nature = nature_of(operation);
+    const Nature nature = nature_of(label);
     if (nature.paradigm == OTF2_PARADIGM_OPENMP) paradigms_[nature.paradigm] = string("OpenMP");
     if (nature.paradigm == OTF2_PARADIGM_HIP) paradigms_[nature.paradigm] = string("HIP");
     regions_by_stack_[stack].push_back(regions_.size());

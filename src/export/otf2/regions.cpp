@@ -48,7 +48,8 @@ OTF2_RegionRole openmp_role(const trace::OperationInfo& operation) {
   return OTF2_REGION_ROLE_CODE;
 }
 
-Nature nature_of_range(const trace::OperationInfo& operation) {
+Nature nature_of_range(const trace::Label& label) {
+  const trace::OperationInfo& operation = *label.operation;
   const auto is = [&](Domain domain) { return operation.domain == name_of(domain); };
   if (is(Domain::kOpenMp)) return {OTF2_PARADIGM_OPENMP, openmp_role(operation)};
   if (is(Domain::kFurrow)) return {OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL};
@@ -56,18 +57,17 @@ Nature nature_of_range(const trace::OperationInfo& operation) {
     return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_WRAPPER};
   if (is(Domain::kKernel)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_FUNCTION};
   if (is(Domain::kCopy)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_DATA_TRANSFER};
-  if (is(Domain::kAlloc)) {
-    return {OTF2_PARADIGM_HIP, operation.op.starts_with("free") ? OTF2_REGION_ROLE_DEALLOCATE
-                                                                : OTF2_REGION_ROLE_ALLOCATE};
-  }
+  if (is(Domain::kAlloc) && label.name.starts_with("free"))
+    return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_DEALLOCATE};
+  if (is(Domain::kAlloc)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_ALLOCATE};
   return {OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE};
 }
 
 }  // namespace
 
-Nature nature_of(const trace::OperationInfo& operation) {
-  Nature nature = nature_of_range(operation);
-  if (operation.shape == Shape::kMark) nature.role = OTF2_REGION_ROLE_ARTIFICIAL;
+Nature nature_of(const trace::Label& label) {
+  Nature nature = nature_of_range(label);
+  if (label.shape == Shape::kMark) nature.role = OTF2_REGION_ROLE_ARTIFICIAL;
   return nature;
 }
 

@@ -14,7 +14,7 @@ struct Nature {
   OTF2_RegionRole role;
 };
 
-Nature nature_of(const trace::OperationInfo& operation);
+Nature nature_of(const trace::Label& label);
 
 struct SourceLine {
   std::string_view file;  // empty if the name tells of none
