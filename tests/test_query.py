@@ -142,6 +142,7 @@ def test_bad_queries_are_explained_and_write_nothing(furrow):
         "SELECT * FROM slices": "ranges, marks, counters, threads",
         "SELECT medain(depth) FROM ranges": "did you mean median?",
         "SELEC 1": 'near "SELEC"',
+        ".tables": "one SELECT on the tables ranges, marks, counters, threads",
         " -- nothing": "empty",
         "SELECT 1; SELECT 2": "several statements",
         "SELECT percentile(depth, 101) FROM ranges": "from 0 to 100",

@@ -192,6 +192,23 @@ def test_a_summary_can_follow_the_programs_own_output(rocprofv3):
     assert done.stdout.startswith("65\n\n    ROCPROFV3 SUMMARY:\n\n    |")
 
 
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_the_files_are_written_after_a_pipe_has_closed(rocprofv3, stream):
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    flags = f"--marker-trace -S --summary-output-file {stream} -o out"
+    with open(write_end, "w") as closed:
+        rocprofv3.play(flags, capture_output=False, **{stream: closed})
+    assert files() == ["out_agent_info.csv", "out_marker_api_trace.csv"]
+    assert Counter(column("marker_api_trace")) == STEP_COUNTS
+
+
+def test_a_name_can_be_as_long_as_the_file_system_allows(rocprofv3):
+    prefix = "p" * (os.pathconf(".", "PC_NAME_MAX") - len("_marker_api_trace.csv"))
+    rocprofv3.play(f"--marker-trace --stats -o {prefix}")
+    assert Counter(column("marker_api_trace", prefix=prefix)) == STEP_COUNTS
+
+
 def test_names_stay_text(rocprofv3):
     names = ["a,b", 'say "hi"', "two\r\nlines", "=1+1", "a | b", "", os.fsdecode(b"\xff")]
     script = [word for name in names for word in ("mark", name)]
@@ -294,10 +311,10 @@ def test_a_switch_takes_a_value(rocprofv3):
         ("-L", 2, "hardware counters"),
         ("--pc-sampling-interval 1", 2, "PC sampling"),
         ("--att", 2, "thread trace"),
-        ("--stats", 1, "nothing is traced"),
-        ("-r -p 1:2", 1, "DELAY:DURATION:REPEAT"),
-        ("-r -p nan:1:1", 1, "DELAY:DURATION:REPEAT"),
-        ("-r --summary-groups (", 1, "not a regular expression"),
+        ("--stats", 2, "nothing is traced"),
+        ("-r -p 1:2", 2, "DELAY:DURATION:REPEAT"),
+        ("-r -p nan:1:1", 2, "DELAY:DURATION:REPEAT"),
+        ("-r --summary-groups (", 2, "not a regular expression"),
         ("-r -d /dev/null/x", 1, "cannot make the folder"),
         ("-i absent.yaml", 1, "No such file"),
         ("-i counters.txt", 1, "hardware counters"),

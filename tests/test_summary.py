@@ -97,6 +97,10 @@ def test_what_is_no_trace(furrow, command, path, cause):
         ("/dev/full", "No space"),
         ("no/out", "No such file"),
         ("trace/0.stream", "part of the trace"),
+        ("trace/9.stream", "part of the trace"),
+        ("trace", "part of the trace"),
+        (".", "is a folder; name a file"),
+        ("", "name is empty"),
     ],
 )
 @pytest.mark.parametrize("command", [["summary"], ["export", "--to=jsonl"]])

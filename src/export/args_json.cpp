@@ -40,13 +40,19 @@ void append_json_value(std::string& out, ArgType type, uint64_t value, std::stri
 
 }  // namespace
 
-ArgsJson::ArgsJson(const trace::Label& label, std::string_view quote)
-    : quote_(quote), has_result_(label.has_result) {
-  const trace::OperationInfo& operation = *label.operation;
-  if (!operation.kind.empty()) fixed_ = R"(,"kind":)" + json_string(operation.kind);
+std::string tags_as_members(const trace::Label& label) {
+  const std::string& kind = label.operation->kind;
+  std::string members = kind.empty() ? "" : R"(,"kind":)" + json_string(kind);
   for (const auto& [key, value] : label.tags)
-    fixed_ += ',' + json_string(key) + ':' + json_string(value);
-  fixed_ = requoted(fixed_, quote);
+    members += ',' + json_string(key) + ':' + json_string(value);
+  return members;
+}
+
+ArgsJson::ArgsJson(const trace::Label& label, std::string_view quote)
+    : fixed_(requoted(tags_as_members(label), quote)),
+      quote_(quote),
+      has_result_(label.has_result) {
+  const trace::OperationInfo& operation = *label.operation;
   for (size_t at = 0; at < operation.args.size(); ++at) {
     if (at != label.correlation_at)
       args_.push_back({',' + requoted(json_string(operation.args[at].name), quote) + ':', at,

@@ -8,6 +8,9 @@
 
 namespace furrow::exporting {
 
+// The operation's kind and the tags, as members of a JSON object, each after a comma.
+std::string tags_as_members(const trace::Label& label);
+
 // Writes the tags and arguments of one label's events as a JSON object.
 class ArgsJson {
  public:

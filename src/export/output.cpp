@@ -15,8 +15,7 @@ Output::Output(const std::filesystem::path& path, const trace::Trace& source)
   if (path == "-") {
     name_ = "standard output";
     file_ = File(dup(STDOUT_FILENO));
-  } else if (std::filesystem::exists(path, ignored) &&
-             !std::filesystem::is_regular_file(path, ignored)) {
+  } else if (std::filesystem::is_other(path, ignored)) {
     file_ = File::open(path, O_WRONLY);  // a device or a pipe
   } else {
     file_ = File::open(staged_.emplace(path, source).path(), O_WRONLY);

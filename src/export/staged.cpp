@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <mutex>
 #include <set>
@@ -11,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "trace/format.h"
 
 namespace furrow::exporting {
 namespace {
@@ -28,7 +30,22 @@ StagedPaths& staged_paths() {
 }
 
 fs::path beside(const fs::path& path, std::string_view purpose) {
-  return fmt::format("{}.{}.{}", path.string(), getpid(), purpose);
+  constexpr size_t kKeptBytes = 200;  // so that a name which is barely allowed has room to grow
+  std::string name = path.filename();
+  name.erase(0, name.size() - std::min(name.size(), kKeptBytes));
+  return path.parent_path() / fmt::format("{}.{}.{}", name, getpid(), purpose);
+}
+
+// Any file in a trace's folder that is named like a stream is read as one.
+bool is_part_of(const trace::Trace& source, const fs::path& path) {
+  std::error_code ignored;
+  const fs::path folder = path.extension() == trace::kStreamExtension
+                              ? fs::absolute(path, ignored).parent_path()
+                              : path;
+  return std::ranges::any_of(source.streams, [&](const trace::Stream& stream) {
+    return fs::equivalent(stream.path, path, ignored) ||
+           fs::equivalent(stream.path.parent_path(), folder, ignored);
+  });
 }
 
 }  // namespace
@@ -39,12 +56,9 @@ Staged::Staged(const fs::path& destination, const trace::Trace& source, IsOurs i
   if (destination == "-")
     throw Error("this format cannot go to standard output; name a {} with -o",
                 is_ours_ ? "folder" : "file");
-  for (const trace::Stream& stream : source.streams) {
-    if (fs::equivalent(stream.path, destination, error) ||
-        fs::equivalent(stream.path.parent_path(), destination, error)) {
-      throw Error("{} is part of the trace; choose another file with -o", destination.string());
-    }
-  }
+  if (destination.empty()) throw Error("the output's name is empty; give one with -o");
+  if (is_part_of(source, destination))
+    throw Error("{} is part of the trace; choose another name with -o", destination.string());
   if (is_ours_ && !destination_.has_filename()) destination_ = destination_.parent_path();
   if (fs::is_symlink(destination_, error) || fs::is_directory(destination_, error)) {
     destination_ = fs::weakly_canonical(destination_, error);
@@ -70,6 +84,8 @@ void Staged::check_destination() const {
   if (!fs::exists(destination_, error)) return;
   const std::string name = destination_.string();
   if (!is_ours_) {
+    if (fs::is_directory(destination_, error))
+      throw Error("{} is a folder; name a file with -o", name);
     if (!fs::is_regular_file(destination_, error))
       throw Error("{} is not a plain file, which this format needs; name one with -o", name);
   } else if (!fs::is_directory(destination_, error)) {

@@ -120,6 +120,8 @@ std::vector<std::string> Query::list(const std::string& sql) {
 
 std::string Query::advice_on(const std::string& message, std::string_view sql) {
   const std::vector<std::string> tables = list("SELECT name FROM sqlite_schema");
+  if (sqlite3_strlike("%select%", std::string(sql).c_str(), 0) != 0)  // such as ".tables"
+    return fmt::format("; give one SELECT on the tables {}", fmt::join(tables, ", "));
   if (!missing("table", message).empty())
     return fmt::format("; the tables are {}", fmt::join(tables, ", "));
   if (const std::string name = missing("function", message); !name.empty()) {

@@ -33,8 +33,9 @@ int main(int argc, char** argv) {
   try {
     const CommandLine line = read_command_line({argv + 1, argv + argc});
     if (line.asks_for_help) return std::fputs(help_text().c_str(), stdout) < 0 ? kFailed : 0;
-    status_on_error = kFailed;
+    if (line.choices.has("input")) status_on_error = kFailed;
     std::vector<Job> jobs = jobs_of(line.choices);
+    status_on_error = kFailed;
     return run_jobs(jobs, line.command);
   } catch (const std::exception& error) {
     say(error.what());

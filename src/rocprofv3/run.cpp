@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/error.h"
 #include "base/units.h"
 #include "export/phrases.h"
@@ -125,6 +127,7 @@ Outcome run_job(Job& job, const std::vector<std::string>& command) {
   std::error_code ignored;
   try {
     exporting::clean_up_on_signals();
+    std::signal(SIGPIPE, SIG_IGN);  // the files are due even if `head` has read enough
     if (fs::exists(recording.trace)) write_results(job, recording.trace, scratch);
   } catch (const std::exception& error) {
     say(error.what());

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "export/output.h"
 #include "rocprofv3/messages.h"
@@ -129,13 +131,23 @@ class SummaryWriter {
   std::array<size_t, kColumns> widths_{};
 };
 
+bool has_lost_its_reader(int fd) {
+  pollfd state{fd, POLLOUT, 0};
+  return poll(&state, 1, 0) == 1 && (state.revents & (POLLERR | POLLHUP)) != 0;
+}
+
 }  // namespace
 
 void write_summaries(const Records& records, const Statistics& statistics, const Files& files) {
   const Job& job = records.job;
   if (job.summary_file == "stdout" || job.summary_file == "stderr") {
-    exporting::Output output(job.summary_file == "stdout" ? STDOUT_FILENO : STDERR_FILENO);
-    SummaryWriter(job, statistics, "    ", output).write_all();
+    const int fd = job.summary_file == "stdout" ? STDOUT_FILENO : STDERR_FILENO;
+    try {
+      exporting::Output output(fd);
+      SummaryWriter(job, statistics, "    ", output).write_all();
+    } catch (const Error&) {
+      if (!has_lost_its_reader(fd)) throw;
+    }
     return;
   }
   const std::filesystem::path path = files.path_of(files.keys.expand(job.summary_file) + ".txt");

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/text.h"
+#include "export/args_json.h"
 #include "model/domains.h"
 
 namespace furrow::exporting::rocpd {
@@ -78,15 +79,10 @@ std::string extdata_of(const trace::Label& label) {
   const trace::OperationInfo& operation = *label.operation;
   const Home home = home_of(label);
   if (home == Home::kKernel || home == Home::kCopy) return "{}";
-  if (!is_marker(label) && operation.op == label.name && operation.kind.empty() &&
-      label.tags.empty())
-    return "{}";
-  std::string json =
-      fmt::format(R"({{"message":{},"op":{})", json_string(label.name), json_string(operation.op));
-  if (!operation.kind.empty()) json += R"(,"kind":)" + json_string(operation.kind);
-  for (const auto& [key, value] : label.tags)
-    json += fmt::format(",{}:{}", json_string(key), json_string(value));
-  return json + '}';
+  const std::string tags = tags_as_members(label);
+  if (!is_marker(label) && operation.op == label.name && tags.empty()) return "{}";
+  return fmt::format(R"({{"message":{},"op":{}{}}})", json_string(label.name),
+                     json_string(operation.op), tags);
 }
 
 std::string_view type_of(ArgType type) {
