@@ -166,3 +166,15 @@ def test_it_exports_the_headers_functions_and_no_others(build_tree):
     symbols = run("nm", "-Dj", "--defined-only", build_tree / "lib/libfurrow-reader.so").stdout
     expected = {f"{name}@@FURROW_READER_1" for name in declared} | {"FURROW_READER_1"}
     assert set(symbols.split()) == expected
+
+
+def test_the_page_takes_every_name_into_pandas(furrow, monkeypatch):
+    pytest.importorskip("pandas", reason="pandas is not installed")
+    trace = furrow.play("push null push NA push '' pop pop pop")
+    Path("run.furrow").symlink_to("trace")
+    monkeypatch.setenv("PATH", str(Path(furrow.command).parent), prepend=":")
+    page = (TESTS.parent / "docs/reader.md").read_text()
+    made = {}
+    exec(page.split("```python")[1].split("```")[0], made)
+    self_ns = made["events"].groupby("name").self_ns.sum().to_dict()
+    assert self_ns == {row["name"]: row["self_ns"] for row in trace.summarize()["ranges"]}
