@@ -31,18 +31,9 @@ def exports(bench: Bench) -> None:
     rows = []
     for name, goal in (STREAMS | FILES).items():
         out = tracers.scratch / "export"
-        small, large = (
-            [
-                tracers.furrow_command,
-                "export",
-                trace,
-                "--to",
-                name,
-                "-o",
-                out if name in FILES else os.devnull,
-            ]
-            for trace in traces
-        )
+        options: Command = ["--to", name, "-o", out if name in FILES else os.devnull]
+        small: Command = [tracers.furrow_command, "export", traces[0], *options]
+        large: Command = [tracers.furrow_command, "export", traces[1], *options]
         timed: Command = [*ONE_CORE, *small]
         rate = sizes[0] / statistics.median(run(timed).wall_s for _ in range(bench.rounds)) / 1e6
         size = bytes_under(out) if out.is_dir() else out.stat().st_size if out.exists() else 0

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from harness import PROGRAMS, TESTS, each_compiler
 
 PLACES = {

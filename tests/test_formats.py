@@ -13,13 +13,13 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+import readers_parquet
+from test_perfetto import decode, schema  # noqa: F401
 
 import readers_otf2
-import readers_parquet
 import vendors
 from every_call import RCCL, Programs, symbols
 from harness import environment, wait_until
-from test_perfetto import decode, schema  # noqa: F401
 
 FORMATS = ["perfetto", "jsonl", "csv", "json", "folded", "sqlite", "otf2", "parquet"]
 NAMES = ['a,b "c"', "two\nlines\r", "=1+1", "semi;colon", "'); drop table x; --", "\u65e5\u672c"]

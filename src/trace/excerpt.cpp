@@ -40,9 +40,9 @@ class Excerpt::Sieve {
  private:
   static bool is_shown(const Range& range) { return !range.label->is_hidden; }
 
-  void emit(uint32_t code, std::span<const uint64_t> words, uint64_t ns) {
+  void emit(uint32_t code, std::span<const uint64_t> its_words, uint64_t ns) {
     out_.kept_codes_.push_back(code);
-    out_.kept_words_.insert(out_.kept_words_.end(), words.begin(), words.end());
+    out_.kept_words_.insert(out_.kept_words_.end(), its_words.begin(), its_words.end());
     out_.times[out_.kept_codes_.size()] = ns;
   }
 

@@ -219,7 +219,9 @@ void Trace::add_notice(Notice notice, uint64_t count, std::string_view detail) {
 void Trace::report(const Faults& faults) {
   for (const NoticeEntry& earlier : std::exchange(reported_, {})) {
     const auto same = std::ranges::find(notices, earlier.message, &NoticeEntry::message);
-    if (same != notices.end() && (same->count -= earlier.count) == 0) notices.erase(same);
+    if (same == notices.end()) continue;
+    same->count -= earlier.count;
+    if (same->count == 0) notices.erase(same);
   }
   const auto add = [this](Notice notice, uint64_t count, const std::string& detail = "") {
     add_notice(notice, count, detail);

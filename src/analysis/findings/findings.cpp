@@ -28,7 +28,7 @@ Finding finding_of(std::string_view name, const Kind& kind, Suspect suspect, con
   const Capacity& capacity = ledger.*kind.capacity;
   return {name,
           kind.title,
-          suspect.where.empty() ? place->name : std::move(suspect.where),
+          suspect.where.empty() ? place->name : suspect.where,
           place == nullptr ? "" : std::string(place->source()),
           suspect.within == nullptr ? "" : suspect.within->name,
           static_cast<uint64_t>(std::llround(real(suspect.loss.thread_ns) / capacity.mean_count)),

@@ -173,7 +173,8 @@ void Bookkeeper::end_in_team(const Known& known, uint64_t start_ns, uint64_t end
   auto frame = frames.end();
   do {
     if (frame == frames.begin()) return;  // it outlived its team
-  } while ((--frame)->opened_by != known.place || frame->start_ns != start_ns);
+    --frame;
+  } while (frame->opened_by != known.place || frame->start_ns != start_ns);
 
   const Activity was = frames.back().activity;
   const Place* const was_in = frames.back().place;

@@ -140,7 +140,11 @@ void DeviceKeeper::reach(uint64_t ns) {
     std::vector<Edge>& edges = device.edges;
     const auto added = edges.begin() + static_cast<ptrdiff_t>(device.sorted);
     if (!std::is_sorted(added, edges.end(), is_earlier)) std::sort(added, edges.end(), is_earlier);
-    std::inplace_merge(edges.begin(), added, edges.end(), is_earlier);
+    if (added != edges.begin() && added != edges.end()) {
+      merged_.clear();
+      std::merge(edges.begin(), added, added, edges.end(), std::back_inserter(merged_), is_earlier);
+      edges.swap(merged_);
+    }
 
     auto edge = edges.begin();
     for (; edge != edges.end() && edge->ns < ns; ++edge) {

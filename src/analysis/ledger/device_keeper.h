@@ -65,6 +65,7 @@ class DeviceKeeper {
   Ledger ledger_;
   std::map<int32_t, Device> devices_;
   Device* current_ = nullptr;
+  std::vector<Edge> merged_;
 };
 
 // Finds what the launching threads were in during the longest gaps. Call after the last merge.

@@ -39,6 +39,7 @@ Head exchange_top(std::vector<Head>& heap, Head head) {
   return top;
 }
 
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is a call
 uint64_t rounded(double ns) { return static_cast<uint64_t>(static_cast<int64_t>(ns + 0.5)); }
 
 }  // namespace

@@ -51,6 +51,7 @@ class SerialTime {
 
   static std::set<const Place*> holders_of_teams(const ThreadAccount& leader) {
     std::vector<const Place*> pending;
+    pending.reserve(leader.teams.size());
     for (const auto& [team, time] : leader.teams) pending.push_back(team.first);
     std::set<const Place*> holders;
     while (!pending.empty()) {
