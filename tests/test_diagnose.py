@@ -70,6 +70,14 @@ def test_a_team_that_began_unrecorded_is_pointed_out(furrow, build, family):
     assert "team began while recording was off" in diagnose(furrow)["caveats"][0]
 
 
+@pytest.mark.parametrize("family", ["gcc"])
+def test_a_slow_start_is_serial_but_the_time_before_the_program_is_not(furrow, faults):
+    furrow.record("sh", "-c", 'sleep 0.5; exec "$0" slow_start mended', faults)
+    finding = diagnose(furrow)["findings"][0]
+    assert (finding["kind"], finding["where"][:7]) == ("serial_section", "before ")
+    assert 300e6 <= finding["lost_ns"] < 650e6
+
+
 def test_with_no_team_ranges_count_as_work(furrow):
     furrow.play("push a pop")
     diagnosis = diagnose(furrow)

@@ -274,11 +274,12 @@ def test_each_process_has_its_own_files(rocprofv3):
         (
             "--output-dir flag",
             {"ROCPROF_OUTPUT_PATH": "no", "ROCPROF_OUTPUT_FILE_NAME": "%ppid%"},
-            f"flag/{os.getpid()}",
+            "flag/{parent}",
         ),
     ],
 )
 def test_keys_in_names(rocprofv3, flags, env, start):
+    start = start.format(parent=os.getpid())
     rocprofv3.play(f"--marker-trace {flags}", "mark m", env=env)
     assert files() == [f"{start}_agent_info.csv", f"{start}_marker_api_trace.csv"]
 

@@ -178,3 +178,8 @@ def test_program_that_opens_another_roctx(furrow, build, foreign_library):
     trace = furrow.record(*command)
     assert trace.outline() == ["opened"]
     assert trace.recording.stdout == "0\n0\nmissing\n"
+
+
+def test_the_older_library_gives_its_own_version(furrow, build):
+    program = build("roctx_version.c", *build.linking("roctx64"))
+    assert run(program).stdout == furrow.record(program).recording.stdout == "4.1\n"

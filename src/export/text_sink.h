@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -24,8 +24,7 @@ class TextSink {
         return *this;
       }
     }
-    std::memcpy(next_, text.data(), text.size());
-    next_ += text.size();
+    next_ = std::copy(text.begin(), text.end(), next_);
     return *this;
   }
 

@@ -58,7 +58,7 @@ bool reserve(const BriefFile& file, uint64_t bytes) {
 void describe_owner(ring::Owner& owner, uint32_t process) {
   owner.process = process;
   owner.pid = process_id();
-  owner.since = ring::read_clock(session::settings().clock);
+  owner.since = session::process_start();
   const BriefFile command("/proc/self/cmdline", O_RDONLY);
   owner.command_bytes =
       static_cast<uint32_t>(command.read(owner.command.data(), owner.command.size()));

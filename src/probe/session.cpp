@@ -16,6 +16,7 @@ namespace {
 
 constinit Path folder;
 constinit Ticks join_time = 0;
+constinit uint32_t joined_pid = 0;
 constinit ring::Control* shared_control = nullptr;
 constinit ring::Settings own_settings;  // a copy, out of reach of a scribble on shared memory
 
@@ -41,6 +42,7 @@ void join_now() {
     own_settings = shared_control->settings;
     own_settings.libomp.back() = '\0';
     join_time = ring::read_clock(own_settings.clock);
+    joined_pid = process_id();
     selection::begin();
     watch_threads();
     if (own_settings.paused) set_paused(0, true);
@@ -72,6 +74,10 @@ bool join() {
 const ring::Settings& settings() { return own_settings; }
 ring::Control& control() { return *shared_control; }
 Ticks joined_at() { return join_time; }
+
+Ticks process_start() {
+  return process_id() == joined_pid ? join_time : ring::read_clock(own_settings.clock);
+}
 
 Path path_of(std::string_view file) {
   Path path = folder;

@@ -19,6 +19,7 @@ bool join();
 const ring::Settings& settings();
 ring::Control& control();
 Ticks joined_at();
+Ticks process_start();  // once it was loaded; for a forked child, now
 Path path_of(std::string_view file);
 bool collector_lives();
 

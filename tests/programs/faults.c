@@ -59,6 +59,11 @@ int main(int argc, char** argv) {
                        : strcmp(argv[1], "lock_contention") == 0 ? contention
                                                                  : fine;
   mended = argc > 2;
+  if (strcmp(argv[1], "slow_start") == 0) {
+    const struct timespec time = {0, 400000000};
+    nanosleep(&time, NULL);
+    step = imbalance;
+  }
   const double start = omp_get_wtime();
   for (int count = 0; count < kSteps; ++count) {
     roctxRangePush("step");

@@ -10,16 +10,14 @@ namespace {
 
 // The main thread lives as long as its process, as far as the trace shows that.
 trace::Window life_of(const trace::Thread& thread, const trace::Trace& trace, uint64_t last_ns) {
-  // Loading takes some milliseconds. A longer silence is the program's own start-up.
+  // Libraries' constructors take some milliseconds. A longer silence is the program's own start-up.
   constexpr uint64_t kLongestLoadNs = 50'000'000;
   const trace::Process& process = *thread.process;
   trace::Window life{thread.chunks.front().first_ns, thread.chunks.back().last_ns};
   if (thread.tid != process.pid) return life;
   life.to_ns = last_ns;
-  if (process.command == trace.run.command && process.index == 0 && !has_holes(trace) &&
-      life.from_ns > trace.start_ns + kLongestLoadNs) {
-    life.from_ns = trace.start_ns;
-  }
+  if (!has_holes(trace) && life.from_ns > process.start_ns + kLongestLoadNs)
+    life.from_ns = process.start_ns;
   return life;
 }
 

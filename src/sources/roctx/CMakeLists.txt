@@ -30,3 +30,6 @@ foreach(name librocprofiler-sdk-roctx.so librocprofiler-sdk-roctx.so.0 librocpro
   file(CREATE_LINK ../lib/${name} ${PROJECT_BINARY_DIR}/${FURROW_ROCTX_DIR}/${name} SYMBOLIC)
   install(FILES ${PROJECT_BINARY_DIR}/${FURROW_ROCTX_DIR}/${name} DESTINATION ${FURROW_ROCTX_DIR})
 endforeach()
+
+# The two ROCTx headers give the same macros different versions, and the first to be included wins.
+set_source_files_properties(roctracer_hook.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
