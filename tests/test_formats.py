@@ -13,10 +13,10 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-import readers_parquet
 from test_perfetto import decode, schema  # noqa: F401
 
 import readers_otf2
+import readers_parquet
 import vendors
 from every_call import RCCL, Programs, symbols
 from harness import environment, wait_until

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import os
 import re
 import shutil
 from pathlib import Path
@@ -118,3 +119,12 @@ def test_stored_traces_open_whole(furrow, stored):
     for line, old in zip(trace.lines, expected, strict=True):
         assert {key: line[key] for key in old} == old
     assert trace.summary["complete"]
+
+
+@pytest.mark.tsan
+def test_any_number_of_cores_gives_the_same_result(furrow):
+    furrow.play("repeat 6 { fork { start s repeat 3000 { push a push b pop pop } } }")
+    one_core = {min(os.sched_getaffinity(0))}
+    for command in (["summary", "--tree"], ["diagnose", "--format=json"], ["report", "-o", "-"]):
+        alone = furrow(*command, "trace", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+        assert furrow(*command, "trace").stdout == alone.stdout != ""
