@@ -51,7 +51,8 @@ TracedProcess::TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ti
       destination_(destination),
       devices_(origin_, destination) {
   const Ticks since = std::min(std::max(owner.since, not_before), ring::read_clock(clock));
-  destination.stream.process(origin_, command_of(owner), since);
+  destination.stream.process(origin_, command_of(owner), since,
+                             owner.rank.is_possible() ? owner.rank : Rank{});
 }
 
 void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {

@@ -17,6 +17,10 @@ enum class Domain : uint8_t {
   kHsa,
   kHip,
   kRccl,
+  kCuda,
+  kNccl,
+  kOpenCl,
+  kMpi,
   kKernel,
   kCopy,
   kAlloc,
@@ -29,11 +33,22 @@ struct DomainSpec {
 };
 
 inline constexpr std::array kDomains = {
-    DomainSpec{"roctx", true},  DomainSpec{"nvtx", true},    DomainSpec{"itt", true},
+    DomainSpec{"roctx", true},
+    DomainSpec{"nvtx", true},
+    DomainSpec{"itt", true},
     DomainSpec{"user", true},  // the native back end of furrow/instrumentation.h
-    DomainSpec{"openmp", true}, DomainSpec{"hsa", true},     DomainSpec{"hip", true},
-    DomainSpec{"rccl", true},   DomainSpec{"kernel", true},  DomainSpec{"copy", true},
-    DomainSpec{"alloc", true},  DomainSpec{"furrow", false},  // the recorder's own overhead
+    DomainSpec{"openmp", true},
+    DomainSpec{"hsa", true},
+    DomainSpec{"hip", true},
+    DomainSpec{"rccl", true},
+    DomainSpec{"cuda", true},
+    DomainSpec{"nccl", true},
+    DomainSpec{"opencl", true},
+    DomainSpec{"mpi", true},
+    DomainSpec{"kernel", true},
+    DomainSpec{"copy", true},
+    DomainSpec{"alloc", true},
+    DomainSpec{"furrow", false},  // the recorder's own overhead
 };
 
 constexpr size_t index_of(Domain domain) { return static_cast<size_t>(domain); }
@@ -45,7 +60,7 @@ constexpr bool is_annotation(Domain domain) { return domain <= Domain::kUser; }
 
 static_assert(index_of(Domain::kFurrow) + 1 == kDomains.size());
 
-// Tells spans apart across domains, each of which has its own ids. Traces store it.
+// Tells spans apart across domains, each of which has its own ids. Readers only compare it.
 constexpr uint64_t span_key(Domain domain, uint64_t id) {
   return id * kDomains.size() + index_of(domain);
 }

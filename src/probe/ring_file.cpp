@@ -58,6 +58,7 @@ bool reserve(const BriefFile& file, uint64_t bytes) {
 void describe_owner(ring::Owner& owner, uint32_t process) {
   owner.process = process;
   owner.pid = process_id();
+  owner.rank = rank_in_environment();
   owner.since = session::process_start();
   const BriefFile command("/proc/self/cmdline", O_RDONLY);
   owner.command_bytes =

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "model/operations.h"
+#include "model/rank.h"
 #include "ring/session.h"
 
 namespace furrow::ring {
@@ -19,6 +20,7 @@ using Word = uint64_t;
 struct Owner {
   uint32_t process;  // unique in the session, from 1
   uint32_t pid;
+  Rank rank;
   Ticks since;
   std::array<char, 2048> command;  // as in /proc/PID/cmdline
   uint32_t command_bytes;

@@ -25,7 +25,7 @@ inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it
 
 // Both ends come from one build. This changes with any layout in this folder, so that a library of
 // another release stays out.
-inline constexpr uint64_t kProtocol = 0x32'67'6e'69'72'77'72'66;  // "frwring2"
+inline constexpr uint64_t kProtocol = 0x33'67'6e'69'72'77'72'66;  // "frwring3"
 
 inline constexpr size_t kCacheLine = 64;
 inline constexpr uint64_t kSmallestRingBytes = 32 << 10;

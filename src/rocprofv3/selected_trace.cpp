@@ -129,7 +129,7 @@ void write_selected_trace(Records& records, const std::filesystem::path& folder,
   stream.clock({0, 0}, {kFarOff, kFarOff});
   for (const auto& [index, image] : records.images) {
     const trace::Process& process = source.processes[index];
-    stream.process(Copier::origin_of(process), process.command, process.start_ns);
+    stream.process(Copier::origin_of(process), process.command, process.start_ns, process.rank);
   }
   Copier copier(records, stream, is_for_otf2);
   trace::replay(source, copier);

@@ -13,7 +13,7 @@
 namespace furrow::trace {
 
 inline constexpr std::string_view kStreamExtension = ".stream";
-inline constexpr uint32_t kFormatVersion = 3;  // each so far only adds to the one before
+inline constexpr uint32_t kFormatVersion = 4;  // each so far only adds to the one before
 
 struct StreamHeader {
   std::array<char, 8> magic = {'\x89', 'F', 'U', 'R', 'R', 'O', 'W', '\n'};

@@ -29,9 +29,12 @@ void StreamWriter::clock(ClockPoint first, ClockPoint latest) {
 }
 
 void StreamWriter::process(const Origin& origin, const std::vector<std::string>& command,
-                           Ticks since) {
+                           Ticks since, Rank rank) {
+  PayloadWriter payload;
+  payload.texts(command);
+  if (rank.is_known()) payload.number(rank.number).number(rank.of);
   append({.kind = ChunkKind::kProcess, .origin = origin, .first = since, .last = since},
-         PayloadWriter().texts(command).bytes());
+         payload.bytes());
 }
 
 void StreamWriter::process_end(const Origin& origin, Ticks time) {

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "model/notices.h"
+#include "model/rank.h"
 #include "trace/columns.h"
 #include "trace/format.h"
 #include "trace/payload.h"
@@ -22,7 +23,8 @@ class StreamWriter {
   void run(const std::vector<std::string>& command, std::string_view host, uint64_t unix_time_ns,
            Ticks time);
   void clock(ClockPoint first, ClockPoint latest);
-  void process(const Origin& origin, const std::vector<std::string>& command, Ticks since);
+  void process(const Origin& origin, const std::vector<std::string>& command, Ticks since,
+               Rank rank = {});
   void process_end(const Origin& origin, Ticks time);
   void thread(const Origin& origin, std::string_view name, const TrackId& track = {});
   void notice(Notice notice, uint64_t count, std::string_view detail = "");

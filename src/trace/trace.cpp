@@ -39,6 +39,7 @@ class StreamIndexer {
     report_damage(malformed);
     stream_.timebase.is_usable() ? settle_times() : forget_chunks();
     if (trace_.streams.empty()) trace_.run = run_;
+    stream_.host = run_.host;
     trace_.bytes += stream_.bytes;
     trace_.streams.push_back(std::move(stream_));
   }
@@ -89,6 +90,12 @@ class StreamIndexer {
     trace_.events += header.events;
   }
 
+  void read_rank(Process& process, PayloadReader& in) {
+    process.rank = {static_cast<uint32_t>(in.number_below(kMostRanks)),
+                    static_cast<uint32_t>(in.number_below(kMostRanks + 1))};
+    trace_.ranks = std::max({trace_.ranks, process.rank.number + 1, process.rank.of});
+  }
+
   void read_chunk(const ChunkHeader& header) {
     last_ = std::max(last_, header.last);
     if (header.kind == ChunkKind::kEvents) {
@@ -105,6 +112,7 @@ class StreamIndexer {
       case ChunkKind::kProcess:
         lifetime_of(header.origin).start = header.first;
         lifetime_of(header.origin).process->command = read_texts(in);
+        if (!in.is_at_end()) read_rank(*lifetime_of(header.origin).process, in);
         break;
       case ChunkKind::kProcessEnd: lifetime_of(header.origin).end = header.last; break;
       case ChunkKind::kThread:

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "model/notices.h"
+#include "model/rank.h"
 #include "trace/filter.h"
 #include "trace/format.h"
 #include "trace/timebase.h"
@@ -26,6 +27,7 @@ struct Process {
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;  // its last known time
   std::vector<const Thread*> threads{};
+  Rank rank{};  // its children, and the images before and after an exec, share it
 
   [[nodiscard]] std::string name() const;
 };
@@ -60,6 +62,7 @@ struct Stream {
   Timebase timebase;
   std::unordered_map<uint32_t, Thread*> threads;  // by Origin::thread
   Cost cost{};
+  std::string host{};
 };
 
 struct Run {
@@ -128,6 +131,7 @@ class Trace {
   uint64_t events = 0;
   uint64_t start_ns = 0;  // of the recording
   uint64_t end_ns = 0;
+  uint32_t ranks = 0;  // of the job, with those that were not recorded; 0 if it has none
 
   Filter filter;  // every reading obeys it
   uint64_t events_per_share = 1 << 21;
