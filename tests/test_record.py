@@ -155,6 +155,8 @@ def test_wrong_usage(furrow, arguments, cause):
 
 
 def test_doctor(furrow):
-    assert "ok    openmp" in furrow("doctor").stdout
+    report = furrow("doctor").stdout
+    assert "ok    openmp" in report
+    assert "libamdhip64.so.5: HIP's calls" in report
     report = furrow("doctor", env={"FURROW_SHM_DIR": "missing"}, status=1).stdout
     assert "FAIL  shared memory" in report

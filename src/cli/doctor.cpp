@@ -1,15 +1,14 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <cstdlib>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/checks/checks.h"
 #include "cli/commands.h"
 #include "collector/calibration.h"
 #include "collector/session_folder.h"
@@ -23,12 +22,6 @@ namespace furrow::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A check that throws an Error has found something that stops all recording.
-struct Finding {
-  bool is_fine;
-  std::string text;
-};
 
 Finding check_installation() {
   launch::traced_environment("", {});
@@ -98,20 +91,6 @@ Finding check_exporter() {
   }
 }
 
-Finding check_amd() {
-  for (const fs::path& library :
-       {launch::amd_entrance_library(), launch::rocm_path() / "lib/librocprofiler-sdk.so.0"}) {
-    if (fs::exists(library)) continue;
-    return {false, library.string() +
-                       " is missing, so AMD's runtimes cannot be recorded; install Furrow again"};
-  }
-  constexpr const char* kDriver = "/dev/kfd";
-  if (access(kDriver, R_OK | W_OK) == 0) return {true, "HSA, HIP and RCCL will be recorded"};
-  if (errno == ENOENT) return {true, fmt::format("no AMD GPU here: there is no {}", kDriver)};
-  return {false,
-          fmt::format("cannot open {}, so programs will find no AMD GPU; join its group", kDriver)};
-}
-
 struct Check {
   const char* name;
   Finding (*run)();
@@ -139,6 +118,8 @@ int run_doctor() {
     try {
       const Finding finding = check.run();
       show(finding.is_fine ? "ok" : "note", finding.text);
+      for (const std::string& detail : finding.details)
+        fmt::print("{:<22} {}\n", "", printable(to_utf8(detail)));
     } catch (const Error& error) {
       show("FAIL", error.what());
       status = 1;
