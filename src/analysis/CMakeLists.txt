@@ -13,4 +13,4 @@ furrow_part(
           ledger/steps.cpp ledger/sweep.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
           diff/profile.cpp diff/unrest.cpp diff/warnings.cpp
-  USES furrow_trace)
+  USES furrow_cluster furrow_trace)

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
+#include "cli/team.h"
 #include "cli/values.h"
 #include "export/formats.h"
 
@@ -20,7 +21,7 @@ struct DiagnoseRequest {
 
 int run_diagnose(const DiagnoseRequest& options) {
   const analysis::DiagnosisOptions wanted{percent_in("--threshold", options.threshold) / 100};
-  exporting::clean_up_on_signals();
+  if (!team().is_first()) return 0;
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   exporting::Output output(options.output, trace);

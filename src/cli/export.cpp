@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
+#include "cli/team.h"
 #include "export/formats.h"
 
 namespace furrow::cli {
@@ -17,7 +18,7 @@ struct ExportOptions {
 };
 
 int run_export(const ExportOptions& options) {
-  exporting::clean_up_on_signals();
+  if (!team().is_first()) return 0;
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   row_named(exporting::kTraceFormats, options.format)

@@ -4,8 +4,11 @@
 #include <array>
 #include <iostream>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/team.h"
+#include "export/staged.h"
 
 namespace furrow::cli {
 namespace {
@@ -17,17 +20,18 @@ struct Command {
   const char* name;
   const char* purpose;
   Action (*define)(CLI::App&);
+  bool is_shared = false;  // by the ranks of a launcher
 };
 
 constexpr std::array kCommands = {
     Command{"record", "Run a command and record it", define_record},
-    Command{"summary", "Show where a trace's time went", define_summary},
-    Command{"diagnose", "Say why the time went there, and what to change", define_diagnose},
+    Command{"summary", "Show where a trace's time went", define_summary, true},
+    Command{"diagnose", "Say why the time went there, and what to change", define_diagnose, true},
     Command{"diff", "Show what changed between two traces", define_diff},
     Command{"report", "Write one HTML file with findings, a timeline and a flame graph",
             define_report},
     Command{"view", "Serve that page from the trace, with full detail at every zoom", define_view},
-    Command{"export", "Write a trace in another format", define_export},
+    Command{"export", "Write a trace in another format", define_export, true},
     Command{"query", "Ask a trace a question in SQL", define_query},
     Command{"doctor", "Check what can be recorded on this machine", define_doctor},
     Command{"config", "Print where Furrow's files are", define_config},
@@ -36,11 +40,10 @@ constexpr std::array kCommands = {
     Command{"manual", "Print the source of the man page", define_manual},
 };
 
-int wrong_usage(const CLI::App& app, std::string_view what) {
+cluster::Verdict wrong_usage(const CLI::App& app, std::string_view what) {
   const auto chosen = app.get_subcommands();
-  say(fmt::format("{}; see `furrow {}--help`", what,
-                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
-  return kWrongUsage;
+  return {kWrongUsage, fmt::format("{}; see `furrow {}--help`", what,
+                                   chosen.empty() ? "" : chosen[0]->get_name() + " ")};
 }
 
 std::string with_suggestion(const std::string& fault, std::string_view word,
@@ -69,7 +72,18 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error, const cha
   return error.what();
 }
 
-int run(int argc, char** argv) {
+// Before the options are read, so that a wrong one is reported once.
+void join_team(const std::vector<std::string>& words) {
+  if (words.empty()) return;
+  const auto* command = std::ranges::find(kCommands, words[0], &Command::name);
+  if (command == kCommands.end() || !command->is_shared) return;
+  exporting::clean_up_on_signals();  // before MPI starts its threads
+  const std::string why_alone = team().join(shell_command(words));
+  if (!why_alone.empty()) say("the work is not divided among the ranks: " + why_alone);
+}
+
+cluster::Verdict run(int argc, char** argv) {
+  join_team({argv + 1, argv + argc});
   CLI::App app("Furrow traces programs that run on CPUs and GPUs.", "furrow");
   app.set_version_flag("--version", "furrow " FURROW_VERSION_STRING);
   app.require_subcommand(0, 1);
@@ -81,24 +95,25 @@ int run(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    if (chosen) return chosen();
+    if (chosen) return {chosen()};
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return {team().is_first() ? app.exit(request) : 0};
   } catch (const CLI::ParseError& error) {
     return wrong_usage(app, explain(app, error, argv[1]));
   }
   std::cerr << app.help();
-  return kWrongUsage;
+  return {kWrongUsage};
 }
 
 }  // namespace
 }  // namespace furrow::cli
 
 int main(int argc, char** argv) {
+  furrow::cluster::Verdict verdict;
   try {
-    return furrow::cli::run(argc, argv);
+    verdict = furrow::cli::run(argc, argv);
   } catch (const std::exception& error) {
-    furrow::cli::say(error.what());
-    return furrow::cli::kFailure;
+    verdict = {furrow::cli::kFailure, error.what()};
   }
+  return furrow::cli::team().leave(std::move(verdict), furrow::cli::say);
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
+#include "cli/team.h"
 #include "export/formats.h"
 
 namespace furrow::cli {
@@ -20,7 +21,7 @@ struct SummaryRequest {
 };
 
 int run_summary(const SummaryRequest& options) {
-  exporting::clean_up_on_signals();
+  if (!team().is_first()) return 0;
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   if (options.by == "rank") {

@@ -5,8 +5,9 @@
 namespace furrow::trace {
 namespace {
 
-bool is_wanted(const Process& process, const Filter& filter) {
-  return process.end_ns >= filter.window.from_ns &&
+bool is_wanted(const Process& process, const Trace& trace) {
+  const Filter& filter = trace.filter;
+  return trace.is_ours(process) && process.end_ns >= filter.window.from_ns &&
          std::ranges::any_of(process.threads, [&](const Thread* thread) {
            return !thread->chunks.empty() && filter.keeps(*thread);
          });
@@ -52,7 +53,7 @@ std::vector<uint64_t> cuts_in(const Process& process, const Trace& trace) {
 Share whole_share(const Trace& trace) {
   Share share{nullptr, {}, trace.filter.window};
   for (const Process& process : trace.processes) {
-    if (!is_wanted(process, trace.filter)) continue;
+    if (!is_wanted(process, trace)) continue;
     share.threads.insert(share.threads.end(), process.threads.begin(), process.threads.end());
   }
   return share;
@@ -61,7 +62,7 @@ Share whole_share(const Trace& trace) {
 std::vector<Share> divide(const Trace& trace) {
   std::vector<Share> shares;
   for (const Process& process : trace.processes) {
-    if (!is_wanted(process, trace.filter)) continue;
+    if (!is_wanted(process, trace)) continue;
     Share rest{&process, process.threads, trace.filter.window};
     for (const uint64_t cut : cuts_in(process, trace)) {
       Share& share = shares.emplace_back(rest);

@@ -24,8 +24,9 @@ std::vector<std::string> read_texts(PayloadReader& in) {
 // Reads one stream's chunk headers, and the payloads of all but its events.
 class StreamIndexer {
  public:
-  StreamIndexer(Trace& trace, const std::filesystem::path& path)
-      : trace_(trace), scanner_(path), stream_{path, scanner_.size(), {}, {}} {}
+  StreamIndexer(Trace& trace, const std::filesystem::path& path,
+                std::unique_ptr<ChunkSource> source)
+      : trace_(trace), source_(std::move(source)), stream_{path, scanner_.size(), {}, {}} {}
 
   void read() {
     uint64_t malformed = 0;
@@ -183,7 +184,8 @@ class StreamIndexer {
   }
 
   Trace& trace_;
-  ChunkScanner scanner_;
+  std::unique_ptr<ChunkSource> source_;
+  ChunkSource& scanner_ = *source_;
   Stream stream_;
   Run run_;
   std::map<uint32_t, Lifetime> lifetimes_;
@@ -197,11 +199,15 @@ std::string Process::name() const {
   return command.empty() ? "" : std::filesystem::path(command[0]).filename().string();
 }
 
-Trace::Trace(const std::filesystem::path& folder) {
+Trace::Trace(const std::filesystem::path& folder) : Trace(list_streams(folder), {}) {}
+
+Trace::Trace(const std::vector<std::filesystem::path>& paths,
+             const std::function<std::unique_ptr<ChunkSource>(size_t)>& open) {
   std::string failure;
-  for (const std::filesystem::path& path : list_streams(folder)) {
+  for (size_t at = 0; at < paths.size(); ++at) {
     try {
-      StreamIndexer(*this, path).read();
+      StreamIndexer(*this, paths[at], open ? open(at) : std::make_unique<ChunkScanner>(paths[at]))
+          .read();
     } catch (const Error& error) {
       failure = error.what();
       add_notice(Notice::kStreamDamaged, 1, to_utf8(failure));
@@ -224,7 +230,8 @@ void Trace::add_notice(Notice notice, uint64_t count, std::string_view detail) {
   add_notice({std::string(spec.key), spec.severity, count, message_of(notice, detail)});
 }
 
-void Trace::report(const Faults& faults) {
+void Trace::report(const Faults& found) {
+  faults = found;
   for (const NoticeEntry& earlier : std::exchange(reported_, {})) {
     const auto same = std::ranges::find(notices, earlier.message, &NoticeEntry::message);
     if (same == notices.end()) continue;

@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -17,6 +18,8 @@
 #include "trace/timebase.h"
 
 namespace furrow::trace {
+
+class ChunkSource;
 
 // One program image: a process that calls exec is two of these, with one pid.
 struct Process {
@@ -63,6 +66,7 @@ struct Stream {
   std::unordered_map<uint32_t, Thread*> threads;  // by Origin::thread
   Cost cost{};
   std::string host{};
+  size_t reader = 0;  // who reads its events, where several processes share the work
 };
 
 struct Run {
@@ -102,6 +106,9 @@ class Trace {
  public:
   // Throws an Error if `folder` is no trace. Damage is not an error: it becomes a notice.
   explicit Trace(const std::filesystem::path& folder);
+  // Indexes what `open` gives for each place in `paths`, or else the files.
+  explicit Trace(const std::vector<std::filesystem::path>& paths,
+                 const std::function<std::unique_ptr<ChunkSource>(size_t)>& open);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
 
@@ -110,7 +117,12 @@ class Trace {
   void add_notice(Notice notice, uint64_t count, std::string_view detail = "");
 
   // Replaces the notices of any earlier reading.
-  void report(const Faults& faults);
+  void report(const Faults& found);
+
+  // Readings leave out the processes that another reader has.
+  [[nodiscard]] bool is_ours(const Process& process) const {
+    return streams[process.stream].reader == reader;
+  }
 
   // The part of the recording that the filter keeps.
   [[nodiscard]] Window period() const {
@@ -132,6 +144,9 @@ class Trace {
   uint64_t start_ns = 0;  // of the recording
   uint64_t end_ns = 0;
   uint32_t ranks = 0;  // of the job, with those that were not recorded; 0 if it has none
+
+  Faults faults;  // of the last reading
+  size_t reader = 0;
 
   Filter filter;  // every reading obeys it
   uint64_t events_per_share = 1 << 21;

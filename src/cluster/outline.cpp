@@ -1,0 +1,133 @@
+#include "cluster/outline.h"
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "base/error.h"
+#include "trace/payload.h"
+
+namespace furrow::cluster {
+namespace {
+
+using trace::ChunkHeader;
+using trace::ChunkKind;
+
+struct Chunk {
+  ChunkHeader header;
+  uint64_t end = 0;
+  std::optional<std::string> payload{};  // none if it is of events, or damaged
+};
+
+std::vector<Chunk> chunks_of(trace::ChunkSource& source) {
+  std::vector<Chunk> chunks;
+  while (source.next()) {
+    Chunk& chunk = chunks.emplace_back(Chunk{source.header(), source.position()});
+    if (chunk.header.kind == ChunkKind::kEvents) continue;
+    try {
+      chunk.payload = source.payload();
+    } catch (const trace::Malformed&) {
+      chunk.payload.reset();
+    }
+  }
+  return chunks;
+}
+
+// Indexing the result gives the same but for the threads' lists of chunks. So chunks that are out
+// of order, which it counts as damage, stay as they are.
+std::vector<Chunk> join_events(std::vector<Chunk> chunks) {
+  std::vector<Chunk> joined;
+  std::unordered_map<uint32_t, size_t> latest;  // by thread
+  std::unordered_map<uint32_t, size_t> begun;   // by process: nothing is moved up past its start
+  for (Chunk& chunk : chunks) {
+    const ChunkHeader& header = chunk.header;
+    if (header.kind == ChunkKind::kProcess) begun[header.origin.process] = joined.size();
+    if (header.kind == ChunkKind::kEvents && header.first <= header.last) {
+      const auto [entry, is_first] = latest.try_emplace(header.origin.thread, joined.size());
+      ChunkHeader* earlier = is_first ? nullptr : &joined[entry->second].header;
+      if (earlier != nullptr && earlier->last <= header.first) {
+        if (earlier->origin.process == header.origin.process &&
+            entry->second >= begun[header.origin.process] &&
+            header.events <= UINT32_MAX - earlier->events) {
+          earlier->last = header.last;
+          earlier->events += header.events;
+          earlier->flags = (earlier->flags | header.flags) & trace::kHasCrossing;
+          continue;
+        }
+        entry->second = joined.size();
+      }
+    }
+    joined.push_back(std::move(chunk));
+  }
+  return joined;
+}
+
+std::string pack(const trace::ChunkSource& source, const std::vector<Chunk>& chunks) {
+  trace::PayloadWriter out;
+  out.text("").number(source.size()).number(source.skipped_bytes()).number(source.missing_chunks());
+  for (const auto& [header, end, payload] : chunks) {
+    const trace::Origin& origin = header.origin;
+    out.number(static_cast<uint16_t>(header.kind))
+        .number(header.flags)
+        .number(header.payload_bytes);
+    out.number(origin.process).number(origin.thread).number(origin.pid).number(origin.tid);
+    out.number(header.first).number(header.last - header.first).number(header.events);
+    out.number(header.header_checksum).number(end).number(payload ? 1 : 0);
+    if (payload) out.raw(*payload);
+  }
+  return std::string(out.bytes());
+}
+
+class OutlineReader final : public trace::ChunkSource {
+ public:
+  explicit OutlineReader(std::string_view bytes) : in_(bytes) {
+    if (const std::string_view failure = in_.text(); !failure.empty()) throw Error("{}", failure);
+    take(size_, skipped_bytes_, missing_chunks_);
+  }
+
+  bool next() override {
+    if (in_.is_at_end()) return false;
+    trace::Origin& origin = header_.origin;
+    take(header_.kind, header_.flags, header_.payload_bytes);
+    take(origin.process, origin.thread, origin.pid, origin.tid);
+    take(header_.first, header_.last, header_.events, header_.header_checksum, position_);
+    header_.last += header_.first;
+    payload_.reset();
+    if (in_.number() != 0) payload_ = in_.raw(header_.payload_bytes);
+    return true;
+  }
+
+  std::string_view payload() override {
+    if (!payload_) throw trace::Malformed();
+    return *payload_;
+  }
+
+ private:
+  template <typename... Fields>
+  void take(Fields&... fields) {
+    ((fields = static_cast<Fields>(in_.number())), ...);
+  }
+
+  trace::PayloadReader in_;
+  std::optional<std::string_view> payload_;
+};
+
+}  // namespace
+
+Outlines outline(const std::filesystem::path& stream) {
+  try {
+    trace::ChunkScanner scanner(stream);
+    std::vector<Chunk> chunks = chunks_of(scanner);
+    std::string full = pack(scanner, chunks);
+    return {std::move(full), pack(scanner, join_events(std::move(chunks)))};
+  } catch (const Error& error) {
+    const std::string failure(trace::PayloadWriter().text(error.what()).bytes());
+    return {failure, failure};
+  }
+}
+
+std::unique_ptr<trace::ChunkSource> read_outline(std::string_view bytes) {
+  return std::make_unique<OutlineReader>(bytes);
+}
+
+}  // namespace furrow::cluster

@@ -1,0 +1,24 @@
+// A stream without its events, as bytes that can be sent and then indexed in the file's place.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "trace/chunk_scanner.h"
+
+namespace furrow::cluster {
+
+struct Outlines {
+  std::string full;
+  // For those who will not read its events: each thread's chunks are joined into one.
+  std::string brief;
+};
+
+Outlines outline(const std::filesystem::path& stream);
+
+// Throws the Error that opening the file threw. The bytes must outlive the result.
+std::unique_ptr<trace::ChunkSource> read_outline(std::string_view bytes);
+
+}  // namespace furrow::cluster
