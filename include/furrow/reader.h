@@ -55,6 +55,8 @@ typedef struct furrow_process {
   uint64_t start_ns;
   uint64_t end_ns; /* its last known time */
   uint32_t pid;
+  const char* host;
+  int32_t rank; /* in its job, or -1 */
 } furrow_process;
 
 enum {
@@ -85,8 +87,8 @@ enum {
   FURROW_ARG_UNSIGNED = 0, /* value.u */
   FURROW_ARG_SIGNED = 1,   /* value.i */
   FURROW_ARG_ADDRESS = 2,  /* value.u */
-  FURROW_ARG_LINK = 3,     /* value.u; a process's events with the same one follow from each other */
-  FURROW_ARG_REAL = 4      /* value.d */
+  FURROW_ARG_LINK = 3, /* value.u; a process's events with the same one follow from each other */
+  FURROW_ARG_REAL = 4  /* value.d */
 };
 
 typedef struct furrow_arg {
@@ -142,7 +144,8 @@ typedef struct furrow_filter {
 /* Why this thread's last failed call failed. It lasts until the next failure. */
 const char* furrow_reader_error(void);
 
-/* NULL on failure. Damage is no failure: the intact part is read, and a notice tells of the rest. */
+/* NULL on failure. Damage is no failure: the intact part is read, and a notice tells of the rest.
+ */
 furrow_reader* furrow_reader_open(const char* path);
 void furrow_reader_close(furrow_reader* reader);
 

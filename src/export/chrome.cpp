@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "export/event_rows.h"
 #include "export/formats.h"
+#include "export/viewer_ids.h"
 #include "model/domains.h"
 
 namespace furrow::exporting {
@@ -16,24 +17,26 @@ class ChromeFormat {
  public:
   static constexpr std::string_view kQuote = "\"";
 
-  ChromeFormat(const trace::Trace& trace, TextSink& out) : origin_ns_(trace.start_ns), out_(out) {
+  ChromeFormat(const trace::Trace& trace, TextSink& out)
+      : ids_(trace), origin_ns_(trace.start_ns), out_(out) {
     out_ << fmt::format(
         R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"start_ns":{}}},"traceEvents":[)",
         json_string(shell_command(trace.run.command)), origin_ns_);
     for (const trace::Process& process : trace.processes) {
       const auto is_kept = [&](const trace::Thread* thread) { return trace.filter.keeps(*thread); };
       if (std::ranges::none_of(process.threads, is_kept)) continue;
-      write_name("process_name", process.pid, 0, process.name());
+      write_name("process_name", ids_.pid(process), 0, title_of(process));
       for (const trace::Thread* thread : process.threads) {
-        if (is_kept(thread)) write_name("thread_name", process.pid, thread->tid, thread->name);
+        if (is_kept(thread))
+          write_name("thread_name", ids_.pid(process), ids_.tid(*thread), thread->name);
       }
     }
   }
 
-  static std::string fixed(const trace::Thread& thread, const trace::Label& label) {
+  [[nodiscard]] std::string fixed(const trace::Thread& thread, const trace::Label& label) const {
     return fmt::format(
         ",\n{{\"name\":{},\"cat\":{},\"pid\":{},\"tid\":{},\"ts\":", json_string(label.name),
-        json_string(label.operation->domain), thread.process->pid, thread.tid);
+        json_string(label.operation->domain), ids_.pid(*thread.process), ids_.tid(thread));
   }
 
   void write(const EventRow& row) {
@@ -52,6 +55,7 @@ class ChromeFormat {
       write_flow(row);
     }
     write_args(row);
+    if (row.mpi.is_message()) write_message(row);
     if (!is_async) return;
     start(row, row.ending.ns);
     out_ << R"(,"ph":"e","id":)" << last_id_ << '}';
@@ -100,6 +104,18 @@ class ChromeFormat {
                                     : R"(,"flow_out":true)");
   }
 
+  // It binds to the call around it. Both ends need one name, and an id that a double need not hold.
+  void write_message(const EventRow& row) {
+    out_ << ",\n"
+            R"({"name":"message","cat":"mpi","pid":)"
+         << uint64_t{ids_.pid(*row.thread.process)} << R"(,"tid":)"
+         << uint64_t{ids_.tid(row.thread)} << R"(,"ts":)";
+    write_microseconds(row.event.start_ns - std::min(row.event.start_ns, origin_ns_));
+    out_ << (row.mpi.kind() == trace::MpiMark::Kind::kSend ? std::string_view(R"(,"ph":"s")")
+                                                           : R"(,"ph":"f","bp":"e")")
+         << R"(,"id":")" << row.mpi.message(row.thread, row.event.args).hash() << R"("})";
+  }
+
   void write_args(const EventRow& row) {
     const uint64_t id = row.event.correlation();
     const std::string_view members =
@@ -114,6 +130,7 @@ class ChromeFormat {
     out_ << '}';
   }
 
+  ViewerIds ids_;
   uint64_t origin_ns_;
   TextSink& out_;
   std::string_view separator_;

@@ -11,11 +11,13 @@ class CsvFormat {
  public:
   static constexpr std::string_view kHeading =
       "type,domain,name,op,pid,tid,thread,device,queue,"
-      "start_ns,end_ns,duration_ns,self_ns,depth,unfinished,correlation,args\n";
+      "start_ns,end_ns,duration_ns,self_ns,depth,unfinished,correlation,args";
 
   static constexpr std::string_view kQuote = R"("")";
 
-  explicit CsvFormat(TextSink& out) : out_(out) {}
+  CsvFormat(TextSink& out, bool has_ranks) : out_(out), has_ranks_(has_ranks) {
+    out_ << kHeading << std::string_view(has_ranks ? ",rank\n" : "\n");
+  }
 
   static std::string fixed(const trace::Thread& thread, const trace::Label& label) {
     const trace::TrackId& track = thread.track;
@@ -36,19 +38,21 @@ class CsvFormat {
     if (const uint64_t id = row.event.correlation(); id != 0) out_ << id;
     out_ << ',';
     if (!row.args.empty()) out_ << '"' << row.args << '"';
+    if (has_ranks_) out_ << ',';
+    if (const Rank rank = row.thread.process->rank; rank.is_known()) out_ << uint64_t{rank.number};
     out_ << '\n';
   }
 
  private:
   TextSink& out_;
+  bool has_ranks_;
 };
 
 }  // namespace
 
 void write_csv(trace::Trace& trace, Output& output, const trace::Progress& progress) {
   TextSink out(output);
-  CsvFormat format(out);
-  out << CsvFormat::kHeading;
+  CsvFormat format(out, trace.ranks != 0);
   write_rows(trace, format, progress);
   out.flush();
 }

@@ -7,6 +7,7 @@
 
 #include "export/args_json.h"
 #include "export/text_sink.h"
+#include "trace/mpi_marks.h"
 #include "trace/replay.h"
 
 namespace furrow::exporting {
@@ -19,6 +20,7 @@ struct EventRow {
   std::string_view args;   // a JSON object, or ""
   std::optional<size_t> depth;
   uint64_t self_ns;
+  const trace::MpiMark& mpi;
 };
 
 inline std::string_view type_of(const trace::Label& label) {
@@ -52,6 +54,7 @@ class EventRows {
   struct Known {
     std::string fixed;
     ArgsJson args;
+    trace::MpiMark mpi;
   };
 
   void write(const trace::Thread& thread, const trace::Event& event, trace::Ending ending,
@@ -59,7 +62,7 @@ class EventRows {
     const Known& known = known_of(thread, *event.label);
     args_.clear();
     if (!known.args.is_empty()) known.args.append(args_, event.args, ending.unfinished);
-    format_.write({thread, event, ending, known.fixed, args_, depth, self_ns});
+    format_.write({thread, event, ending, known.fixed, args_, depth, self_ns, known.mpi});
   }
 
   // A label that outlives its chunk is a copy, whose memo is stale. So the memo is a place in
@@ -68,10 +71,10 @@ class EventRows {
     const auto at = reinterpret_cast<size_t>(label.memo) - 1;
     if (at < known_.size() && known_[at].first == &label && label.shape != Shape::kSpan)
       return known_[at].second;
-    if (label.shape == Shape::kSpan)
-      return spare_.emplace(format_.fixed(thread, label), ArgsJson(label, Format::kQuote));
-    known_.emplace_back(&label,
-                        Known{format_.fixed(thread, label), ArgsJson(label, Format::kQuote)});
+    Known made{format_.fixed(thread, label), ArgsJson(label, Format::kQuote),
+               trace::MpiMark(label)};
+    if (label.shape == Shape::kSpan) return spare_.emplace(std::move(made));
+    known_.emplace_back(&label, std::move(made));
     label.memo = reinterpret_cast<void*>(known_.size());
     return known_.back().second;
   }

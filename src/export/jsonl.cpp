@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "export/event_rows.h"
 #include "export/formats.h"
+#include "export/messages.h"
 
 namespace furrow::exporting {
 namespace {
@@ -34,9 +35,23 @@ class JsonlFormat {
     out_ << "}\n";
   }
 
+  void flow(const Message& message) {
+    if (sender_ != message.sent.thread) sender_place_ = place_of(*message.sent.thread);
+    sender_ = message.sent.thread;
+    out_ << R"({"type":"flow","domain":"mpi","name":"message","op":"message")" << sender_place_
+         << R"(,"start_ns":)" << message.sent.ns << R"(,"end_ns":)" << message.received.ns
+         << R"(,"args":{"bytes":)" << message.bytes << R"(,"peer":)"
+         << uint64_t{message.name.receiver} << R"(,"peer_tid":)"
+         << uint64_t{message.received.thread->tid} << R"(,"tag":)" << message.name.tag
+         << R"(,"communicator":)" << message.name.communicator << R"(,"sequence":)"
+         << message.name.sequence << "}}\n";
+  }
+
  private:
   static std::string place_of(const trace::Thread& thread) {
     std::string members = fmt::format(R"(,"pid":{},"tid":{})", thread.process->pid, thread.tid);
+    if (thread.process->rank.is_known())
+      members += fmt::format(R"(,"rank":{})", thread.process->rank.number);
     if (thread.track.kind != trace::TrackKind::kThread)
       members += fmt::format(R"(,"device":{})", thread.track.device);
     if (thread.track.kind == trace::TrackKind::kQueue)
@@ -45,6 +60,8 @@ class JsonlFormat {
   }
 
   TextSink& out_;
+  const trace::Thread* sender_ = nullptr;  // of the last flow
+  std::string sender_place_;
 };
 
 }  // namespace
@@ -56,6 +73,7 @@ void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& pro
     if (trace.filter.keeps(thread)) format.thread(thread);
   }
   write_rows(trace, format, progress);
+  for_each_message(trace, [&](const Message& message) { format.flow(message); });
   out.flush();
 }
 

@@ -25,6 +25,10 @@ std::optional<Number> only_if(bool is_present, Number number) {
   return is_present ? std::optional(number) : std::nullopt;
 }
 
+std::optional<int64_t> rank_of(const trace::Thread& thread) {
+  return only_if<int64_t>(thread.process->rank.is_known(), thread.process->rank.number);
+}
+
 std::optional<int64_t> device_of(const trace::Thread& thread) {
   return only_if<int64_t>(thread.track.kind != trace::TrackKind::kThread, thread.track.device);
 }
@@ -40,8 +44,6 @@ void give_type(sqlite3_context* out, const Batch& /*batch*/, const Row& row) {
   sqlite3_result_text(out, shape == Shape::kMark || shape == Shape::kCounter ? instant : "range",
                       -1, SQLITE_STATIC);
 }
-
-void give_nothing(sqlite3_context* /*out*/, const Batch& /*batch*/, const Row& /*row*/) {}
 
 void give_correlation(sqlite3_context* out, const Batch& batch, const Row& row) {
   if (const uint64_t id = batch.event(row).correlation(); id != 0) give(out, id);
@@ -82,7 +84,7 @@ std::vector<Column> columns_of(Table table) {
       {"op", "TEXT", kNone, FURROW_GIVE(row.sort->label.operation->op)},
       {"pid", "INTEGER", kPid, FURROW_GIVE(row.sort->thread->process->pid)},
       {"tid", "INTEGER", kTid, FURROW_GIVE(row.sort->thread->tid)},
-      {"rank", "INTEGER", kNone, give_nothing},
+      {"rank", "INTEGER", kRank, FURROW_GIVE(rank_of(*row.sort->thread))},
       {"start_ns", "INTEGER", kStart, FURROW_GIVE(row.start_ns)},
       {"end_ns", "INTEGER", kEnd, FURROW_GIVE(row.end_ns)},
   };
@@ -117,8 +119,8 @@ int add_threads(sqlite3* connection, const trace::Trace& trace) {
                    nullptr, nullptr, nullptr);
   sqlite3_stmt* insert = nullptr;
   if (status == SQLITE_OK) {
-    status = sqlite3_prepare_v2(connection, "INSERT INTO threads VALUES (?, ?, ?, NULL, ?, ?, ?)",
-                                -1, &insert, nullptr);
+    status = sqlite3_prepare_v2(connection, "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?)", -1,
+                                &insert, nullptr);
   }
   const auto bind = [&insert](int at, std::optional<int64_t> number) {
     number ? sqlite3_bind_int64(insert, at, *number) : sqlite3_bind_null(insert, at);
@@ -128,9 +130,10 @@ int add_threads(sqlite3* connection, const trace::Trace& trace) {
     sqlite3_bind_text(insert, 1, thread.name.c_str(), -1, SQLITE_STATIC);
     bind(2, thread.process->pid);
     bind(3, thread.tid);
-    sqlite3_bind_text(insert, 4, thread.process->name().c_str(), -1, SQLITE_TRANSIENT);
-    bind(5, device_of(thread));
-    bind(6, queue_of(thread));
+    bind(4, rank_of(thread));
+    sqlite3_bind_text(insert, 5, thread.process->name().c_str(), -1, SQLITE_TRANSIENT);
+    bind(6, device_of(thread));
+    bind(7, queue_of(thread));
     sqlite3_step(insert);
     status = sqlite3_reset(insert);
   }

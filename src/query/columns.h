@@ -11,7 +11,18 @@
 namespace furrow::query {
 
 // What a column means to the planner.
-enum class Key : uint8_t { kNone, kStart, kEnd, kPid, kTid, kCorrelation, kName, kDomain, kSelf };
+enum class Key : uint8_t {
+  kNone,
+  kStart,
+  kEnd,
+  kPid,
+  kTid,
+  kRank,
+  kCorrelation,
+  kName,
+  kDomain,
+  kSelf
+};
 
 struct Column {
   std::string_view name;

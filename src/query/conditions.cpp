@@ -92,8 +92,9 @@ Wanted::Wanted(Table of, const std::vector<Condition>& conditions) : table(of) {
 
 bool Wanted::has(const trace::Thread& thread) const {
   return std::ranges::all_of(on_ids_, [&](const Condition& condition) {
+    const uint32_t id = condition.key == Key::kPid ? thread.process->pid : thread.tid;
     return std::ranges::binary_search(
-        condition.numbers, int64_t{condition.key == Key::kPid ? thread.process->pid : thread.tid});
+        condition.numbers, int64_t{condition.key == Key::kRank ? thread.process->rank.number : id});
   });
 }
 

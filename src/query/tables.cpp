@@ -82,7 +82,8 @@ int connect_table(sqlite3* connection, void* source, int /*count*/, const char* 
 double share_left_by(const Condition& condition) {
   if (condition.key == Key::kPid) return 0.9;
   if (condition.op != SQLITE_INDEX_CONSTRAINT_EQ) return 0.2;
-  return condition.key == Key::kName || condition.key == Key::kDomain || condition.key == Key::kTid
+  return condition.key == Key::kName || condition.key == Key::kDomain ||
+                 condition.key == Key::kTid || condition.key == Key::kRank
              ? 0.5
              : 1e-4;
 }

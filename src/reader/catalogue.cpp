@@ -30,7 +30,9 @@ Catalogue::Catalogue(const trace::Trace& trace) {
                          .command = list_of(process.command),
                          .start_ns = process.start_ns,
                          .end_ns = process.end_ns,
-                         .pid = process.pid});
+                         .pid = process.pid,
+                         .host = trace.streams[process.stream].host.c_str(),
+                         .rank = static_cast<int32_t>(process.rank.number)});
   }
   for (const trace::Thread& thread : trace.threads) {
     const trace::TrackId& id = thread.track;

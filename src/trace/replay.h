@@ -6,11 +6,12 @@
 
 namespace furrow::trace {
 
-// All that the trace's filter keeps, in the order in which it is stored.
+// All that the trace's filter keeps.
 template <Consumer Type>
-void replay(Trace& trace, Type& consumer, const Progress& progress = {}) {
+void replay(Trace& trace, Type& consumer, const Progress& progress = {},
+            ShareReader::Order order = ShareReader::Order::kAsStored) {
   const Share share = whole_share(trace);
-  ShareReader reader(trace, share, ShareReader::Order::kAsStored);
+  ShareReader reader(trace, share, order);
   Player<Type> player(trace.filter, consumer);
   while (reader.next()) {
     player.play(reader.excerpt());

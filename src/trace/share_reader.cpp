@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/error.h"
+#include "trace/mpi_marks.h"
 
 namespace furrow::trace {
 
@@ -15,6 +16,7 @@ ShareReader::ShareReader(const Trace& trace, const Share& share, Order order)
   for (const Thread* thread : share.threads) plan(*thread);
   std::ranges::sort(tasks_, {}, [order](const Task& task) {
     return std::tuple(order == Order::kByTime ? task.chunk->first_ns : 0,
+                      order == Order::kByRank ? world_rank(*task.thread->process) : 0,
                       task.thread->process->stream, task.chunk->offset);
   });
 }

@@ -12,8 +12,8 @@ namespace furrow::trace {
 // Yields the excerpts of a share, found through the chunk index. It changes nothing in the trace.
 class ShareReader {
  public:
-  // Each thread's chunks come in order of time either way.
-  enum class Order : uint8_t { kAsStored, kByTime };
+  // Each thread's chunks come in order of time in any case.
+  enum class Order : uint8_t { kAsStored, kByTime, kByRank };
 
   ShareReader(const Trace& trace, const Share& share, Order order);
 

@@ -40,12 +40,15 @@ constexpr OTF2_MemoryCallbacks kOneChunkEach = {
 
 }  // namespace
 
-Archive::Archive(const fs::path& folder, const fs::path& destination)
+Archive::Archive(const fs::path& folder, const fs::path& destination, uint32_t ranks)
     : folder_(folder), destination_(destination) {
+  // The list of all ranks is one record, which must fit in a chunk.
+  const uint64_t definition_bytes =
+      std::clamp(uint64_t{ranks} * 10, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
   OTF2_Error_RegisterCallback(throw_error, this);
   archive_ =
       OTF2_Archive_Open(folder.c_str(), kArchiveName, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                        OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+                        definition_bytes, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   OTF2_Archive_SetFlushCallbacks(archive_, &kAlwaysFlush, nullptr);
   OTF2_Archive_SetMemoryCallbacks(archive_, &kOneChunkEach, nullptr);
   OTF2_Archive_SetSerialCollectiveCallbacks(archive_);

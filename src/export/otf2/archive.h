@@ -12,7 +12,8 @@ namespace furrow::exporting::otf2 {
 class Archive {
  public:
   // Errors name `destination`, which is what `folder` will become.
-  Archive(const std::filesystem::path& folder, const std::filesystem::path& destination);
+  Archive(const std::filesystem::path& folder, const std::filesystem::path& destination,
+          uint32_t ranks);
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
   ~Archive();

@@ -21,6 +21,31 @@ uint32_t id_in(Ids& ids, const typename Ids::key_type& key, List& list, Make mak
   return entry->second;
 }
 
+struct ParadigmRow {
+  OTF2_Paradigm paradigm;
+  std::string_view name;
+  OTF2_ParadigmClass sort;
+};
+
+constexpr auto kParadigms = std::to_array<ParadigmRow>({
+    {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
+    {OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS},
+    {OTF2_PARADIGM_HIP, "HIP", OTF2_PARADIGM_CLASS_ACCELERATOR},
+    {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR},
+    {OTF2_PARADIGM_OPENCL, "OpenCL", OTF2_PARADIGM_CLASS_ACCELERATOR},
+});
+
+// The rest of MPI's marks stay marks.
+bool take_as_mpi_record(Description& description, const trace::Label& label) {
+  using enum trace::MpiMark::Kind;
+  const trace::MpiMark mark(label);
+  const auto collective = mark.kind() == kCollective ? collective_in(label.name) : std::nullopt;
+  if (!mark.is_message() && mark.kind() != kCommunicator && !collective) return false;
+  description.mpi = mark;
+  description.collective = collective.value_or(0);
+  return true;
+}
+
 std::string key_of(const trace::Label& label) {
   const trace::OperationInfo& operation = *label.operation;
   std::string key(1, static_cast<char>(label.shape));
@@ -56,6 +81,7 @@ Description& Definitions::find_or_add(const trace::Label& label) {
   made.stack =
       string(label.scope().empty() ? operation.domain
                                    : fmt::format("{} {}", operation.domain, label.scope()));
+  if (take_as_mpi_record(made, label)) return made;
   made.id = label.shape == Shape::kCounter ? member(label, made.stack) : region(label, made.stack);
   made.correlation_at = label.correlation_at;
   made.has_result = label.has_result;
@@ -85,8 +111,6 @@ OTF2_RegionRef Definitions::region(const trace::Label& label, OTF2_StringRef sta
 
   return id_in(region_ids_, {name, description}, regions_, [&] {
     const Nature nature = nature_of(label);
-    if (nature.paradigm == OTF2_PARADIGM_OPENMP) paradigms_[nature.paradigm] = string("OpenMP");
-    if (nature.paradigm == OTF2_PARADIGM_HIP) paradigms_[nature.paradigm] = string("HIP");
     regions_by_stack_[stack].push_back(regions_.size());
     const std::string_view symbol = label.tag(kSymbolTag);
     const auto [file, line] = source_line_in(label.name);
@@ -114,27 +138,44 @@ OTF2_MetricRef Definitions::metric(const Description& counter, OTF2_LocationRef 
   return id_for(recorder);
 }
 
+void Definitions::settle_paradigms() {
+  const auto is_used = [this](OTF2_Paradigm paradigm) {
+    return std::ranges::any_of(
+        regions_, [&](const Region& region) { return region.nature.paradigm == paradigm; });
+  };
+  const auto* runtime = std::ranges::find_if(kParadigms, [&](const ParadigmRow& row) {
+    return row.sort == OTF2_PARADIGM_CLASS_ACCELERATOR && is_used(row.paradigm);
+  });
+  for (Region& region : regions_) {
+    if (region.nature.paradigm == kOfDevices && runtime != kParadigms.end())
+      region.nature.paradigm = runtime->paradigm;
+  }
+  for (const ParadigmRow& row : kParadigms) {
+    if (is_used(row.paradigm)) paradigms_[row.paradigm] = string(row.name);
+  }
+}
+
 void Definitions::write_strings(OTF2_GlobalDefWriter* writer) const {
   for (OTF2_StringRef id = 0; id < strings_.size(); ++id)
     OTF2_GlobalDefWriter_WriteString(writer, id, strings_[id].c_str());
 }
 
-void Definitions::write_the_rest(OTF2_GlobalDefWriter* writer) const {
+OTF2_GroupRef Definitions::write_the_rest(OTF2_GlobalDefWriter* writer) const {
   for (const auto& [paradigm, name] : paradigms_) {
-    OTF2_GlobalDefWriter_WriteParadigm(writer, paradigm, name,
-                                       paradigm == OTF2_PARADIGM_OPENMP
-                                           ? OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN
-                                           : OTF2_PARADIGM_CLASS_ACCELERATOR);
+    OTF2_GlobalDefWriter_WriteParadigm(
+        writer, paradigm, name,
+        std::ranges::find(kParadigms, paradigm, &ParadigmRow::paradigm)->sort);
   }
   for (OTF2_AttributeRef id = 0; id < attributes_.size(); ++id) {
     OTF2_GlobalDefWriter_WriteAttribute(writer, id, attributes_[id].first, empty_,
                                         attributes_[id].second);
   }
-  write_regions(writer);
+  const OTF2_GroupRef groups = write_regions(writer);
   write_metrics(writer);
+  return groups;
 }
 
-void Definitions::write_regions(OTF2_GlobalDefWriter* writer) const {
+OTF2_GroupRef Definitions::write_regions(OTF2_GlobalDefWriter* writer) const {
   for (OTF2_RegionRef id = 0; id < regions_.size(); ++id) {
     const Region& region = regions_[id];
     OTF2_GlobalDefWriter_WriteRegion(writer, id, region.name, region.canonical_name,
@@ -151,6 +192,7 @@ void Definitions::write_regions(OTF2_GlobalDefWriter* writer) const {
                                       count, &members[at]);
     }
   }
+  return id;
 }
 
 void Definitions::write_metrics(OTF2_GlobalDefWriter* writer) const {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "export/otf2/regions.h"
+#include "trace/mpi_marks.h"
 
 namespace furrow::exporting::otf2 {
 
@@ -28,6 +29,8 @@ struct Description {
   std::vector<Attribute> args;
   uint32_t correlation_at = 0;
   bool has_result = false;
+  trace::MpiMark mpi;  // if it has a kind, it is a record of MPI's and has no region
+  OTF2_CollectiveOp collective = 0;
 };
 
 class Definitions {
@@ -46,8 +49,11 @@ class Definitions {
   OTF2_MetricRef metric(const Description& counter, OTF2_LocationRef recorder,
                         OTF2_LocationGroupRef group);
 
+  // Call it once all events are described, and before `write_strings`.
+  void settle_paradigms();
   void write_strings(OTF2_GlobalDefWriter* writer) const;
-  void write_the_rest(OTF2_GlobalDefWriter* writer) const;
+  // Returns how many groups it wrote.
+  OTF2_GroupRef write_the_rest(OTF2_GlobalDefWriter* writer) const;
 
  private:
   struct Region {
@@ -70,7 +76,7 @@ class Definitions {
   Description& find_or_add(const trace::Label& label);
   OTF2_RegionRef region(const trace::Label& label, OTF2_StringRef stack);
   OTF2_MetricMemberRef member(const trace::Label& label, OTF2_StringRef stack);
-  void write_regions(OTF2_GlobalDefWriter* writer) const;
+  OTF2_GroupRef write_regions(OTF2_GlobalDefWriter* writer) const;
   void write_metrics(OTF2_GlobalDefWriter* writer) const;
 
   std::deque<std::string> strings_;

@@ -2,23 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "export/viewer_ids.h"
+
 namespace furrow::exporting::otf2 {
 
 Locations::Locations(const trace::Trace& trace, Definitions& definitions)
     : definitions_(definitions),
       machine_(definitions.string("machine")),
       node_(definitions.string("node")),
-      host_(definitions.string(trace.run.host)),
+      of_rank_(std::max(trace.ranks, 1U), OTF2_UNDEFINED_LOCATION),
       threads_(trace.threads.size()) {
-  for (const trace::Process& process : trace.processes) add_process(process, trace.filter);
+  for (const trace::Process& process : trace.processes) add_process(process, trace);
   // Readers refuse an archive with none.
-  if (locations_.empty()) add("no events", OTF2_LOCATION_TYPE_CPU_THREAD, add_group("no process"));
+  if (locations_.empty())
+    add("no events", OTF2_LOCATION_TYPE_CPU_THREAD, add_group("no process", trace.run.host));
 }
 
-void Locations::add_process(const trace::Process& process, const trace::Filter& filter) {
-  const auto is_kept = [&](const trace::Thread* thread) { return filter.keeps(*thread); };
+void Locations::add_process(const trace::Process& process, const trace::Trace& trace) {
+  const auto is_kept = [&](const trace::Thread* thread) { return trace.filter.keeps(*thread); };
   if (std::ranges::none_of(process.threads, is_kept)) return;
-  const OTF2_LocationGroupRef group = add_group(fmt::format("{} {}", process.name(), process.pid));
+  const std::string& host = trace.streams[process.stream].host;
+  const OTF2_LocationGroupRef group =
+      add_group(fmt::format("{} {}", title_of(process), process.pid), host);
   std::map<int32_t, OTF2_LocationGroupRef> devices;
   for (const trace::Thread* thread : process.threads) {
     if (!is_kept(thread)) continue;
@@ -30,7 +35,8 @@ void Locations::add_process(const trace::Process& process, const trace::Filter& 
     }
     const auto [device, is_new] = devices.try_emplace(thread->track.device);
     if (is_new)
-      device->second = add_group(fmt::format("device {} of {}", device->first, process.pid), group);
+      device->second =
+          add_group(fmt::format("device {} of {}", device->first, process.pid), host, group);
     const bool is_memory = thread->track.kind == trace::TrackKind::kMemory;
     own = &add(thread->name,
                is_memory ? OTF2_LOCATION_TYPE_METRIC : OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
@@ -38,8 +44,20 @@ void Locations::add_process(const trace::Process& process, const trace::Filter& 
   }
 }
 
-OTF2_LocationGroupRef Locations::add_group(const std::string& name, OTF2_LocationGroupRef creator) {
-  groups_.push_back({definitions_.string(name), creator});
+const std::vector<uint64_t>& Locations::of_all_ranks() {
+  for (size_t rank = 0; rank < of_rank_.size(); ++rank) {
+    if (of_rank_[rank] != OTF2_UNDEFINED_LOCATION) continue;
+    of_rank_[rank] = add("no events", OTF2_LOCATION_TYPE_CPU_THREAD,
+                         add_group(fmt::format("rank {}", rank), "unknown"))
+                         .location;
+  }
+  return of_rank_;
+}
+
+OTF2_LocationGroupRef Locations::add_group(const std::string& name, std::string_view host,
+                                           OTF2_LocationGroupRef creator) {
+  groups_.push_back({definitions_.string(name), creator, definitions_.string(host)});
+  hosts_.try_emplace(groups_.back().host, static_cast<OTF2_SystemTreeNodeRef>(hosts_.size() + 1));
   return static_cast<OTF2_LocationGroupRef>(groups_.size() - 1);
 }
 
@@ -80,20 +98,23 @@ Timeline& Locations::for_span(const trace::Thread& thread, const Description& sp
 
 void Locations::write(OTF2_GlobalDefWriter* writer) const {
   constexpr OTF2_SystemTreeNodeRef kMachine = 0;
-  constexpr OTF2_SystemTreeNodeRef kHost = 1;
   OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, kMachine, machine_, machine_,
                                            OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-  OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, kHost, host_, node_, kMachine);
   OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, kMachine, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
-  OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, kHost,
-                                                 OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+  std::vector<OTF2_StringRef> hosts(hosts_.size() + 1);
+  for (const auto& [name, id] : hosts_) hosts[id] = name;
+  for (OTF2_SystemTreeNodeRef id = 1; id < hosts.size(); ++id) {
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, id, hosts[id], node_, kMachine);
+    OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, id,
+                                                   OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+  }
   for (OTF2_LocationGroupRef id = 0; id < groups_.size(); ++id) {
-    const auto [name, creator] = groups_[id];
+    const auto [name, creator, host] = groups_[id];
     const bool is_process = creator == OTF2_UNDEFINED_LOCATION_GROUP;
     OTF2_GlobalDefWriter_WriteLocationGroup(
         writer, id, name,
-        is_process ? OTF2_LOCATION_GROUP_TYPE_PROCESS : OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, kHost,
-        creator);
+        is_process ? OTF2_LOCATION_GROUP_TYPE_PROCESS : OTF2_LOCATION_GROUP_TYPE_ACCELERATOR,
+        hosts_.at(host), creator);
   }
   for (const Location& each : locations_)
     OTF2_GlobalDefWriter_WriteLocation(writer, each.location, each.name, each.type, each.events,

@@ -26,6 +26,13 @@ class Locations {
   Timeline& for_span(const trace::Thread& thread, const Description& span, uint64_t start_ns,
                      uint64_t end_ns);
 
+  // A rank is known by the first location on which it used MPI.
+  void stand_for(uint32_t rank, const Timeline& timeline) {
+    if (of_rank_[rank] == OTF2_UNDEFINED_LOCATION) of_rank_[rank] = timeline.location;
+  }
+  // A rank that has none gets an empty one, so that messages can name it.
+  const std::vector<uint64_t>& of_all_ranks();
+
   std::deque<Location>& all() { return locations_; }
   void write(OTF2_GlobalDefWriter* writer) const;
 
@@ -33,6 +40,7 @@ class Locations {
   struct Group {
     OTF2_StringRef name;
     OTF2_LocationGroupRef creator;  // a device's is its process; a process has none
+    OTF2_StringRef host;
   };
 
   struct OfThread {
@@ -41,8 +49,8 @@ class Locations {
     std::map<OTF2_StringRef, std::multimap<uint64_t, Location*>> lanes_by_end;
   };
 
-  void add_process(const trace::Process& process, const trace::Filter& filter);
-  OTF2_LocationGroupRef add_group(const std::string& name,
+  void add_process(const trace::Process& process, const trace::Trace& trace);
+  OTF2_LocationGroupRef add_group(const std::string& name, std::string_view host,
                                   OTF2_LocationGroupRef creator = OTF2_UNDEFINED_LOCATION_GROUP);
   Location& add(const std::string& name, OTF2_LocationType type, OTF2_LocationGroupRef group);
   Location& add_beside(const Location& own, const std::string& purpose);
@@ -51,7 +59,8 @@ class Locations {
   Definitions& definitions_;
   OTF2_StringRef machine_;
   OTF2_StringRef node_;
-  OTF2_StringRef host_;
+  std::map<OTF2_StringRef, OTF2_SystemTreeNodeRef> hosts_;
+  std::vector<uint64_t> of_rank_;
   std::vector<Group> groups_;
   std::deque<Location> locations_;
   std::vector<OfThread> threads_;

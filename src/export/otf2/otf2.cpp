@@ -1,6 +1,7 @@
 #include "export/otf2/otf2.h"
 
 #include "base/text.h"
+#include "export/otf2/communicators.h"
 #include "export/otf2/locations.h"
 #include "export/staged.h"
 #include "trace/replay.h"
@@ -38,7 +39,10 @@ class Writer {
   }
 
   void mark(const Thread& thread, const Event& mark) {
-    Timeline& timeline = locations_.for_range(thread, definitions_.describe(*mark.label));
+    const Description& description = definitions_.describe(*mark.label);
+    Timeline& timeline = locations_.for_range(thread, description);
+    if (description.mpi.kind() != trace::MpiMark::Kind::kNone)
+      return add_mpi_record(thread, timeline, description, mark);
     enter(timeline, mark);
     leave(timeline, mark, {mark.start_ns, false});
   }
@@ -51,6 +55,8 @@ class Writer {
   void finish() {
     auto [from_ns, to_ns] = trace_.period();
     from_ns = std::min(from_ns, timelines_.first_ns());
+    const std::vector<uint64_t> world =
+        communicators_.is_empty() ? std::vector<uint64_t>() : locations_.of_all_ranks();
     for (Timeline& timeline : locations_.all()) {
       timelines_.finish(timeline);
       to_ns = std::max(to_ns, timeline.last_ns);
@@ -64,12 +70,38 @@ class Writer {
     constexpr uint64_t kTicksPerSecond = 1'000'000'000;
     OTF2_GlobalDefWriter_WriteClockProperties(writer, kTicksPerSecond, from_ns, to_ns - from_ns,
                                               trace_.run.unix_time_ns + from_ns - trace_.start_ns);
+    definitions_.settle_paradigms();
     definitions_.write_strings(writer);
     locations_.write(writer);
-    definitions_.write_the_rest(writer);
+    communicators_.write(writer, world, definitions_.write_the_rest(writer));
   }
 
  private:
+  void add_mpi_record(const Thread& thread, Timeline& timeline, const Description& description,
+                      const Event& mark) {
+    using enum trace::MpiMark::Kind;
+    using Arg = trace::MpiMark::Arg;
+    const auto get = [&](Arg arg) { return description.mpi.get(arg, mark.args); };
+    const uint32_t rank = world_rank(*thread.process);
+    locations_.stand_for(rank, timeline);
+    if (description.mpi.kind() == kCommunicator)
+      return communicators_.add_member(get(Arg::kCommunicator), get(Arg::kRank), rank);
+
+    const uint64_t communicator = communicators_.id_of(get(Arg::kCommunicator));
+    if (description.mpi.kind() == kCollective) {
+      // As a rule, the last event here is the start of its call.
+      timelines_.add(timeline, Step::kCollectiveBegin,
+                     timeline.events == 0 ? mark.start_ns : timeline.last_ns, description);
+      timelines_.add(
+          timeline, Step::kCollectiveEnd, mark.start_ns, description,
+          std::array{communicator, get(Arg::kRoot), get(Arg::kBytes), get(Arg::kReceivedBytes)});
+    } else if (get(Arg::kPeer) < std::max(trace_.ranks, 1U)) {  // or it is of another job
+      timelines_.add(timeline, description.mpi.kind() == kSend ? Step::kSend : Step::kReceive,
+                     mark.start_ns, description,
+                     std::array{get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)});
+    }
+  }
+
   void enter(Timeline& timeline, const Event& event) {
     timelines_.add(timeline, Step::kEnter, event.start_ns, definitions_.describe(*event.label),
                    {event.args, event.label->arg_count});
@@ -89,6 +121,7 @@ class Writer {
   const trace::Trace& trace_;
   const Archive& archive_;
   Definitions definitions_;
+  Communicators communicators_{definitions_};
   Locations locations_{trace_, definitions_};
   Timelines timelines_{archive_, definitions_};
 };
@@ -101,7 +134,7 @@ std::string otf2_library() { return "libotf2 " OTF2_VERSION; }
 void write_otf2(trace::Trace& trace, const std::filesystem::path& destination,
                 const trace::Progress& progress) {
   Staged staged(destination, trace, otf2::Archive::is_at);
-  otf2::Archive archive(staged.path(), destination);
+  otf2::Archive archive(staged.path(), destination, trace.ranks);
   otf2::Writer writer(trace, archive);
   trace::replay(trace, writer, progress);
   writer.finish();

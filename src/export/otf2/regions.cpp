@@ -1,6 +1,8 @@
 #include "export/otf2/regions.h"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 
 #include "model/domains.h"
@@ -48,6 +50,61 @@ OTF2_RegionRole openmp_role(const trace::OperationInfo& operation) {
   return OTF2_REGION_ROLE_CODE;
 }
 
+struct CollectiveRow {
+  std::string_view function;  // after "MPI_" or "MPI_I"
+  OTF2_CollectiveOp op;
+  OTF2_RegionRole role;
+};
+
+constexpr auto kCollectives = std::to_array<CollectiveRow>({
+    {"barrier", OTF2_COLLECTIVE_OP_BARRIER, OTF2_REGION_ROLE_BARRIER},
+    {"bcast", OTF2_COLLECTIVE_OP_BCAST, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"scatter", OTF2_COLLECTIVE_OP_SCATTER, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"scatterv", OTF2_COLLECTIVE_OP_SCATTERV, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"gather", OTF2_COLLECTIVE_OP_GATHER, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"gatherv", OTF2_COLLECTIVE_OP_GATHERV, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"reduce", OTF2_COLLECTIVE_OP_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"allgather", OTF2_COLLECTIVE_OP_ALLGATHER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"allgatherv", OTF2_COLLECTIVE_OP_ALLGATHERV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoall", OTF2_COLLECTIVE_OP_ALLTOALL, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoallv", OTF2_COLLECTIVE_OP_ALLTOALLV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoallw", OTF2_COLLECTIVE_OP_ALLTOALLW, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"allreduce", OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"reduce_scatter", OTF2_COLLECTIVE_OP_REDUCE_SCATTER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"reduce_scatter_block", OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK,
+     OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"scan", OTF2_COLLECTIVE_OP_SCAN, OTF2_REGION_ROLE_COLL_OTHER},
+    {"exscan", OTF2_COLLECTIVE_OP_EXSCAN, OTF2_REGION_ROLE_COLL_OTHER},
+});
+
+// In lower case, and without the "MPI_" or anything before it.
+std::string mpi_word_in(std::string_view name) {
+  constexpr std::string_view kPrefix = "MPI_";
+  const size_t at = name.find(kPrefix);
+  std::string word(at == std::string_view::npos ? "" : name.substr(at + kPrefix.size()));
+  if (!word.empty()) word[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(word[0])));
+  return word;
+}
+
+const CollectiveRow* collective_row(std::string_view word) {
+  if (word.starts_with('i')) word.remove_prefix(1);
+  if (word.ends_with("_c")) word.remove_suffix(2);  // with large counts
+  const auto* row = std::ranges::find(kCollectives, word, &CollectiveRow::function);
+  return row == kCollectives.end() ? nullptr : row;
+}
+
+OTF2_RegionRole mpi_role(std::string_view function) {
+  const std::string word = mpi_word_in(function);
+  const auto has = [&](auto... parts) { return ((word.find(parts) != std::string::npos) || ...); };
+  if (const CollectiveRow* row = collective_row(word)) return row->role;
+  if (has("file_")) return OTF2_REGION_ROLE_FILE_IO;
+  if (has("neighbor_")) return OTF2_REGION_ROLE_COLL_OTHER;
+  if (has("send", "recv", "probe")) return OTF2_REGION_ROLE_POINT2POINT;
+  if (has("win_", "put", "accumulate", "_and_") || word == "get" || word == "rget")
+    return OTF2_REGION_ROLE_RMA;
+  return OTF2_REGION_ROLE_FUNCTION;
+}
+
 Nature nature_of_range(const trace::Label& label) {
   const trace::OperationInfo& operation = *label.operation;
   const auto is = [&](Domain domain) { return operation.domain == name_of(domain); };
@@ -55,11 +112,14 @@ Nature nature_of_range(const trace::Label& label) {
   if (is(Domain::kFurrow)) return {OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL};
   if (is(Domain::kHip) || is(Domain::kHsa) || is(Domain::kRccl))
     return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_WRAPPER};
-  if (is(Domain::kKernel)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_FUNCTION};
-  if (is(Domain::kCopy)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_DATA_TRANSFER};
+  if (is(Domain::kCuda) || is(Domain::kNccl)) return {OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_WRAPPER};
+  if (is(Domain::kOpenCl)) return {OTF2_PARADIGM_OPENCL, OTF2_REGION_ROLE_WRAPPER};
+  if (is(Domain::kMpi)) return {OTF2_PARADIGM_MPI, mpi_role(operation.op)};
+  if (is(Domain::kKernel)) return {kOfDevices, OTF2_REGION_ROLE_FUNCTION};
+  if (is(Domain::kCopy)) return {kOfDevices, OTF2_REGION_ROLE_DATA_TRANSFER};
   if (is(Domain::kAlloc) && label.name.starts_with("free"))
-    return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_DEALLOCATE};
-  if (is(Domain::kAlloc)) return {OTF2_PARADIGM_HIP, OTF2_REGION_ROLE_ALLOCATE};
+    return {kOfDevices, OTF2_REGION_ROLE_DEALLOCATE};
+  if (is(Domain::kAlloc)) return {kOfDevices, OTF2_REGION_ROLE_ALLOCATE};
   return {OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE};
 }
 
@@ -69,6 +129,11 @@ Nature nature_of(const trace::Label& label) {
   Nature nature = nature_of_range(label);
   if (label.shape == Shape::kMark) nature.role = OTF2_REGION_ROLE_ARTIFICIAL;
   return nature;
+}
+
+std::optional<OTF2_CollectiveOp> collective_in(std::string_view name) {
+  const CollectiveRow* row = collective_row(mpi_word_in(name));
+  return row == nullptr ? std::nullopt : std::optional(row->op);
 }
 
 SourceLine source_line_in(std::string_view name) {

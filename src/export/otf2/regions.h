@@ -3,6 +3,7 @@
 
 #include <otf2/otf2.h>
 
+#include <optional>
 #include <string_view>
 
 #include "trace/label.h"
@@ -14,7 +15,13 @@ struct Nature {
   OTF2_RegionRole role;
 };
 
+// Device work is of whichever runtime the trace has.
+inline constexpr OTF2_Paradigm kOfDevices = OTF2_PARADIGM_UNKNOWN;
+
 Nature nature_of(const trace::Label& label);
+
+// For a mark named as in "collective: MPI_Iallreduce". None if OTF2 has no word for it.
+std::optional<OTF2_CollectiveOp> collective_in(std::string_view name);
 
 struct SourceLine {
   std::string_view file;  // empty if the name tells of none

@@ -79,6 +79,7 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
     const uint64_t ns = *word++;
     const auto step = static_cast<Step>(static_cast<uint8_t>(*word));
     const Description& description = definitions_.description(*word++ >> kStepBits);
+    const auto narrow = [&word](size_t at) { return static_cast<uint32_t>(word[at]); };
     switch (step) {
       case Step::kEnter: word = write_enter(timeline.writer, ns, description, word); break;
       case Step::kLeave: OTF2_EvtWriter_Leave(timeline.writer, nullptr, ns, description.id); break;
@@ -90,6 +91,20 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
         OTF2_AttributeList_AddUint8(attributes_.get(),
                                     definitions_.attribute("unfinished", OTF2_TYPE_UINT8).id, 1);
         OTF2_EvtWriter_Leave(timeline.writer, attributes_.get(), ns, description.id);
+        break;
+      case Step::kSend:
+      case Step::kReceive:
+        (step == Step::kSend ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+            timeline.writer, nullptr, ns, narrow(0), narrow(1), narrow(2), word[3]);
+        word += 4;
+        break;
+      case Step::kCollectiveBegin:
+        OTF2_EvtWriter_MpiCollectiveBegin(timeline.writer, nullptr, ns);
+        break;
+      case Step::kCollectiveEnd:
+        OTF2_EvtWriter_MpiCollectiveEnd(timeline.writer, nullptr, ns, description.collective,
+                                        narrow(0), narrow(1), word[2], word[3]);
+        word += 4;
         break;
       case Step::kSample: {
         const auto value = std::bit_cast<OTF2_MetricValue>(*word++);

@@ -13,7 +13,17 @@
 
 namespace furrow::exporting::otf2 {
 
-enum class Step : uint8_t { kEnter, kLeave, kLeaveWithResult, kLeaveUnfinished, kSample };
+enum class Step : uint8_t {
+  kEnter,
+  kLeave,
+  kLeaveWithResult,
+  kLeaveUnfinished,
+  kSample,
+  kSend,     // peer, communicator, tag and bytes
+  kReceive,  // the same
+  kCollectiveBegin,
+  kCollectiveEnd,  // communicator, root, bytes sent and bytes received
+};
 
 struct Timeline {
   struct Block {

@@ -26,12 +26,13 @@ struct Batch {
   template <typename Visit>
   void for_each_list(Visit visit) {
     const auto each = [&](auto&... lists) { (visit(lists), ...); };
-    each(sources, text, args, source, start_ns, end_ns, self_ns, correlation, depth, args_end,
+    each(rank, sources, text, args, source, start_ns, end_ns, self_ns, correlation, depth, args_end,
          unfinished);
   }
 
   [[nodiscard]] size_t rows() const { return source.size(); }
 
+  std::vector<uint32_t> rank;  // one item, which names its folder
   std::vector<Source> sources;
   std::string text;
   std::string args;

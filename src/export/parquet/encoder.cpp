@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include <cstdio>
+#include <map>
 #include <span>
 #include <system_error>
 
@@ -185,17 +186,26 @@ bool receive(Batch& batch) {
 }
 
 void encode(const std::string& folder) {
-  if (mkdir(folder.c_str(), 0777) != 0) throw std::system_error(errno, std::generic_category());
   constexpr int kMostThreads = 4;  // more would only wait for the trace's reader
   check(arrow::SetCpuThreadPoolCapacity(std::min(arrow::GetCpuThreadPoolCapacity(), kMostThreads)));
   Batch batch;
   const auto schema = Table(batch).records()->schema();
-  int parts = 0;
-  Part part(folder, parts++, schema);
-  while (receive(batch)) {
-    if (part.is_full()) {
+  std::map<uint32_t, int> parts;  // by rank
+  const auto new_part = [&](uint32_t rank) {
+    const std::string partition = folder + "/rank=" + std::to_string(rank);
+    if (!parts.contains(rank) && mkdir(partition.c_str(), 0777) != 0)
+      throw std::system_error(errno, std::generic_category());
+    return Part(partition, parts[rank]++, schema);
+  };
+
+  bool has_rows = receive(batch);
+  uint32_t rank = batch.rank.at(0);
+  Part part = new_part(rank);  // even with no rows, for its schema
+  for (; has_rows; has_rows = receive(batch)) {
+    if (part.is_full() || batch.rank.at(0) != rank) {
       part.close();
-      part = Part(folder, parts++, schema);
+      rank = batch.rank.at(0);
+      part = new_part(rank);
     }
     part.write(Table(batch));
   }

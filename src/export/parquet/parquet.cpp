@@ -49,11 +49,17 @@ class Batches {
     batch_.unfinished.push_back(row.ending.unfinished);
   }
 
-  void send_if_full() {
+  [[nodiscard]] bool is_for(const trace::Thread& thread) const {
+    return rank_ == world_rank(*thread.process);
+  }
+
+  void make_room_for(const trace::Thread& thread) {
     constexpr size_t kGroupRows = 1 << 17;
     constexpr size_t kGroupText = 16 << 20;
-    if (batch_.rows() >= kGroupRows || batch_.args.size() + batch_.text.size() >= kGroupText)
-      send();
+    const bool is_full =
+        batch_.rows() >= kGroupRows || batch_.args.size() + batch_.text.size() >= kGroupText;
+    if (is_full || (batch_.rows() != 0 && !is_for(thread))) send();
+    rank_ = world_rank(*thread.process);
   }
 
   void finish() {
@@ -77,6 +83,7 @@ class Batches {
   }
 
   void send() {
+    batch_.rank = {rank_};
     batch_.for_each_list([&](auto& list) {
       const size_t length = list.size();
       encoder_.send(std::as_bytes(std::span(&length, 1)));
@@ -88,6 +95,7 @@ class Batches {
 
   EncoderProcess& encoder_;
   Batch batch_;
+  uint32_t rank_ = 0;
   std::unordered_map<std::string, uint32_t> places_;
 };
 
@@ -98,7 +106,13 @@ class BatchedRows : public EventRows<Batches> {
 
   void next_chunk(const trace::Thread& thread) {
     EventRows::next_chunk(thread);
-    batches_.send_if_full();
+    batches_.make_room_for(thread);
+  }
+
+  // Those that never stopped come last, from any rank.
+  void span(const trace::Thread& thread, const trace::Event& span, trace::Ending ending) {
+    if (!batches_.is_for(thread)) next_chunk(thread);
+    EventRows::span(thread, span, ending);
   }
 
  private:
@@ -124,12 +138,10 @@ std::string parquet_library() {
 void write_parquet(trace::Trace& trace, const std::filesystem::path& destination,
                    const trace::Progress& progress) {
   Staged staged(destination, trace, columns::is_export);
-  // No trace has ranks, and a process without one counts as rank 0.
-  columns::EncoderProcess encoder(absolute(staged.path()) / "rank=0",
-                                  "cannot write " + destination.string());
+  columns::EncoderProcess encoder(absolute(staged.path()), "cannot write " + destination.string());
   columns::Batches batches(encoder);
   columns::BatchedRows rows(batches);
-  trace::replay(trace, rows, progress);
+  trace::replay(trace, rows, progress, trace::ShareReader::Order::kByRank);
   batches.finish();
   staged.commit();
 }

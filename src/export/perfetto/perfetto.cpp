@@ -6,6 +6,7 @@
 #include "export/perfetto/sequence.h"
 #include "export/perfetto/tracks.h"
 #include "model/domains.h"
+#include "trace/mpi_marks.h"
 #include "trace/replay.h"
 
 namespace furrow::exporting {
@@ -30,6 +31,7 @@ class Writer {
 
   void next_chunk(const Thread& /*thread*/) {
     begins_.clear();
+    marks_.clear();
     sequence_.forget_strings_if_many();
   }
 
@@ -153,8 +155,18 @@ class Writer {
         writer.add_fixed64(event::kFlowIds, space + value);
       }
     }
+    if (type == event::Type::kInstant) add_message(writer, thread, from);
     Sequence::prepare_event(event_, packet_);
     return packet_;
+  }
+
+  void add_message(protozero::pbf_writer& event, const Thread& thread, const Event& mark) {
+    if (mark.label->memo == nullptr) mark.label->memo = &marks_.emplace_back(*mark.label);
+    const auto& sort = *static_cast<const trace::MpiMark*>(mark.label->memo);
+    if (!sort.is_message()) return;
+    event.add_fixed64(
+        sort.kind() == trace::MpiMark::Kind::kSend ? event::kFlowIds : event::kTerminatingFlowIds,
+        sort.message(thread, mark.args).hash());
   }
 
   const std::string& closing(uint64_t track, bool unfinished, const Range* range = nullptr) {
@@ -171,6 +183,7 @@ class Writer {
   Sequence sequence_;
   Tracks tracks_;
   std::deque<Begin> begins_;                // for the labels of this chunk
+  std::deque<trace::MpiMark> marks_;        // the same
   std::unordered_map<uint64_t, End> ends_;  // by track
   std::string event_;
   std::string packet_;

@@ -28,6 +28,7 @@ inline constexpr uint32_t kTrackUuid = 11;
 inline constexpr uint32_t kCounterValue = 30;
 inline constexpr uint32_t kRealCounterValue = 44;
 inline constexpr uint32_t kFlowIds = 47;
+inline constexpr uint32_t kTerminatingFlowIds = 48;
 
 enum class Type : uint8_t { kBegin = 1, kEnd = 2, kInstant = 3, kCounter = 4 };
 }  // namespace event

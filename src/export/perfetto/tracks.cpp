@@ -4,6 +4,8 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "export/viewer_ids.h"
+
 namespace furrow::exporting::perfetto {
 namespace {
 
@@ -23,6 +25,7 @@ uint64_t describe(Sequence& sequence, uint64_t uuid, Fill fill) {
 
 Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
     : sequence_(sequence), of_process_(trace.processes.size()), of_thread_(trace.threads.size()) {
+  const ViewerIds ids(trace);
   // Each process with its threads straight after it: Perfetto finds a thread's process by pid, and
   // after an exec two have the same.
   for (const trace::Process& process : trace.processes) {
@@ -31,10 +34,10 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
     of_process_[process.index] =
         describe(sequence, ++last_uuid_, [&](protozero::pbf_writer& track) {
           protozero::pbf_writer details(track, track::kProcess);
-          details.add_uint32(track::kPid, process.pid);
+          details.add_uint32(track::kPid, ids.pid(process));
           for (const std::string& word : process.command)
             details.add_string(track::kCommandLine, word);
-          details.add_string(track::kProcessName, process.name());
+          details.add_string(track::kProcessName, title_of(process));
         });
     for (const trace::Thread* thread : process.threads) {
       // A counter has a track of its own.
@@ -44,8 +47,8 @@ Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
             track.add_uint64(track::kParentUuid, of_process_[process.index]);
             if (thread->is_device()) return track.add_string(track::kName, thread->name);
             protozero::pbf_writer details(track, track::kThread);
-            details.add_uint32(track::kPid, process.pid);
-            details.add_uint32(track::kTid, thread->tid);
+            details.add_uint32(track::kPid, ids.pid(process));
+            details.add_uint32(track::kTid, ids.tid(*thread));
             details.add_string(track::kThreadName, thread->name);
           });
     }

@@ -21,21 +21,28 @@ size_t device_name_length(const trace::Thread& track) {
 Catalog::Catalog(Store& store, const trace::Trace& trace)
     : store_(store),
       trace_(trace),
+      ids_(trace),
       find_string_(
           store.prepare(fmt::format("SELECT id FROM {} WHERE string = ?", store.table("string")))),
       add_string_(store.prepare(fmt::format("INSERT OR FAIL INTO {} (string, id) VALUES (?, ?)",
                                             store.table("string")))) {
   for (const trace::Thread& each : trace.threads) {
-    const uint32_t pid = each.process->pid;
+    const uint32_t pid = this->pid(each);
     const trace::Thread*& known = threads_by_id_[{pid, each.tid}];
     if (known == nullptr || !each.name.empty()) known = &each;
     if (each.track.kind != trace::TrackKind::kThread)
       device_names_[{pid, each.track.device}] = each.name.substr(0, device_name_length(each));
   }
   for (const trace::Thread& each : trace.threads) {
-    if (!each.is_device() && trace.filter.keeps(each)) thread(each.process->pid, each.tid);
+    if (!each.is_device() && trace.filter.keeps(each)) thread(this->pid(each), each.tid);
   }
   add_processes();
+}
+
+std::string Catalog::place_of(const trace::Process& process) const {
+  if (!process.rank.is_known()) return "{}";
+  return fmt::format(R"({{"rank":{},"host":{},"pid":{}}})", process.rank.number,
+                     json_string(trace_.streams[process.stream].host), process.pid);
 }
 
 // rocpd's readers find a process by its pid, so the images of one that calls exec share a row.
@@ -43,12 +50,13 @@ void Catalog::add_processes() {
   std::map<uint32_t, std::pair<const trace::Process*, const trace::Process*>>
       images;  // first and last
   for (const trace::Process& process : trace_.processes)
-    images.try_emplace(process.pid, &process, &process).first->second.second = &process;
-  Inserter processes(store_, "info_process", R"(id, nid, pid, init, start, fini, "end", command)");
+    images.try_emplace(ids_.pid(process), &process, &process).first->second.second = &process;
+  Inserter processes(store_, "info_process",
+                     R"(id, nid, pid, init, start, fini, "end", command, extdata)");
   for (const auto& [pid, both] : images) {
     const auto& [first, last] = both;
     processes.add(pid, kNode, pid, first->start_ns, first->start_ns, last->end_ns, last->end_ns,
-                  shell_command(last->command));
+                  shell_command(last->command), place_of(*last));
     agent(pid, kHost);
   }
   processes.flush();
@@ -102,7 +110,7 @@ int64_t Catalog::agent(uint32_t pid, int64_t device) {
 }
 
 int64_t Catalog::queue(const trace::Thread& track) {
-  const uint32_t pid = track.process->pid;
+  const uint32_t pid = this->pid(track);
   return queue_ids_({pid, track.track.device, static_cast<int64_t>(track.track.queue)},
                     [&](int64_t id) {
                       const std::string name = track.name.substr(0, track.name.rfind(" (lane "));
@@ -113,7 +121,7 @@ int64_t Catalog::queue(const trace::Thread& track) {
 
 // A trace does not say which code object a kernel is from, so each device has one for all.
 int64_t Catalog::kernel(const trace::Thread& track, const trace::Label& label, uint64_t kernel_id) {
-  const uint32_t pid = track.process->pid;
+  const uint32_t pid = this->pid(track);
   const int64_t device = agent(pid, track.track.device);
   return kernel_ids_(
       {device, string(label.name), static_cast<int64_t>(kernel_id)}, [&](int64_t id) {
@@ -129,15 +137,14 @@ int64_t Catalog::kernel(const trace::Thread& track, const trace::Label& label, u
 }
 
 int64_t Catalog::track(const trace::Thread& on, const std::string& name) {
-  const int64_t thread_id = thread(on.process->pid, on.tid);
+  const int64_t thread_id = thread(this->pid(on), on.tid);
   const int64_t name_id = string(name);
-  return track_ids_({thread_id, name_id, 0}, [&](int64_t id) {
-    tracks_.add(id, kNode, on.process->pid, thread_id, name_id);
-  });
+  return track_ids_({thread_id, name_id, 0},
+                    [&](int64_t id) { tracks_.add(id, kNode, this->pid(on), thread_id, name_id); });
 }
 
 int64_t Catalog::counter(const trace::Thread& on, const trace::Label& label) {
-  const uint32_t pid = on.process->pid;
+  const uint32_t pid = this->pid(on);
   const int64_t owner = agent(pid, on.is_device() ? on.track.device : kHost);
   const std::string& domain = label.operation->domain;
   const std::string symbol =

@@ -8,6 +8,7 @@
 
 #include "export/rocpd/schema.h"
 #include "export/rocpd/store.h"
+#include "export/viewer_ids.h"
 #include "trace/label.h"
 #include "trace/trace.h"
 
@@ -19,6 +20,10 @@ inline constexpr int kNode = 1;  // the id of the only one
 class Catalog {
  public:
   Catalog(Store& store, const trace::Trace& trace);
+
+  [[nodiscard]] uint32_t pid(const trace::Thread& thread) const {
+    return ids_.pid(*thread.process);
+  }
 
   int64_t string(const std::string& text);
   int64_t thread(uint32_t pid, uint32_t tid);
@@ -55,9 +60,11 @@ class Catalog {
   };
 
   void add_processes();
+  [[nodiscard]] std::string place_of(const trace::Process& process) const;
 
   Store& store_;
   const trace::Trace& trace_;
+  ViewerIds ids_;
   std::map<std::pair<uint32_t, uint32_t>, const trace::Thread*> threads_by_id_;
   std::map<std::pair<uint32_t, int64_t>, std::string> device_names_;
   std::unordered_map<std::string, int64_t> strings_;

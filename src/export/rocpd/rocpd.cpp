@@ -116,7 +116,7 @@ class EventWriter {
       sort.place = catalog_.track(thread, label.name);
       if (sort.home == Home::kCounter) sort.detail = catalog_.counter(thread, label);
     } else {
-      sort.place = catalog_.thread(thread.process->pid, thread.tid);
+      sort.place = catalog_.thread(catalog_.pid(thread), thread.tid);
     }
     return sorts_.emplace_back(std::move(sort));
   }
@@ -130,7 +130,7 @@ class EventWriter {
     const std::string_view extdata = ending.unfinished ? R"({"unfinished":true})" : "{}";
     switch (sort.home) {
       case Home::kRegion:
-        regions_.add(thread.process->pid, sort.place, event.start_ns, ending.ns, sort.name,
+        regions_.add(catalog_.pid(thread), sort.place, event.start_ns, ending.ns, sort.name,
                      last_event_, extdata);
         return add_args(event, ending.unfinished);
       case Home::kSample:
@@ -157,14 +157,14 @@ class EventWriter {
   }
 
   int64_t launcher_of(const Thread& track, const Event& work) {
-    return catalog_.thread(track.process->pid,
+    return catalog_.thread(catalog_.pid(track),
                            static_cast<uint32_t>(arg_named(work, "thread", track.tid)));
   }
 
   void add_kernel(const Thread& track, const Event& event, uint64_t end_ns, const Sort& sort,
                   std::string_view extdata) {
     const auto arg = [&event](std::string_view name) { return arg_named(event, name); };
-    const uint32_t pid = track.process->pid;
+    const uint32_t pid = catalog_.pid(track);
     kernels_.add(pid, launcher_of(track, event), catalog_.agent(pid, track.track.device),
                  catalog_.kernel(track, *event.label, static_cast<uint64_t>(arg("kernel_id"))),
                  arg("dispatch_id"), sort.place, sort.place, event.start_ns, end_ns,
@@ -175,7 +175,7 @@ class EventWriter {
 
   void add_copy(const Thread& track, const Event& event, uint64_t end_ns, const Sort& sort,
                 std::string_view extdata) {
-    const uint32_t pid = track.process->pid;
+    const uint32_t pid = catalog_.pid(track);
     copies_.add(pid, launcher_of(track, event), event.start_ns, end_ns, sort.name,
                 catalog_.agent(pid, arg_named(event, "destination_device", kHost)),
                 catalog_.agent(pid, arg_named(event, "source_device", kHost)),
@@ -186,7 +186,7 @@ class EventWriter {
   void add_allocation(const Thread& thread, const Event& event, uint64_t end_ns, const Sort& sort,
                       std::string_view extdata) {
     const std::string& name = event.label->name;
-    const uint32_t pid = thread.process->pid;
+    const uint32_t pid = catalog_.pid(thread);
     allocations_.add(pid, sort.place, catalog_.agent(pid, arg_named(event, "device", kHost)),
                      name.starts_with("free") ? "FREE" : "ALLOC",
                      name.ends_with("scratch") ? "SCRATCH" : "REAL", event.start_ns, end_ns,
