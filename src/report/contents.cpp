@@ -26,6 +26,7 @@ Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
   std::vector<trace::Pass> passes = {timeline_pass(trace, options, contents.timeline),
                                      flame_pass(kMostFrames, contents.flame),
                                      analysis::summary_pass(trace, {}, contents.summary)};
+  if (trace.ranks != 0) passes.push_back(traffic_pass(trace, contents.traffic));
   if (analysis::can_share_reading(trace.filter)) {
     std::ranges::move(analysis::diagnosis_passes(trace, {}, contents.diagnosis),
                       std::back_inserter(passes));

@@ -5,6 +5,7 @@
 #include "analysis/summary.h"
 #include "report/flame.h"
 #include "report/timeline.h"
+#include "report/traffic.h"
 
 namespace furrow::report {
 
@@ -13,6 +14,7 @@ struct Contents {
   analysis::Diagnosis diagnosis;
   Timeline timeline;
   Flame flame;
+  Traffic traffic;
 };
 
 Contents read_contents(trace::Trace& trace, const TimelineOptions& options,

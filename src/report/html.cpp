@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "export/formats.h"
 #include "export/phrases.h"
+#include "export/viewer_ids.h"
 #include "report/box_writer.h"
 #include "report/page.h"
 
@@ -57,16 +58,19 @@ std::vector<std::string> notices_json(const trace::Trace& trace, const Timeline&
   return list;
 }
 
-std::vector<std::string> threads_json(const Timeline& timeline) {
+std::vector<std::string> threads_json(const trace::Trace& trace, const Timeline& timeline) {
+  const exporting::ViewerIds ids(trace);
   std::vector<std::string> list;
   for (const trace::Thread* thread : timeline.threads) {
     const RowCounts rows(timeline, *thread);
-    list.push_back(
-        fmt::format(R"({{"pid":{},"tid":{},"name":{},"process":{},"depth_rows":{},"span_rows":{},)"
-                    R"("mark_rows":{}{}}})",
-                    thread->process->pid, thread->tid, short_json(thread->name, kLettersOfThread),
-                    short_json(thread->process->name(), kLettersOfThread), rows.depths, rows.lanes,
-                    rows.marks, thread->is_device() ? R"(,"on_device":true)" : ""));
+    const Rank rank = thread->process->rank;
+    list.push_back(fmt::format(
+        R"({{"pid":{},"tid":{},"name":{},"process":{},"process_id":{},"depth_rows":{},)"
+        R"("span_rows":{},"mark_rows":{}{}{}}})",
+        thread->process->pid, thread->tid, short_json(thread->name, kLettersOfThread),
+        short_json(thread->process->name(), kLettersOfThread), ids.pid(*thread->process),
+        rows.depths, rows.lanes, rows.marks, thread->is_device() ? R"(,"on_device":true)" : "",
+        rank.is_known() ? fmt::format(R"(,"rank":{})", rank.number) : ""));
   }
   return list;
 }
@@ -86,12 +90,13 @@ std::string overview_json(const trace::Trace& trace, const Contents& contents, c
                           Delivery delivery) {
   return safe_in_html(fmt::format(
       R"({{"version":"{}","served":{},"run":{},"notices":[{}],"diagnosis":{},"threads":[{}],)"
-      R"("names":[{}],"all_names":{},"flame":[{}],"undrawn":{}}})",
+      R"("names":[{}],"all_names":{},"flame":[{}],"undrawn":{},"traffic":{}}})",
       FURROW_VERSION_STRING, delivery == Delivery::kServed, run_json(trace, contents.summary),
       fmt::join(notices_json(trace, contents.timeline), ","),
       exporting::diagnosis_json(trace, contents.diagnosis),
-      fmt::join(threads_json(contents.timeline), ","), names.json(), names.names_of_ranges(),
-      fmt::join(frames_json(contents.flame, names), ","), contents.timeline.undrawn));
+      fmt::join(threads_json(trace, contents.timeline), ","), names.json(), names.names_of_ranges(),
+      fmt::join(frames_json(contents.flame, names), ","), contents.timeline.undrawn,
+      traffic_json(trace, contents.traffic)));
 }
 
 std::string boxes_within(size_t most_bytes, const trace::Trace& trace, const Timeline& timeline,

@@ -155,7 +155,8 @@ class TimelineBuilder {
     });
     std::ranges::sort(timeline_.threads, {}, [](const Thread* thread) {
       const trace::Process& process = *thread->process;
-      return std::tuple(process.index, thread->tid != process.pid, thread->tid, thread->index);
+      return std::tuple(process.rank.number, process.index, thread->tid != process.pid, thread->tid,
+                        thread->index);
     });
   }
 

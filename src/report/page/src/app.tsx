@@ -7,11 +7,13 @@ import { Flame, flameKeys } from "./sections/flame";
 import { Header } from "./sections/header";
 import { Help, helpIsOpen, openHelp } from "./sections/help";
 import { Ranges } from "./sections/ranges";
+import { hasRanks, Ranks } from "./sections/ranks";
 import { hasSteps, stepKeys, Steps } from "./sections/steps";
 import { laneKeys, timelineKeys } from "./timeline/bindings";
 import { followView } from "./timeline/detail";
 import { dismiss } from "./timeline/state";
 import { Timeline } from "./timeline/timeline";
+import { cellKeys } from "./widgets/cell_grid";
 import { type Binding, dispatch } from "./widgets/keys";
 import { dark, toggleTheme } from "./widgets/theme";
 import { Tooltip } from "./widgets/tooltip";
@@ -29,6 +31,7 @@ const SECTIONS = [
   { id: "findings", title: "Findings", Body: Answers, present: true },
   { id: "regions", title: "Regions", Body: Regions, present: diagnosis.regions.length > 0 },
   { id: "devices", title: "Devices", Body: Devices, present: diagnosis.devices.length > 0 },
+  { id: "ranks", title: "Ranks", Body: Ranks, present: hasRanks },
   { id: "timeline", title: "Timeline", Body: Timeline, present: true },
   { id: "steps", title: "Steps", Body: Steps, present: hasSteps },
   { id: "flame", title: "Flame graph", Body: Flame, present: overview.flame.length > 0 },
@@ -58,6 +61,7 @@ const KEY_GROUPS = {
   Page: pageKeys,
   Timeline: timelineKeys,
   "With the focus on the timeline": laneKeys,
+  ...(hasRanks && { "On the ranks": cellKeys() }),
   "On the steps": stepKeys,
   "On the flame graph": flameKeys,
 };

@@ -17,6 +17,17 @@ export interface Overview {
   flame: Frame[];
   /** Ranges that are nested too deep, or overlap too many others, to have a row. */
   undrawn: number;
+  /** Null unless the trace has ranks that call MPI. */
+  traffic: Traffic | null;
+}
+
+/** Neighbouring ranks share a band where there are too many to draw. */
+export interface Traffic {
+  ranks: number;
+  ranks_per_band: number;
+  sent: [from: number, to: number, messages: number, bytes: number][];
+  /** For each band in turn, thousandths of equal periods of the run; -1 where none was recorded. */
+  in_mpi: number[];
 }
 
 export interface Run {
@@ -45,6 +56,9 @@ export interface Thread {
   tid: number;
   name: string;
   process: string;
+  /** Unlike `pid`, it differs from those of other nodes. */
+  process_id: number;
+  rank?: number;
   /** It is a track of a device, and its `tid` is made up. */
   on_device?: true;
   /** Rows from 0 are the depths of nesting. Then come those of start/stop ranges, then of marks. */

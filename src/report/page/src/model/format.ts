@@ -28,6 +28,14 @@ export function percent(fraction: number): string {
   return `${value.toFixed(value > 0 && value < 9.95 ? 1 : 0)}%`;
 }
 
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+
+export function bytes(amount: number): string {
+  const unit = clamp(Math.floor(Math.log2(amount) / 10), 0, BYTE_UNITS.length - 1);
+  const value = amount / 1024 ** unit;
+  return `${value.toFixed(unit === 0 || value >= 99.95 ? 0 : 1)} ${BYTE_UNITS[unit]}`;
+}
+
 export const count = (amount: number): string => grouped.format(amount);
 
 export function counted(amount: number, singular: string): string {

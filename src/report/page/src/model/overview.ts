@@ -6,8 +6,10 @@ export const embedded = (id: string): string => document.getElementById(id)?.tex
 export const overview = parsePrintable(embedded("overview")) as Overview;
 export const { run, diagnosis, threads } = overview;
 
-export function threadOf(id: { pid: number; tid: number }): number | undefined {
-  const index = threads.findIndex(({ pid, tid }) => pid === id.pid && tid === id.tid);
+export function threadOf(id: { pid: number; tid: number; rank?: number }): number | undefined {
+  const index = threads.findIndex(
+    ({ pid, tid, rank }) => pid === id.pid && tid === id.tid && rank === (id.rank ?? rank),
+  );
   return index < 0 ? undefined : index;
 }
 

@@ -22,7 +22,7 @@ export interface Lane {
   folded: boolean;
 }
 
-export const processes = group(threads.keys(), (thread) => threads[thread].pid);
+export const processes = group(threads.keys(), (thread) => threads[thread].process_id);
 
 const foldedThreads = signal(
   new Set(threads.length > MOST_UNFOLDED_AT_FIRST ? threads.keys() : []),
@@ -40,8 +40,8 @@ export const lanes = computed(() => {
     all.push({ ...lane, top });
     top += lane.height;
   };
-  for (const [pid, members] of processes) {
-    const hidden = foldedProcesses.value.has(pid);
+  for (const [id, members] of processes) {
+    const hidden = foldedProcesses.value.has(id);
     add({ isHeading: true, thread: members[0], height: HEADING_HEIGHT, folded: hidden });
     for (const thread of hidden ? [] : members) {
       const folded = foldedThreads.value.has(thread);
@@ -95,7 +95,7 @@ export function toggleThread(thread: number): void {
 }
 
 export function toggleProcess(thread: number): void {
-  foldedProcesses.value = toggled(foldedProcesses.value, threads[thread].pid);
+  foldedProcesses.value = toggled(foldedProcesses.value, threads[thread].process_id);
 }
 
 export const anyFolded = computed(() => foldedThreads.value.size + foldedProcesses.value.size > 0);
@@ -107,7 +107,7 @@ export function toggleAll(): void {
 
 /** Unfolds a thread, and scrolls to it or to one of its rows. */
 export function reveal(thread: number, row?: number): void {
-  if (foldedProcesses.value.has(threads[thread].pid)) toggleProcess(thread);
+  if (foldedProcesses.value.has(threads[thread].process_id)) toggleProcess(thread);
   if (foldedThreads.value.has(thread)) toggleThread(thread);
   const lane = laneOf(thread);
   if (!lane) return;

@@ -21,10 +21,11 @@ function deviceLast(track: string): string {
 }
 
 function LaneLabel({ lane }: { lane: Lane }) {
-  const { pid, tid, name, process, on_device } = threads[lane.thread];
+  const { pid, tid, name, process, process_id, rank, on_device } = threads[lane.thread];
   const isTrack = on_device && !lane.isHeading;
-  const [text, id] = lane.isHeading ? [process || "process", pid] : [name || "thread", tid];
-  const size = counted(processes.get(pid)?.length ?? 0, "thread");
+  const heading = `${rank === undefined ? "" : `rank ${rank}: `}${process || "process"}`;
+  const [text, id] = lane.isHeading ? [heading, pid] : [name || "thread", tid];
+  const size = counted(processes.get(process_id)?.length ?? 0, "thread");
   const pointedAt = !lane.isHeading && highlight.value?.moment?.thread === lane.thread;
   return (
     <button

@@ -1,0 +1,165 @@
+#include "report/traffic.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "model/domains.h"
+#include "trace/mpi_marks.h"
+
+namespace furrow::report {
+namespace {
+
+using trace::MpiMark;
+
+// Cuts the time that is read into equal periods.
+class PeriodGrid {
+ public:
+  explicit PeriodGrid(trace::Window whole)
+      : whole_(whole),
+        periods_per_ns_(Traffic::kPeriods /
+                        static_cast<double>(std::max<uint64_t>(whole.length(), 1))) {}
+
+  void add(std::span<Traffic::Period> periods, uint64_t Traffic::Period::* sum, uint64_t from_ns,
+           uint64_t to_ns) const {
+    from_ns = whole_.clamp(from_ns) - whole_.from_ns;
+    to_ns = whole_.clamp(to_ns) - whole_.from_ns;
+    auto at = static_cast<size_t>(static_cast<double>(from_ns) * periods_per_ns_);
+    for (at = std::min(at, Traffic::kPeriods - 1); from_ns < to_ns; ++at) {
+      const uint64_t end_ns =
+          std::clamp(whole_.length() * (at + 1) / Traffic::kPeriods, from_ns, to_ns);
+      periods[at].*sum += end_ns - from_ns;
+      from_ns = end_ns;
+    }
+  }
+
+ private:
+  trace::Window whole_;
+  double periods_per_ns_;
+};
+
+class TrafficShare {
+ public:
+  TrafficShare(const trace::Trace& trace, const trace::Share& share, uint32_t ranks_per_band)
+      : process(*share.process),
+        grid_(trace.period()),
+        ranks_(trace.ranks),
+        ranks_per_band_(ranks_per_band) {}
+
+  void next_chunk(const trace::Thread& /*thread*/) { marks_.clear(); }
+
+  // A range's memo is not null inside a call, so that a call within another is not counted twice.
+  void begin(const trace::Thread& /*thread*/, trace::Range& range, const trace::Range* parent) {
+    if (parent != nullptr && parent->memo != nullptr) {
+      range.memo = &grid_;
+    } else {
+      range.memo = range.label->operation->domain == name_of(Domain::kMpi) ? this : nullptr;
+    }
+  }
+
+  void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
+           size_t /*depth*/) {
+    if (range.memo != static_cast<void*>(this)) return;
+    uses_mpi = true;
+    grid_.add(periods, &Traffic::Period::in_mpi_ns, range.start_ns, ending.ns);
+  }
+
+  void mark(const trace::Thread& /*thread*/, const trace::Event& mark) {
+    if (mark.label->memo == nullptr) mark.label->memo = &marks_.emplace_back(*mark.label);
+    const MpiMark& sort = *static_cast<const MpiMark*>(mark.label->memo);
+    const uint64_t peer = sort.get(MpiMark::Arg::kPeer, mark.args);
+    if (peer >= ranks_) return;
+    const bool is_outward =
+        sort.kind() == MpiMark::Kind::kSend || sort.kind() == MpiMark::Kind::kPut;
+    if (!is_outward && sort.kind() != MpiMark::Kind::kGet) return;
+    Traffic::Sent& cell = (is_outward ? sent : fetched)[peer / ranks_per_band_];
+    ++cell.messages;
+    cell.bytes += sort.get(MpiMark::Arg::kBytes, mark.args);
+  }
+
+  void suspend(const trace::Thread& /*thread*/, const trace::Range& /*range*/) {}
+  void span(const trace::Thread& /*thread*/, const trace::Event& /*span*/,
+            trace::Ending /*ending*/) {}
+  void counter(const trace::Thread& /*thread*/, const trace::Event& /*sample*/) {}
+
+  const trace::Process& process;
+  bool uses_mpi = false;
+  std::array<Traffic::Period, Traffic::kPeriods> periods{};
+  std::array<Traffic::Sent, Traffic::kMostBands> sent{};
+  std::array<Traffic::Sent, Traffic::kMostBands> fetched{};
+
+ private:
+  PeriodGrid grid_;
+  uint32_t ranks_;
+  uint32_t ranks_per_band_;
+  std::deque<MpiMark> marks_;
+};
+
+void add_to(Traffic::Sent& sum, const Traffic::Sent& more) {
+  sum.messages += more.messages;
+  sum.bytes += more.bytes;
+}
+
+}  // namespace
+
+trace::Pass traffic_pass(const trace::Trace& trace, Traffic& result) {
+  const auto rounded_up = [](size_t count, size_t unit) { return (count + unit - 1) / unit; };
+  const size_t ranks = std::max(trace.ranks, 1U);
+  result.ranks_per_band = static_cast<uint32_t>(rounded_up(ranks, Traffic::kMostBands));
+  result.bands = rounded_up(ranks, result.ranks_per_band);
+  result.sent.resize(result.bands * result.bands);
+  result.periods.resize(result.bands * Traffic::kPeriods);
+
+  const auto counted = std::make_shared<std::set<const trace::Process*>>();
+  const auto merge = [&trace, &result, counted](TrafficShare& share) {
+    const trace::Process& process = share.process;
+    if (!process.rank.is_known()) return;
+    const size_t band = process.rank.number / result.ranks_per_band;
+    const auto periods =
+        std::span(result.periods).subspan(band * Traffic::kPeriods, Traffic::kPeriods);
+    for (size_t at = 0; at < periods.size(); ++at)
+      periods[at].in_mpi_ns += share.periods[at].in_mpi_ns;
+    if (share.uses_mpi && counted->insert(&process).second)
+      PeriodGrid(trace.period())
+          .add(periods, &Traffic::Period::alive_ns, process.start_ns, process.end_ns);
+    for (size_t other = 0; other < result.bands; ++other) {
+      add_to(result.sent[band * result.bands + other], share.sent[other]);
+      add_to(result.sent[other * result.bands + band], share.fetched[other]);
+    }
+  };
+  trace::Pass pass = trace::make_pass<TrafficShare>(
+      [&trace, per_band = result.ranks_per_band](const trace::Share& share) {
+        return TrafficShare(trace, share, per_band);
+      },
+      merge,
+      [&result, counted] {
+        if (counted->empty()) result = {};
+      });
+  pass.wants = [](const trace::Thread& thread) { return !thread.is_device(); };
+  return pass;
+}
+
+std::string traffic_json(const trace::Trace& trace, const Traffic& traffic) {
+  if (traffic.bands == 0) return "null";
+  std::vector<std::string> sent;
+  for (size_t at = 0; at < traffic.sent.size(); ++at) {
+    const auto [messages, bytes] = traffic.sent[at];
+    if (messages != 0)
+      sent.push_back(
+          fmt::format("[{},{},{},{}]", at / traffic.bands, at % traffic.bands, messages, bytes));
+  }
+  std::vector<long> in_mpi;
+  in_mpi.reserve(traffic.periods.size());
+  for (const auto& [in_mpi_ns, alive_ns] : traffic.periods) {
+    // Several threads of a rank can be inside at once.
+    in_mpi.push_back(alive_ns == 0
+                         ? -1
+                         : std::lround(1000.0 * static_cast<double>(std::min(in_mpi_ns, alive_ns)) /
+                                       static_cast<double>(alive_ns)));
+  }
+  return fmt::format(R"({{"ranks":{},"ranks_per_band":{},"sent":[{}],"in_mpi":[{}]}})", trace.ranks,
+                     traffic.ranks_per_band, fmt::join(sent, ","), fmt::join(in_mpi, ","));
+}
+
+}  // namespace furrow::report
