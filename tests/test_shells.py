@@ -20,7 +20,7 @@ COMPLETIONS = {
     "furrow export t --to=perf": "furrow export t --to=perfetto",
     "furrow export t -o some": "furrow export t -o some.trace",
     "furrow export t --from some": "furrow export t --from some",
-    "furrow record --trace roctx,open": "furrow record --trace roctx,openmp",
+    "furrow record --trace roctx,openm": "furrow record --trace roctx,openmp",
     "furrow record --force -- sha512s": "furrow record --force -- sha512sum",
     "furrow record -- cat some": "furrow record -- cat some.trace",
     "furrow completion fi": "furrow completion fish",

@@ -92,7 +92,8 @@ void announce_unload(CodeObject& object) {
     recorder()->mark(kUnloadMark, code.object.uri, &code.object.code_object_id);
   }
   tell(object.event, code.object);
-  for (size_t at = 0; at < code.kernels.size(); ++at) tell(object.kernel_events[at], code.kernels[at]);
+  for (size_t at = 0; at < code.kernels.size(); ++at)
+    tell(object.kernel_events[at], code.kernels[at]);
 }
 
 hsa::Status freeze_executable(hsa::Handle executable, const char* options) {
@@ -119,7 +120,8 @@ hsa::Status destroy_executable(hsa::Handle executable) {
   for (auto next = objects.loaded.begin(); next != objects.loaded.end();) {
     const auto object = next++;
     if (object->executable != executable) continue;
-    for (const KernelSymbol& kernel : object->code.kernels) objects.kernels.erase(kernel.kernel_object);
+    for (const KernelSymbol& kernel : object->code.kernels)
+      objects.kernels.erase(kernel.kernel_object);
     leaving.splice(leaving.end(), objects.loaded, object);
   }
   lock.unlock();
@@ -130,7 +132,8 @@ hsa::Status destroy_executable(hsa::Handle executable) {
 }  // namespace
 
 void watch_code_objects() {
-  if (!find_loader()) return admit_gap("code objects or kernels' names, as the runtime has no loader");
+  if (!find_loader())
+    return admit_gap("code objects or kernels' names, as the runtime has no loader");
   runtime.executable_freeze.replace_with(freeze_executable);
   runtime.executable_destroy.replace_with(destroy_executable);
 }

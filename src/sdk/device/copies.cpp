@@ -73,7 +73,8 @@ hsa::Status follow_copy(const Copy& copy, hsa::Handle signal, Start start) {
 
   Thread& thread = Thread::current();
   Work::Facts& facts = work->facts;
-  facts.sort = copy.from.is_gpu() || copy.to.is_gpu() ? Work::Sort::kTimedCopy : Work::Sort::kHostCopy;
+  facts.sort =
+      copy.from.is_gpu() || copy.to.is_gpu() ? Work::Sort::kTimedCopy : Work::Sort::kHostCopy;
   facts.awaited = signal;
   facts.program_times_copies = copies().program_times_them;
   announce_copy(thread, copy, *work);

@@ -26,7 +26,8 @@ void count_registers(KernelSymbol& kernel, const hsa::KernelDescriptor& descript
   const uint32_t vector_blocks = bits_at(descriptor.resources1, 0, 6) + 1;
   if (target == "gfx90a" || target.starts_with("gfx94") || target.starts_with("gfx95")) {
     kernel.arch_vgpr_count = (bits_at(descriptor.resources3, 0, 6) + 1) * 4;
-    kernel.accum_vgpr_count = vector_blocks * 8 - std::min(kernel.arch_vgpr_count, vector_blocks * 8);
+    kernel.accum_vgpr_count =
+        vector_blocks * 8 - std::min(kernel.arch_vgpr_count, vector_blocks * 8);
   } else {
     const bool is_wave32 = bits_at(descriptor.properties, 10, 1) != 0;
     kernel.arch_vgpr_count = vector_blocks * (is_wave32 ? 8 : 4);

@@ -24,7 +24,8 @@ class ProgramSignals {
     if (entry == known_.end() || entry->second.holds == 0) return;  // the runtime has shut down
     Known& known = entry->second;
     if (stamps != nullptr) {
-      if (stamps->device_ticks.end != 0) hsa::Signal::at(signal).device_ticks = stamps->device_ticks;
+      if (stamps->device_ticks.end != 0)
+        hsa::Signal::at(signal).device_ticks = stamps->device_ticks;
       if (stamps->copy_times) known.copy_times = stamps->copy_times;
       runtime.signal_subtract_screlease(signal, 1);
     }

@@ -8,10 +8,10 @@
 
 #include "every_call.h"
 
-#define KINDS(X)                                                                             \
-  X(HSA_CORE)                                                                                \
-  X(HSA_AMD_EXT) X(HSA_IMAGE_EXT) X(HSA_FINALIZE_EXT) X(HIP_RUNTIME) X(HIP_COMPILER) X(RCCL) \
-      X(ROCDECODE)
+#define KINDS(X) \
+  X(HSA_CORE)    \
+  X(HSA_AMD_EXT) \
+  X(HSA_IMAGE_EXT) X(HSA_FINALIZE_EXT) X(HIP_RUNTIME) X(HIP_COMPILER) X(RCCL) X(ROCDECODE)
 
 static int show_argument(rocprofiler_callback_tracing_kind_t kind, int32_t operation, uint32_t at,
                          const void* const address, int32_t stars, const char* type,

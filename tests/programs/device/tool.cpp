@@ -35,9 +35,9 @@ struct Line {
     return *this;
   }
   Line& add(const char* key, rocprofiler_dim3_t size) {
-    return add(key, (std::to_string(size.x) + "x" + std::to_string(size.y) + "x" +
-                     std::to_string(size.z))
-                        .c_str());
+    return add(
+        key, (std::to_string(size.x) + "x" + std::to_string(size.y) + "x" + std::to_string(size.z))
+                 .c_str());
   }
 };
 

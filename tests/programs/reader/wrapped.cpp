@@ -28,7 +28,8 @@ int main(int /*argc*/, char** argv) {
   std::cout << reader.read([&](const furrow_event& event) {
     seen += std::string(event.domain) == "roctx";
     return true;
-  }) << ' ' << seen << '\n';
+  }) << ' ' << seen
+            << '\n';
 
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
