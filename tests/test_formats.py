@@ -64,7 +64,7 @@ def read_chrome(path):
 
 
 def check_sqlite(path, expected):
-    """rocpd has names of its own for domains, and for allocations."""
+    """rocpd has names of its own for domains, copies and allocations."""
     database = sqlite3.connect(path)
     found = []
     for view, name in {
@@ -76,7 +76,9 @@ def check_sqlite(path, expected):
         found += database.execute(f"SELECT {name}, end - start FROM {view}")
     wanted = {}
     for (domain, name), sums in expected.items():
-        key = None if domain == "alloc" else name
+        key = {"alloc": None, "copy": "MEMORY_COPY_" + name.upper().replace(" ", "_")}.get(
+            domain, name
+        )
         wanted[key] = tuple(map(sum, zip(wanted.get(key, (0, 0)), sums, strict=True)))
     assert add_up(found) == wanted
 

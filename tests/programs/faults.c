@@ -47,7 +47,7 @@ static void fine(void) {
     imbalance();
     return;
   }
-  for (int round = 0; round < 500; ++round) {
+  for (int round = 0; round < 1500; ++round) {
 #pragma omp parallel num_threads(kThreads)
     worked[omp_get_thread_num()] += 1e-9;
   }
@@ -64,6 +64,7 @@ int main(int argc, char** argv) {
     nanosleep(&time, NULL);
     step = imbalance;
   }
+  if (omp_get_max_threads() < 1) return 1; /* the runtime's start is no part of the fault */
   const double start = omp_get_wtime();
   for (int count = 0; count < kSteps; ++count) {
     roctxRangePush("step");
