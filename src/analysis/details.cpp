@@ -3,8 +3,21 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
+
+#include "trace/format.h"
 
 namespace furrow::analysis {
+namespace {
+
+template <typename Plain>
+Plain read_plain(trace::PayloadReader& in) {
+  Plain value{};
+  std::memcpy(&value, in.raw(sizeof value).data(), sizeof value);
+  return value;
+}
+
+}  // namespace
 
 Details::Tag& Details::add_tag(const std::string& key, const std::string& value) {
   const auto known = std::ranges::find(tags_, key, &Tag::key);
@@ -15,9 +28,9 @@ Details::Tag& Details::add_tag(const std::string& key, const std::string& value)
   return tag;
 }
 
-void Details::add_tags(const trace::Label& label) {
+void Details::add_tags(const trace::Label& label, std::string_view but) {
   for (const auto& [key, value] : label.tags) {
-    if (key != kScopeTag) add_tag(key, value);
+    if (key != kScopeTag && key != but) add_tag(key, value);
   }
 }
 
@@ -50,7 +63,39 @@ void Details::merge(const Details& later) {
     for (const std::string& value : tag.values)
       add_tag(tag.key, value).has_more |= tag.has_more && &value == &tag.values.back();
   }
-  if (later.values_.count != 0) add_values(later.values_);
+  if (later.values_.count == 0) return;
+  if (values_.count == 0) {
+    values_ = later.values_;
+    merged_ = later.merged_;
+    return;
+  }
+  if (merged_.parts().empty()) merged_.add(values_.sum);
+  if (later.merged_.parts().empty()) merged_.add(later.values_.sum);
+  for (const long double part : later.merged_.parts()) merged_.add(part);
+  add_values(later.values_);
+  values_.sum = merged_.rounded();
+}
+
+void Details::pack(trace::PayloadWriter& out) const {
+  out.number(tags_.size());
+  for (const Tag& tag : tags_) out.text(tag.key).texts(tag.values).number(tag.has_more ? 1 : 0);
+  out.raw(trace::bytes_of(values_));
+  out.number(merged_.parts().size());
+  for (const long double& part : merged_.parts()) out.raw(trace::bytes_of(part));
+}
+
+Details Details::unpack(trace::PayloadReader& in) {
+  Details read;
+  read.tags_.resize(in.count());
+  for (Tag& tag : read.tags_) {
+    tag.key = in.text();
+    tag.values.resize(in.count());
+    for (std::string& value : tag.values) value = in.text();
+    tag.has_more = in.number() != 0;
+  }
+  read.values_ = read_plain<Values>(in);
+  for (size_t left = in.number(); left > 0; --left) read.merged_.add(read_plain<long double>(in));
+  return read;
 }
 
 }  // namespace furrow::analysis

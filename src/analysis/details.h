@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/exact_sum.h"
 #include "trace/label.h"
+#include "trace/payload.h"
 
 namespace furrow::analysis {
 
@@ -31,9 +33,13 @@ class Details {
     [[nodiscard]] long double mean() const { return sum / static_cast<long double>(count); }
   };
 
-  void add_tags(const trace::Label& label);
+  void add_tags(const trace::Label& label, std::string_view but = "");
   void add_value(const trace::Event& event);
+  // No value may be added afterwards.
   void merge(const Details& later);
+
+  void pack(trace::PayloadWriter& out) const;
+  static Details unpack(trace::PayloadReader& in);
 
   [[nodiscard]] const std::vector<Tag>& tags() const { return tags_; }  // but for the scope
   [[nodiscard]] const Values& values() const { return values_; }
@@ -44,6 +50,7 @@ class Details {
 
   std::vector<Tag> tags_;
   Values values_;
+  ExactSum merged_;  // the sums of what was merged, if anything, so that their order cannot tell
 };
 
 }  // namespace furrow::analysis

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace furrow::analysis {
@@ -53,6 +54,34 @@ void Durations::merge(const Durations& other) {
   fold_recent();  // which widens the buckets to the new extremes
   size_t at = other.buckets_->first - buckets_->first;
   for (const uint64_t count : other.buckets_->counts) buckets_->counts[at++] += count;
+}
+
+uint64_t Durations::total_so_far() const {
+  return std::accumulate(recent_.begin(), recent_.end(), total_);
+}
+
+void Durations::pack(trace::PayloadWriter& out) const {
+  out.number(buckets_ ? buckets_->counts.size() : 0);
+  if (buckets_) {
+    out.number(count_).number(total_).number(min_).number(max_);
+    for (const uint64_t count : buckets_->counts) out.number(count);
+  }
+  out.number(is_single() ? 1 : recent_.size());
+  if (is_single()) out.number(total_);
+  for (const uint64_t ns : recent_) out.number(ns);
+}
+
+Durations Durations::unpack(trace::PayloadReader& in) {
+  Durations read;
+  if (const size_t buckets = in.count(); buckets != 0) {
+    for (uint64_t* field : {&read.count_, &read.total_, &read.min_, &read.max_})
+      *field = in.number();
+    read.buckets_ =
+        std::make_unique<Buckets>(Buckets{bucket_of(read.min_), std::vector<uint64_t>(buckets)});
+    for (uint64_t& count : read.buckets_->counts) count = in.number();
+  }
+  for (size_t left = in.number(); left > 0; --left) read.add(in.number());
+  return read;
 }
 
 void Durations::settle() {

@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "trace/payload.h"
+
 namespace furrow::analysis {
 
 // A set of durations: exact count, sum and extremes, and percentiles within 0.8%.
@@ -22,8 +24,11 @@ class Durations {
     }
   }
 
-  // Neither may be settled.
+  // These are for before `settle`.
   void merge(const Durations& other);
+  [[nodiscard]] uint64_t total_so_far() const;
+  void pack(trace::PayloadWriter& out) const;
+  static Durations unpack(trace::PayloadReader& in);
 
   // Call after the last `add`, and before any of the rest.
   void settle();

@@ -1,12 +1,11 @@
 #include "analysis/summary.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 
-#include "analysis/summary_nodes.h"
+#include "analysis/summary_tally.h"
+#include "cluster/shared_trace.h"
 
 namespace furrow::analysis {
 namespace {
@@ -16,18 +15,6 @@ using trace::Event;
 using trace::Label;
 using trace::Range;
 using trace::Thread;
-
-struct Roots {
-  const Thread* thread = nullptr;
-  Node ranges{};
-  Node marks = Node::root_of_instants();
-  Node counters = Node::root_of_instants();
-};
-
-Details& details_of(Row& row) {
-  if (!row.details) row.details = std::make_unique<Details>();
-  return *row.details;
-}
 
 // The children of each node: heaviest first, and the same on every run.
 class Ranking {
@@ -87,10 +74,8 @@ class Ranking {
 
 class Summarizer {
  public:
-  Summarizer(const SummaryOptions& options, uint64_t from_ns)
-      : tree_(options.tree), from_ns_(from_ns) {
-    summary_.options = options;
-  }
+  Summarizer(const SummaryOptions& options, const trace::Share& share)
+      : tree_(options.tree), by_(options.by), from_ns_(share.window.from_ns), share_(share) {}
 
   void next_chunk(const Thread& thread) {
     thread_ = &thread;
@@ -125,71 +110,23 @@ class Summarizer {
     node_for(roots_->counters, event).durations.add(0);
   }
 
-  void merge(Summarizer& later) {
-    if (groups_.empty()) {
-      *this = std::move(later);
-      return;
-    }
-    for (auto& [key, theirs] : later.groups_) {
-      Roots& ours = groups_[key];
-      ours.thread = theirs.thread;
-      for (const auto root : {&Roots::ranges, &Roots::marks, &Roots::counters}) {
-        (theirs.*root).merged = &(ours.*root);
-      }
-    }
-    later.nodes_->stop_adding();
-    for (Node& theirs : later.nodes_->all()) {  // parents come first
-      Node& ours = nodes_->child_of(*theirs.parent->merged, nodes_->adopt(*theirs.name));
-      theirs.merged = &ours;
-      ours.durations.merge(theirs.durations);
-      ours.self_ns += theirs.self_ns;
-      ours.unfinished += theirs.unfinished;
-      if (theirs.details) details_of(ours).merge(*theirs.details);
-    }
-    summary_.unfinished_count += later.summary_.unfinished_count;
-    for (const auto& [thread, name, ns] : later.summary_.unfinished) {
-      list_unfinished({thread, &nodes_->adopt(*name), ns});
-    }
-  }
-
-  Summary finish() && {
-    nodes_->stop_adding();
-    for (Node& node : nodes_->all()) node.durations.settle();
-    const Ranking ranking(nodes_->all(), tree_);
-    for (const auto& [key, roots] : groups_) {
-      std::vector<const Row*> ranges = ranking.rows_below(roots.ranges);
-      uint64_t self_ns = 0;
-      for (const Row* row : ranges) self_ns += row->self_ns;
-      Group group{roots.thread, table_of(std::move(ranges), summary_.range_count),
-                  table_of(ranking.rows_below(roots.marks), summary_.mark_count),
-                  table_of(ranking.rows_below(roots.counters), summary_.counter_value_count),
-                  self_ns};
-      if (group.ranges.all_rows + group.marks.all_rows + group.counters.all_rows != 0) {
-        summary_.groups.push_back(std::move(group));
-      }
-    }
-    summary_.storage = std::move(nodes_);
-    return std::move(summary_);
-  }
+  Tally take_tally() { return std::move(tally_); }
+  [[nodiscard]] const trace::Share& share() const { return share_; }
 
  private:
-  using GroupKey = std::tuple<size_t, uint32_t, uint32_t>;  // stream, pid, tid
+  [[nodiscard]] GroupKey key_of(const Thread& thread) const {
+    const trace::Process& process = *thread.process;
+    if (by_ == Grouping::kRank) return {process.rank.number};
+    return {process.rank.number, process.stream, process.pid,
+            by_ == Grouping::kThread ? thread.tid : 0};
+  }
 
   Roots& roots_of(const Thread& thread) {
-    const Grouping by = summary_.options.by;
-    if (by == Grouping::kNone) return groups_[{}];
-    Roots& roots = groups_[{thread.process->stream, thread.process->pid,
-                            by == Grouping::kThread ? thread.tid : 0}];
+    if (by_ == Grouping::kNone || by_ == Grouping::kRange) return tally_.groups[{}];
+    Roots& roots = tally_.groups[key_of(thread)];
     // After an exec, the later program names the group.
     if (roots.thread == nullptr || roots.thread->index < thread.index) roots.thread = &thread;
     return roots;
-  }
-
-  [[nodiscard]] Table table_of(std::vector<const Row*> rows, uint64_t& event_count) const {
-    for (const Row* row : rows) event_count += row->durations.count();
-    const size_t all_rows = rows.size();
-    rows.resize(std::min(all_rows, summary_.options.top));
-    return {std::move(rows), all_rows};
   }
 
   void add(Node& node, const Thread& thread, uint64_t ns, uint64_t self_ns, bool unfinished) {
@@ -200,17 +137,8 @@ class Summarizer {
 
   [[gnu::noinline]] void note_unfinished(Node& node, const Thread& thread, uint64_t ns) {
     ++node.unfinished;
-    ++summary_.unfinished_count;
-    list_unfinished({&thread, node.name, ns});
-  }
-
-  void list_unfinished(const UnfinishedRange& range) {
-    constexpr size_t kMostListed = 1000;
-    constexpr size_t kMostPerThread = 8;
-    if (summary_.unfinished.size() < kMostListed &&
-        ++unfinished_of_[range.thread] <= kMostPerThread) {
-      summary_.unfinished.push_back(range);
-    }
+    ++tally_.unfinished_count;
+    tally_.list_unfinished({&thread, node.name, ns});
   }
 
   Node& node_for(Node& parent, const Event& event) {
@@ -233,45 +161,124 @@ class Summarizer {
   }
 
   Node& find_node(Node& parent, const Label& label) {
-    const Name& name =
-        label.memo == nullptr ? nodes_->name_of(label) : *static_cast<Node*>(label.memo)->name;
-    Node& node = nodes_->child_of(parent, name);
-    if (label.tags.size() > (name.scope.empty() ? 0 : 1)) details_of(node).add_tags(label);
+    const bool is_by_range = by_ == Grouping::kRange;
+    const auto* last = static_cast<Node*>(label.memo);
+    if (is_by_range && last != nullptr) return *static_cast<Node*>(label.memo);
+    const Name& name = last == nullptr ? tally_.nodes->name_of(label) : *last->name;
+    Node& node = tally_.nodes->child_of(is_by_range ? root_by_range(label) : parent, name);
+    if (label.tags.size() > (name.scope.empty() ? 0 : 1)) {
+      details_of(node).add_tags(label, is_by_range ? kRangeTag : "");
+    }
     label.memo = &node;
     return node;
   }
 
+  Node& root_by_range(const Label& label) {
+    Roots& roots = tally_.groups[{.range = std::string(label.tag(kRangeTag))}];
+    if (label.shape == Shape::kMark) return roots.marks;
+    return label.shape == Shape::kCounter ? roots.counters : roots.ranges;
+  }
+
   bool tree_;
+  Grouping by_;
   uint64_t from_ns_;
+  const trace::Share& share_;
   const Thread* thread_ = nullptr;
   Roots* roots_ = nullptr;
-  Summary summary_;
-  std::shared_ptr<Nodes> nodes_ = std::make_shared<Nodes>();
-  std::map<GroupKey, Roots> groups_;
-  std::unordered_map<const Thread*, size_t> unfinished_of_;
+  Tally tally_;
 };
+
+Table table_of(std::vector<const Row*> rows, size_t top) {
+  Table table{{}, rows.size()};
+  for (const Row* row : rows) table.events += row->durations.count();
+  rows.resize(std::min(rows.size(), top));
+  table.rows = std::move(rows);
+  return table;
+}
+
+Summary summary_of(Tally tally, const SummaryOptions& options) {
+  tally.nodes->stop_adding();
+  tally.rank_times.settle_all();
+  for (Node& node : tally.nodes->all()) node.durations.settle();
+  const Ranking ranking(tally.nodes->all(), options.tree);
+
+  Summary summary;
+  summary.options = options;
+  for (const auto& [key, roots] : tally.groups) {
+    std::vector<const Row*> ranges = ranking.rows_below(roots.ranges);
+    uint64_t self_ns = 0;
+    for (const Row* row : ranges) self_ns += row->self_ns;
+    Group group{roots.thread,
+                key.range,
+                table_of(std::move(ranges), options.top),
+                table_of(ranking.rows_below(roots.marks), options.top),
+                table_of(ranking.rows_below(roots.counters), options.top),
+                self_ns};
+    summary.range_count += group.ranges.events;
+    summary.mark_count += group.marks.events;
+    summary.counter_value_count += group.counters.events;
+    if (group.ranges.all_rows + group.marks.all_rows + group.counters.all_rows != 0) {
+      summary.groups.push_back(std::move(group));
+    }
+  }
+  if (options.by == Grouping::kRange) {
+    std::ranges::stable_sort(summary.groups, std::greater(), &Group::self_ns);
+  }
+  summary.unfinished_count = tally.unfinished_count;
+  summary.unfinished = std::move(tally.unfinished);
+  summary.storage = std::move(tally.nodes);
+  return summary;
+}
+
+// `finish` gets the tally of all that this process reads.
+trace::Pass tally_pass(const trace::Trace& trace, const SummaryOptions& options,
+                       std::function<void(Tally)> finish) {
+  const auto whole = std::make_shared<Tally>();
+  whole->rank_times = RankTimes(trace);
+  trace::Pass pass = trace::make_pass<Summarizer>(
+      [options](const trace::Share& share) { return Summarizer(options, share); },
+      [whole, by = options.by](Summarizer& part) {
+        const trace::Process& process = *part.share().process;
+        whole->merge(part.take_tally(), by == Grouping::kNone ? process.rank : Rank{});
+        if (part.share().is_last) whole->rank_times.settle_through(process.index);
+      },
+      [whole, finish = std::move(finish)] { finish(std::move(*whole)); });
+  if (options.by == Grouping::kRange) {
+    pass.wants = [](const Thread& thread) { return thread.track.kind == trace::TrackKind::kQueue; };
+  }
+  return pass;
+}
 
 }  // namespace
 
-trace::Pass summary_pass(const trace::Trace& /*trace*/, const SummaryOptions& options,
+trace::Pass summary_pass(const trace::Trace& trace, const SummaryOptions& options,
                          Summary& result) {
-  const auto whole = std::make_shared<Summarizer>(options, 0);
-  return trace::make_pass<Summarizer>(
-      [options](const trace::Share& share) { return Summarizer(options, share.window.from_ns); },
-      [whole](Summarizer& part) { whole->merge(part); },
-      [whole, &result] { result = std::move(*whole).finish(); });
+  return tally_pass(trace, options, [options, &result](Tally tally) {
+    result = summary_of(std::move(tally), options);
+  });
 }
 
 Summary summarize(trace::Trace& trace, const SummaryOptions& options,
+                  const trace::Progress& progress) {
+  cluster::Team alone;
+  return summarize(alone, trace, options, progress);
+}
+
+Summary summarize(cluster::Team& team, trace::Trace& trace, const SummaryOptions& options,
                   const trace::Progress& progress) {
   // A range that outlives its parent would be begun again under another.
   const uint64_t events_per_share = trace.events_per_share;
   if (options.tree && std::ranges::any_of(trace.threads, &Thread::has_crossing))
     trace.events_per_share = ~uint64_t{0};
-  Summary summary;
-  trace::run_passes(trace, {summary_pass(trace, options, summary)}, progress);
+  Tally tally;
+  trace::run_passes(trace, {tally_pass(trace, options, [&](Tally own) { tally = std::move(own); })},
+                    progress);
   trace.events_per_share = events_per_share;
-  return summary;
+
+  cluster::pool_faults(team, trace);
+  team.reduce([&] { return std::exchange(tally, {}).pack(); },
+              [&](std::string_view later) { tally.merge(Tally::unpack(later, trace)); });
+  return summary_of(std::move(tally), options);
 }
 
 }  // namespace furrow::analysis

@@ -8,13 +8,15 @@
 
 #include "analysis/details.h"
 #include "analysis/durations.h"
+#include "cluster/team.h"
 #include "trace/label.h"
 #include "trace/pass.h"
 #include "trace/trace.h"
 
 namespace furrow::analysis {
 
-enum class Grouping : uint8_t { kNone, kProcess, kThread };
+// By range there is only the work of devices, under the annotation that it was launched in.
+enum class Grouping : uint8_t { kNone, kProcess, kThread, kRank, kRange };
 
 struct SummaryOptions {
   Grouping by = Grouping::kNone;
@@ -28,23 +30,44 @@ struct Name {
   std::string_view scope;
 };
 
+// Of a time that each rank has spent. A tie goes to the lower rank.
+struct Spread {
+  uint64_t min_ns = 0;
+  uint64_t max_ns = 0;
+  uint64_t sum_ns = 0;
+  uint32_t min_rank = 0;
+  uint32_t max_rank = 0;
+};
+
+// Over the ranks that have the range at all.
+struct OverRanks {
+  uint32_t ranks = 0;
+  Spread total;
+  Spread self;
+
+  [[nodiscard]] uint64_t mean_ns(const Spread& of) const { return (of.sum_ns + ranks / 2) / ranks; }
+};
+
 // All ranges, all marks or all values of a counter, of one name in one group.
 struct Row {
   Durations durations;
   uint64_t self_ns = 0;
   uint64_t unfinished = 0;
   const Name* name = nullptr;
-  std::unique_ptr<Details> details;  // null if there are none
-  uint32_t depth = 0;                // in the tree
+  std::unique_ptr<Details> details;       // null if there are none
+  std::unique_ptr<OverRanks> over_ranks;  // only for the ranges of ranks, and with no grouping
+  uint32_t depth = 0;                     // in the tree
 };
 
 struct Table {
   std::vector<const Row*> rows;
   size_t all_rows = 0;  // with those beyond `top`
+  uint64_t events = 0;  // in all rows
 };
 
 struct Group {
-  const trace::Thread* thread = nullptr;  // one of its threads; null if there is no grouping
+  const trace::Thread* thread = nullptr;  // one of its threads; null with no grouping, or by range
+  std::string range;                      // empty for work that was launched outside all
   // By self time. A tree is in pre-order, with siblings by total time.
   Table ranges;
   Table marks;           // by count
@@ -75,6 +98,11 @@ struct Summary {
 trace::Pass summary_pass(const trace::Trace& trace, const SummaryOptions& options, Summary& result);
 
 Summary summarize(trace::Trace& trace, const SummaryOptions& options,
+                  const trace::Progress& progress = {});
+
+// Of a trace that the team has opened. Rank 0 gets the same as one process would, and the rest get
+// an empty one.
+Summary summarize(cluster::Team& team, trace::Trace& trace, const SummaryOptions& options,
                   const trace::Progress& progress = {});
 
 }  // namespace furrow::analysis

@@ -29,6 +29,25 @@ inline constexpr auto kSummaryFields = std::to_array<SummaryField>({
     {"unfinished", [](const analysis::Row& row) { return row.unfinished; }},
 });
 
+// Each of these times has each of the fields below.
+struct SpreadTime {
+  std::string_view name;
+  analysis::Spread analysis::OverRanks::* spread;
+};
+
+inline constexpr auto kSpreadTimes = std::to_array<SpreadTime>({
+    {"total", &analysis::OverRanks::total},
+    {"self", &analysis::OverRanks::self},
+});
+
+inline constexpr std::array kSpreadFields = {"min_ns", "mean_ns", "max_ns", "min_rank", "max_rank"};
+
+inline std::array<uint64_t, kSpreadFields.size()> figures_of(const analysis::OverRanks& over,
+                                                             const SpreadTime& time) {
+  const analysis::Spread& spread = over.*time.spread;
+  return {spread.min_ns, over.mean_ns(spread), spread.max_ns, spread.min_rank, spread.max_rank};
+}
+
 struct ValueField {
   std::string_view name;
   long double (*of)(const analysis::Details::Values&);

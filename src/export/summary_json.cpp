@@ -35,14 +35,45 @@ std::string detail_members(const Row& row) {
   return members + '}';
 }
 
-std::string group_members(Grouping by, const trace::Thread* thread) {
-  if (by == Grouping::kNone) return "";
-  std::string members = fmt::format(R"(, "pid": {}, "process": {})", thread->process->pid,
-                                    json_string(thread->process->name()));
+std::string spread_members(const Row& row) {
+  if (!row.over_ranks) return "";
+  std::string members = fmt::format(R"(, "over_ranks": {{"ranks": {})", row.over_ranks->ranks);
+  for (const SpreadTime& time : kSpreadTimes) {
+    const auto figures = figures_of(*row.over_ranks, time);
+    members += fmt::format(R"(, "{}": {{)", time.name);
+    for (size_t at = 0; at < figures.size(); ++at) {
+      members += fmt::format(R"({}"{}": {})", at == 0 ? "" : ", ", kSpreadFields[at], figures[at]);
+    }
+    members += '}';
+  }
+  return members + '}';
+}
+
+std::string place_members(Grouping by, const trace::Thread& thread) {
+  const trace::Process& process = *thread.process;
+  std::string members =
+      process.rank.is_known() ? fmt::format(R"(, "rank": {})", process.rank.number) : "";
+  if (by == Grouping::kRank) return members;
+  members += fmt::format(R"(, "pid": {}, "process": {})", process.pid, json_string(process.name()));
   if (by == Grouping::kThread) {
-    members += fmt::format(R"(, "tid": {}, "thread": {})", thread->tid, json_string(thread->name));
+    members += fmt::format(R"(, "tid": {}, "thread": {})", thread.tid, json_string(thread.name));
   }
   return members;
+}
+
+std::string group_members(Grouping by, const Group& group) {
+  if (!group.range.empty())
+    return fmt::format(R"(, "{}": {})", kRangeTag, json_string(group.range));
+  return group.thread == nullptr ? "" : place_members(by, *group.thread);
+}
+
+void write_device_time(const analysis::Summary& summary, Output& output) {
+  JsonList list(output, "device_time");
+  for (const Group& group : summary.groups) {
+    list.add(fmt::format(R"("count": {}, "total_ns": {}{})", group.ranges.events, group.self_ns,
+                         group_members(Grouping::kRange, group)));
+  }
+  list.close();
 }
 
 void write_ranges(const analysis::Summary& summary, Output& output) {
@@ -54,7 +85,8 @@ void write_ranges(const analysis::Summary& summary, Output& output) {
         members += fmt::format(R"(, "{}": {})", field.name, field.of(*row));
       }
       if (summary.options.tree) members += fmt::format(R"(, "depth": {})", row->depth);
-      list.add(members + detail_members(*row) + group_members(summary.options.by, group.thread));
+      list.add(members + detail_members(*row) + spread_members(*row) +
+               group_members(summary.options.by, group));
     }
   }
   list.close();
@@ -67,7 +99,7 @@ void write_instants(const analysis::Summary& summary, std::string_view name,
     for (const Row* row : (group.*table).rows) {
       list.add(fmt::format(R"({}, "count": {}{}{})", name_members(*row->name),
                            row->durations.count(), detail_members(*row),
-                           group_members(summary.options.by, group.thread)));
+                           group_members(summary.options.by, group)));
     }
   }
   list.close();
@@ -81,6 +113,7 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
       R"({{"complete": {}, "dropped": {}, "unfinished": {}, "misuse": {}, "duration_ns": {})",
       trace.is_complete(), trace.total(Severity::kDropped), summary.unfinished_count,
       trace.total(Severity::kMisuse), trace.run.duration_ns);
+  if (trace.ranks != 0) output.buffer() += fmt::format(R"(, "ranks": {})", trace.ranks);
 
   JsonList notices(output, "notices");
   for (const trace::NoticeEntry& notice : trace.notices) {
@@ -90,6 +123,7 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
   }
   notices.close();
 
+  if (summary.options.by == Grouping::kRange) write_device_time(summary, output);
   write_ranges(summary, output);
   write_instants(summary, "marks", &Group::marks, output);
   write_instants(summary, "counters", &Group::counters, output);
@@ -97,7 +131,7 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
   JsonList open(output, "open_at_end");
   for (const analysis::UnfinishedRange& range : summary.unfinished) {
     open.add(fmt::format(R"({}, "duration_ns": {}{})", name_members(*range.name), range.duration_ns,
-                         group_members(Grouping::kThread, range.thread)));
+                         place_members(Grouping::kThread, *range.thread)));
   }
   open.close();
   output.buffer() += "}\n";

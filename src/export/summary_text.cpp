@@ -21,14 +21,33 @@ constexpr size_t kMostLetters = 200;
 
 std::string title_of(const trace::Thread& thread, Grouping by) {
   const trace::Process& process = *thread.process;
+  const Rank rank = process.rank;
+  if (by == Grouping::kRank)
+    return rank.is_known() ? fmt::format("Rank {}", rank.number) : "No rank";
+  const std::string of_rank = rank.is_known() ? fmt::format(", rank {}", rank.number) : "";
   if (by == Grouping::kProcess) {
-    return fmt::format("Process {} ({})", process.pid, printable(process.name()));
+    return fmt::format("Process {} ({}){}", process.pid, printable(process.name()), of_rank);
   }
-  if (thread.is_device())
-    return fmt::format("Track {} ({}) of process {}", thread.tid, printable(thread.name),
-                       process.pid);
-  return fmt::format("Thread {} ({}) of process {}", thread.tid, printable(thread.name),
-                     process.pid);
+  return fmt::format("{} {} ({}) of process {}{}", thread.is_device() ? "Track" : "Thread",
+                     thread.tid, printable(thread.name), process.pid, of_rank);
+}
+
+std::string launched_in(const Group& group) {
+  return group.range.empty() ? "(no range)" : printable(shortened(group.range, kMostLetters));
+}
+
+std::string recorded_ranks(const trace::Trace& trace) {
+  std::set<uint32_t> ranks;
+  for (const trace::Process& process : trace.processes) {
+    if (process.rank.is_known()) ranks.insert(process.rank.number);
+  }
+  return (ranks.size() < trace.ranks ? readable_count(ranks.size()) + " of " : "") +
+         counted(trace.ranks, "rank");
+}
+
+std::string percent_of(uint64_t part, uint64_t whole) {
+  return fmt::format("{:.1f}",
+                     100.0 * static_cast<double>(part) / static_cast<double>(std::max(whole, 1UL)));
 }
 
 std::string threads_and_devices(const trace::Trace& trace) {
@@ -80,9 +99,17 @@ class TextWriter {
   void write(const trace::Trace& trace) {
     write_heading(trace);
     write_unfinished();
-    for (const Group& group : summary_.groups) {
+    std::span groups(summary_.groups);
+    const bool is_by_range = summary_.options.by == Grouping::kRange;
+    if (is_by_range) {
+      groups = groups.first(std::min(groups.size(), summary_.options.top));
+      write_device_time(groups);
+    }
+    for (const Group& group : groups) {
       if (group.thread != nullptr) line("\n{}", title_of(*group.thread, summary_.options.by));
+      if (is_by_range) line("\nLaunched in {}", launched_in(group));
       write_ranges(group);
+      if (trace.ranks > 1) write_over_ranks(group.ranges.rows, trace.ranks);
       write_instants(group.marks, "mark");
       write_instants(group.counters, "counter");
     }
@@ -121,8 +148,11 @@ class TextWriter {
     counts += " from " + threads_and_devices(trace);
     if (!trace.filter.text.empty()) {
       counts += ", with " + printable(trace.filter.text);
-    } else if (trace.processes.size() > 1)
+    } else if (trace.ranks > 1) {
+      counts += " on " + recorded_ranks(trace);
+    } else if (trace.processes.size() > 1) {
       counts += " in " + counted(trace.processes.size(), "process");
+    }
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
       counts += fmt::format("; {} dropped", readable_count(dropped));
     }
@@ -160,15 +190,47 @@ class TextWriter {
          "domain  name", "");
     for (const Row* row : rows) {
       const analysis::Durations& durations = row->durations;
-      const double share = 100.0 * static_cast<double>(row->self_ns) /
-                           static_cast<double>(std::max(group.self_ns, 1UL));
-      line(kRow, fmt::format("{:.1f}", share), readable_duration(row->self_ns),
+      line(kRow, percent_of(row->self_ns, group.self_ns), readable_duration(row->self_ns),
            readable_duration(durations.total()), readable_count(durations.count()), count_width,
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
            shown(*row->name, row->depth), notes_on(*row));
     }
     write_rest(group.ranges.all_rows, rows.size());
+  }
+
+  void write_over_ranks(const std::vector<const Row*>& rows, uint32_t ranks) {
+    if (std::ranges::none_of(rows, [](const Row* row) { return bool(row->over_ranks); })) return;
+    const size_t width = std::max<size_t>(readable_count(ranks).size(), 5);
+    constexpr std::string_view kRow = "{:>7} {:>{}}  {:>7}  {:>7} {:>{}}  {:>8}  {:>{}}  {}";
+    line("\nTotal time on one rank:");
+    line(kRow, "min", "rank", width, "mean", "max", "rank", width, "max/mean", "ranks", width,
+         "domain  name");
+    for (const Row* row : rows) {
+      if (!row->over_ranks) continue;
+      const analysis::Spread& total = row->over_ranks->total;
+      const uint64_t mean_ns = row->over_ranks->mean_ns(total);
+      const double ratio =
+          mean_ns == 0 ? 1 : static_cast<double>(total.max_ns) / static_cast<double>(mean_ns);
+      line(kRow, readable_duration(total.min_ns), total.min_rank, width, readable_duration(mean_ns),
+           readable_duration(total.max_ns), total.max_rank, width, fmt::format("{:.2f}", ratio),
+           readable_count(row->over_ranks->ranks), width, shown(*row->name, row->depth));
+    }
+  }
+
+  void write_device_time(std::span<const Group> groups) {
+    if (groups.empty()) return;
+    uint64_t all_ns = 0;
+    for (const Group& group : summary_.groups) all_ns += group.self_ns;
+    const size_t width = std::max<size_t>(readable_count(summary_.range_count).size(), 5);
+    constexpr std::string_view kRow = "{:>6}  {:>11}  {:>{}}  {}";
+    line("");
+    line(kRow, "%", "device time", "count", width, "launched in");
+    for (const Group& group : groups) {
+      line(kRow, percent_of(group.self_ns, all_ns), readable_duration(group.self_ns),
+           readable_count(group.ranges.events), width, launched_in(group));
+    }
+    write_rest(summary_.groups.size(), groups.size());
   }
 
   void write_instants(const analysis::Table& table, std::string_view title) {
