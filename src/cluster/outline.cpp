@@ -34,11 +34,16 @@ std::vector<Chunk> chunks_of(trace::ChunkSource& source) {
 }
 
 // Indexing the result gives the same but for the threads' lists of chunks. So chunks that are out
-// of order, which it counts as damage, stay as they are.
+// of order, which it counts as damage, stay as they are. So does each thread's last, which tells
+// how it ended.
 std::vector<Chunk> join_events(std::vector<Chunk> chunks) {
   std::vector<Chunk> joined;
   std::unordered_map<uint32_t, size_t> latest;  // by thread
   std::unordered_map<uint32_t, size_t> begun;   // by process: nothing is moved up past its start
+  std::unordered_map<uint32_t, const Chunk*> last;  // by thread
+  for (const Chunk& chunk : chunks) {
+    if (chunk.header.kind == ChunkKind::kEvents) last[chunk.header.origin.thread] = &chunk;
+  }
   for (Chunk& chunk : chunks) {
     const ChunkHeader& header = chunk.header;
     if (header.kind == ChunkKind::kProcess) begun[header.origin.process] = joined.size();
@@ -46,7 +51,8 @@ std::vector<Chunk> join_events(std::vector<Chunk> chunks) {
       const auto [entry, is_first] = latest.try_emplace(header.origin.thread, joined.size());
       ChunkHeader* earlier = is_first ? nullptr : &joined[entry->second].header;
       if (earlier != nullptr && earlier->last <= header.first) {
-        if (earlier->origin.process == header.origin.process &&
+        if (&chunk != last[header.origin.thread] &&
+            earlier->origin.process == header.origin.process &&
             entry->second >= begun[header.origin.process] &&
             header.events <= UINT32_MAX - earlier->events) {
           earlier->last = header.last;

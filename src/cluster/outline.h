@@ -12,7 +12,7 @@ namespace furrow::cluster {
 
 struct Outlines {
   std::string full;
-  // For those who will not read its events: each thread's chunks are joined into one.
+  // For those who will not read its events: each thread's chunks are joined, but for the last.
   std::string brief;
 };
 

@@ -12,7 +12,7 @@ namespace furrow::cluster {
 // Each rank opens a run of the streams, with about as many bytes as the others', and lower ranks
 // have earlier runs; one may be empty. All get the trace that one process would, with every stream,
 // process, thread and notice at the same index. But passes and replays see only the streams whose
-// `reader` is this rank, and the chunks of any other thread are joined into one.
+// `reader` is this rank, and the chunks of any other thread are joined.
 std::unique_ptr<trace::Trace> open_trace(Team& team, const std::filesystem::path& folder);
 
 // Call after reading events, or in a pass's `finish`: gives every rank the notices of all the
