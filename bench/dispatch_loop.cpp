@@ -4,9 +4,9 @@
 
 #include <atomic>
 #include <cstring>
-#include <fstream>
 
 #include "hsa_session.h"
+#include "peak_memory.h"
 
 extern "C" void* __libc_malloc(size_t bytes);
 extern "C" void* __libc_calloc(size_t count, size_t bytes);
@@ -23,14 +23,6 @@ void* counted(void* memory) {
   prctl(PR_GET_NAME, thread);
   allocations += std::strcmp(thread, "simulated GPU") == 0 ? 0 : 1;
   return memory;
-}
-
-// Not from getrusage, whose figure starts at the parent's.
-long peak_kib() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;)
-    if (word == "VmHWM:" && status >> word) return std::stol(word);
-  return 0;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import amd
 import exporting
+import opencl
 import reading
 import recording
 from results import Bench, print_table
@@ -22,6 +23,7 @@ PARTS = {
         recording.tools,
         amd.gpu_calls,
         amd.dispatches,
+        opencl.opencl,
         reading.read,
         reading.answers,
         exporting.exports,

@@ -104,6 +104,7 @@ constexpr std::array kChecks = {
     Check{"leftovers", check_leftovers},
     Check{"roctx", check_roctx},
     Check{"amd", check_amd},
+    Check{"opencl", check_opencl},
     Check{"openmp", check_openmp},
     Check{"otf2", check_exporter<exporting::otf2_library>},
     Check{"parquet", check_exporter<exporting::parquet_library>},

@@ -146,6 +146,8 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
     }
   }
   if (records_amd(settings)) lead_amd_runtimes_to_furrow(environment);
+  // Last, since ocl-icd cuts the list at its first colon, for the program's children too.
+  environment.append("OPENCL_LAYERS", library);
   environment.append("PYTHONPATH", python_path());
 
   // GCC's AddressSanitizer stops a program in which any other library comes first.

@@ -7,5 +7,5 @@ furrow_inside_part(
 furrow_inside_library(
   furrow_preload_library FILE furrow-preload DIR ${FURROW_PRIVATE_DIR} EXPORTS exports.map
   PARTS furrow_preload furrow_roctx furrow_openmp furrow_nvtx furrow_itt furrow_native
-        furrow_annotation furrow_probe furrow_loaded_object furrow_ring)
+        furrow_opencl furrow_annotation furrow_probe furrow_loaded_object furrow_ring)
 install(TARGETS furrow_preload_library DESTINATION ${FURROW_PRIVATE_DIR})

@@ -18,6 +18,7 @@
 #include "probe/sdk_file.h"
 #include "probe/sdk_loader.h"
 #include "probe/session.h"
+#include "sources/opencl/attach.h"
 
 namespace furrow::preload {
 namespace {
@@ -112,6 +113,7 @@ void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
     const std::span objects = snapshot.objects();
     show_amd_runtimes_to_sdk(
         objects.last(std::min<size_t>(now.loads - seen.loads, objects.size())));
+    opencl::notice_libraries(objects, std::min<size_t>(now.loads - seen.loads, objects.size()));
     // At the program's start, ROCTx's constructor does this.
     if (seen.loads != 0) probe::load_sdk_ahead_of_openmp();
   }

@@ -1,0 +1,37 @@
+"""OpenCL programs on PoCL, whatever other drivers the machine has."""
+
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from harness import TESTS
+
+DRIVER = Path("/etc/OpenCL/vendors/pocl.icd")
+
+
+class Pocl:
+    def __init__(self, build):
+        if not DRIVER.exists() or not Path("/usr/include/CL/cl_layer.h").exists():
+            pytest.skip("PoCL or OpenCL's headers are not installed; run scripts/setup")
+        self.build = build
+
+    def env(self, **more):
+        """Its compiled kernels are kept between runs."""
+        return {
+            "OCL_ICD_VENDORS": str(DRIVER),
+            "OPENCL_LAYERS": "",
+            "POCL_CACHE_DIR": str(self.build.cache / "pocl"),
+            "POCL_DEVICES": "pthread",
+            "POCL_MAX_PTHREAD_COUNT": "2",
+            **{name: str(value) for name, value in more.items()},
+        }
+
+    @cached_property
+    def program(self):
+        return self.build("opencl/program.c", "-pthread", "-lOpenCL", *self.build.roctx)
+
+    @cached_property
+    def layer(self):
+        flags = ["-std=c++20", "-O0", "-g0", f"-I{TESTS.parent}/src"]
+        return self.build.library("opencl/layer.cpp", *flags)
