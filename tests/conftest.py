@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 from amd import Bed  # noqa: E402
 from harness import Builder, Furrow  # noqa: E402
+from pocl import Pocl  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -26,6 +27,11 @@ def furrow(build_tree, build, tmp_path, monkeypatch):
     """Runs the command in an empty working folder."""
     monkeypatch.chdir(tmp_path)
     return Furrow(build_tree, build)
+
+
+@pytest.fixture(scope="session")
+def pocl(build):
+    return Pocl(build)
 
 
 @pytest.fixture(scope="session")

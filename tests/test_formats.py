@@ -93,7 +93,7 @@ def check_folded(path, rows):
 
 
 @pytest.fixture
-def everything(furrow, build, build_tree, bed):
+def everything(furrow, build, build_tree, bed, pocl):
     native = [f"-I{build_tree}/include", "-DFURROW_USE_NATIVE=1"]
     flags = ["-fopenmp", *native, *vendors.nvtx(), *vendors.itt(), *build.roctx]
     stand_ins = Programs(build)
@@ -102,6 +102,7 @@ def everything(furrow, build, build_tree, bed):
     commands = [
         [build("dialects/mixed.c", *flags)],
         [bed.hip_program, "work", "2"],
+        ["env", *map("=".join, pocl.env().items()), pocl.program, "copies", "out_of_order"],
         [stand_ins.caller],
         [build.play, *shlex.split("start a start b stop 1 mark m push open"), *odd],
         [build("crossing.c", "-fopenmp", *build.roctx)],
