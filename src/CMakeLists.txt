@@ -12,6 +12,7 @@ add_subdirectory(sources/nvtx)
 add_subdirectory(sources/itt)
 add_subdirectory(sources/native)
 add_subdirectory(sources/opencl)
+add_subdirectory(sources/mpi)
 add_subdirectory(preload)
 
 # Outside it.

@@ -10,7 +10,13 @@
 namespace furrow::mpi {
 
 inline constexpr uint64_t kWorld = 0;
+inline constexpr uint64_t kUnknownCommunicator = 1;  // in a call's arguments, never in a mark
 inline constexpr int64_t kNoRoot = -1;
+
+// A call's own arguments have ranks of its communicator, or these, whatever its library's are.
+inline constexpr int kAnySource = -1;
+inline constexpr int kProcNull = -2;
+inline constexpr int kThisRoot = -3;  // MPI_ROOT
 
 // `sequence` counts the messages of one sender, receiver, communicator and tag from 0, in the
 // order in which MPI matches them. So these five name a message, even in a part of a trace.
@@ -18,7 +24,10 @@ inline constexpr const char* kMessageArgs = "u bytes,s peer,s tag,u communicator
 
 // At the start of the call that begins the send.
 inline constexpr CallSpec kSend = {Domain::kMpi, 5, 0, "send", kMessageArgs};
-// At the end of the call that completes the receive, with what really came.
+// At the end of that call, if the library refused it. The next send takes its sequence.
+inline constexpr CallSpec kUnsent = {Domain::kMpi, 5, 0, "unsent", kMessageArgs};
+// At the end of the call that completes the receive, with what really came. Seldom, it is that of a
+// later call: the one that completes an earlier wildcard receive, on which its sequence depends.
 inline constexpr CallSpec kReceive = {Domain::kMpi, 5, 0, "receive", kMessageArgs};
 
 // At the end of the call that completes a collective: the collective itself, or a wait or test.
@@ -28,7 +37,8 @@ inline constexpr CallSpec kCollective = {
     Domain::kMpi, 6, 0, "collective",
     "u bytes,u received_bytes,s root,u communicator,u sequence,u size"};
 
-// Once on each rank of a communicator, when it is made. `rank` is its place there.
+// Once on each rank of a communicator, when it is made, even if that call is left out. `rank` is
+// its place there. Windows, files and persistent collectives count as communicators.
 inline constexpr CallSpec kCommunicator = {Domain::kMpi, 3, 0, "communicator",
                                            "u communicator,u size,u rank"};
 

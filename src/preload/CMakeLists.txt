@@ -6,6 +6,6 @@ furrow_inside_part(
 # What `furrow record` puts into every process.
 furrow_inside_library(
   furrow_preload_library FILE furrow-preload DIR ${FURROW_PRIVATE_DIR} EXPORTS exports.map
-  PARTS furrow_preload furrow_roctx furrow_openmp furrow_nvtx furrow_itt furrow_native
+  PARTS furrow_preload furrow_roctx furrow_openmp furrow_nvtx furrow_itt furrow_native furrow_mpi
         furrow_opencl furrow_annotation furrow_probe furrow_loaded_object furrow_ring)
 install(TARGETS furrow_preload_library DESTINATION ${FURROW_PRIVATE_DIR})

@@ -18,6 +18,7 @@
 #include "probe/sdk_file.h"
 #include "probe/sdk_loader.h"
 #include "probe/session.h"
+#include "sources/mpi/attach.h"
 #include "sources/opencl/attach.h"
 
 namespace furrow::preload {
@@ -110,6 +111,7 @@ void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
     const Snapshot snapshot(now.loads);
     swap_libgomp(snapshot.objects(), now.loads - seen.loads);
     let_libomptarget_report();
+    mpi::attach(snapshot.objects(), now.loads - seen.loads);
     const std::span objects = snapshot.objects();
     show_amd_runtimes_to_sdk(
         objects.last(std::min<size_t>(now.loads - seen.loads, objects.size())));

@@ -43,14 +43,31 @@ inline bool is_only_recorded(Domain domain) {
   return true;
 }
 
-[[gnu::always_inline]] inline bool quick_end_call(const CallSpec& call, uint64_t result) {
-  if (!is_only_recorded(call.domain)) return false;
+// These two are for a source that reads the clock once for several records, and sees to the gate
+// itself. The first puts a call's begin, or one of its marks.
+[[gnu::always_inline]] inline bool quick_put(Operation operation, const CallSpec& spec, Ticks time,
+                                             std::span<const uint64_t> args) {
+  const ThreadClaim thread;
+  const uint32_t slot = thread->names.recall_site(operation, &spec);
+  if (slot == NameCache::kMissing || !thread->ring.has_room(2 + args.size())) [[unlikely]] {
+    return false;
+  }
+  thread->ring.put_and_commit(ring::record(ring::tag(ring::Kind::kEvent, slot), time), 0, args);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool quick_put_end(const CallSpec& call, Ticks time,
+                                                 uint64_t result) {
   const ThreadClaim thread;
   if (!thread->ring.has_room(2)) [[unlikely]] {
     return false;
   }
-  put_call_end(thread->ring, stack_of(call.domain), ring::read_counter(), result);
+  put_call_end(thread->ring, stack_of(call.domain), time, result);
   return true;
+}
+
+[[gnu::always_inline]] inline bool quick_end_call(const CallSpec& call, uint64_t result) {
+  return is_only_recorded(call.domain) && quick_put_end(call, ring::read_counter(), result);
 }
 
 }  // namespace furrow::probe

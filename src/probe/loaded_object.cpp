@@ -14,16 +14,27 @@ const Next* follow(const Entry* entry, size_t offset) {
   return reinterpret_cast<const Next*>(reinterpret_cast<const char*>(entry) + offset);
 }
 
+struct GnuHash {
+  explicit GnuHash(const uint32_t* words)
+      : first_hashed(words[1]), buckets(words + 4 + words[2] * sizeof(ElfW(Addr)) / 4, words[0]) {}
+
+  [[nodiscard]] bool ends_chain(uint32_t symbol) const {
+    const uint32_t* chains = buckets.data() + buckets.size();
+    return (chains[symbol - first_hashed] & 1) != 0;
+  }
+
+  uint32_t first_hashed;
+  std::span<const uint32_t> buckets;  // the first symbol of each chain, or 0
+};
+
 // No entry of the dynamic section says. In GNU's hash table, the last chain ends at the last
 // symbol.
 size_t count_symbols(const uint32_t* gnu_hash, const uint32_t* plain_hash) {
   if (gnu_hash == nullptr) return plain_hash != nullptr ? plain_hash[1] : 0;
-  const uint32_t first_hashed = gnu_hash[1];
-  const std::span buckets(gnu_hash + 4 + gnu_hash[2] * sizeof(ElfW(Addr)) / 4, gnu_hash[0]);
-  uint32_t last = buckets.empty() ? 0 : std::ranges::max(buckets);
-  if (last < first_hashed) return first_hashed;
-  const uint32_t* chains = buckets.data() + buckets.size();
-  while ((chains[last - first_hashed] & 1) == 0) ++last;
+  const GnuHash table(gnu_hash);
+  uint32_t last = table.buckets.empty() ? 0 : std::ranges::max(table.buckets);
+  if (last < table.first_hashed) return table.first_hashed;
+  while (!table.ends_chain(last)) ++last;
   return last + 1;
 }
 
@@ -109,6 +120,26 @@ const ElfW(Phdr) * LoadedObject::segment_at(const void* address, uint32_t type) 
 std::span<const ElfW(Sym)> LoadedObject::symbols() const {
   if (strings_ == nullptr || symbols_ == nullptr) return {};
   return {symbols_, count_symbols(gnu_hash_, plain_hash_)};
+}
+
+const ElfW(Sym) * LoadedObject::find(std::string_view name) const {
+  if (strings_ == nullptr || symbols_ == nullptr) return nullptr;
+  const auto is_it = [&](const ElfW(Sym) & symbol) {
+    return symbol.st_shndx != SHN_UNDEF && name_of(symbol) == name;
+  };
+  if (gnu_hash_ == nullptr) {
+    const auto found = std::ranges::find_if(symbols(), is_it);
+    return found != symbols().end() ? &*found : nullptr;
+  }
+  const GnuHash table(gnu_hash_);
+  if (table.buckets.empty()) return nullptr;
+  uint32_t hash = 5381;
+  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
+  for (uint32_t at = table.buckets[hash % table.buckets.size()]; at != 0; ++at) {
+    if (is_it(symbols_[at])) return &symbols_[at];
+    if (table.ends_chain(at)) break;
+  }
+  return nullptr;
 }
 
 void* LoadedObject::function_of(const ElfW(Sym) & symbol) const {

@@ -43,6 +43,8 @@ class LoadedObject {
   [[nodiscard]] std::string_view name_of(const ElfW(Sym) & symbol) const {
     return strings_ + symbol.st_name;
   }
+  // Null unless it is defined here.
+  [[nodiscard]] const ElfW(Sym) * find(std::string_view name) const;
   // Null unless it is the default version of a function that is defined here.
   [[nodiscard]] void* function_of(const ElfW(Sym) & symbol) const;
 

@@ -79,10 +79,13 @@ class Recorder {
   // For what later events rely on, such as the name of a device. No pause or selection applies.
   void mark_regardless(Operation operation, const Subject& subject, const Args& args = {});
 
-  // See RecorderLink.
-  void begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args);
+  // See RecorderLink. The first returns whether the call is recorded.
+  bool begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args);
   void end_call(uint64_t result);
   void mark(const CallSpec& sort, std::string_view text, const uint64_t* args);
+  // For a mark that goes with its call. `quick_put` then finds it, by the address of `sort`.
+  void mark_regardless(const CallSpec& sort, std::string_view text, Ticks time,
+                       const uint64_t* args);
   void describe(const DeviceInfo& device);
   uint64_t launch(const KernelLaunch& kernel);
   uint64_t launch(const CopyLaunch& copy);

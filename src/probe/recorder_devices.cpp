@@ -28,7 +28,7 @@ std::string_view name_of(const CopyLaunch& copy) {
 
 }  // namespace
 
-void Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args) {
+bool Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args) {
   if (is_attached()) thread_->note_begin(stack_);
   const std::array<Tag, 2> tags = {
       {{kArgsTag, call.args}, {kResultTag, {&call.result_type, call.result_type == 0 ? 0U : 1U}}}};
@@ -38,10 +38,11 @@ void Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint
   if (is_wanted && slot != NameCache::kMissing && make_room(3U + call.arg_count, Use::kBegin)) {
     thread_->hand_over_unrecorded(stack_);
     put_call(thread_->ring, slot, now(), call, correlation, args);
-    return;
+    return true;
   }
   if (is_wanted) count_drop();
   if (is_attached()) thread_->note_unrecorded(stack_);
+  return false;
 }
 
 void Recorder::end_call(uint64_t result) {
@@ -55,6 +56,16 @@ void Recorder::mark(const CallSpec& sort, std::string_view text, const uint64_t*
   if (slot == NameCache::kMissing || !make_room(2U + sort.arg_count, Use::kBegin))
     return count_drop();
   put_call(thread_->ring, slot, now(), sort, 0, args);
+}
+
+void Recorder::mark_regardless(const CallSpec& sort, std::string_view text, Ticks time,
+                               const uint64_t* args) {
+  const std::array<Tag, 2> tags = {{{kArgsTag, sort.args}, {kTextTag, text}}};
+  const uint32_t slot = slot_for(kDescribedMark, Subject::text(sort.name, tags), false);
+  if (slot == NameCache::kMissing || !make_room(2U + sort.arg_count, Use::kBegin))
+    return count_drop();
+  thread_->names.remember_site(kDescribedMark, &sort, slot);
+  put_call(thread_->ring, slot, time, sort, 0, args);
 }
 
 template <typename Record>

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "model/event.h"
+#include "sources/mpi/communicator.h"
+#include "sources/mpi/functions.h"
+
+namespace furrow::mpi {
+
+// One call of the program: its arguments by their roles, its range, and the marks in that range.
+// The clock is read twice, and marks take the reading before them.
+class Call {
+ public:
+  // `arguments` has a 0, for parameters that the function lacks, and then the program's.
+  static int trace(const Function& function, Word* arguments);
+
+  // Passes it to the library, and returns whether it succeeded.
+  bool run();
+  [[nodiscard]] int result() const { return result_; }
+
+  // Recorded if the call is.
+  template <size_t kCount>
+  void mark(const CallSpec& sort, const uint64_t (&args)[kCount], const char* text = "") {
+    if (is_recorded_) put_mark(sort, text, {args, kCount});
+  }
+  // Tells of a new communicator with those ranks. Later events rely on it, so it is never left out.
+  void announce(const Communicator& ranks, uint64_t number) const;
+
+  [[nodiscard]] const Function& function() const { return function_; }
+  [[nodiscard]] Form form() const { return function_.row.form; }
+  // Null if it has none, or one that is not known.
+  [[nodiscard]] Communicator* communicator() const { return communicator_; }
+  [[nodiscard]] Handle subject() const;
+
+  [[nodiscard]] bool has(Role role) const { return function_.has(role); }
+  [[nodiscard]] Word& word(Role role) const {
+    return arguments_[function_.places[static_cast<size_t>(role)]];
+  }
+  [[nodiscard]] int integer(Role role) const { return static_cast<int>(word(role)); }
+  [[nodiscard]] int64_t count(Role role) const {
+    return function_.row.is_large ? static_cast<int64_t>(word(role)) : integer(role);
+  }
+  [[nodiscard]] Handle handle(Role role) const { return library.abi.handle_in(word(role)); }
+  template <typename Value = void>
+  [[nodiscard]] const Value* pointer(Role role) const {
+    return reinterpret_cast<const Value*>(word(role));
+  }
+  // 0 if the parameter is null.
+  [[nodiscard]] Handle handle_at(Role role, size_t index = 0) const {
+    return word(role) != 0 ? library.abi.handle_at(pointer(role), index) : 0;
+  }
+
+  // Gives the library this room, if the program wants no status.
+  void insist_on(Role statuses, AnyStatus* room) const {
+    if (word(statuses) == library.abi.status_ignore) word(statuses) = reinterpret_cast<Word>(room);
+  }
+
+ private:
+  Call(const Function& function, Word* arguments) : function_(function), arguments_(arguments) {}
+
+  void find_communicator();
+  [[nodiscard]] uint64_t value_of(Function::Argument argument) const;
+  void begin();
+  void put_mark(const CallSpec& sort, const char* text, std::span<const uint64_t> args) const;
+  void end();
+
+  const Function& function_;
+  Word* arguments_;
+  Communicator* communicator_ = nullptr;
+  Ticks time_ = 0;
+  int result_ = kSuccess;
+  bool is_recorded_ = false;
+  bool is_holding_ = false;
+};
+
+// A signed number as an argument of an event.
+constexpr uint64_t signed_arg(int64_t number) { return static_cast<uint64_t>(number); }
+
+}  // namespace furrow::mpi

@@ -1,0 +1,226 @@
+// The calls that start, complete, cancel and free requests.
+#include "sources/mpi/behaviours.h"
+#include "sources/mpi/requests.h"
+
+namespace furrow::mpi {
+namespace {
+
+using Kind = Request::Kind;
+
+// What a call did with one of the requests that it was given.
+struct Outcome {
+  Request* request;  // null unless it is followed
+  bool is_over;
+  bool has_message;
+  Envelope message;
+};
+
+size_t request_count(const Call& call) {
+  if (!call.has(Role::kRequestCount)) return 1;
+  return static_cast<size_t>(std::max(call.integer(Role::kRequestCount), 0));
+}
+
+Handle request_at(const Call& call, size_t index) {
+  return call.has(Role::kRequestValue) ? call.handle(Role::kRequestValue)
+                                       : call.handle_at(Role::kRequests, index);
+}
+
+// Needs a Guard.
+Request* unclaimed_request(const Call& call, size_t index) {
+  Request* const request = requests::find(request_at(call, index));
+  return request != nullptr && !request->is_claimed ? request : nullptr;
+}
+
+// Returns whether any of the call's requests is followed.
+bool claim_active(const Call& call, const Scratch<Outcome>& outcomes) {
+  const Guard guard;
+  if (requests::are_none()) return false;
+  bool has_any = false;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    Request* request = unclaimed_request(call, index);
+    if (request != nullptr && !request->is_active) request = nullptr;
+    outcomes[index].request = request;
+    if (request == nullptr) continue;
+    outcomes[index].is_over = outcomes[index].has_message = false;
+    request->is_claimed = has_any = true;
+    if (request->receive != nullptr) request->receive->request = 0;
+  }
+  return has_any;
+}
+
+void note_status(Outcome& outcome, const Status& status) {
+  outcome.is_over = true;
+  if (outcome.request->kind == Kind::kReceive) {
+    const std::optional message = envelope_in(status, *outcome.request->communicator);
+    outcome.has_message = message.has_value();
+    if (message) outcome.message = *message;
+  } else if (outcome.request->kind != Kind::kCollective && status.is_cancelled) {
+    report_gap("that a send was cancelled, so later messages with its tag are paired wrongly");
+  }
+}
+
+// Reads what any wait or test gave back.
+void note_completions(const Call& call, Role statuses, const Scratch<Outcome>& outcomes) {
+  const bool has_errors = library.class_of(call.result()) == library.abi.err_in_status;
+  if (!has_errors) {
+    if (!library.has_matched(call.result())) return;
+    if (call.has(Role::kFlag) && *call.pointer<int>(Role::kFlag) == 0) return;
+  }
+  const int* const indices = call.pointer<int>(Role::kIndices);
+  size_t count = statuses == Role::kStatuses ? outcomes.size() : 1;
+  if (call.has(Role::kIndexCount)) {
+    count = static_cast<size_t>(std::max(*call.pointer<int>(Role::kIndexCount), 0));
+  }
+  for (size_t at = 0; at < count; ++at) {
+    const size_t index = indices != nullptr ? static_cast<size_t>(indices[at]) : at;
+    if (index >= outcomes.size() || outcomes[index].request == nullptr) continue;
+    const Status status = library.abi.status_at(call.pointer(statuses), at);
+    if (!has_errors || library.has_matched(status.error)) note_status(outcomes[index], status);
+  }
+}
+
+// Needs a Guard.
+void settle(Call& call, const Scratch<Outcome>& outcomes) {
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    Outcome& outcome = outcomes[index];
+    if (outcome.request == nullptr) continue;
+    Request& request = *outcome.request;
+    request.is_claimed = false;
+    // One that fails is freed, by Open MPI even if it is persistent.
+    if (request_at(call, index) != request.handle) {
+      outcome.is_over = true;
+      request.is_persistent = false;
+    }
+    if (request.receive == nullptr) continue;
+    if (outcome.is_over) {
+      messages::learn(*request.receive,
+                      outcome.has_message ? std::optional(outcome.message) : std::nullopt);
+    } else {
+      request.receive->request = request.handle;
+    }
+  }
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.request == nullptr || !outcome.is_over) continue;
+    Request& request = *outcome.request;
+    if (request.receive != nullptr)
+      messages::finish(call, *std::exchange(request.receive, nullptr));
+    if (request.kind == Kind::kCollective) {
+      request.collective.mark(call, *request.communicator);
+      ++request.collective.sequence;
+    }
+    request.is_active = false;
+    if (!request.is_persistent) requests::remove(request);
+  }
+}
+
+}  // namespace
+
+void behaviours::complete(Call& call) {
+  const Scratch<Outcome> outcomes(request_count(call));
+  const Role statuses = call.has(Role::kStatuses) ? Role::kStatuses : Role::kStatus;
+  const Scratch<AnyStatus> room(statuses == Role::kStatuses ? outcomes.size() : 1);
+  if (room.size() == 0 || !claim_active(call, outcomes)) return plain(call);
+  call.insist_on(statuses, room.begin());
+  call.run();
+  note_completions(call, statuses, outcomes);
+  const Guard guard;
+  settle(call, outcomes);
+}
+
+void behaviours::activate(Call& call) {
+  struct Start {
+    Request* request;
+    uint64_t count;  // a send's sequence, or the postings before a receive
+  };
+  const Scratch<Start> starts(request_count(call));
+  {
+    const Guard guard;
+    for (size_t index = 0; index < starts.size(); ++index) {
+      Request* const request = unclaimed_request(call, index);
+      starts[index] = {};
+      if (request == nullptr || !request->is_persistent || request->is_active) continue;
+      request->is_claimed = true;
+      starts[index] = {request,
+                       request->kind == Kind::kSend
+                           ? messages::send(call, *request->communicator, request->envelope)
+                           : request->communicator->postings};
+    }
+  }
+  const bool has_started = call.run();
+
+  const Guard guard;
+  uint64_t posted = 0;
+  for (size_t index = 0; index < starts.size(); ++index) {
+    if (starts[index].request == nullptr) continue;
+    Request& request = *starts[index].request;
+    Communicator& communicator = *request.communicator;
+    const uint64_t count = starts[index].count;
+    request.is_claimed = false;
+    // Open MPI gives a new handle to a send whose last message is still on its way.
+    if (const Handle handle = request_at(call, index); handle != request.handle) {
+      requests::move(request, handle);
+    }
+    if (request.kind == Kind::kSend) {
+      if (has_started) continue;
+      messages::unsend(call, communicator, request.envelope, static_cast<uint32_t>(count));
+    } else if (has_started) {
+      request.is_active = true;
+      if (request.kind != Kind::kReceive) continue;
+      // Both libraries start them in the order of the array.
+      request.receive = messages::post(communicator, request.envelope.peer, request.envelope.tag,
+                                       posted++ == 0 ? count : communicator.postings);
+      if (request.receive != nullptr) request.receive->request = request.handle;
+    }
+  }
+}
+
+// First, since a thread that waits for the request may free it as soon as it is cancelled.
+void behaviours::cancel(Call& call) {
+  const Handle handle = call.handle_at(Role::kRequests);
+  {
+    const Guard guard;
+    if (Request* const request = requests::find(handle)) {
+      if (request->receive != nullptr) request->receive->is_certain = false;
+      if (request->kind == Kind::kSend) request->is_active = true;
+    } else if (handle != 0 && !library.is_shared(handle) && !library.is_threaded) {
+      requests::add(
+          {.kind = Kind::kCancelledSend, .is_active = true, .handle = handle, .envelope = {}});
+    }
+  }
+  call.run();
+}
+
+void behaviours::free_request(Call& call) {
+  Request* request = nullptr;
+  {
+    const Guard guard;
+    request = unclaimed_request(call, 0);
+    if (request != nullptr) request->is_claimed = true;
+  }
+  if (request == nullptr) return plain(call);
+  Receive* const receive = request->receive;
+  const std::optional status =
+      receive != nullptr ? library.status_of(request->handle) : std::nullopt;
+  const std::optional message =
+      status ? envelope_in(*status, *request->communicator) : std::nullopt;
+  const bool is_freed = call.run();
+
+  const Guard guard;
+  request->is_claimed = false;
+  if (!is_freed) return;
+  if (receive != nullptr) {
+    if (status) {
+      messages::learn(*receive, message);
+    } else if (receive->is_certain) {
+      report_gap("the arrival of messages whose requests were freed early");
+      receive->is_silent = true;
+    } else {
+      report_gap("what freed wildcard receives took, so later messages may be paired wrongly");
+      messages::learn(*receive, std::nullopt);
+    }
+    messages::finish(call, *receive);
+  }
+  requests::remove(*request);
+}
+
+}  // namespace furrow::mpi

@@ -1,0 +1,102 @@
+// The calls that make and free communicators, windows and files. The number of each is derived from
+// what all of its ranks know already.
+#include "model/mpi.h"
+#include "sources/mpi/behaviours.h"
+#include "sources/mpi/collectives.h"
+
+namespace furrow::mpi {
+namespace {
+
+void adopt(Call& call, Handle handle, Communicator& made, uint64_t number) {
+  made.number = number;
+  communicators::add(handle, made);
+  call.announce(made, number);
+}
+
+// Zero on ranks that are left out of it.
+Handle new_handle(const Call& call) {
+  if (call.has(Role::kNewFile)) return *call.pointer<Word>(Role::kNewFile);
+  const Handle handle = call.handle_at(Role::kNewCommunicator);
+  return handle != library.comm_null ? handle : 0;
+}
+
+// Runs a constructor that is a collective of its parent. Empty unless this rank gets something.
+std::optional<uint64_t> run_for_number(Call& call) {
+  const bool has_succeeded = call.run();
+  Communicator* const parent = call.communicator();
+  if (parent == nullptr || library.is_refusal(call.result())) return std::nullopt;
+  const uint64_t sequence = note_collective(call, *parent);
+  if (!has_succeeded || new_handle(call) == 0) return std::nullopt;
+  return derive_number(parent->number, sequence);
+}
+
+void forget_subject(const Call& call, Handle handle) {
+  if (call.result() == kSuccess && call.communicator() != nullptr) {
+    communicators::remove(handle, *call.communicator());
+  }
+}
+
+}  // namespace
+
+void behaviours::start(Call& call) {
+  if (!call.run()) return;
+  library.start();
+  Communicator* const world = communicators::make(library.world);
+  if (world == nullptr) return;
+  communicators::world = world;
+  adopt(call, library.world, *world, kWorld);
+  if (Communicator* const self = communicators::make(library.self)) {
+    adopt(call, library.self, *self, derive_number(kUnknownCommunicator, signed_arg(world->rank)));
+  }
+}
+
+void behaviours::finish(Call& call) {
+  if (!call.run() || communicators::world == nullptr) return;
+  note_collective(call, *communicators::world);
+  communicators::world = nullptr;
+}
+
+// It asks only about the parent, since a copy that MPI_Comm_idup makes is not ready yet.
+void behaviours::duplicate(Call& call) {
+  const std::optional number = run_for_number(call);
+  if (Communicator* const made = number ? communicators::make(call.subject()) : nullptr) {
+    adopt(call, new_handle(call), *made, *number);
+  }
+}
+
+// The parts have no rank in common, so their leaders tell them apart.
+void behaviours::divide(Call& call) {
+  const std::optional number = run_for_number(call);
+  if (Communicator* const made = number ? communicators::make(new_handle(call)) : nullptr) {
+    const int leader = made->local.world_rank_of(0);
+    const int first = made->is_inter() ? std::min(leader, made->remote.world_rank_of(0)) : leader;
+    adopt(call, new_handle(call), *made, derive_number(*number, signed_arg(first)));
+  }
+}
+
+// With no parent that all take part in, it is known by its ranks and how often they have met.
+void behaviours::assemble(Call& call) {
+  if (!call.run() || communicators::world == nullptr || new_handle(call) == 0) return;
+  Communicator* const made = communicators::make(new_handle(call));
+  if (made == nullptr) return;
+  uint64_t key = derive_number(made->local.fingerprint() + made->remote.fingerprint(),
+                               signed_arg(call.integer(Role::kGroupTag)));
+  if (call.has(Role::kGroupTag) && call.communicator() != nullptr) {
+    key = derive_number(key, call.communicator()->number);
+  }
+  adopt(call, new_handle(call), *made, derive_number(key, communicators::count_occurrence(key)));
+}
+
+void behaviours::dissolve(Call& call) {
+  const Handle handle = call.subject();
+  call.run();
+  forget_subject(call, handle);
+}
+
+void behaviours::meet_and_dissolve(Call& call) {
+  const Handle handle = call.subject();
+  meet(call);
+  forget_subject(call, handle);
+}
+
+}  // namespace furrow::mpi

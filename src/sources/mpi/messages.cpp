@@ -1,0 +1,169 @@
+#include "sources/mpi/messages.h"
+
+#include "model/mpi.h"
+
+namespace furrow::mpi {
+namespace {
+
+constinit Pool<Receive> receives;
+
+inline std::optional<Envelope> addressed(const Communicator& communicator, int peer, int tag) {
+  const Group& peers = communicator.peers();
+  if (!peers.has(peer) || tag < 0) return std::nullopt;
+  const int world_peer = peers.world_rank_of(peer);
+  if (world_peer != Group::kOutsider) return Envelope{peer, world_peer, tag, 0};
+  report_gap("messages to and from processes outside MPI_COMM_WORLD");
+  return std::nullopt;
+}
+
+inline void mark_message(Call& call, const CallSpec& sort, const Communicator& communicator,
+                         const Envelope& message, uint32_t sequence) {
+  call.mark(sort, {message.bytes, signed_arg(message.world_peer), signed_arg(message.tag),
+                   communicator.number, sequence});
+}
+
+void leave_list(Receive& receive) {
+  Communicator& communicator = *receive.communicator;
+  (receive.previous != nullptr ? receive.previous->next : communicator.first_unnumbered) =
+      receive.next;
+  (receive.next != nullptr ? receive.next->previous : communicator.last_unnumbered) =
+      receive.previous;
+  receive.is_waiting = false;
+}
+
+void record_and_free(Call& call, Receive& receive) {
+  if (!receive.is_silent) {
+    mark_message(call, kReceive, *receive.communicator, receive.envelope, receive.sequence);
+  }
+  communicators::release(*receive.communicator);
+  receives.give_back(&receive);
+}
+
+void give_number(Call& call, Receive& receive) {
+  Communicator& communicator = *receive.communicator;
+  receive.sequence = communicator.channel(receive.envelope.peer, receive.envelope.tag).received++;
+  leave_list(receive);
+  if (!receive.is_over) return;
+  --communicator.overdue;
+  record_and_free(call, receive);
+}
+
+// Another thread could free the request meanwhile.
+void ask_about(Receive& receive) {
+  if (library.is_threaded || receive.request == 0) return;
+  if (const std::optional status = library.status_of(receive.request)) {
+    messages::learn(receive, envelope_in(*status, *receive.communicator));
+  }
+}
+
+// An earlier receive that could have taken this one's message has taken another, or was cancelled.
+// If it is a wildcard whose message is still on its way, the number has to wait for it.
+void try_to_number(Call& call, Receive& receive) {
+  Receive* next = receive.communicator->first_unnumbered;
+  while (next->order < receive.after) {
+    Receive& earlier = *std::exchange(next, next->next);
+    if (!earlier.may_take(receive.envelope)) continue;
+    if (!earlier.is_certain) ask_about(earlier);
+    if (!earlier.is_waiting) continue;
+    if (!earlier.is_certain) return;
+    if (earlier.may_take(receive.envelope)) give_number(call, earlier);
+  }
+  give_number(call, receive);
+}
+
+[[gnu::cold]] void number_overdue(Call& call, Communicator& communicator) {
+  for (Receive* next = communicator.first_unnumbered; next != nullptr;) {
+    Receive& receive = *std::exchange(next, next->next);
+    if (receive.is_over) try_to_number(call, receive);
+  }
+}
+
+}  // namespace
+
+std::optional<Envelope> envelope_to_send(const Call& call) {
+  const int64_t count = call.count(Role::kSendCount);
+  if (call.communicator() == nullptr || count < 0) return std::nullopt;
+  std::optional message = addressed(*call.communicator(), call.integer(Role::kDestination),
+                                    call.integer(Role::kSendTag));
+  if (message) message->bytes = library.bytes_of(count, call.handle(Role::kSendType));
+  return message;
+}
+
+std::optional<Envelope> envelope_in(const Status& status, const Communicator& communicator) {
+  if (status.is_cancelled) return std::nullopt;
+  std::optional message = addressed(communicator, status.source, status.tag);
+  if (message) message->bytes = status.bytes;
+  return message;
+}
+
+namespace messages {
+
+uint32_t send(Call& call, Communicator& communicator, const Envelope& message) {
+  const uint32_t sequence = communicator.channel(message.peer, message.tag).sent++;
+  mark_message(call, kSend, communicator, message, sequence);
+  return sequence;
+}
+
+void unsend(Call& call, Communicator& communicator, const Envelope& message, uint32_t sequence) {
+  --communicator.channel(message.peer, message.tag).sent;
+  mark_message(call, kUnsent, communicator, message, sequence);
+}
+
+Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
+  Receive* const receive = receives.make({
+      .communicator = &communicator,
+      .envelope = {source, Group::kOutsider, tag, 0},
+      .request = 0,
+      .order = communicator.postings++,
+      .after = after,
+      .previous = communicator.last_unnumbered,
+      .next = nullptr,
+      .sequence = 0,
+      .is_certain = source != library.abi.any_source && tag != kAnyTag,
+      .is_waiting = true,
+      .is_over = false,
+      .is_silent = false,
+  });
+  if (receive == nullptr) return nullptr;
+  communicators::hold(communicator);
+  (receive->previous != nullptr ? receive->previous->next : communicator.first_unnumbered) =
+      receive;
+  return communicator.last_unnumbered = receive;
+}
+
+void receive(Call& call, Communicator& communicator, const Envelope& message, uint64_t after) {
+  if (communicator.first_unnumbered == nullptr) [[likely]] {
+    mark_message(call, kReceive, communicator, message,
+                 communicator.channel(message.peer, message.tag).received++);
+  } else if (Receive* posted = post(communicator, message.peer, message.tag, after)) {
+    learn(*posted, message);
+    finish(call, *posted);
+  }
+}
+
+void learn(Receive& receive, const std::optional<Envelope>& message) {
+  receive.request = 0;
+  receive.is_certain = true;
+  receive.is_silent = !message;
+  if (message) {
+    receive.envelope = *message;
+  } else if (receive.is_waiting) {
+    leave_list(receive);
+  }
+}
+
+void finish(Call& call, Receive& receive) {
+  Communicator& communicator = *receive.communicator;
+  const bool were_any_overdue = communicator.overdue != 0;
+  if (receive.is_waiting) {
+    receive.is_over = true;
+    ++communicator.overdue;
+    try_to_number(call, receive);
+  } else {
+    record_and_free(call, receive);
+  }
+  if (were_any_overdue) number_overdue(call, communicator);
+}
+
+}  // namespace messages
+}  // namespace furrow::mpi

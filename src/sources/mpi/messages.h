@@ -1,0 +1,67 @@
+// Gives each message the same number at both of its ends, with no word between them.
+//
+// Messages of one sender, receiver, communicator and tag are matched in the order of their sends,
+// by receives in the order of their posting. So the sender counts; and the receiver counts too,
+// but in the order of posting, which need not be that of completion.
+#pragma once
+
+#include <optional>
+
+#include "sources/mpi/call.h"
+
+namespace furrow::mpi {
+
+struct Envelope {
+  int peer;  // in the communicator
+  int world_peer;
+  int tag;
+  uint64_t bytes;
+};
+
+// Empty if there is no message to follow. Not under a Guard.
+std::optional<Envelope> envelope_to_send(const Call& call);
+std::optional<Envelope> envelope_in(const Status& status, const Communicator& communicator);
+
+// A receive from its posting to its mark.
+struct Receive {
+  [[nodiscard]] bool may_take(const Envelope& message) const {
+    return (envelope.peer == message.peer || envelope.peer == library.abi.any_source) &&
+           (envelope.tag == message.tag || envelope.tag == kAnyTag);
+  }
+
+  Communicator* communicator;
+  Envelope envelope;  // may have wildcards, until it is certain
+  Handle request;     // while the library may be asked about it
+  // Those whose `order` is below `after` were posted before it. Where threads post at once, neither
+  // comes before the other.
+  uint64_t order;
+  uint64_t after;
+  Receive* previous;
+  Receive* next;
+  uint32_t sequence;
+  bool is_certain;  // to take a message with that peer and tag
+  bool is_waiting;  // for a number, in the communicator's list
+  bool is_over;     // for the program
+  bool is_silent;   // the program freed it, so what came is not known
+};
+
+// All of these need a Guard.
+namespace messages {
+
+// Before the library is called, and so before the message can arrive. Returns its sequence.
+uint32_t send(Call& call, Communicator& communicator, const Envelope& message);
+// The library has refused it.
+void unsend(Call& call, Communicator& communicator, const Envelope& message, uint32_t sequence);
+
+// `after` is the communicator's `postings` from before the library was called. Null on failure.
+Receive* post(Communicator& communicator, int source, int tag, uint64_t after);
+// Posts and finishes at once.
+void receive(Call& call, Communicator& communicator, const Envelope& message, uint64_t after);
+
+// What came, or that nothing did. Tell of all that a call has completed before finishing any.
+void learn(Receive& receive, const std::optional<Envelope>& message);
+// Records it, now or as soon as its number is known, and frees it.
+void finish(Call& call, Receive& receive);
+
+}  // namespace messages
+}  // namespace furrow::mpi

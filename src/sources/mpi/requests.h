@@ -1,0 +1,50 @@
+// The requests whose start or completion has a mark. That of a plain send has none.
+#pragma once
+
+#include "sources/mpi/messages.h"
+
+namespace furrow::mpi {
+
+// What a collective's mark will say.
+struct Collective {
+  void mark(Call& call, const Communicator& communicator) const;
+
+  const Function* function;
+  uint64_t bytes;
+  uint64_t received_bytes;
+  int64_t root;
+  uint64_t number;  // of its communicator
+  uint64_t sequence;
+};
+
+struct Request {
+  enum class Kind : uint8_t { kSend, kReceive, kCollective, kCancelledSend };
+
+  Kind kind;
+  bool is_persistent = false;
+  bool is_active = false;
+  // A call has it. The library may free it there, and give its handle to another thread, at once.
+  bool is_claimed = false;
+  Communicator* communicator = nullptr;
+  Handle handle = 0;
+  Receive* receive = nullptr;  // while one is active
+  union {
+    Envelope envelope;  // as the program gave it
+    Collective collective;
+  };
+};
+
+// All of these need a Guard.
+namespace requests {
+
+// A matched message is kept as a request is, though MPICH may give both the same handle.
+constexpr Handle key_of_message(Handle message) { return message | uint64_t{1} << 63; }
+
+bool are_none();
+Request* find(Handle handle);
+void add(const Request& request);
+void move(Request& request, Handle handle);
+void remove(Request& request);
+
+}  // namespace requests
+}  // namespace furrow::mpi
