@@ -33,6 +33,10 @@ furrow_test(
           ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
   USES furrow_analysis furrow_collector furrow_probe furrow_report furrow_ring furrow_rocm_headers rapidcheck)
 
+add_executable(made_up_job programs/made_up_job.cpp)
+target_link_libraries(made_up_job PRIVATE furrow_trace)
+target_compile_options(made_up_job PRIVATE -O0)
+
 furrow_test(query_tests SOURCES unit/query_test.cpp USES furrow_query rapidcheck)
 
 furrow_test(

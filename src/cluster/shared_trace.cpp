@@ -111,7 +111,9 @@ void pool_faults(Team& team, trace::Trace& trace) {
       all.lost.insert({in.number(), in.number(), static_cast<uint32_t>(in.number())});
     }
   }
+  const trace::Faults own = trace.faults;  // so that a second pooling does not count them twice
   trace.report(all);
+  trace.faults = own;
 }
 
 }  // namespace furrow::cluster

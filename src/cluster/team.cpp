@@ -113,6 +113,16 @@ void Team::meet() {
   if (failed_) throw FailedElsewhere();
 }
 
+void Team::meet_after(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    if (mpi_ && !failed_) failed_ = find_failure(true);
+    throw;
+  }
+  meet();
+}
+
 // Here and below, a meeting follows whatever may throw, which making room does too.
 std::string Team::broadcast(std::string bytes, size_t from) {
   if (!mpi_) return bytes;

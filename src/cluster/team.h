@@ -24,7 +24,7 @@ struct Verdict {
   std::string message{};
 };
 
-// Every call but `rank` and `size` is a step that all ranks take, in the same order and on the main
+// Every call that is not const is a step that all ranks take, in the same order and on the main
 // thread. A rank that fails just throws, and calls `leave`; the others' next step then throws
 // FailedElsewhere, so nobody is left waiting. Strings may have any size.
 class Team {
@@ -44,9 +44,13 @@ class Team {
   [[nodiscard]] size_t rank() const { return rank_; }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool is_first() const { return rank_ == 0; }
+  [[nodiscard]] bool is_last() const { return rank_ + 1 == size_; }
 
   // Returns once all have got here without failing.
   void meet();
+  // The same after `work`, but even a rank that fails in it waits for the rest: for work on
+  // something that its unwinding would remove.
+  void meet_after(const std::function<void()>& work);
 
   // Gives every rank the bytes of rank `from`.
   std::string broadcast(std::string bytes, size_t from = 0);

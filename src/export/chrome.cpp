@@ -18,7 +18,9 @@ class ChromeFormat {
   static constexpr std::string_view kQuote = "\"";
 
   ChromeFormat(const trace::Trace& trace, TextSink& out)
-      : ids_(trace), origin_ns_(trace.start_ns), out_(out) {
+      : ids_(trace), origin_ns_(trace.start_ns), out_(out), last_ids_(trace.processes.size()) {}
+
+  void write_heading(const trace::Trace& trace) {
     out_ << fmt::format(
         R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"start_ns":{}}},"traceEvents":[)",
         json_string(shell_command(trace.run.command)), origin_ns_);
@@ -45,10 +47,11 @@ class ChromeFormat {
     if (shape == Shape::kCounter) return write_counter(row.event);
     // Complete events must nest, and asynchronous ones need not.
     const bool is_async = shape != Shape::kMark && (!row.depth || row.thread.has_crossing);
+    const uint64_t id = is_async ? own_id(row, ++last_ids_[row.thread.process->index]) : 0;
     if (shape == Shape::kMark) {
       out_ << R"(,"ph":"i","s":"t")";
     } else if (is_async) {
-      out_ << R"(,"ph":"b","id":)" << ++last_id_;
+      out_ << R"(,"ph":"b","id":)" << id;
     } else {
       out_ << R"(,"ph":"X","dur":)";
       write_microseconds(row.ending.ns - row.event.start_ns);
@@ -58,10 +61,15 @@ class ChromeFormat {
     if (row.mpi.is_message()) write_message(row);
     if (!is_async) return;
     start(row, row.ending.ns);
-    out_ << R"(,"ph":"e","id":)" << last_id_ << '}';
+    out_ << R"(,"ph":"e","id":)" << id << '}';
   }
 
  private:
+  static uint64_t own_id(const EventRow& row, uint64_t id) {
+    constexpr int kIdBits = 40;  // the rest keeps the processes apart
+    return (row.thread.process->index << kIdBits) + id;
+  }
+
   void write_name(std::string_view what, uint32_t pid, uint32_t tid, const std::string& name) {
     out_ << std::exchange(separator_, ",")
          << fmt::format(
@@ -98,8 +106,7 @@ class ChromeFormat {
   void write_flow(const EventRow& row) {
     const uint64_t id = row.event.correlation();
     if (id == 0 || row.event.label->operation->domain == name_of(Domain::kAlloc)) return;
-    constexpr int kIdBits = 40;  // the rest keeps the processes apart
-    out_ << R"(,"bind_id":)" << (row.thread.process->index << kIdBits) + id
+    out_ << R"(,"bind_id":)" << own_id(row, id)
          << (row.thread.is_device() ? std::string_view(R"(,"flow_in":true)")
                                     : R"(,"flow_out":true)");
   }
@@ -134,16 +141,18 @@ class ChromeFormat {
   uint64_t origin_ns_;
   TextSink& out_;
   std::string_view separator_;
-  uint64_t last_id_ = 0;
+  std::vector<uint64_t> last_ids_;  // by process
 };
 
 }  // namespace
 
-void write_chrome(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+void write_chrome(cluster::Team& team, trace::Trace& trace, Output& output,
+                  const trace::Progress& progress) {
   TextSink out(output);
   ChromeFormat format(trace, out);
+  if (team.is_first()) format.write_heading(trace);
   write_rows(trace, format, progress);
-  out << "\n]}\n";
+  if (team.is_last()) out << "\n]}\n";
   out.flush();
 }
 

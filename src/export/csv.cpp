@@ -15,9 +15,9 @@ class CsvFormat {
 
   static constexpr std::string_view kQuote = R"("")";
 
-  CsvFormat(TextSink& out, bool has_ranks) : out_(out), has_ranks_(has_ranks) {
-    out_ << kHeading << std::string_view(has_ranks ? ",rank\n" : "\n");
-  }
+  CsvFormat(TextSink& out, bool has_ranks) : out_(out), has_ranks_(has_ranks) {}
+
+  void write_heading() { out_ << kHeading << std::string_view(has_ranks_ ? ",rank\n" : "\n"); }
 
   static std::string fixed(const trace::Thread& thread, const trace::Label& label) {
     const trace::TrackId& track = thread.track;
@@ -50,9 +50,11 @@ class CsvFormat {
 
 }  // namespace
 
-void write_csv(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+void write_csv(cluster::Team& team, trace::Trace& trace, Output& output,
+               const trace::Progress& progress) {
   TextSink out(output);
   CsvFormat format(out, trace.ranks != 0);
+  if (team.is_first()) format.write_heading();
   write_rows(trace, format, progress);
   out.flush();
 }

@@ -20,8 +20,13 @@ void append_frame(std::string& path, const analysis::Name& name) {
 
 }  // namespace
 
-void write_folded(trace::Trace& trace, Output& output, const trace::Progress& progress) {
-  const analysis::Summary summary = analysis::summarize(trace, {.tree = true}, progress);
+void write_folded(cluster::Team& team, trace::Trace& trace,
+                  const std::filesystem::path& destination, const trace::Progress& progress) {
+  std::optional<Output> output;
+  if (team.is_first()) output.emplace(destination, trace);
+  team.meet();
+  const analysis::Summary summary = analysis::summarize(team, trace, {.tree = true}, progress);
+  if (!output) return;
   std::string path;
   std::vector<size_t> lengths;  // of the path above each depth
   for (const analysis::Group& group : summary.groups) {
@@ -31,10 +36,11 @@ void write_folded(trace::Trace& trace, Output& output, const trace::Progress& pr
       if (row->depth != 0) path += ';';
       append_frame(path, *row->name);
       lengths.push_back(path.size());
-      output.buffer() += fmt::format("{} {}\n", path, row->self_ns);
-      output.drain();
+      output->buffer() += fmt::format("{} {}\n", path, row->self_ns);
+      output->drain();
     }
   }
+  output->commit();
 }
 
 }  // namespace furrow::exporting

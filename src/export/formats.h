@@ -6,6 +6,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/summary.h"
 #include "base/error.h"
+#include "export/in_parts.h"
 #include "export/otf2/otf2.h"
 #include "export/output.h"
 #include "export/parquet/parquet.h"
@@ -14,38 +15,51 @@
 
 namespace furrow::exporting {
 
-void write_perfetto(trace::Trace& trace, Output& output, const trace::Progress& progress);
-void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress);
+// Each writes this rank's part of the stream.
+void write_perfetto(cluster::Team& team, trace::Trace& trace, Output& output,
+                    const trace::Progress& progress);
+void write_jsonl(cluster::Team& team, trace::Trace& trace, Output& output,
+                 const trace::Progress& progress);
+void write_csv(cluster::Team& team, trace::Trace& trace, Output& output,
+               const trace::Progress& progress);
+void write_chrome(cluster::Team& team, trace::Trace& trace, Output& output,
+                  const trace::Progress& progress);
 
-void write_csv(trace::Trace& trace, Output& output, const trace::Progress& progress);
-void write_chrome(trace::Trace& trace, Output& output, const trace::Progress& progress);
-void write_folded(trace::Trace& trace, Output& output, const trace::Progress& progress);
+void write_folded(cluster::Team& team, trace::Trace& trace,
+                  const std::filesystem::path& destination, const trace::Progress& progress);
 
 // For the formats that are one stream of bytes.
-template <auto kWrite, bool kIsBinary = false>
-void streamed(trace::Trace& trace, const std::filesystem::path& destination,
+template <WritePart kWrite, bool kIsBinary = false>
+void streamed(cluster::Team& team, trace::Trace& trace, const std::filesystem::path& destination,
               const trace::Progress& progress) {
-  Output output(destination, trace);
-  if (kIsBinary && output.is_terminal())
-    throw Error("this format is binary, and the output is a terminal; name a file with -o");
-  kWrite(trace, output, progress);
-  output.commit();
+  write_in_parts(team, trace, destination, kWrite, kIsBinary, progress);
 }
+
+template <auto kWrite>
+void undivided(cluster::Team& /*team*/, trace::Trace& trace,
+               const std::filesystem::path& destination, const trace::Progress& progress) {
+  kWrite(trace, destination, progress);
+}
+
+// When a team of several can write a format.
+enum class Division : uint8_t { kNever, kIntoPlainFile, kAlways };
 
 struct TraceFormat {
   std::string_view name;
-  void (*write)(trace::Trace&, const std::filesystem::path& destination, const trace::Progress&);
+  void (*write)(cluster::Team&, trace::Trace&, const std::filesystem::path& destination,
+                const trace::Progress&);
+  Division division;
 };
 
 inline constexpr std::array kTraceFormats = {
-    TraceFormat{"perfetto", streamed<write_perfetto, true>},
-    TraceFormat{"jsonl", streamed<write_jsonl>},
-    TraceFormat{"sqlite", write_rocpd},
-    TraceFormat{"csv", streamed<write_csv>},
-    TraceFormat{"json", streamed<write_chrome>},
-    TraceFormat{"folded", streamed<write_folded>},
-    TraceFormat{"otf2", write_otf2},
-    TraceFormat{"parquet", write_parquet},
+    TraceFormat{"perfetto", streamed<write_perfetto, true>, Division::kIntoPlainFile},
+    TraceFormat{"jsonl", streamed<write_jsonl>, Division::kIntoPlainFile},
+    TraceFormat{"sqlite", undivided<write_rocpd>, Division::kNever},
+    TraceFormat{"csv", streamed<write_csv>, Division::kIntoPlainFile},
+    TraceFormat{"json", streamed<write_chrome>, Division::kIntoPlainFile},
+    TraceFormat{"folded", write_folded, Division::kAlways},
+    TraceFormat{"otf2", undivided<write_otf2>, Division::kNever},
+    TraceFormat{"parquet", write_parquet, Division::kAlways},
 };
 
 void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,

@@ -66,14 +66,15 @@ class JsonlFormat {
 
 }  // namespace
 
-void write_jsonl(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+void write_jsonl(cluster::Team& team, trace::Trace& trace, Output& output,
+                 const trace::Progress& progress) {
   TextSink out(output);
   JsonlFormat format(out);
   for (const trace::Thread& thread : trace.threads) {
-    if (trace.filter.keeps(thread)) format.thread(thread);
+    if (team.is_first() && trace.filter.keeps(thread)) format.thread(thread);
   }
   write_rows(trace, format, progress);
-  for_each_message(trace, [&](const Message& message) { format.flow(message); });
+  for_each_message(team, trace, [&](const Message& message) { format.flow(message); });
   out.flush();
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "cluster/team.h"
 #include "trace/mpi_marks.h"
 
 namespace furrow::exporting {
@@ -20,6 +21,8 @@ struct Message {
 
 // Each message of which the trace's filter keeps both ends. The trace is read in order of time, so
 // memory follows the messages that are on their way, and those that have only one end.
-void for_each_message(trace::Trace& trace, const std::function<void(const Message&)>& visit);
+// In a team, a message is visited by one who reads its receiver.
+void for_each_message(cluster::Team& team, trace::Trace& trace,
+                      const std::function<void(const Message&)>& visit);
 
 }  // namespace furrow::exporting

@@ -7,7 +7,7 @@
 
 namespace furrow::exporting {
 
-Output::Output(int fd) : name_("the output"), file_(dup(fd)) {}
+Output::Output(int fd, std::string name) : name_(std::move(name)), file_(dup(fd)) {}
 
 Output::Output(const std::filesystem::path& path, const trace::Trace& source)
     : name_(path.string()) {

@@ -16,7 +16,7 @@ class Output {
   // "-" is standard output. Refuses to write over the trace that the result comes from.
   Output(const std::filesystem::path& path, const trace::Trace& source);
   // Writes to a copy of an open descriptor.
-  explicit Output(int fd);
+  explicit Output(int fd, std::string name = "the output");
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
 

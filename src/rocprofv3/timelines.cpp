@@ -17,8 +17,9 @@ void export_records(Records& records, bool is_otf2, const fs::path& destination,
   const fs::path folder = scratch / "selected";
   write_selected_trace(records, folder, is_otf2);
   trace::Trace selected(folder);
-  (is_otf2 ? exporting::write_otf2
-           : exporting::streamed<exporting::write_perfetto>)(selected, destination, {});
+  cluster::Team alone;
+  (is_otf2 ? exporting::undivided<exporting::write_otf2>
+           : exporting::streamed<exporting::write_perfetto>)(alone, selected, destination, {});
   fs::remove_all(folder);
 }
 

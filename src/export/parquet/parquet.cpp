@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "export/event_rows.h"
+#include "export/in_parts.h"
 #include "export/parquet/batch.h"
 #include "export/parquet/encoder_process.h"
 #include "export/staged.h"
@@ -62,10 +64,12 @@ class Batches {
     rank_ = world_rank(*thread.process);
   }
 
-  void finish() {
+  // Returns whether there was any row.
+  bool finish() {
     if (batch_.rows() != 0) send();
     send();
     encoder_.finish();
+    return has_rows_;
   }
 
  private:
@@ -84,6 +88,7 @@ class Batches {
 
   void send() {
     batch_.rank = {rank_};
+    has_rows_ |= batch_.rows() != 0;
     batch_.for_each_list([&](auto& list) {
       const size_t length = list.size();
       encoder_.send(std::as_bytes(std::span(&length, 1)));
@@ -96,6 +101,7 @@ class Batches {
   EncoderProcess& encoder_;
   Batch batch_;
   uint32_t rank_ = 0;
+  bool has_rows_ = false;
   std::unordered_map<std::string, uint32_t> places_;
 };
 
@@ -128,6 +134,29 @@ bool is_export(const fs::path& folder) {
       });
 }
 
+fs::path folder_of_writer(const fs::path& folder, size_t writer) {
+  return folder / fmt::format("writer-{}", writer);
+}
+
+std::set<fs::path> entries_of(const fs::path& folder) {
+  return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+// A rank that several writers had gets the files of each in turn.
+void move_partitions(const fs::path& from, const fs::path& to) {
+  for (const fs::path& partition : entries_of(from)) {
+    const fs::path target = to / partition.filename();
+    if (!exists(target)) {
+      rename(partition, target);
+      continue;
+    }
+    size_t number = entries_of(target).size();
+    for (const fs::path& file : entries_of(partition)) {
+      rename(file, target / fmt::format("events-{:05}.parquet", number++));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace columns
 
@@ -135,15 +164,31 @@ std::string parquet_library() {
   return columns::EncoderProcess("--version", "Apache Arrow does not start").finish();
 }
 
-void write_parquet(trace::Trace& trace, const std::filesystem::path& destination,
-                   const trace::Progress& progress) {
-  Staged staged(destination, trace, columns::is_export);
-  columns::EncoderProcess encoder(absolute(staged.path()), "cannot write " + destination.string());
-  columns::Batches batches(encoder);
-  columns::BatchedRows rows(batches);
-  trace::replay(trace, rows, progress, trace::ShareReader::Order::kByRank);
-  batches.finish();
-  staged.commit();
+void write_parquet(cluster::Team& team, trace::Trace& trace,
+                   const std::filesystem::path& destination, const trace::Progress& progress) {
+  std::optional<Staged> staged;
+  if (team.is_first()) staged.emplace(destination, trace, columns::is_export);
+  const std::filesystem::path folder = find_staged(team, staged, destination);
+  bool has_rows = false;
+  team.meet_after([&] {
+    const std::filesystem::path own = columns::folder_of_writer(folder, team.rank());
+    create_directory(own);
+    columns::EncoderProcess encoder(own, "cannot write " + destination.string());
+    columns::Batches batches(encoder);
+    columns::BatchedRows rows(batches);
+    trace::replay(trace, rows, progress, trace::ShareReader::Order::kByRank);
+    has_rows = batches.finish();
+  });
+  const std::vector<std::string> written = team.all_gather(has_rows ? "rows" : "");
+  if (!staged) return;
+  // With no rows at all, one file stays for its schema.
+  const bool is_empty = std::ranges::all_of(written, &std::string::empty);
+  for (size_t writer = 0; writer < team.size(); ++writer) {
+    const std::filesystem::path theirs = columns::folder_of_writer(folder, writer);
+    if (is_empty ? writer == 0 : !written[writer].empty()) columns::move_partitions(theirs, folder);
+    remove_all(theirs);
+  }
+  staged->commit();
 }
 
 }  // namespace furrow::exporting

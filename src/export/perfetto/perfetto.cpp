@@ -27,7 +27,7 @@ uint32_t field_for(ArgType type) {
 class Writer {
  public:
   Writer(const trace::Trace& trace, Output& output)
-      : sequence_(output), tracks_(trace, sequence_) {}
+      : sequence_(output, static_cast<uint32_t>(trace.reader) + 1), tracks_(trace, sequence_) {}
 
   void next_chunk(const Thread& /*thread*/) {
     begins_.clear();
@@ -82,7 +82,7 @@ class Writer {
     } else {
       writer.add_double(event::kRealCounterValue, static_cast<double>(bits));
     }
-    Sequence::prepare_event(event_, packet_);
+    sequence_.prepare_event(event_, packet_);
     sequence_.write_event(sample.start_ns, packet_);
   }
 
@@ -156,7 +156,7 @@ class Writer {
       }
     }
     if (type == event::Type::kInstant) add_message(writer, thread, from);
-    Sequence::prepare_event(event_, packet_);
+    sequence_.prepare_event(event_, packet_);
     return packet_;
   }
 
@@ -176,7 +176,7 @@ class Writer {
       add_arg(writer, range->label->operation->args.back(),
               range->args[range->label->arg_count - 1]);
     }
-    Sequence::prepare_event(event_, packet_);
+    sequence_.prepare_event(event_, packet_);
     return packet_;
   }
 
@@ -192,7 +192,8 @@ class Writer {
 }  // namespace
 }  // namespace perfetto
 
-void write_perfetto(trace::Trace& trace, Output& output, const trace::Progress& progress) {
+void write_perfetto(cluster::Team& /*team*/, trace::Trace& trace, Output& output,
+                    const trace::Progress& progress) {
   perfetto::Writer writer(trace, output);
   trace::replay(trace, writer, progress);
 }

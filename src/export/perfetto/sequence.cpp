@@ -6,12 +6,11 @@
 namespace furrow::exporting::perfetto {
 namespace {
 
-constexpr uint32_t kOnlySequence = 1;
-
-void encode_packet(uint32_t flags, uint32_t field, std::string_view message, std::string& out) {
+void encode_packet(uint32_t sequence, uint32_t flags, uint32_t field, std::string_view message,
+                   std::string& out) {
   out.clear();
   protozero::pbf_writer writer(out);
-  writer.add_uint32(packet::kSequenceId, kOnlySequence);
+  writer.add_uint32(packet::kSequenceId, sequence);
   if (flags != 0) writer.add_uint32(packet::kSequenceFlags, flags);
   writer.add_message(field, message.data(), message.size());
 }
@@ -22,7 +21,7 @@ constexpr char key_of(uint32_t field, protozero::pbf_wire_type type) {
 
 }  // namespace
 
-Sequence::Sequence(Output& output) : output_(output) {
+Sequence::Sequence(Output& output, uint32_t id) : output_(output), id_(id) {
   write_packet(packet::kStateCleared, packet::kInternedData, "");
 }
 
@@ -56,13 +55,13 @@ void Sequence::write_track(std::string_view descriptor) {
 }
 
 void Sequence::write_packet(uint32_t flags, uint32_t field, std::string_view message) {
-  encode_packet(flags, field, message, scratch_);
+  encode_packet(id_, flags, field, message, scratch_);
   protozero::pbf_writer(output_.buffer()).add_message(kTracePacket, scratch_);
   output_.drain();
 }
 
-void Sequence::prepare_event(std::string_view track_event, std::string& prepared) {
-  encode_packet(packet::kNeedsState, packet::kTrackEvent, track_event, prepared);
+void Sequence::prepare_event(std::string_view track_event, std::string& prepared) const {
+  encode_packet(id_, packet::kNeedsState, packet::kTrackEvent, track_event, prepared);
 }
 
 void Sequence::write_event(uint64_t ns, std::string_view prepared) {

@@ -9,6 +9,8 @@
 namespace furrow::exporting::perfetto {
 namespace {
 
+constexpr int kTrackBits = 40;  // the rest keeps the writers of one file apart
+
 template <typename Fill>
 uint64_t describe(Sequence& sequence, uint64_t uuid, Fill fill) {
   std::string descriptor;
@@ -24,11 +26,15 @@ uint64_t describe(Sequence& sequence, uint64_t uuid, Fill fill) {
 }  // namespace
 
 Tracks::Tracks(const trace::Trace& trace, Sequence& sequence)
-    : sequence_(sequence), of_process_(trace.processes.size()), of_thread_(trace.threads.size()) {
+    : sequence_(sequence),
+      last_uuid_(uint64_t{trace.reader} << kTrackBits),
+      of_process_(trace.processes.size()),
+      of_thread_(trace.threads.size()) {
   const ViewerIds ids(trace);
   // Each process with its threads straight after it: Perfetto finds a thread's process by pid, and
   // after an exec two have the same.
   for (const trace::Process& process : trace.processes) {
+    if (!trace.is_ours(process)) continue;
     const auto is_kept = [&](const trace::Thread* thread) { return trace.filter.keeps(*thread); };
     if (!process.threads.empty() && std::ranges::none_of(process.threads, is_kept)) continue;
     of_process_[process.index] =

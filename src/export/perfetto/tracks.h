@@ -16,7 +16,7 @@ namespace furrow::exporting::perfetto {
 // Decides which track each event goes on. Slices on one track must nest.
 class Tracks {
  public:
-  // Describes every process and thread.
+  // Describes every process and thread that this reader has.
   Tracks(const trace::Trace& trace, Sequence& sequence);
 
   // The thread's own, or if ranges cross one another there, one for each domain and scope.
@@ -35,7 +35,7 @@ class Tracks {
   uint64_t add_under_process(const trace::Thread& thread, const std::string& what);
 
   Sequence& sequence_;
-  uint64_t last_uuid_ = 0;
+  uint64_t last_uuid_;
   std::vector<uint64_t> of_process_;
   std::vector<uint64_t> of_thread_;
   std::map<Key, uint64_t> of_stack_;

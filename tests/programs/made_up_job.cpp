@@ -1,0 +1,149 @@
+// made_up_job FOLDER SEED writes the trace of a job of 6 ranks, with all that makes merging hard:
+// ranks that share a stream, a rank in two streams, a process with none, sums that round, more tags
+// than are listed, and ranges that never end.
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <random>
+#include <string>
+
+#include "trace/thread_writer.h"
+
+namespace {
+
+using namespace furrow;
+using namespace furrow::trace;
+using namespace std::string_literals;
+using enum ArgType;
+using Name = ThreadWriter::Name;
+
+constexpr uint32_t kRanks = 6;
+constexpr uint64_t kSteps = 60;
+constexpr Ticks kStepNs = 1'000'000;
+
+StoredOperation described(Domain domain, Shape shape, const char* op,
+                          const std::vector<ArgSpec>& args = {}) {
+  return {domain, shape, op, "", args};
+}
+
+const std::vector<ArgSpec> kMessage = {
+    {"bytes"}, {"peer", kSigned}, {"tag", kSigned}, {"communicator"}, {"sequence"}};
+const auto kPush = described(Domain::kNvtx, Shape::kRange, "nvtxRangePush");
+const auto kStart = described(Domain::kNvtx, Shape::kSpan, "nvtxRangeStart");
+const auto kSample = described(Domain::kNvtx, Shape::kCounter, "sample", {{"value", kReal}});
+const auto kCall = described(Domain::kMpi, Shape::kRange, "MPI_Sendrecv");
+const auto kSend = described(Domain::kMpi, Shape::kMark, "send", kMessage);
+const auto kReceive = described(Domain::kMpi, Shape::kMark, "receive", kMessage);
+const auto kKernel = described(Domain::kKernel, Shape::kRange, "kernel");
+
+class Script {
+ public:
+  Script(StreamWriter& stream, const Origin& origin, std::mt19937_64& random)
+      : writer_(stream, origin), random_(random) {}
+  ~Script() { writer_.flush(); }
+
+  void begin(const StoredOperation& operation, const std::string& text) {
+    writer_.begin(name(operation, text), tick(), {});
+  }
+  void end(const StoredOperation& operation) { writer_.end(name(operation, "").stack(), tick()); }
+  void leaf(const StoredOperation& operation, const std::string& text) {
+    begin(operation, text);
+    end(operation);
+  }
+  void mark(const StoredOperation& operation, const std::string& text, std::vector<uint64_t> args) {
+    writer_.mark(name(operation, text), tick(), args.data());
+  }
+  void start(uint64_t id) { writer_.start(name(kStart, "in flight"), tick(), id, {}); }
+  void stop(uint64_t id) { writer_.stop(kStart.domain, tick(), id); }
+  void reach_step(uint64_t step) {
+    if (step % 16 == 0) writer_.flush();
+    now_ = std::max(now_, step * kStepNs);
+  }
+
+ private:
+  Name& name(const StoredOperation& operation, const std::string& text) {
+    return names_.try_emplace({&operation, text}, operation, text).first->second;
+  }
+  Ticks tick() { return now_ += 1 + random_() % 20'000; }
+
+  ThreadWriter writer_;
+  std::mt19937_64& random_;
+  std::map<std::pair<const StoredOperation*, std::string>, Name> names_;
+  Ticks now_ = 0;
+};
+
+void run_thread(Script script, uint32_t rank, uint64_t first_step, std::mt19937_64& random) {
+  script.reach_step(first_step);
+  script.begin(kPush, "main");
+  for (uint64_t step = first_step; step < first_step + kSteps; ++step) {
+    script.reach_step(step);
+    script.begin(kPush, "step");
+    script.start(step + 1);
+    for (uint32_t turn = 0; turn <= rank; ++turn) script.leaf(kPush, "force");
+    if (step % 20 == 0) script.leaf(kPush, fmt::format("tagged\0category\0c{}"s, random() % 24));
+    if (step == 7 && rank % 4 == 1) script.leaf(kPush, "write, \"rarely\"");
+    // The large ones cancel, which leaves what rounding did to the small ones.
+    const double value = step == first_step ? std::ldexp(rank % 2 == 0 ? 1 : -1, 70)
+                                            : static_cast<double>(random() % 1'000'000) / 7;
+    if (first_step == 0) script.mark(kSample, "energy", {std::bit_cast<uint64_t>(value)});
+    script.begin(kCall, "MPI_Sendrecv");
+    script.mark(kSend, "send", {64, (rank + 1) % kRanks, 0, 0, step});
+    script.mark(kReceive, "receive", {64, (rank + kRanks - 1) % kRanks, 0, 0, step});
+    script.end(kCall);
+    if (step != rank) script.stop(step + 1);
+    script.end(kPush);
+  }
+  script.stop(1'000'000);  // never started
+  if (rank % 3 != 0) script.end(kPush);
+}
+
+void run_queue(Script script, uint64_t first_step) {
+  for (uint64_t step = first_step; step < first_step + kSteps; ++step) {
+    script.reach_step(step);
+    script.leaf(kKernel, "pairs\0range\0force"s);
+    script.leaf(kKernel, step % 2 == 0 ? "clear\0range\0force"s : "clear\0range\0step"s);
+    if (step % 10 == 0) script.leaf(kKernel, "clear");
+  }
+}
+
+void write_stream(const std::filesystem::path& path, const std::vector<uint32_t>& ranks,
+                  uint64_t first_step, std::mt19937_64& random) {
+  const Ticks end = (first_step + kSteps + 1) * kStepNs;
+  StreamWriter stream(File::open(path, O_WRONLY | O_CREAT | O_TRUNC));
+  stream.run({"mpirun", "./md"}, "node", 0, 0);
+  stream.clock({0, 1000}, {end, 1000 + end});
+  for (uint32_t at = 1; at <= ranks.size(); ++at) {
+    const uint32_t rank = ranks[at - 1];
+    const Origin thread{at, 2 * at, 100 + at, 100 + at};
+    const Origin queue{at, 2 * at + 1, 100 + at, kFirstTrackTid + at};
+    stream.process(thread, {"./md"}, 0, {rank, kRanks});
+    stream.thread(thread, "md");
+    run_thread({stream, thread, random}, rank, first_step, random);
+    stream.thread(queue, "queue 1", {TrackKind::kQueue, 0, 1});
+    run_queue({stream, queue, random}, first_step);
+  }
+  if (ranks.empty()) {
+    const Origin thread{1, 1, 99, 99};
+    stream.process(thread, {"mpirun"}, 0);
+    Script(stream, thread, random).leaf(kPush, "step");
+  }
+  stream.end({Outcome::Kind::kExited, 0}, end);
+  stream.flush();
+}
+
+}  // namespace
+
+int main(int /*count*/, char** words) {
+  const std::filesystem::path folder = words[1];
+  std::mt19937_64 random(std::stoull(words[2]));
+  create_directories(folder);
+  const std::vector<std::vector<uint32_t>> streams = {{}, {3, 0}, {1}, {2}, {4}, {5}};
+  for (size_t at = 0; at < streams.size(); ++at) {
+    write_stream(folder / fmt::format("{}.stream", at), streams[at], 0, random);
+  }
+  write_stream(folder / "6.stream", {0}, kSteps, random);
+}
