@@ -84,11 +84,11 @@ void run_thread(Script script, uint32_t rank, uint64_t first_step, std::mt19937_
     script.begin(kPush, "step");
     script.start(step + 1);
     for (uint32_t turn = 0; turn <= rank; ++turn) script.leaf(kPush, "force");
-    if (step % 20 == 0) script.leaf(kPush, fmt::format("tagged\0category\0c{}"s, random() % 24));
+    if (step % 20 == 0) script.leaf(kPush, "tagged\0category\0c"s + std::to_string(random() % 24));
     if (step == 7 && rank % 4 == 1) script.leaf(kPush, "write, \"rarely\"");
     // The large ones cancel, which leaves what rounding did to the small ones.
-    const double value = step == first_step ? std::ldexp(rank % 2 == 0 ? 1 : -1, 70)
-                                            : static_cast<double>(random() % 1'000'000) / 7;
+    double value = static_cast<double>(random() % 1'000'000) / 7;
+    if (step == 0 && (rank == 3 || rank == 5)) value = std::ldexp(rank == 3 ? 1 : -1, 70);
     if (first_step == 0) script.mark(kSample, "energy", {std::bit_cast<uint64_t>(value)});
     script.begin(kCall, "MPI_Sendrecv");
     script.mark(kSend, "send", {64, (rank + 1) % kRanks, 0, 0, step});
