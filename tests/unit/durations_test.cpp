@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "analysis/exact_sum.h"
 #include "support/property.h"
 
 namespace furrow::testing {
@@ -57,6 +58,39 @@ TEST(Durations, MergeAsIfAddedToOne) {
       EXPECT_EQ(std::reduce(bins.begin(), bins.end()), count);
     }
   }
+}
+
+TEST(Durations, ComeBackFromBytesAsTheyWere) {
+  for (const uint64_t count : {0U, 1U, 2U, 128U, 129U, 500U}) {
+    analysis::Durations sent;
+    for (uint64_t at = 0; at < count; ++at) sent.add(at * at);
+    trace::PayloadWriter out;
+    sent.pack(out);
+    trace::PayloadReader in(out.bytes());
+    analysis::Durations received = analysis::Durations::unpack(in);
+    EXPECT_TRUE(in.is_at_end());
+    sent.settle();
+    received.settle();
+    EXPECT_EQ(received.total(), sent.total());
+    EXPECT_EQ(received.percentile(50), sent.percentile(50));
+    EXPECT_EQ(received.histogram(20), sent.histogram(20));
+  }
+}
+
+// Whole numbers of up to 120 bits, whose sum an integer holds exactly. Sparse ones make for ties.
+TEST(ExactSum, IsTheTrueSumRoundedOnce) {
+  holds([](uint64_t seed) {
+    __extension__ using Wide = __int128;
+    std::mt19937_64 random(seed);
+    Wide exact = 0;
+    analysis::ExactSum sum;
+    for (int terms = 0; terms < 100; ++terms) {
+      const Wide term = (static_cast<Wide>(random() % 7) - 3) * (Wide{1} << random() % 118);
+      exact += term;
+      sum.add(static_cast<long double>(term));
+      RC_ASSERT(sum.rounded() == static_cast<long double>(exact));
+    }
+  });
 }
 
 TEST(Durations, NoneGiveZeros) {
