@@ -17,6 +17,7 @@ furrow_test(
   unit_tests
   SOURCES unit/damage_test.cpp
           unit/diff_test.cpp
+          unit/device_clock_test.cpp
           unit/device_findings_test.cpp
           unit/diagnosis_test.cpp
           unit/durations_test.cpp

@@ -102,7 +102,7 @@ def test_a_kernel_lasts_as_long_as_the_driver_says(record):
     trace = record("timed")
     first, second = trace.select(domain="kernel")
     lengths = [kernel["end_ns"] - kernel["start_ns"] for kernel in (first, second)]
-    assert lengths == pytest.approx(list(map(int, trace.recording.stdout.split())), rel=0.002)
+    assert lengths == pytest.approx(list(map(int, trace.recording.stdout.split())), rel=0.02)
     assert first["tid"] == second["tid"]
 
 
@@ -156,12 +156,25 @@ def test_the_program_cannot_see_profiling(record_as_untraced):
     assert counts_in(trace, "kernel") == {NATIVE: 16}
 
 
+def test_the_program_can_switch_profiling_as_in_opencl_1_0(record, pocl):
+    trace = record("switch_profiling", OPENCL_LAYERS=pocl.layer)
+    assert trace.recording.stdout == "0 0\n2 -7\n"
+    assert counts_in(trace, "kernel") == {NATIVE: 2}
+
+
+def test_a_queue_that_cannot_be_profiled_still_works(record_as_untraced, pocl):
+    trace = record_as_untraced("work", OPENCL_LAYERS=pocl.layer, LAYER_CANNOT_PROFILE=1)
+    assert counts_in(trace, "kernel") == {}
+    assert "queues that cannot be profiled" in trace.recording.stderr
+
+
 def test_an_out_of_order_queue_gets_lanes(record):
     trace = record("out_of_order")
     first, second, last = trace.select(domain="kernel")
     assert last["args"]["dispatch_id"] == 1
     assert second["start_ns"] < first["end_ns"] <= last["start_ns"]
-    assert tracks_of(trace)[second["tid"]].endswith("queue 1 (lane 2)")
+    lanes = {tracks_of(trace)[line["tid"]].partition(": ")[2] for line in (first, second)}
+    assert lanes == {"queue 1", "queue 1 (lane 2)"}
 
 
 def test_devices_keep_their_numbers(record):

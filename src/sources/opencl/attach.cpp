@@ -60,7 +60,12 @@ void redirect(const LoadedObject& loader, std::span<const LoadedObject> callers)
     if (slot < originals.size() && loader.function_of(symbol) != nullptr)
       originals[slot] = loader.function_of(symbol);
   }
-  if (originals[0] == nullptr || originals[0] == entrances()[0]) return;
+  if (originals[0] == nullptr) return;
+  // Libraries that came and went unseen make an old one count as a newcomer.
+  if (originals[0] == entrances()[0]) {
+    attached_loader = reinterpret_cast<void*>(driver.clGetPlatformIDs);
+    return;
+  }
   lead_entrances_to(originals);
   attached_loader = originals[0];
 

@@ -25,7 +25,7 @@ struct Correlations {
 uint64_t new_correlation() {
   constexpr uint64_t kBlock = 1024;
   // Clear of those that other runtimes in the process give.
-  static constinit std::atomic<uint64_t> unclaimed{uint64_t{1} << 40};
+  static constinit std::atomic<uint64_t> unclaimed{uint64_t{1} << 32};
   if (correlations.last % kBlock == 0)
     correlations.last = unclaimed.fetch_add(kBlock, std::memory_order_relaxed);
   return ++correlations.last;

@@ -23,10 +23,11 @@ void pin_loader() {
 // device of another platform has, gets the next that is free after the list.
 int32_t number_for(cl_device_id handle, cl_platform_id platform) {
   constexpr uint32_t kMostListed = 64;
-  static constinit std::atomic<uint64_t> taken{0};
+  static constinit std::array<std::atomic<cl_device_id>, kMostListed> owners{};
   static constinit std::atomic<uint32_t> next_unlisted{kMostListed};
-  const auto take = [](uint32_t number) {
-    return (taken.fetch_or(uint64_t{1} << number) >> number & 1) == 0;
+  const auto take = [handle](uint32_t number) {  // two threads may meet a device at once
+    cl_device_id owner = nullptr;
+    return owners[number].compare_exchange_strong(owner, handle) || owner == handle;
   };
 
   std::array<cl_device_id, kMostListed> listed{};

@@ -1,6 +1,5 @@
-// A user's layer, made from Khronos's headers, which logs the name of each call to LAYER_LOG. With
-// LAYER_DROPS_CALLBACKS it stands for a driver whose callbacks come too late, and with
-// LAYER_PLATFORM it renames the platform. Compiling it holds Furrow's table against those headers.
+// A user's layer, which logs the name of each call to LAYER_LOG. Other variables make it stand for
+// drivers unlike PoCL. Compiling it holds Furrow's table against Khronos's headers.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <fcntl.h>
@@ -64,6 +63,17 @@ cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target, cl_uint* count,
 
   if (std::getenv("LAYER_DROPS_CALLBACKS") != nullptr)
     own.clSetEventCallback = [](cl_event, cl_int, auto, void*) { return CL_SUCCESS; };
+  if (std::getenv("LAYER_CANNOT_PROFILE") != nullptr) {
+    own.clCreateCommandQueue = [](cl_context context, cl_device_id device, cl_ulong flags,
+                                  cl_int* error) -> cl_command_queue {
+      if ((flags & CL_QUEUE_PROFILING_ENABLE) != 0) return nullptr;
+      return next.clCreateCommandQueue(context, device, flags, error);
+    };
+  }
+  // PoCL has none. This one changes nothing.
+  own.clSetCommandQueueProperty = [](cl_command_queue queue, cl_ulong, cl_bool, cl_ulong* old) {
+    return next.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof *old, old, nullptr);
+  };
   if (std::getenv("LAYER_PLATFORM") != nullptr) own.clGetPlatformInfo = get_platform_info;
   *count = sizeof own / sizeof(void*);
   *table = &own;

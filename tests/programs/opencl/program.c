@@ -1,6 +1,7 @@
 /* OpenCL scenarios, one for each argument. What they print does not change from run to run, but for
  * the times that the planted faults measure. */
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
@@ -212,6 +213,19 @@ static void introspect(void) {
   }
 }
 
+/* Switches profiling on and off again, and prints what was there before and whether it works. */
+static void switch_profiling(void) {
+  cl_command_queue queue = make_queue(0, 0);
+  for (int on = 1; on >= 0; --on) {
+    cl_ulong old, ns;
+    CHECK(clSetCommandQueueProperty(queue, CL_QUEUE_PROFILING_ENABLE, on, &old));
+    cl_event event = busy(queue, 0, NULL);
+    CHECK(clFinish(queue));
+    printf("%d %d\n", (int)old,
+           clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof ns, &ns, NULL));
+  }
+}
+
 /* Prints what the driver says that each kernel lasted. */
 static void timed(void) {
   cl_command_queue queue = make_queue(0, CL_QUEUE_PROFILING_ENABLE);
@@ -388,10 +402,12 @@ static const struct {
   const char* name;
   void (*run)(void);
 } kScenarios[] = {
-    SCENARIO(work),      SCENARIO(copies),       SCENARIO(lifetimes),    SCENARIO(introspect),
-    SCENARIO(timed),     SCENARIO(out_of_order), SCENARIO(two_devices),  SCENARIO(threads),
-    SCENARIO(refused),   SCENARIO(failed),       SCENARIO(stuck),        SCENARIO(hang),
-    SCENARIO(extension), SCENARIO(device_idle),  SCENARIO(launch_bound), SCENARIO(transfer_bound),
+    SCENARIO(work),         SCENARIO(switch_profiling), SCENARIO(copies),
+    SCENARIO(lifetimes),    SCENARIO(introspect),       SCENARIO(timed),
+    SCENARIO(out_of_order), SCENARIO(two_devices),      SCENARIO(threads),
+    SCENARIO(refused),      SCENARIO(failed),           SCENARIO(stuck),
+    SCENARIO(hang),         SCENARIO(extension),        SCENARIO(device_idle),
+    SCENARIO(launch_bound), SCENARIO(transfer_bound),
 };
 
 int main(int argc, char** argv) {
