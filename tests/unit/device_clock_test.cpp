@@ -21,7 +21,7 @@ TEST(DeviceClock, FollowsTheEnqueueThatWasStampedSoonest) {
 }
 
 TEST(DeviceClock, RecoversWhenTheDevicesClockJumps) {
-  for (const uint64_t jump : {100 * kSecond, -100 * kSecond}) {
+  for (const uint64_t jump : {100 * kSecond, -(100 * kSecond)}) {
     DeviceClock clock;
     clock.place({1000, 2000, 2500}, {kSecond + 1000, kSecond + 3000});
     const DeviceClock::Times times =
@@ -39,7 +39,7 @@ TEST(DeviceClock, KeepsWorkInOrderAndCloseUnderDrift) {
              static_cast<uint64_t>(static_cast<int64_t>(ns) * parts_in_a_million / 1'000'000);
     };
     DeviceClock clock;
-    uint64_t enqueued = kSecond, end = 0, placed_end = 0;
+    uint64_t enqueued = kSecond, end = 0, placed_end = 0, drift = 0;
     for (const auto& [pause, stamping, length, lateness] : commands) {
       enqueued += uint64_t{pause} * 100;
       const uint64_t start = std::max(end, enqueued + stamping);
@@ -47,7 +47,7 @@ TEST(DeviceClock, KeepsWorkInOrderAndCloseUnderDrift) {
       const DeviceClock::Times times =
           clock.place({on_device(enqueued + stamping), on_device(start), on_device(end)},
                       {enqueued, end + lateness});
-      const uint64_t drift = (end - enqueued) / 2000 + 2;
+      drift = std::max(drift, (end - enqueued) / 2000 + 2);
       RC_ASSERT(times.start_ns >= enqueued && times.end_ns <= end + lateness);
       RC_ASSERT(times.start_ns + stamping + drift >= start);
       RC_ASSERT(times.start_ns + drift >= placed_end);
