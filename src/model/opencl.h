@@ -29,6 +29,7 @@ using cl_sampler = struct SamplerObject*;
 using Callback = void (*)();
 
 struct Dispatch {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define FURROW_CALL(Result, name, parameters) Result(*name) parameters;
 #define FURROW_GAP(name) Callback name;
 #include "model/opencl_calls.def"
