@@ -96,3 +96,11 @@ if(OpenCL_FOUND)
   add_executable(opencl_loop opencl_loop.cpp)
   target_link_libraries(opencl_loop PRIVATE furrow_options OpenCL::OpenCL)
 endif()
+
+# On Open MPI, which Debian's LAMMPS uses too.
+pkg_check_modules(OPEN_MPI IMPORTED_TARGET ompi-c)
+if(OPEN_MPI_FOUND)
+  add_executable(mpi_loop mpi_loop.cpp)
+  target_compile_definitions(mpi_loop PRIVATE OMPI_SKIP_MPICXX)
+  target_link_libraries(mpi_loop PRIVATE furrow_options PkgConfig::OPEN_MPI)
+endif()

@@ -154,10 +154,12 @@ def gromacs(bench: Bench) -> None:
     folder = bench.tracers.scratch / "water"
     run([Path(__file__).parent.parent / "scripts/water-box", folder])
     mdrun = ["gmx", "-nobackup", "mdrun", "-s", "water.tpr", "-ntmpi", "1", "-ntomp", "2"]
-    commands: list[Command] = [
-        ["env", "LD_PRELOAD=libomp.so.5", *mdrun],
-        bench.tracers.record(folder / "trace", mdrun),
-    ]
+    compare_runs(bench, "`gmx mdrun`", folder, ["env", "LD_PRELOAD=libomp.so.5", *mdrun], mdrun)
+
+
+def compare_runs(bench: Bench, name: str, folder: Path, plain: Command, traced: Command) -> None:
+    """The wall time of a whole application, in pairs of runs that take turns to go first."""
+    commands = [plain, bench.tracers.record(folder / "trace", traced)]
     changes = []
     for pair in range(bench.pairs):
         order = (0, 1) if pair % 2 == 0 else (1, 0)
@@ -170,7 +172,7 @@ def gromacs(bench: Bench) -> None:
     summary = run([bench.tracers.furrow_command, "summary", folder / "trace", "--format=json"])
     ranges = sum(row["count"] for row in json.loads(summary.output)["ranges"])
     bench.target(
-        f"`gmx mdrun`, {ranges:,} ranges, {bench.pairs} pairs",
+        f"{name}, {ranges:,} ranges, {bench.pairs} pairs",
         "under 2% slower",
         f"{change:+.1%} (95%: {medians[50]:+.1%} to {medians[-51]:+.1%})",
         change < 0.02,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import amd
 import exporting
+import mpi_calls
 import opencl
 import reading
 import recording
@@ -24,11 +25,13 @@ PARTS = {
         amd.gpu_calls,
         amd.dispatches,
         opencl.opencl,
+        mpi_calls.mpi_calls,
         reading.read,
         reading.answers,
         exporting.exports,
         recording.start,
         recording.gromacs,
+        mpi_calls.lammps,
     )
 }
 
@@ -39,7 +42,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--ranges", type=int, default=100_000_000)
     parser.add_argument("--rounds", type=int, default=5, help="runs that each median is taken of")
-    parser.add_argument("--pairs", type=int, default=30, help="pairs of GROMACS runs")
+    parser.add_argument("--pairs", type=int, default=30, help="pairs of runs of an application")
     options = parser.parse_args()
 
     build = options.build.resolve()

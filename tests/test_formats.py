@@ -20,6 +20,7 @@ import readers_parquet
 import vendors
 from every_call import RCCL, Programs, symbols
 from harness import environment, wait_until
+from mpi import OPEN_MPI
 
 FORMATS = ["perfetto", "jsonl", "csv", "json", "folded", "sqlite", "otf2", "parquet"]
 NAMES = ['a,b "c"', "two\nlines\r", "=1+1", "semi;colon", "'); drop table x; --", "\u65e5\u672c"]
@@ -103,6 +104,7 @@ def everything(furrow, build, build_tree, bed, pocl):
         [build("dialects/mixed.c", *flags)],
         [bed.hip_program, "work", "2"],
         ["env", *map("=".join, pocl.env().items()), pocl.program, "copies", "out_of_order"],
+        [*OPEN_MPI.alone(), OPEN_MPI.compile(build, "mpi/hello.c")],
         [stand_ins.caller],
         [build.play, *shlex.split("start a start b stop 1 mark m push open"), *odd],
         [build("crossing.c", "-fopenmp", *build.roctx)],

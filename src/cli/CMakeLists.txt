@@ -9,7 +9,7 @@ target_link_libraries(furrow PRIVATE furrow_query furrow_rocpd)
 # What `doctor` knows of each runtime. Loading the SDK's library for its agents could start tools.
 target_sources(furrow PRIVATE checks/amd.cpp checks/libraries.cpp ../sdk/agents/topology.cpp)
 target_link_libraries(furrow PRIVATE furrow_rocm_headers)
-target_sources(furrow PRIVATE checks/opencl.cpp)
+target_sources(furrow PRIVATE checks/mpi.cpp checks/opencl.cpp)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(furrow PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 set_target_properties(furrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

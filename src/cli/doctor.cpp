@@ -106,6 +106,7 @@ constexpr std::array kChecks = {
     Check{"amd", check_amd},
     Check{"opencl", check_opencl},
     Check{"openmp", check_openmp},
+    Check{"mpi", check_mpi},
     Check{"otf2", check_exporter<exporting::otf2_library>},
     Check{"parquet", check_exporter<exporting::parquet_library>},
 };

@@ -47,12 +47,23 @@ RingFile::RingFile(const std::filesystem::path& path)
 TracedProcess::TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ticks not_before,
                              Destination& destination)
     : origin_{.process = owner.process, .pid = owner.pid},
+      since_(std::min(std::max(owner.since, not_before), ring::read_clock(clock))),
+      has_rank_(owner.rank.is_possible()),
       clock_(clock),
       destination_(destination),
       devices_(origin_, destination) {
-  const Ticks since = std::min(std::max(owner.since, not_before), ring::read_clock(clock));
-  destination.stream.process(origin_, command_of(owner), since,
-                             owner.rank.is_possible() ? owner.rank : Rank{});
+  destination.stream.process(origin_, command_of(owner), since_, has_rank_ ? owner.rank : Rank{});
+}
+
+// MPI tells a process its rank where no launcher has.
+void TracedProcess::look_for_rank() {
+  for (const Ring& ring : rings_) {
+    ring::Owner& owner = ring.file->header().owner;
+    const Rank rank = std::atomic_ref(owner.rank).load(std::memory_order_relaxed);
+    if (rank.is_possible() && !std::exchange(has_rank_, true)) {
+      destination_.stream.process(origin_, command_of(owner), since_, rank);
+    }
+  }
 }
 
 void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
@@ -71,6 +82,7 @@ void TracedProcess::drain() {
 }
 
 void TracedProcess::flush() {
+  if (!has_rank_) look_for_rank();
   devices_.tracks().flush();
   for (Ring& ring : rings_) {
     ring.decoder->flush();

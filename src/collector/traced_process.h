@@ -54,7 +54,11 @@ class TracedProcess {
     CountReporter counts;
   };
 
+  void look_for_rank();
+
   trace::Origin origin_;
+  Ticks since_;
+  bool has_rank_;
   ring::ClockKind clock_;
   Destination& destination_;
   Teams teams_;

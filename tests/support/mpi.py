@@ -24,9 +24,13 @@ class Mpi:
     settings: tuple  # they keep a process off the network, with or without a launcher
     sources: tuple = ()
 
-    def flags(self, suffix=".c"):
+    def plain_flags(self, suffix=".c"):
         wrapper = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpifort"}[suffix]
-        return [*self.sources, *wrapper_flags(f"{wrapper}.{self.name}")]
+        return wrapper_flags(f"{wrapper}.{self.name}")
+
+    def flags(self, suffix=".c"):
+        """With what ranks need that share a core."""
+        return [*self.sources, *self.plain_flags(suffix)]
 
     def compile(self, build, name, *flags):
         """A program of tests/programs."""

@@ -18,6 +18,7 @@ struct Finding {
 std::optional<std::string> path_of_library(const std::string& name);
 
 Finding check_amd();
+Finding check_mpi();
 Finding check_opencl();
 
 }  // namespace furrow::cli

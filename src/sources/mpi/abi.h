@@ -15,7 +15,6 @@ using Handle = uint64_t;
 
 inline constexpr int kSuccess = 0;
 inline constexpr int kAnyTag = -1;
-inline constexpr int kUndefined = -32766;
 inline constexpr int kThreadMultiple = 3;
 
 struct OpenMpiStatus {
@@ -133,6 +132,8 @@ inline constexpr Abi kMpich = {
     .no_op = 0x5800'000e,
     .datatype_null = 0x0c00'0000,
 };
+
+inline constexpr Handle kMpichErrorsReturn = 0x5400'0001;
 
 // A handle of MPICH is `storage:2 | sort of object:4 | index:26`.
 constexpr bool is_mpich_builtin(Handle handle) { return handle >> 30 == 1; }

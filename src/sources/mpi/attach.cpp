@@ -21,14 +21,14 @@ constinit const void* attached_symbol = nullptr;  // one of the library in use
 
 void report_untraced(const LoadedObject& object, std::string_view why) {
   const std::string_view path = object.path().empty() ? program_invocation_name : object.path();
-  probe::session::remark(Notice::kUntraceable, {"MPI is not recorded, because ", path, why});
+  probe::session::remark(Notice::kNotRecorded, {"the MPI of ", path, ", which ", why});
 }
 
 // Null unless the import is of a function that is recorded.
 const Function* function_for(const Import& import) {
   std::string_view name = import.name;
-  if (name.starts_with("PMPI_")) name.remove_prefix(1);
-  if (!name.starts_with("MPI_")) return nullptr;
+  if (name.starts_with("PMPI")) name.remove_prefix(1);
+  if (!name.starts_with("MPI")) return nullptr;
   const auto found = std::ranges::find_if(functions(), [name](const Function& function) {
     return function.original != nullptr && function.row.name() == name;
   });
@@ -88,24 +88,20 @@ bool is_plugin_of_open_mpi(const LoadedObject& object) {
 
 void take_over(const LoadedObject& object, std::span<const LoadedObject> newcomers) {
   if (object.path().empty()) {
-    return report_untraced(object, " has it built in; link the program to a shared MPI library");
+    return report_untraced(object, "has it built in; link it to a shared MPI library");
   }
   Library found{};
   if (!found.recognize(object)) {
-    return report_untraced(object, " has the ABI of neither Open MPI nor MPICH");
+    return report_untraced(object, "has the ABI of neither Open MPI nor MPICH");
   }
-  if (attached_symbol != nullptr) {
-    probe::session::remark(Notice::kNotRecorded,
-                           {"the calls to a second MPI library, ", object.path()});
-    return;
-  }
+  if (attached_symbol != nullptr) return report_untraced(object, "is the second in its process");
   library = found;
   attached_symbol = object.find("PMPI_Init");
   bool is_done = move_symbols(object) && keep_calls_inside(object);
   for (const LoadedObject& caller : newcomers) {
     if (&caller != &object) is_done &= move_bound_calls(caller, object);
   }
-  if (!is_done) report_untraced(object, " cannot be changed in memory on this system");
+  if (!is_done) report_untraced(object, "this system forbids redirecting");
 }
 
 }  // namespace

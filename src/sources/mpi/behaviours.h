@@ -34,6 +34,7 @@ void meet(Call& call);
 void broadcast(Call& call);
 void reduce(Call& call);
 void reduce_for_all(Call& call);
+void reduce_for_later(Call& call);
 void reduce_and_scatter(Call& call);
 void gather(Call& call);
 void scatter(Call& call);

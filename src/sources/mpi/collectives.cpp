@@ -158,6 +158,13 @@ void behaviours::reduce_for_all(Call& call) {
   });
 }
 
+void behaviours::reduce_for_later(Call& call) {
+  run_collective(call, [&](const Communicator& communicator) {
+    const uint64_t bytes = kOut.block(call);
+    return Volume{bytes, communicator.rank != 0 ? bytes : 0};
+  });
+}
+
 void behaviours::reduce_and_scatter(Call& call) {
   run_collective(call, [&](const Communicator& communicator) {
     return Volume{kIn.blocks(call, communicator.local.size()), kIn.block(call, communicator.rank)};

@@ -51,7 +51,7 @@ bool claim_active(const Call& call, const Scratch<Outcome>& outcomes) {
 void note_status(Outcome& outcome, const Status& status) {
   outcome.is_over = true;
   if (outcome.request->kind == Kind::kReceive) {
-    const std::optional message = envelope_in(status, *outcome.request->communicator);
+    const std::optional message = outcome.request->message_in(status);
     outcome.has_message = message.has_value();
     if (message) outcome.message = *message;
   } else if (outcome.request->kind != Kind::kCollective && status.is_cancelled) {
@@ -168,7 +168,7 @@ void behaviours::activate(Call& call) {
       if (request.kind != Kind::kReceive) continue;
       // Both libraries start them in the order of the array.
       request.receive = messages::post(communicator, request.envelope.peer, request.envelope.tag,
-                                       posted++ == 0 ? count : communicator.postings);
+                                       std::min(count + posted++, communicator.postings));
       if (request.receive != nullptr) request.receive->request = request.handle;
     }
   }
@@ -201,8 +201,7 @@ void behaviours::free_request(Call& call) {
   Receive* const receive = request->receive;
   const std::optional status =
       receive != nullptr ? library.status_of(request->handle) : std::nullopt;
-  const std::optional message =
-      status ? envelope_in(*status, *request->communicator) : std::nullopt;
+  const std::optional message = status ? request->message_in(*status) : std::nullopt;
   const bool is_freed = call.run();
 
   const Guard guard;

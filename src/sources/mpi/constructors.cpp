@@ -1,6 +1,7 @@
 // The calls that make and free communicators, windows and files. The number of each is derived from
 // what all of its ranks know already.
 #include "model/mpi.h"
+#include "probe/thread.h"
 #include "sources/mpi/behaviours.h"
 #include "sources/mpi/collectives.h"
 
@@ -36,6 +37,18 @@ void forget_subject(const Call& call, Handle handle) {
   }
 }
 
+// After the thread has recorded something, and so has a ring.
+void tell_rank(const Communicator& world) {
+  ring::Header* const header = probe::this_thread->ring.header();
+  if (header == nullptr) return;
+  const Rank rank{static_cast<uint32_t>(world.rank), static_cast<uint32_t>(world.size())};
+  if (!header->owner.rank.is_known()) {
+    std::atomic_ref(header->owner.rank).store(rank, std::memory_order_relaxed);
+  } else if (header->owner.rank.number != rank.number) {
+    report_gap("the right peers of messages, since the launcher's ranks are not MPI's");
+  }
+}
+
 }  // namespace
 
 void behaviours::start(Call& call) {
@@ -45,6 +58,7 @@ void behaviours::start(Call& call) {
   if (world == nullptr) return;
   communicators::world = world;
   adopt(call, library.world, *world, kWorld);
+  tell_rank(*world);
   if (Communicator* const self = communicators::make(library.self)) {
     adopt(call, library.self, *self, derive_number(kUnknownCommunicator, signed_arg(world->rank)));
   }

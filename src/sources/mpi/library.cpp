@@ -1,8 +1,35 @@
 #include "sources/mpi/library.h"
 
+#include <array>
+
 #include "probe/session.h"
 
 namespace furrow::mpi {
+namespace {
+
+// MPICH raises a request's error each time that it is asked for the status, on MPI_COMM_WORLD or
+// MPI_COMM_SELF. The program's handler is to hear of it only from the program's own call.
+class Muffle {
+ public:
+  explicit Muffle(Handle communicator) : communicator_(communicator) {
+    if (library.abi.has_pointers) return;
+    library.Comm_get_errhandler(communicator_, &handler_);
+    library.Comm_set_errhandler(communicator_, kMpichErrorsReturn);
+  }
+  Muffle(const Muffle&) = delete;
+  Muffle& operator=(const Muffle&) = delete;
+  ~Muffle() {
+    if (handler_ == 0) return;
+    library.Comm_set_errhandler(communicator_, handler_);
+    library.Errhandler_free(&handler_);
+  }
+
+ private:
+  Handle communicator_;
+  Handle handler_ = 0;
+};
+
+}  // namespace
 
 bool Library::recognize(const probe::LoadedObject& object) {
   // Both build this one for the standard's own ABI, from the same code.
@@ -45,6 +72,8 @@ void Library::start() {
 }
 
 std::optional<Status> Library::status_of(Handle request) const {
+  if (is_threaded) return std::nullopt;
+  const std::array muffles = {Muffle(world), Muffle(self)};
   int is_complete = 0;
   AnyStatus status{};
   if (!has_matched(Request_get_status(request, &is_complete, &status)) || is_complete == 0) {

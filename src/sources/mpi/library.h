@@ -15,11 +15,14 @@ namespace furrow::mpi {
 #define FURROW_MPI_QUERIES(X)                                     \
   X(Cart_shift, Handle, int, int, int*, int*)                     \
   X(Cartdim_get, Handle, int*)                                    \
+  X(Comm_get_errhandler, Handle, Handle*)                         \
   X(Comm_group, Handle, Handle*)                                  \
   X(Comm_rank, Handle, int*)                                      \
   X(Comm_remote_group, Handle, Handle*)                           \
+  X(Comm_set_errhandler, Handle, Handle)                          \
   X(Comm_test_inter, Handle, int*)                                \
   X(Dist_graph_neighbors_count, Handle, int*, int*, int*)         \
+  X(Errhandler_free, Handle*)                                     \
   X(Error_class, int, int*)                                       \
   X(Graph_neighbors_count, Handle, int, int*)                     \
   X(Group_free, Handle*)                                          \
@@ -65,7 +68,8 @@ struct Library {
     return error != kSuccess && class_of(error) <= abi.err_arg;
   }
 
-  // Empty unless the request is complete, and it is safe to ask. It stays the program's.
+  // Empty unless the request is complete. It stays the program's. Under MPI_THREAD_MULTIPLE nothing
+  // is asked, since another thread could free it meanwhile; so this one may have a Guard around it.
   [[nodiscard]] std::optional<Status> status_of(Handle request) const;
 
   Abi abi;

@@ -48,9 +48,8 @@ void give_number(Call& call, Receive& receive) {
   record_and_free(call, receive);
 }
 
-// Another thread could free the request meanwhile.
 void ask_about(Receive& receive) {
-  if (library.is_threaded || receive.request == 0) return;
+  if (receive.request == 0) return;
   if (const std::optional status = library.status_of(receive.request)) {
     messages::learn(receive, envelope_in(*status, *receive.communicator));
   }
@@ -82,10 +81,13 @@ void try_to_number(Call& call, Receive& receive) {
 
 std::optional<Envelope> envelope_to_send(const Call& call) {
   const int64_t count = call.count(Role::kSendCount);
-  if (call.communicator() == nullptr || count < 0) return std::nullopt;
+  const Handle type = call.handle(Role::kSendType);
+  if (call.communicator() == nullptr || count < 0 || (count > 0 && !library.is_datatype(type))) {
+    return std::nullopt;
+  }
   std::optional message = addressed(*call.communicator(), call.integer(Role::kDestination),
                                     call.integer(Role::kSendTag));
-  if (message) message->bytes = library.bytes_of(count, call.handle(Role::kSendType));
+  if (message) message->bytes = library.bytes_of(count, type);
   return message;
 }
 

@@ -49,11 +49,20 @@ void receive_later(Call& call, Communicator& communicator) {
   const uint64_t after = postings_so_far(communicator);
   if (!call.run()) return;
   Request request{.kind = Request::Kind::kReceive,
+                  .is_exchange = call.has(Role::kDestination),
                   .is_persistent = call.form() == Form::kPersistent,
                   .communicator = &communicator,
                   .handle = call.handle_at(Role::kRequests),
                   .envelope = {call.integer(Role::kSource), Group::kOutsider,
                                call.integer(Role::kReceiveTag), 0}};
+  if (request.is_exchange) {
+    if (request.envelope.peer == library.abi.any_source || request.envelope.tag == kAnyTag) {
+      return report_gap(
+          "what MPI_Isendrecv takes with a wildcard, so later messages may be paired wrongly");
+    }
+    request.envelope.bytes =
+        library.bytes_of(call.count(Role::kReceiveCount), call.handle(Role::kReceiveType));
+  }
   const Guard guard;
   if (!request.is_persistent) {
     request.receive =

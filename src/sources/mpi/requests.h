@@ -20,7 +20,15 @@ struct Collective {
 struct Request {
   enum class Kind : uint8_t { kSend, kReceive, kCollective, kCancelledSend };
 
+  // Not under a Guard.
+  [[nodiscard]] std::optional<Envelope> message_in(Status status) const {
+    // MPICH 4.0 leaves that of MPI_Isendrecv unset.
+    if (is_exchange) status = {envelope.peer, envelope.tag, kSuccess, false, envelope.bytes};
+    return envelope_in(status, *communicator);
+  }
+
   Kind kind;
+  bool is_exchange = false;
   bool is_persistent = false;
   bool is_active = false;
   // A call has it. The library may free it there, and give its handle to another thread, at once.
