@@ -11,11 +11,11 @@ namespace furrow::collector {
 const Devices::Sort Devices::kKernelSort = {
     Domain::kKernel, "kernel",
     "c correlation,u thread,u dispatch_id,u kernel_id,u grid.x,u grid.y,u grid.z,u workgroup.x,"
-    "u workgroup.y,u workgroup.z,u private_bytes,u group_bytes"};
+    "u workgroup.y,u workgroup.z,u private_bytes,u group_bytes", 0};
 const Devices::Sort Devices::kCopySort = {
-    Domain::kCopy, "copy", "u bytes,c correlation,u thread,s source_device,s destination_device"};
+    Domain::kCopy, "copy", "u bytes,c correlation,u thread,s source_device,s destination_device", 1};
 const Devices::Sort Devices::kMemorySort = {Domain::kAlloc, "memory",
-                                            "u bytes,c correlation,a address,s device"};
+                                            "u bytes,c correlation,a address,s device", 1};
 
 namespace {
 
@@ -47,40 +47,35 @@ const std::shared_ptr<Devices::Label>& Devices::label_for(const Sort& sort, std:
   return labels_[key_] = std::make_shared<Label>(Label{&sort, std::move(label)});
 }
 
-Devices::Work& Devices::add_launch(const Sort& sort, const ring::LaunchRecord& launch,
-                                   const Name& name, ThreadRecord& thread, Ticks time) {
+Devices::Args Devices::args_of(const ring::KernelRecord& kernel) {
+  const auto& [grid, group] = std::tie(kernel.grid, kernel.workgroup);
+  return {0, 0, kernel.dispatch_id, kernel.kernel_id, grid[0], grid[1], grid[2], group[0], group[1], group[2], kernel.private_bytes, kernel.group_bytes};
+}
+
+Devices::Args Devices::args_of(const ring::CopyRecord& copy) {
+  return {copy.bytes, 0, 0, as_word(copy.source_device), as_word(copy.destination_device)};
+}
+
+void Devices::add_launch(const Sort& sort, const ring::LaunchRecord& launch, const Args& args,
+                         const Name& name, ThreadRecord& thread, Ticks time) {
   Work& work = open_[launch.ticket];
   work.label = label_for(sort, name.text(), thread.writer().innermost_annotation());
   work.track = {trace::TrackKind::kQueue, launch.device, launch.queue};
   work.launched = time;
+  work.args = args;
+  work.set_cause(launch.correlation, thread.writer().origin().tid);
   tracks_.note_stream(work.track, launch.stream);
-  return work;
+  retire_if_whole(launch.ticket, work);
 }
 
 void Devices::launch(const ring::KernelRecord& kernel, const Name& name, ThreadRecord& thread,
                      Ticks time) {
-  Work& work = add_launch(kKernelSort, kernel.launch, name, thread, time);
-  work.args = {kernel.launch.correlation,
-               thread.writer().origin().tid,
-               kernel.dispatch_id,
-               kernel.kernel_id,
-               kernel.grid[0],
-               kernel.grid[1],
-               kernel.grid[2],
-               kernel.workgroup[0],
-               kernel.workgroup[1],
-               kernel.workgroup[2],
-               kernel.private_bytes,
-               kernel.group_bytes};
-  retire_if_whole(kernel.launch.ticket, work);
+  add_launch(kKernelSort, kernel.launch, args_of(kernel), name, thread, time);
 }
 
 void Devices::launch(const ring::CopyRecord& copy, const Name& name, ThreadRecord& thread,
                      Ticks time) {
-  Work& work = add_launch(kCopySort, copy.launch, name, thread, time);
-  work.args = {copy.bytes, copy.launch.correlation, thread.writer().origin().tid,
-               as_word(copy.source_device), as_word(copy.destination_device)};
-  retire_if_whole(copy.launch.ticket, work);
+  add_launch(kCopySort, copy.launch, args_of(copy), name, thread, time);
 }
 
 void Devices::complete(const ring::CompletionRecord& completion, Ticks time) {
@@ -178,6 +173,7 @@ void Devices::count_memory(const TimedChange& timed) {
 }
 
 void Devices::settle() {
+  settle_reports();
   std::ranges::sort(joined_, {}, [](const Work& work) { return std::pair(work.start, work.end); });
   for (Work& work : joined_) write(work);
   joined_.clear();
@@ -191,6 +187,7 @@ void Devices::settle() {
 // have begun.
 void Devices::finish(Ticks time) {
   settle();
+  finish_reports();
   std::map<uint64_t, Work*> unfinished;
   for (auto& [ticket, work] : open_) {
     if (work.label) unfinished.emplace(ticket, &work);

@@ -2,10 +2,12 @@
 // be read first, and writes the work on its device's tracks.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
+#include "collector/causes.h"
 #include "collector/thread_record.h"
 #include "collector/tracks.h"
 
@@ -28,6 +30,12 @@ class Devices {
   // `name` is null if only the total is wanted.
   void change_memory(ring::MemoryRecord change, const Name* name, ThreadRecord& thread, Ticks time);
 
+  // For work that is told of only afterwards. `name` is null if the user does not want it.
+  void note_cause(const ring::CauseRecord& cause, ThreadRecord& thread, Ticks time);
+  void report(const ring::KernelReportRecord& kernel, const Name* name, Ticks time);
+  void report(const ring::CopyReportRecord& copy, const Name* name, Ticks time);
+  void close_reports(Ticks time) { causes_.close(time); }
+
   // Writes what has been joined. Call when all rings have been read, which puts it in order.
   void settle();
   // Writes the rest as unfinished.
@@ -38,7 +46,9 @@ class Devices {
     Domain domain;
     std::string_view op;
     std::string_view args;
+    size_t correlation_at;  // in work, the thread follows it
   };
+  using Args = std::array<uint64_t, 12>;
 
   struct Label {
     const Sort* sort;
@@ -47,22 +57,45 @@ class Devices {
   };
 
   struct Work {
+    void set_cause(uint64_t correlation, uint32_t tid) {
+      args[label->sort->correlation_at] = correlation;
+      args[label->sort->correlation_at + 1] = tid;
+    }
+
     std::shared_ptr<Label> label;  // null until its launch is read
     trace::TrackId track;
-    std::array<uint64_t, 12> args{};
+    Args args{};
     Ticks launched = 0;
     Ticks start = 0;
     Ticks end = 0;
     enum class Fate : uint8_t { kUnknown, kCompleted, kWithdrawn } fate = Fate::kUnknown;
   };
 
+  struct Report {
+    const Sort* sort;
+    ring::LaunchRecord launch;
+    ring::RunRecord run;
+    Args args;
+    Ticks time;
+  };
+  // Reports whose causes have not been read, with their names.
+  using Orphans = std::vector<std::pair<Report, std::string>>;
+
   struct TimedChange {
     Ticks time;
     ring::MemoryRecord change;
   };
 
-  Work& add_launch(const Sort& sort, const ring::LaunchRecord& launch, const Name& name,
-                   ThreadRecord& thread, Ticks time);
+  static Args args_of(const ring::KernelRecord& kernel);
+  static Args args_of(const ring::CopyRecord& copy);
+  void add_launch(const Sort& sort, const ring::LaunchRecord& launch, const Args& args,
+                  const Name& name, ThreadRecord& thread, Ticks time);
+  void add_report(const Report& report, const Name* name);
+  void join(const Report& report, std::string_view text, const Causes::Cause& cause);
+  void adopt_orphans();
+  void release_held(Ticks until);
+  void settle_reports();
+  void finish_reports();
   void retire_if_whole(uint64_t ticket, Work& work);
   const std::shared_ptr<Label>& label_for(const Sort& sort, std::string_view text,
                                           std::string_view annotation);
@@ -82,6 +115,12 @@ class Devices {
   std::unordered_map<std::string, std::shared_ptr<Label>> labels_;
   size_t label_bytes_ = 0;
   std::string key_;
+
+  Causes causes_;
+  Orphans orphans_;
+  Orphans new_orphans_;              // since the last settling
+  std::multimap<Ticks, Work> held_;  // by start
+  uint64_t last_own_ticket_ = uint64_t{1} << 48;  // for unfinished reports; no process gets so far
 
   std::vector<TimedChange> changes_;
   std::unordered_map<uint64_t, ring::MemoryRecord> allocations_;  // by address

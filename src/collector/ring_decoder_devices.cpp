@@ -26,6 +26,9 @@ bool RingDecoder::decode_device_record(ring::DeviceRecord type, Ticks time) {
     if (name != nullptr) devices_.launch(record, *name, *thread_, time);
     return name != nullptr;
   };
+  const auto report = [&](const auto& record) {
+    devices_.report(record, name_in(record.work.launch.slot), time);
+  };
   thread_->note_device_record();
   switch (type) {
     case DeviceRecord::kDescription:
@@ -43,6 +46,17 @@ bool RingDecoder::decode_device_record(ring::DeviceRecord type, Ticks time) {
       return with_record<MemoryRecord>([&](const auto& record) {
         devices_.change_memory(record, name_in(record.slot), *thread_, time);
       });
+    case DeviceRecord::kCause:
+      return with_record<CauseRecord>(
+          [&](const auto& record) { devices_.note_cause(record, *thread_, time); });
+    case DeviceRecord::kKernelReport: return with_record<KernelReportRecord>(report);
+    case DeviceRecord::kCopyReport: return with_record<CopyReportRecord>(report);
+    case DeviceRecord::kClosing:
+      return with_record<ClosingRecord>(
+          [&](const auto& record) { devices_.close_reports(record.time); });
+    case DeviceRecord::kStream:
+      return with_record<StreamRecord>(
+          [&](const auto& record) { devices_.tracks().describe(record); });
   }
   return false;
 }

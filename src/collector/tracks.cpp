@@ -8,12 +8,32 @@ namespace furrow::collector {
 
 void Tracks::describe(const ring::DescriptionRecord& device) { devices_[device.number] = device; }
 
+// Each device has a stream 0. Any other handle comes again only once its stream is gone.
+void Tracks::describe(const ring::StreamRecord& stream) {
+  const trace::TrackId id{trace::TrackKind::kQueue, static_cast<int32_t>(stream.device),
+                          stream.queue};
+  const auto [described, is_new] = described_streams_.try_emplace(stream.stream, id);
+  if (!is_new && stream.stream != 0) {
+    Track& former = tracks_[std::exchange(described->second, id)];
+    former.streams.erase(stream.stream);
+    if (auto name = given_names_.extract({Named::kStream, stream.stream}))
+      former.former_names.insert(std::move(name.mapped()));
+  }
+  note_stream(id, stream.stream);
+}
+
 void Tracks::note_mark(Operation marked, uint64_t handle, std::string_view text) {
   constexpr size_t kMostNames = 1 << 16;
   constexpr std::array kNamers = {
       std::pair(operation("roctxNameHsaAgent"), Named::kDeviceByHandle),
       std::pair(operation("roctxNameHipDevice"), Named::kDeviceByOrdinal),
       std::pair(operation("roctxNameHipStream"), Named::kStream),
+      std::pair(operation("nvtxNameCuDevice"), Named::kDeviceByOrdinal),
+      std::pair(operation("nvtxNameCudaDevice"), Named::kDeviceByOrdinal),
+      std::pair(operation("nvtxNameClDevice"), Named::kDeviceByHandle),
+      std::pair(operation("nvtxNameCuStream"), Named::kStream),
+      std::pair(operation("nvtxNameCudaStream"), Named::kStream),
+      std::pair(operation("nvtxNameClCommandQueue"), Named::kStream),
   };
   for (const auto& [namer, what] : kNamers) {
     if (namer != marked) continue;
@@ -49,7 +69,10 @@ const std::string* Tracks::given_name(Named what, uint64_t handle) const {
 std::string Tracks::device_name(int32_t number) const {
   if (number == kHost) return "host";
   const auto found = devices_.find(number);
-  if (found == devices_.end()) return fmt::format("device {}", number);
+  if (found == devices_.end()) {
+    const std::string* name = given_name(Named::kDeviceByOrdinal, static_cast<uint64_t>(number));
+    return name != nullptr ? *name : fmt::format("device {}", number);
+  }
   const ring::DescriptionRecord& device = found->second;
   for (const std::string* name :
        {given_name(Named::kDeviceByOrdinal, static_cast<uint64_t>(device.ordinal)),
@@ -65,7 +88,7 @@ std::string Tracks::device_name(int32_t number) const {
 std::string Tracks::queue_name(const trace::TrackId& id, const Track& track) const {
   if (id.kind == trace::TrackKind::kMemory) return "memory";
   if (id.queue == 0) return "copies";
-  std::set<std::string> names;
+  std::set<std::string> names = track.former_names;
   for (const uint64_t stream : track.streams) {
     if (const std::string* name = given_name(Named::kStream, stream)) names.insert(*name);
   }
@@ -74,6 +97,7 @@ std::string Tracks::queue_name(const trace::TrackId& id, const Track& track) con
 
 void Tracks::flush() {
   for (auto& [id, track] : tracks_) {
+    if (track.lanes.empty()) continue;
     const std::string base = device_name(id.device) + ": " + queue_name(id, track);
     size_t number = 0;
     for (Lane& lane : track.lanes) {

@@ -25,6 +25,7 @@ class Tracks {
       : process_(process), destination_(destination) {}
 
   void describe(const ring::DescriptionRecord& device);
+  void describe(const ring::StreamRecord& stream);
   // Takes the name if the mark is one by which a program names a device or a stream.
   void note_mark(Operation operation, uint64_t handle, std::string_view text);
   void note_stream(const trace::TrackId& track, uint64_t stream);
@@ -42,6 +43,7 @@ class Tracks {
   struct Track {
     std::deque<Lane> lanes;
     std::set<uint64_t> streams;
+    std::set<std::string> former_names;  // of streams whose handles now stand for others
   };
 
   [[nodiscard]] const std::string* given_name(Named what, uint64_t handle) const;
@@ -53,6 +55,7 @@ class Tracks {
   std::map<int32_t, ring::DescriptionRecord> devices_;
   std::map<std::pair<Named, uint64_t>, std::string> given_names_;
   std::map<trace::TrackId, Track> tracks_;
+  std::map<uint64_t, trace::TrackId> described_streams_;  // by handle
 };
 
 }  // namespace furrow::collector

@@ -64,6 +64,12 @@ struct CopyLaunch : Launch {
   uint64_t bytes;
 };
 
+// When work ran, in nanoseconds of CLOCK_MONOTONIC. A time that is not known is 0.
+struct WorkTimes {
+  uint64_t start_ns;
+  uint64_t end_ns;
+};
+
 enum class MemoryAction : uint8_t { kAllocate, kFree, kAllocateScratch, kFreeScratch };
 
 struct MemoryChange {

@@ -34,6 +34,10 @@ enum class Severity : uint8_t {
     "OpenMP events were dropped because a thread had too many constructs open or locks held")      \
   X(kTooManyOpen, "too_many_open", kDropped,                                                       \
     "ITT events were dropped because tens of thousands of tasks, frames and events were open")     \
+  X(kCuptiDropped, "cupti_dropped", kDropped,                                                      \
+    "kernels and copies were dropped by CUPTI, for lack of memory on the host or the device")      \
+  X(kNeverReported, "never_reported", kDropped,                                                    \
+    "launches were not yet reported by CUPTI when their process died or took CUPTI over")          \
   X(kUnmatchedPop, "unmatched_pop", kMisuse, "pop with no range open")                             \
   X(kUnknownStop, "unknown_stop", kMisuse, "stop of an unknown or already stopped range id")       \
   X(kOpenId, "open_id", kMisuse, "ITT task or region with an id that is already open, left out")   \

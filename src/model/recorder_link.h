@@ -36,6 +36,17 @@ struct RecorderLink {
   // Counts a notice; or gives one whose message has a place for details.
   void (*count)(Notice notice);
   void (*remark)(Notice notice, std::string_view detail);
+  void (*count_many)(Notice notice, uint64_t count);
+
+  // For a runtime that tells of work only afterwards. The thread that may cause some notes that
+  // first, under an id, which any number of reports then give in the place of their correlation.
+  void (*note_cause)(uint64_t id, uint64_t correlation);
+  void (*report_kernel)(const KernelLaunch& kernel, const WorkTimes& times);
+  void (*report_copy)(const CopyLaunch& copy, const WorkTimes& times);
+  // All work so far has been reported.
+  void (*close_reports)();
+  // Which queue a new stream of the program's stands for, since reports need not know its handle.
+  void (*describe_stream)(int32_t device, uint64_t queue, uint64_t stream);
 };
 
 }  // namespace furrow

@@ -46,6 +46,21 @@ constexpr RecorderLink kLink = {
                         Ticks began) { Recorder(Domain::kAlloc).change_memory(change, began); },
     .count = session::count,
     .remark = [](Notice notice, std::string_view detail) { session::remark(notice, {detail}); },
+    .count_many = [](Notice notice,
+                     uint64_t count) { session::control().counts[index_of(notice)] += count; },
+    .note_cause =
+        [](uint64_t id, uint64_t correlation) {
+          Recorder(Domain::kFurrow).note_cause(id, correlation);
+        },
+    .report_kernel = [](const KernelLaunch& kernel,
+                        const WorkTimes& times) { Recorder(Domain::kKernel).report(kernel, times); },
+    .report_copy = [](const CopyLaunch& copy,
+                      const WorkTimes& times) { Recorder(Domain::kCopy).report(copy, times); },
+    .close_reports = [] { Recorder(Domain::kFurrow).close_reports(); },
+    .describe_stream =
+        [](int32_t device, uint64_t queue, uint64_t stream) {
+          Recorder(Domain::kFurrow).describe_stream(device, queue, stream);
+        },
 };
 
 }  // namespace

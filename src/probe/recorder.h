@@ -92,6 +92,11 @@ class Recorder {
   void complete(uint64_t ticket, uint64_t start_ns, uint64_t end_ns);
   void withdraw(uint64_t ticket);
   void change_memory(const MemoryChange& change, Ticks began);
+  void note_cause(uint64_t id, uint64_t correlation);
+  void report(const KernelLaunch& kernel, const WorkTimes& times);
+  void report(const CopyLaunch& copy, const WorkTimes& times);
+  void close_reports();
+  void describe_stream(int32_t device, uint64_t queue, uint64_t stream);
 
   // Thread 0 is the calling one.
   void name_thread(ring::NameSource source, std::string_view name, uint32_t tid = 0);
@@ -148,6 +153,11 @@ class Recorder {
   template <typename Record>
   uint64_t write_launch(Operation operation, std::string_view name, const Launch& launch,
                         Record record);
+  template <typename Record>
+  void write_report(Operation operation, std::string_view name, const Launch& launch,
+                    const WorkTimes& times, Record record);
+  [[nodiscard]] std::optional<Notice> refusal_of_any_name() const;
+  std::string_view symbol_of(const KernelLaunch& kernel);
 
   ThreadClaim thread_;
   uint32_t listeners_;

@@ -26,6 +26,20 @@ std::string_view name_of(const CopyLaunch& copy) {
   return copy.destination_device == kHost ? "device to host" : "device to device";
 }
 
+ring::KernelRecord record_of(const KernelLaunch& kernel) {
+  return {{},
+          kernel.dispatch_id,
+          kernel.kernel_id,
+          kernel.grid,
+          kernel.workgroup,
+          kernel.private_bytes,
+          kernel.group_bytes};
+}
+
+ring::CopyRecord record_of(const CopyLaunch& copy) {
+  return {{}, copy.bytes, copy.source_device, copy.destination_device};
+}
+
 }  // namespace
 
 bool Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint64_t* args) {
@@ -96,23 +110,59 @@ uint64_t Recorder::write_launch(Operation operation, std::string_view name, cons
   return write_device_record(record, Use::kBegin) ? ticket : 0;
 }
 
-uint64_t Recorder::launch(const KernelLaunch& kernel) {
+std::string_view Recorder::symbol_of(const KernelLaunch& kernel) {
   if (kernel.symbol.size() > kMaxNameBytes) count(Notice::kLongName);
-  return write_launch(operation("kernel"),
-                      {kernel.symbol.data(), std::min(kernel.symbol.size(), kMaxNameBytes)}, kernel,
-                      ring::KernelRecord{{},
-                                         kernel.dispatch_id,
-                                         kernel.kernel_id,
-                                         kernel.grid,
-                                         kernel.workgroup,
-                                         kernel.private_bytes,
-                                         kernel.group_bytes});
+  return {kernel.symbol.data(), std::min(kernel.symbol.size(), kMaxNameBytes)};
+}
+
+uint64_t Recorder::launch(const KernelLaunch& kernel) {
+  return write_launch(operation("kernel"), symbol_of(kernel), kernel, record_of(kernel));
 }
 
 uint64_t Recorder::launch(const CopyLaunch& copy) {
-  return write_launch(
-      operation("copy"), name_of(copy), copy,
-      ring::CopyRecord{{}, copy.bytes, copy.source_device, copy.destination_device});
+  return write_launch(operation("copy"), name_of(copy), copy, record_of(copy));
+}
+
+std::optional<Notice> Recorder::refusal_of_any_name() const {
+  const auto refusal = refusal_for_now(listeners_, is_attached() ? thread_->tid : thread_id());
+  return refusal ? refusal : refusal_by(selection::Verdict::kWanted);
+}
+
+// Pauses, times and capture ranges apply here, and the choice of names once the name is known.
+void Recorder::note_cause(uint64_t id, uint64_t correlation) {
+  const bool is_wanted = !refuses(refusal_of_any_name());
+  write_device_record(ring::CauseRecord{id, correlation, is_wanted}, Use::kBegin);
+}
+
+template <typename Record>
+void Recorder::write_report(Operation operation, std::string_view name, const Launch& launch,
+                            const WorkTimes& times, Record record) {
+  if (state_ == State::kOff) return;
+  uint32_t slot = slot_for(operation, Subject::text(name), true);
+  if (slot == NameCache::kMissing) return count_drop();
+  if (thread_->names.verdict_of(slot) == selection::Verdict::kExcluded) {
+    count(Notice::kExcluded);
+    slot = NameCache::kMissing;
+  }
+  record.work.launch = {0, launch.correlation, launch.queue, 0, launch.device, slot};
+  record.run = {times.start_ns, times.end_ns, !refusal_of_any_name()};
+  write_device_record(record, Use::kBegin);
+}
+
+void Recorder::report(const KernelLaunch& kernel, const WorkTimes& times) {
+  write_report(operation("kernel"), symbol_of(kernel), kernel, times,
+               ring::KernelReportRecord{record_of(kernel), {}});
+}
+
+void Recorder::report(const CopyLaunch& copy, const WorkTimes& times) {
+  write_report(operation("copy"), name_of(copy), copy, times,
+               ring::CopyReportRecord{record_of(copy), {}});
+}
+
+void Recorder::close_reports() { write_device_record(ring::ClosingRecord{now()}, Use::kEnd); }
+
+void Recorder::describe_stream(int32_t device, uint64_t queue, uint64_t stream) {
+  write_device_record(ring::StreamRecord{device, queue, stream}, Use::kEnd);
 }
 
 void Recorder::complete(uint64_t ticket, uint64_t start_ns, uint64_t end_ns) {

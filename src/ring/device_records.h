@@ -14,7 +14,12 @@ enum class DeviceRecord : uint8_t {
   kCopy,
   kCompletion,
   kWithdrawal,
-  kMemory
+  kMemory,
+  kCause,
+  kKernelReport,
+  kCopyReport,
+  kClosing,
+  kStream
 };
 
 struct DescriptionRecord {
@@ -74,6 +79,44 @@ struct MemoryRecord {
   int32_t device;
   uint16_t slot;  // of its name; kSlots if the user does not want it, and only the total counts
   uint16_t is_free;
+};
+
+struct CauseRecord {
+  static constexpr DeviceRecord kType = DeviceRecord::kCause;
+  uint64_t id;
+  uint64_t correlation;
+  uint64_t is_wanted;
+};
+
+struct RunRecord {
+  uint64_t start_ns;
+  uint64_t end_ns;
+  uint64_t is_wanted_now;  // which decides if the cause is unknown
+};
+
+// These have no ticket, and the slot is kSlots if the user does not want the name.
+struct KernelReportRecord {
+  static constexpr DeviceRecord kType = DeviceRecord::kKernelReport;
+  KernelRecord work;
+  RunRecord run;
+};
+
+struct CopyReportRecord {
+  static constexpr DeviceRecord kType = DeviceRecord::kCopyReport;
+  CopyRecord work;
+  RunRecord run;
+};
+
+struct ClosingRecord {
+  static constexpr DeviceRecord kType = DeviceRecord::kClosing;
+  Ticks time;
+};
+
+struct StreamRecord {
+  static constexpr DeviceRecord kType = DeviceRecord::kStream;
+  int64_t device;
+  uint64_t queue;
+  uint64_t stream;
 };
 
 }  // namespace furrow::ring
