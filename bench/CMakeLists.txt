@@ -72,8 +72,9 @@ add_executable(openmp_loop openmp_loop.cpp)
 target_compile_options(openmp_loop PRIVATE -fopenmp)
 target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)
 
-# AMD's runtimes, on the tests' simulated driver.
+# AMD's runtimes and CUDA, on the tests' simulated drivers.
 if(NOT BUILD_TESTING)
+  add_subdirectory(../tests/cuda ${PROJECT_BINARY_DIR}/tests/cuda)
   add_subdirectory(../tests/amd ${PROJECT_BINARY_DIR}/tests/amd)
 endif()
 find_library(HSA_LIBRARY hsa-runtime64)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import amd
+import cuda
 import exporting
 import mpi_calls
 import opencl
@@ -24,6 +25,7 @@ PARTS = {
         recording.tools,
         amd.gpu_calls,
         amd.dispatches,
+        cuda.cuda_launches,
         opencl.opencl,
         mpi_calls.mpi_calls,
         reading.read,

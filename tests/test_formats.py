@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from test_perfetto import decode, schema  # noqa: F401
 
+import cuda
 import readers_otf2
 import readers_parquet
 import vendors
@@ -106,6 +107,8 @@ def everything(furrow, build, build_tree, bed, pocl):
         ["env", *map("=".join, pocl.env().items()), pocl.program, "copies", "out_of_order"],
         [*OPEN_MPI.alone(), OPEN_MPI.compile(build, "mpi/hello.c")],
         [stand_ins.caller],
+        [cuda.program(build_tree), "work", "2"],
+        [build("cuda/nccl.c", *vendors.nvtx())],
         [build.play, *shlex.split("start a start b stop 1 mark m push open"), *odd],
         [build("crossing.c", "-fopenmp", *build.roctx)],
     ]

@@ -31,7 +31,7 @@ Finding check_installation() {
 Finding check_environment() {
   const std::vector<std::string> obstacles = launch::obstacles_in_environment({});
   if (obstacles.empty())
-    return {true, "no variable keeps NVTX, ITT, OpenMP or AMD's runtimes from Furrow"};
+    return {true, "no variable keeps NVTX, ITT, OpenMP, CUDA or AMD's runtimes from Furrow"};
   return {false, fmt::format("{}", fmt::join(obstacles, ". "))};
 }
 
@@ -104,6 +104,7 @@ constexpr std::array kChecks = {
     Check{"leftovers", check_leftovers},
     Check{"roctx", check_roctx},
     Check{"amd", check_amd},
+    Check{"cuda", check_cuda},
     Check{"opencl", check_opencl},
     Check{"openmp", check_openmp},
     Check{"mpi", check_mpi},

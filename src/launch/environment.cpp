@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "launch/installation.h"
 #include "model/amd_runtimes.h"
+#include "model/cuda.h"
 
 namespace furrow::launch {
 namespace {
@@ -42,19 +43,33 @@ class Environment {
   }
 };
 
-// How NVTX and ITT find a tracer.
+constexpr uint32_t kDeviceDomains =
+    bit_of(Domain::kKernel) | bit_of(Domain::kCopy) | bit_of(Domain::kAlloc);
+
+// How NVTX, ITT and CUDA find a tracer.
 struct Injection {
+  [[nodiscard]] bool is_recorded(const ring::Settings& settings) const {
+    return settings.records(domain) || (settings.domains & other_domains) != 0;
+  }
+  [[nodiscard]] std::filesystem::path library() const {
+    return file == nullptr ? preload_library() : preload_library().replace_filename(file);
+  }
+
   Domain domain;
   const char* variable;
+  uint32_t other_domains = 0;  // that come the same way
+  const char* file = nullptr;  // unless it is the preloaded library
 };
-constexpr std::array kInjections = {Injection{Domain::kNvtx, "NVTX_INJECTION64_PATH"},
-                                    Injection{Domain::kItt, "INTEL_LIBITTNOTIFY64"}};
+constexpr std::array kInjections = {
+    Injection{Domain::kNvtx, "NVTX_INJECTION64_PATH", bit_of(Domain::kNccl)},
+    Injection{Domain::kItt, "INTEL_LIBITTNOTIFY64"},
+    Injection{Domain::kCuda, kCudaInjectionVariable, kDeviceDomains, kCudaLibrary}};
 
 // Null unless the user has named another tracer, which then stays.
 const char* rival_in(const Injection& injection) {
   const char* value = std::getenv(injection.variable);
   const bool is_rival = value != nullptr && *value != '\0' &&
-                        std::filesystem::path(value).filename() != preload_library().filename();
+                        std::filesystem::path(value).filename() != injection.library().filename();
   return is_rival ? value : nullptr;
 }
 
@@ -106,7 +121,7 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
   }
   for (const Injection& injection : kInjections) {
     const char* rival = rival_in(injection);
-    if (rival == nullptr || !settings.records(injection.domain)) continue;
+    if (rival == nullptr || !injection.is_recorded(settings)) continue;
     obstacles.push_back(
         fmt::format("{} is not recorded, because {} gives it to {}; unset that to record it",
                     name_of(injection.domain), injection.variable, rival));
@@ -140,9 +155,9 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   for (const Injection& injection : kInjections) {
     // ITT is also a way to resume.
     const bool is_wanted =
-        settings.records(injection.domain) || (settings.paused && injection.domain == Domain::kItt);
+        injection.is_recorded(settings) || (settings.paused && injection.domain == Domain::kItt);
     if (is_wanted && rival_in(injection) == nullptr) {
-      environment.set(injection.variable, library.string());
+      environment.set(injection.variable, installed(injection.library()).string());
     }
   }
   if (records_amd(settings)) lead_amd_runtimes_to_furrow(environment);

@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "preload/cupti_claim.h"
 #include "preload/libgomp_swap.h"
 
 // Sanitizer runtimes call dlsym while they start, before anything instrumented can run.
@@ -54,6 +55,7 @@ void* real_dlsym(void* handle, const char* name) { return next_dlsym()(handle, n
 // Says which function is to answer a call to dlsym.
 extern "C" FURROW_UNINSTRUMENTED [[gnu::used]] Dlsym furrow_route_dlsym(void* handle,
                                                                         const char* name) {
+  if (name != nullptr && starts_with(name, "cupti")) note_cupti_lookup(name);
   const bool of_interest =
       handle != RTLD_NEXT && name != nullptr &&
       (starts_with(name, "roctx") || starts_with(name, "omp_") || starts_with(name, "GOMP_"));

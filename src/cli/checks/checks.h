@@ -19,6 +19,7 @@ std::optional<std::string> path_of_library(const std::string& name);
 
 Finding check_amd();
 Finding check_mpi();
+Finding check_cuda();
 Finding check_opencl();
 
 }  // namespace furrow::cli

@@ -89,6 +89,49 @@ struct CounterAttributes {
   uint64_t id;
 };
 
+enum class EntryType : uint64_t {
+  kInt = 5,
+  kUnsigned = 6,
+  kInt32 = 15,
+  kUnsigned32 = 16,
+  kInt64 = 17,
+  kUnsigned64 = 18,
+  kSize = 22,
+  kAddress = 23,
+  kRegistered = 1 << 24,  // and all above
+};
+
+struct SchemaEntry {
+  uint64_t flags;
+  EntryType type;
+  const char* name;
+  const char* description;
+  uint64_t array_length;
+  uint64_t offset;
+  const void* semantics;
+  const void* reserved;
+};
+
+struct SchemaAttributes {
+  static constexpr uint64_t kNeeded = 1 << 4 | 1 << 5 | 1 << 8;  // the entries, their count, the id
+
+  uint64_t given;
+  const char* name;
+  uint64_t type;
+  uint64_t flags;
+  const SchemaEntry* entries;
+  size_t entry_count;
+  size_t bytes;
+  size_t alignment;
+  uint64_t id;
+};
+
+struct StructuredPayload {
+  uint64_t schema;
+  size_t bytes;
+  const void* data;
+};
+
 static_assert(sizeof(Attributes) == 48 && sizeof(ResourceAttributes) == 32);
 
 }  // namespace furrow::nvtx

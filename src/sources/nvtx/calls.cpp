@@ -6,6 +6,7 @@
 
 #include "probe/recorder.h"
 #include "sources/annotation/registry.h"
+#include "sources/nvtx/nccl.h"
 #include "sources/nvtx/wide_text.h"
 
 namespace furrow::nvtx {
@@ -169,6 +170,13 @@ probe::Style style_of(const Scope& scope, const Attributes& attributes, Value::T
   return push_plain_slowly(scope, attributes, style, level);
 }
 
+[[gnu::noinline]] int push_for_nccl(const Attributes* given) {
+  Attributes copy;
+  const Attributes& attributes = whole(given, copy);
+  with_message(attributes, [&](const char* name) { nccl::begin(name, attributes); });
+  return annotation::open_level(nccl::kScope.stack);
+}
+
 template <typename Write>
 void record(const Scope* handle, const Attributes* given, Write write) {
   Attributes copy;
@@ -202,9 +210,15 @@ uint64_t start(const Scope* handle, const Attributes* attributes) {
 void stop(const Scope* /*handle*/, uint64_t id) { Recorder(kDomain).stop(span_ids, id); }
 
 int push_in_domain(const Scope* handle, const Attributes* attributes) {
+  if (handle == &nccl::kScope) [[unlikely]] {
+    return push_for_nccl(attributes);
+  }
   return push_in(scope_of(handle), attributes);
 }
-int pop_in_domain(const Scope* handle) { return annotation::pop(kDomain, scope_of(handle).stack); }
+
+int pop_in_domain(const Scope* handle) {
+  return annotation::pop(handle == &nccl::kScope ? Domain::kNccl : kDomain, scope_of(handle).stack);
+}
 
 int push(const Attributes* attributes) { return push_in(scope_of(nullptr), attributes); }
 int pop() { return annotation::pop(kDomain, stack_of(kDomain)); }
@@ -220,6 +234,7 @@ int push_text(const char* message) {
 
 const Scope* create_domain(const char* name) {
   if (name == nullptr) count(Notice::kNullName);
+  if (annotation::view_of(name) == nccl::kScope.name) return &nccl::kScope;
   return annotation::scope_named(kDomain, name == nullptr ? "(null)" : name);
 }
 

@@ -20,6 +20,12 @@ constexpr Attributes attributes_of(const char* message) {
   return {0, sizeof(Attributes), 0, 0, 0, {}, 0, 0, MessageType::kAscii, message};
 }
 
+// Whether any of it is recorded.
+inline bool join() {
+  const bool records_nccl = annotation::join(Domain::kNccl);
+  return annotation::join(kDomain) || records_nccl;
+}
+
 void mark(const Scope* handle, const Attributes* attributes);
 uint64_t start(const Scope* handle, const Attributes* attributes);
 void stop(const Scope* handle, uint64_t id);

@@ -5,6 +5,7 @@
 #include "probe/recorder.h"
 #include "sources/annotation/registry.h"
 #include "sources/nvtx/calls.h"
+#include "sources/nvtx/nccl.h"
 
 namespace furrow::nvtx {
 namespace {
@@ -64,6 +65,10 @@ auto with_structured_payload(const Scope* handle) {
   return kCall(handle, &attributes);
 }
 
+uint64_t register_schema(const Scope* handle, const SchemaAttributes* schema) {
+  return handle == &nccl::kScope ? nccl::register_schema(schema) : 0;
+}
+
 uint8_t is_domain_enabled(const Scope* /*handle*/) { return 1; }
 
 struct Slot {
@@ -85,7 +90,7 @@ int fill(const ExtensionInfo::Segment& segment, std::initializer_list<Slot> slot
 
 extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(
     const ExtensionInfo* info) {
-  if (info == nullptr || info->segment_count == 0 || !annotation::join(kDomain)) return 0;
+  if (info == nullptr || info->segment_count == 0 || !join()) return 0;
   if (info->module == kCounterModule && info->compatibility == 0x0102) {
     return fill(info->segments[0], {{0, register_counter},
                                     {1, sample_signed},
@@ -96,7 +101,7 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(
   }
   if (info->module == kPayloadModule &&
       (info->compatibility == 0x0103 || info->compatibility == 0x0104)) {
-    return fill(info->segments[0], {{2, &with_structured_payload<mark>},
+    return fill(info->segments[0], {{0, register_schema}, {2, &with_structured_payload<mark>},
                                     {3, &with_structured_payload<push_in_domain>},
                                     {4, pop_in_domain},
                                     {5, &with_structured_payload<start>},

@@ -92,7 +92,7 @@ void fill_all(const Callbacks& callbacks) {
 extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
     const void* (*get_table)(uint32_t id)) {
   constexpr uint32_t kVersion = 3;
-  if (get_table == nullptr || !annotation::join(kDomain)) return 0;
+  if (get_table == nullptr || !join()) return 0;
   const auto* callbacks = static_cast<const Callbacks*>(get_table(kCallbacksTable));
   if (callbacks == nullptr || callbacks->size < sizeof *callbacks) return 0;
   const auto* info = static_cast<const VersionInfo*>(get_table(kVersionTable));

@@ -1,0 +1,19 @@
+// What the parts of the CUDA source share. The first two are set before CUPTI can call any of them.
+#pragma once
+
+#include "model/recorder_link.h"
+#include "sources/cuda/cupti.h"
+
+namespace furrow::cuda {
+
+inline constinit const RecorderLink* recorder = nullptr;
+inline constinit Cupti cupti;
+
+inline bool succeeds(Result result) { return result == Result::kSuccess; }
+
+// Warns the user. Both are parts of one sentence.
+inline void give_up_on(std::string_view what, std::string_view because) {
+  recorder->remark(Notice::kNotRecorded, (Text() << what << ", because " << because).view());
+}
+
+}  // namespace furrow::cuda
