@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import vendors
 from harness import need, run
 
 NATIVE = "(native kernel)"
@@ -182,6 +183,12 @@ def test_devices_keep_their_numbers(record):
     tracks = tracks_of(trace)
     names = Counter(tracks[line["tid"]].split("-")[0] for line in trace.select(domain="kernel"))
     assert names == {"device 1 (pthread": 1, "device 0 (pthread": 2}
+
+
+def test_nvtx_names_tracks(furrow, build, pocl):
+    trace = furrow.record(build("opencl/named.c", *vendors.nvtx(), "-lOpenCL"), env=pocl.env())
+    names = [tracks_of(trace)[line["tid"]] for line in trace.select(domain="kernel")]
+    assert names == ["processor: queue 1, solver", "processor: queue 2, halo"]
 
 
 def test_threads_share_a_queue(record):

@@ -21,6 +21,8 @@ Queue* note_queue(cl_command_queue handle, cl_device_id device, Profiling profil
     queue.device = nullptr;
   }
   queue.number = ++queues_made;
+  if (queue.device != nullptr)
+    recorder->describe_stream(queue.device->number, queue.number, word_of(handle));
   queue.hides_profiling = profiling == Profiling::kHidden;
   queue.has_other_list = false;
   return &queue;
