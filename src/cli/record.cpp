@@ -2,9 +2,11 @@
 
 #include <bit>
 #include <memory>
+#include <thread>
 
 #include "analysis/summary.h"
 #include "base/error.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -12,10 +14,12 @@
 #include "cli/selection.h"
 #include "collector/calibration.h"
 #include "export/formats.h"
+#include "launch/job.h"
 #include "launch/program.h"
 #include "launch/recording.h"
 #include "launch/signal_relay.h"
 #include "model/domains.h"
+#include "model/invitation.h"
 
 namespace furrow::cli {
 namespace {
@@ -28,20 +32,18 @@ struct RecordOptions {
   SelectionOptions selection;
   std::string on_full = "wait";
   std::string clock = "auto";
+  std::string clock_sync = "on";
   std::string libomp;
+  std::optional<std::string> ranks;
+  std::string terms;  // of an invitation
   double linger_seconds = recording.linger.count();
   bool quiet = false;
 };
 
 // NAME.furrow, or if that is taken NAME.2.furrow, and so on.
-fs::path default_trace(const std::string& program, bool force) {
-  const std::string name = fs::path(program).filename();
-  fs::path trace = name + ".furrow";
-  std::error_code ignored;
-  for (int number = 2; !force && fs::exists(trace, ignored); ++number) {
-    trace = fmt::format("{}.{}.furrow", name, number);
-  }
-  return trace;
+fs::path default_trace(const launch::Recording& recording, int number) {
+  const std::string name = fs::path(recording.command[0]).filename();
+  return number == 1 ? name + ".furrow" : fmt::format("{}.{}.furrow", name, number);
 }
 
 std::vector<DomainSpec> selectable_domains() {
@@ -66,10 +68,17 @@ void settle(RecordOptions& options) {
   if (recording.command.empty()) {
     throw CLI::ValidationError("no command to run was given, as in `furrow record -- ./program`");
   }
-  if (recording.trace.empty())
-    recording.trace = default_trace(recording.command[0], recording.force);
   if (recording.trace == "-") throw CLI::ValidationError("a trace is a folder, so -o cannot be -");
   recording.linger = std::chrono::duration<double>(options.linger_seconds);
+  recording.measures_clocks = options.clock_sync == "on";
+  if (options.ranks) {
+    const auto chosen = trace::RankSet::parse(*options.ranks);
+    if (!chosen) {
+      throw CLI::ValidationError(
+          "--ranks", fmt::format("'{}' is not a list of ranks, as in 0,4-7", *options.ranks));
+    }
+    recording.place.chosen = *chosen;
+  }
 
   ring::Settings& settings = recording.settings;
   settings.ring_bytes = std::bit_ceil(settings.ring_bytes);
@@ -85,7 +94,16 @@ void settle(RecordOptions& options) {
   }
 }
 
-void report(const fs::path& folder, bool quiet) {
+void suggest_next(const std::string& trace) {
+  say(fmt::format("  furrow diagnose {}", trace));
+  say(fmt::format("  furrow report {} -o report.html", trace));
+  say(fmt::format("  furrow summary {} [--tree] [--by thread]", trace));
+  say(fmt::format("  furrow export {} --to perfetto -o timeline.pftrace", trace));
+}
+
+void report(const RecordOptions& options) {
+  const fs::path& folder = options.recording.trace;
+  const bool quiet = options.quiet;
   constexpr uint64_t kMostEventsToSummarize = 400'000'000;  // some seconds' work
   trace::Trace trace(folder);
   // These were given before the program started.
@@ -103,50 +121,177 @@ void report(const fs::path& folder, bool quiet) {
     output.commit();
   }
   report_on(trace, quiet || (warned && trace.events == 0));
+  if (options.ranks && trace.streams.size() == 1) {
+    warn("--ranks chose nothing: no launcher started any of those ranks, in a job of several");
+  }
   if (quiet || trace.events == 0) return;
   const std::string name = shell_word(folder.string());
   say(fmt::format("wrote {} ({}). Next:", name, readable_bytes(trace.bytes)));
-  say(fmt::format("  furrow diagnose {}", name));
-  say(fmt::format("  furrow report {} -o report.html", name));
-  say(fmt::format("  furrow summary {} [--tree] [--by thread]", name));
-  say(fmt::format("  furrow export {} --to perfetto -o timeline.pftrace", name));
+  suggest_next(name);
 }
 
-int run_record(RecordOptions& options) {
-  settle(options);
-  trace::Outcome outcome;
-  try {
-    outcome = launch::record(options.recording, warn);
-  } catch (const launch::CannotRun& error) {
-    say(error.what());
-    return error.exit_status();
-  }
-  try {
-    report(options.recording.trace, options.quiet);
-  } catch (const std::exception& error) {
-    warn(error.what());  // and the command's own status stands
-  }
+int end_as(trace::Outcome outcome) {
   if (outcome.kind == trace::Outcome::Kind::kSignalled) launch::die_by(outcome.code);
   return outcome.code;
 }
 
-}  // namespace
+// The user's options, as the recorders of ranks need them in another folder and on another node.
+std::vector<std::string> options_for_ranks(const CLI::App& app,
+                                           const launch::Recording& recording) {
+  std::vector<std::string> words = {"--output", fs::absolute(recording.trace)};
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string flag = option->get_name();
+    if (!flag.starts_with("--") || flag == "--output") continue;
+    for (const std::string& value : option->results()) {
+      if (option->get_expected_max() == 0) {
+        words.push_back(fmt::format("{}={}", flag, value));
+      } else {
+        words.insert(words.end(),
+                     {flag, flag == "--libomp" ? fs::absolute(value).string() : value});
+      }
+    }
+  }
+  return words;
+}
 
-Action define_record(CLI::App& app) {
-  const auto options = std::make_shared<RecordOptions>();
-  launch::Recording& recording = options->recording;
+// `furrow record -- COMMAND`, where the command may be a launcher.
+int record_command(RecordOptions& options, const CLI::App& app) {
+  launch::Recording& recording = options.recording;
+  for (int number = 1; recording.trace.empty(); ++number) {
+    const fs::path trace = default_trace(recording, number);
+    if (std::error_code ignored; recording.force || !fs::exists(trace, ignored))
+      recording.trace = trace;
+  }
+  recording.place.job = random_number();
+  recording.invitation =
+      launch::Invitation{recording.place.job, options_for_ranks(app, recording)}.for_environment();
+  const trace::Outcome outcome = launch::record(recording, warn);
+  try {
+    report(options);
+  } catch (const std::exception& error) {
+    warn(error.what());  // and the command's own status stands
+  }
+  return end_as(outcome);
+}
+
+// All ranks try the default names in the same order, and so agree on one.
+trace::RankStream open_rank_stream(launch::Recording& recording) {
+  const trace::Place& place = recording.place;
+  const uint64_t launch =
+      trace::checksum(fmt::format("{} {}", launch::launch_identity(), place.chosen.text()));
+  const auto rank = place.is_chosen() ? std::optional(place.rank.number) : std::nullopt;
+  const bool is_named = !recording.trace.empty();
+  for (int number = 1;; ++number) {
+    if (!is_named) recording.trace = default_trace(recording, number);
+    try {
+      return trace::create_rank_stream(recording.trace, launch, rank, recording.force);
+    } catch (const trace::FolderTaken&) {
+      if (is_named || recording.force) throw;
+    }
+  }
+}
+
+trace::Outcome record_into(trace::RankStream stream, launch::Recording& recording) {
+  recording.place.job = stream.job;
+  try {
+    return launch::record(recording, warn, std::move(stream.file));
+  } catch (const Error&) {
+    unlink(stream.path.c_str());
+    throw;
+  }
+}
+
+// `LAUNCHER furrow record -- COMMAND`. The others may still be writing, so nobody reads the trace.
+int record_rank(RecordOptions& options) {
+  launch::Recording& recording = options.recording;
+  const trace::Place& place = recording.place;
+  const trace::RankSet all = trace::RankSet::below(place.rank.of);
+  trace::RankStream stream;
+  try {
+    if (!all.empty() && !place.chosen.empty() && !all.contains(place.chosen.front())) {
+      throw CLI::ValidationError("--ranks", "the job has only " + all.phrase());
+    }
+    launch::find_program(recording.command[0]);  // before any folder is made
+    stream = open_rank_stream(recording);
+  } catch (const std::exception&) {
+    // All have the same complaint. Most launchers end the job once the first has made it.
+    if (place.rank.number != 0) std::this_thread::sleep_for(std::chrono::seconds(1));
+    throw;
+  }
+  if (!place.is_chosen()) launch::run_unrecorded(recording);
+  const trace::Outcome outcome = record_into(std::move(stream), recording);
+  if (place.is_first() && !options.quiet) {
+    const trace::RankSet recorded =
+        place.chosen.empty() ? all : all.without(all.without(place.chosen));
+    const std::string name = shell_word(recording.trace.string());
+    say(fmt::format("{} has {}. Once the job has ended:", name,
+                    all.empty() ? "all ranks" : recorded.phrase()));
+    suggest_next(name);
+  }
+  return end_as(outcome);
+}
+
+void define_options(CLI::App& app, RecordOptions& options);
+
+// A rank under `furrow record -- LAUNCHER`. Nobody asked it to be here, so it runs whatever fails.
+int record_invited_rank(const RecordOptions& given) {
+  const std::vector<std::string>& words = given.recording.command;
+  const Rank rank = rank_in_environment();
+  if (words.size() < 2 || !rank.is_known()) {
+    throw CLI::ValidationError(kJoinFlag, "it is for Furrow's own use");
+  }
+  RecordOptions options;
+  launch::Recording& recording = options.recording;
+  recording.program = words[0];
+  recording.command.assign(words.begin() + 1, words.end());
+  recording.place.rank = rank;
+  try {
+    launch::Invitation invitation = launch::Invitation::from_terms(given.terms);
+    CLI::App app;
+    define_options(app, options);
+    std::ranges::reverse(invitation.options);
+    app.parse(invitation.options);
+    settle(options);
+    if (recording.place.is_chosen()) {
+      return end_as(record_into(
+          trace::add_rank_stream(recording.trace, invitation.job, rank.number), recording));
+    }
+  } catch (const std::exception& error) {
+    warn(fmt::format("rank {} is not recorded: {}", rank.number, error.what()));
+  }
+  launch::run_unrecorded(recording);
+}
+
+int run_record(RecordOptions& options, const CLI::App& app) {
+  launch::fill_standard_descriptors();
+  try {
+    if (!options.terms.empty()) return record_invited_rank(options);
+    settle(options);
+    launch::disown_interactive_step();
+    const Rank rank = rank_in_environment();
+    if (!rank.is_known() || rank.of == 1) return record_command(options, app);
+    options.recording.place.rank = rank;
+    return record_rank(options);
+  } catch (const launch::CannotRun& error) {
+    say(error.what());
+    return error.exit_status();
+  }
+}
+
+void define_options(CLI::App& app, RecordOptions& options) {
+  launch::Recording& recording = options.recording;
   app.add_option("-o,--output", recording.trace, "The trace's folder [default: PROGRAM.furrow]")
       ->type_name("TRACE");
   app.add_flag("--force", recording.force, "Replace a trace that is already there");
-  app.add_option("--trace", options->domains, "Record only these domains, with commas between them")
+  app.add_option("--trace", options.domains, "Record only these domains, with commas between them")
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(one_of(selectable_domains()));
   app.add_flag("--paused", recording.settings.paused,
                "Record nothing until roctxProfilerResume or __itt_resume");
-  options->selection.define(app);
-  app.add_option("--on-full", options->on_full, "What a thread does when its ring is full")
+  options.selection.define(app);
+  app.add_option("--on-full", options.on_full, "What a thread does when its ring is full")
       ->transform(CLI::IsMember({"wait", "drop"}, CLI::ignore_case))
       ->capture_default_str();
   app.add_option("--ring-size", recording.settings.ring_bytes, "Shared memory for each thread")
@@ -156,20 +301,34 @@ Action define_record(CLI::App& app) {
       ->default_str(readable_bytes(ring::kDefaultRingBytes));
   app.add_flag("--keep-libgomp", recording.settings.keep_libgomp,
                "Leave GCC's OpenMP programs on libgomp, where OpenMP cannot be recorded");
-  app.add_option("--libomp", options->libomp, "The libomp to run GCC's OpenMP programs on")
+  app.add_option("--libomp", options.libomp, "The libomp to run GCC's OpenMP programs on")
       ->check(CLI::ExistingFile);
-  app.add_option("--linger", options->linger_seconds,
+  app.add_option("--linger", options.linger_seconds,
                  "How long to wait for processes that outlive the command")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS")
       ->capture_default_str();
-  app.add_option("--clock", options->clock, "`system` does not use the CPU's counter")
+  app.add_option("--clock", options.clock, "`system` does not use the CPU's counter")
       ->transform(CLI::IsMember({"auto", "system"}, CLI::ignore_case))
       ->capture_default_str();
-  app.add_flag("-q,--quiet", options->quiet, "Say nothing but warnings and errors");
+  app.add_option("--ranks", options.ranks, "Record only these ranks of a job, as in 0,4-7")
+      ->type_name("LIST");
+  app.add_option("--clock-sync", options.clock_sync,
+                 "Whether a job's recorders measure their nodes' clocks over UDP")
+      ->transform(CLI::IsMember({"on", "off"}, CLI::ignore_case))
+      ->capture_default_str();
+  app.add_option(kJoinFlag, options.terms)->group("");
+  app.add_flag("-q,--quiet", options.quiet, "Say nothing but warnings and errors");
   app.add_option("command", recording.command, "The program and its arguments, after --");
   app.positionals_at_end();
-  return [options] { return run_record(*options); };
+}
+
+}  // namespace
+
+Action define_record(CLI::App& app) {
+  const auto options = std::make_shared<RecordOptions>();
+  define_options(app, *options);
+  return [options, &app] { return run_record(*options, app); };
 }
 
 }  // namespace furrow::cli

@@ -1,8 +1,14 @@
 #include "collector/calibration.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <ctime>
+#include <fstream>
+#include <string>
 
+#include "base/random.h"
 #include "ring/steady_counter.h"
 
 namespace furrow::collector {
@@ -29,6 +35,25 @@ trace::ClockPoint calibrate(ring::ClockKind clock) {
     }
   }
   return best;
+}
+
+uint64_t clock_identity() {
+  const auto kernels_ns = [] {
+    timespec now{};
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return ring::to_ns(now);
+  };
+  const auto text_of = [](const char* path) {
+    std::string text;
+    std::getline(std::ifstream(path), text, '\0');
+    return text;
+  };
+  const uint64_t before = kernels_ns();
+  const uint64_t told = ring::monotonic_ns();
+  const bool is_faked = told < before || told > kernels_ns();  // by a library such as libfaketime
+  const std::string boot = text_of("/proc/sys/kernel/random/boot_id");
+  if (is_faked || boot.empty()) return random_number();
+  return trace::checksum(boot + text_of("/proc/self/timens_offsets"));
 }
 
 trace::Cost measure_cost(ring::ClockKind clock) {

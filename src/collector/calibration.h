@@ -11,6 +11,9 @@ ring::ClockKind best_clock();
 // The two clocks at one instant.
 trace::ClockPoint calibrate(ring::ClockKind clock);
 
+// The same in all processes that have the same CLOCK_MONOTONIC.
+uint64_t clock_identity();
+
 // Of reading that clock, and of this process so far.
 trace::Cost measure_cost(ring::ClockKind clock);
 

@@ -9,6 +9,7 @@
 #include "collector/session_folder.h"
 #include "launch/helper.h"
 #include "trace/format.h"
+#include "trace/place.h"
 
 namespace furrow::launch {
 
@@ -19,7 +20,11 @@ struct CollectorJob {
   std::vector<std::string> warnings;  // to be kept in the trace
   ring::ClockKind clock;
   trace::ClockPoint start;
+  trace::Place place;
 };
+
+// A launcher binds a rank to its cores, which Furrow's own processes should not take from it.
+void use_any_core();
 
 // Runs the collector in a process, and a process group, of its own. It finishes the trace even if
 // the rest of the job is killed.
@@ -32,11 +37,12 @@ class CollectorProcess {
   void pass_on_messages(const Warn& warn);
 
   void program_started(pid_t pid);
+  void keep(const trace::Exchange& exchange);
   // `outlived`: some of the program's processes are known to be running still.
   void finish(trace::Outcome outcome, bool outlived, const Warn& warn);
 
  private:
-  CollectorProcess(collector::SessionFolder& session, File lock, File stream,
+  CollectorProcess(collector::SessionFolder& session, File lock, File tether, File stream,
                    const CollectorJob& job);
 
   collector::SessionFolder& session_;

@@ -9,6 +9,7 @@
 #include "launch/installation.h"
 #include "model/amd_runtimes.h"
 #include "model/cuda.h"
+#include "model/invitation.h"
 
 namespace furrow::launch {
 namespace {
@@ -25,12 +26,22 @@ class Environment {
   }
 
   // For lists with colons between their items.
-  void prepend(std::string_view name, const std::string& item) { set(name, join(item, get(name))); }
-  void append(std::string_view name, const std::string& item) { set(name, join(get(name), item)); }
+  void prepend(std::string_view name, const std::string& item) {
+    if (!lists(name, item)) set(name, join(item, get(name)));
+  }
+  void append(std::string_view name, const std::string& item) {
+    if (!lists(name, item)) set(name, join(get(name), item));
+  }
+
+  void unset(std::string_view name) { std::erase(entries, std::string(entry(name))); }
 
   std::vector<std::string> entries;
 
  private:
+  bool lists(std::string_view name, const std::string& item) {
+    return (':' + get(name) + ':').find(':' + item + ':') != std::string::npos;
+  }
+
   static std::string join(const std::string& first, const std::string& second) {
     return first + (first.empty() || second.empty() ? "" : ":") + second;
   }
@@ -111,6 +122,19 @@ void lead_amd_runtimes_to_furrow(Environment& environment) {
   if (std::getenv(kOlderTools) == nullptr) environment.set(kOlderTools, "1");
 }
 
+// Other launchers send the whole environment to other nodes. Open MPI sends what it is told to, and
+// refuses -x beside its public list, so this is the one that it fills from files of settings.
+void invite_ranks(Environment& environment, const std::string& invitation,
+                  bool needs_library_path) {
+  environment.set(kInvitationVariable, invitation);
+  constexpr const char* kList = "OMPI_MCA_mca_base_env_list_internal";
+  std::string list = environment.get(kList);
+  list += fmt::format("{}{};LD_PRELOAD;ASAN_OPTIONS", list.empty() ? "" : ";", kInvitationVariable);
+  if (needs_library_path) list += ";LD_LIBRARY_PATH";
+  if (std::getenv("FURROW_SHM_DIR") != nullptr) list += ";FURROW_SHM_DIR";
+  environment.set(kList, list);
+}
+
 }  // namespace
 
 std::vector<std::string> obstacles_in_environment(const ring::Settings& settings) {
@@ -136,7 +160,8 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
 }
 
 std::vector<std::string> traced_environment(const std::filesystem::path& session,
-                                            const ring::Settings& settings) {
+                                            const ring::Settings& settings,
+                                            const std::string& invitation) {
   const std::filesystem::path library = installed(preload_library());
   if (library.string().find_first_of(":;") != std::string::npos) {
     throw Error("the loader cannot use {}; move Furrow to a path with no colon or semicolon",
@@ -151,6 +176,8 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
   environment.append("LD_PRELOAD", has_space ? library.filename() : library);
+  environment.unset(kInvitationVariable);
+  if (!invitation.empty()) invite_ranks(environment, invitation, has_space);
 
   for (const Injection& injection : kInjections) {
     // ITT is also a way to resume.

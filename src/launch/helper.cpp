@@ -15,8 +15,8 @@
 
 namespace furrow::launch {
 
-void Channel::send(std::string_view message) const {
-  ::send(fd(), message.data(), message.size(), MSG_NOSIGNAL);
+void Channel::send(std::string_view message, bool wait) const {
+  ::send(fd(), message.data(), message.size(), MSG_NOSIGNAL | (wait ? 0 : MSG_DONTWAIT));
 }
 
 std::optional<std::string> Channel::receive(bool wait) {

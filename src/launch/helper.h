@@ -21,7 +21,8 @@ class Channel {
   [[nodiscard]] int fd() const { return socket_.fd(); }
   [[nodiscard]] bool is_closed() const { return closed_; }
 
-  void send(std::string_view message) const;
+  // Unless `wait`, it is dropped if the other end is far behind.
+  void send(std::string_view message, bool wait = true) const;
   // Nothing if the other end is closed or, unless `wait`, if there is no message yet.
   std::optional<std::string> receive(bool wait);
 

@@ -12,7 +12,9 @@
 #include <optional>
 
 #include "collector/calibration.h"
+#include "launch/clock_exchange.h"
 #include "launch/environment.h"
+#include "launch/job.h"
 #include "launch/program.h"
 #include "launch/signal_relay.h"
 #include "trace/folder.h"
@@ -22,12 +24,16 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it
-// closed.
-void fill_standard_descriptors() {
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
-  }
+std::filesystem::path program_of(const Recording& recording) {
+  return recording.program.empty() ? find_program(recording.command[0]) : recording.program;
+}
+
+trace::Place with_clock(trace::Place place) {
+  place.clock = collector::clock_identity();
+  const std::chrono::nanoseconds unix_time = std::chrono::system_clock::now().time_since_epoch();
+  place.clock_ns = ring::monotonic_ns();
+  place.unix_time_ns = static_cast<uint64_t>(unix_time.count());
+  return place;
 }
 
 std::vector<std::string> find_obstacles(const std::filesystem::path& program,
@@ -76,8 +82,9 @@ bool has_children() {
 // Watches over the program, and then over the orphans that it leaves.
 class Supervisor {
  public:
-  Supervisor(SignalRelay& signals, CollectorProcess& collector, const Warn& warn)
-      : signals_(signals), collector_(collector), warn_(warn) {}
+  Supervisor(SignalRelay& signals, CollectorProcess& collector,
+             std::optional<ClockExchange>& clocks, const Warn& warn)
+      : signals_(signals), collector_(collector), clocks_(clocks), warn_(warn) {}
 
   trace::Outcome wait_for(pid_t program) {
     while (true) {
@@ -114,30 +121,51 @@ class Supervisor {
   }
 
   void sleep(int timeout_ms) {
-    std::array<pollfd, 2> watched = {{{signals_.fd(), POLLIN, 0}, {collector_.fd(), POLLIN, 0}}};
+    if (const int due_ms = clocks_ ? clocks_->work() : -1; due_ms >= 0) {
+      timeout_ms = timeout_ms < 0 ? due_ms : std::min(timeout_ms, due_ms);
+    }
+    std::array<pollfd, 3> watched = {{{signals_.fd(), POLLIN, 0},
+                                      {collector_.fd(), POLLIN, 0},
+                                      {clocks_ ? clocks_->fd() : -1, POLLIN, 0}}};
     poll(watched.data(), watched.size(), timeout_ms);
+    if (clocks_) clocks_->work();  // first, since any delay here is an error of the measure
     collector_.pass_on_messages(warn_);
   }
 
   SignalRelay& signals_;
   CollectorProcess& collector_;
+  std::optional<ClockExchange>& clocks_;
   const Warn& warn_;
 };
 
 }  // namespace
 
-trace::Outcome record(const Recording& recording, const Warn& warn) {
+void fill_standard_descriptors() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+}
+
+void run_unrecorded(const Recording& recording) {
+  execvp(program_of(recording).c_str(), pointers_to(recording.command).data());
+  throw CannotRun(recording.command[0], errno);
+}
+
+trace::Outcome record(const Recording& recording, const Warn& warn, File stream) {
   fill_standard_descriptors();
   const ring::Settings& settings = recording.settings;
-  const std::filesystem::path program = find_program(recording.command[0]);
+  const std::filesystem::path program = program_of(recording);
+  const Rank rank = recording.place.rank;
   const CollectorJob job{recording.command, find_obstacles(program, settings), settings.clock,
-                         collector::calibrate(settings.clock)};
+                         collector::calibrate(settings.clock), with_clock(recording.place)};
 
   SignalRelay signals;
   collector::SessionFolder session(settings);
-  const std::vector<std::string> environment = traced_environment(session.path(), settings);
-  CollectorProcess collector(session, trace::create_trace(recording.trace, recording.force), job);
-  for (const std::string& warning : job.warnings) warn(warning);
+  const std::vector<std::string> environment =
+      traced_environment(session.path(), settings, recording.invitation);
+  if (!stream) stream = trace::create_trace(recording.trace, recording.force);
+  CollectorProcess collector(session, std::move(stream), job);
+  if (recording.place.is_first()) std::ranges::for_each(job.warnings, warn);
 
   // A shell may have left us children of its own, as in `2> >(tee log)`. Orphans of the program
   // cannot be told from those, and are then not waited for.
@@ -147,7 +175,7 @@ trace::Outcome record(const Recording& recording, const Warn& warn) {
     pid = start_program(program, recording.command, environment, signals);
   } catch (const CannotRun&) {
     collector.finish({}, false, warn);
-    trace::remove_trace(recording.trace);
+    if (!rank.is_known()) trace::remove_trace(recording.trace);
     throw;
   }
   collector.program_started(pid);
@@ -155,9 +183,16 @@ trace::Outcome record(const Recording& recording, const Warn& warn) {
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd()});
 
-  Supervisor supervisor(signals, collector, warn);
+  std::optional<ClockExchange> clocks;
+  if (rank.is_known()) use_any_core();
+  if (rank.is_known() && recording.measures_clocks) {
+    clocks.emplace(recording.trace, job.place, job_is_on_one_node(),
+                   [&collector](const trace::Exchange& exchange) { collector.keep(exchange); });
+  }
+  Supervisor supervisor(signals, collector, clocks, warn);
   const trace::Outcome outcome = supervisor.wait_for(pid);
   const bool outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
+  if (clocks) clocks->finish();
   collector.finish(outcome, outlived, warn);
   return outcome;
 }

@@ -7,6 +7,7 @@
 
 #include "launch/collector_process.h"
 #include "ring/session.h"
+#include "trace/folder.h"
 #include "trace/format.h"
 
 namespace furrow::launch {
@@ -18,10 +19,23 @@ struct Recording {
   ring::Settings settings;
   // How long to wait for processes that outlive the command.
   std::chrono::duration<double> linger{2};
+
+  std::filesystem::path program{};  // if it is not the command's first word
+  trace::Place place{};             // but for its clock
+  std::string invitation{};         // to the ranks of any job that the command starts
+  bool measures_clocks = true;      // if this is a rank
 };
+
+// If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it
+// closed.
+void fill_standard_descriptors();
 
 // Runs the command to its end, and finishes the trace. It throws only before the command starts.
 // Afterwards most signals are blocked, and standard input and output are /dev/null.
-trace::Outcome record(const Recording& recording, const Warn& warn);
+// A rank brings its stream; otherwise the trace is made here.
+trace::Outcome record(const Recording& recording, const Warn& warn, File stream = {});
+
+// Turns this process into the command, with no recorder. Throws CannotRun.
+[[noreturn]] void run_unrecorded(const Recording& recording);
 
 }  // namespace furrow::launch

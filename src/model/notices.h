@@ -70,6 +70,13 @@ enum class Severity : uint8_t {
   X(kUntraceable, "untraceable", kWarning, "{}")                                                   \
   X(kOutlived, "outlived", kWarning,                                                               \
     "processes were still running when the recording ended; raise --linger to wait for them")      \
+  X(kRanksLeftOut, "ranks_left_out", kInfo, "--ranks left out {}")                                 \
+  X(kRanksFailed, "ranks_failed", kWarning, "{}")                                                  \
+  X(kRanksMissing, "ranks_missing", kDamage, "the trace lacks {}")                                 \
+  X(kOtherJob, "other_job", kWarning,                                                              \
+    "streams of other runs were left out; give each run a folder of its own: {}")                  \
+  X(kClocksAligned, "clocks_aligned", kInfo, "{}")                                                 \
+  X(kClocksUncertain, "clocks_uncertain", kWarning, "{}")                                          \
   X(kRingDamaged, "ring_damaged", kDamage,                                                         \
     "the program overwrote a ring, so events are missing; look for a stray pointer")               \
   X(kRingUnreadable, "ring_unreadable", kDamage, "the collector could not read a ring: {}")        \

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 namespace furrow {
 
@@ -21,31 +22,70 @@ struct Rank {
   uint32_t of = 0;  // 0 where the launcher does not say
 };
 
-struct RankVariables {
+// The names of a launcher's variables. Those that it lacks are empty.
+struct Launcher {
   const char* number;
   const char* of;
+  const char* on_this_node;    // how many ranks are
+  const char* job;             // several, with spaces between: together they tell jobs apart
+  const char* proof = "";      // without this one, `number` means something else
+  bool is_convention = false;  // programs set these for themselves, too
 };
 
 // The first that is set holds, so launchers come before the schedulers that they may run under.
-inline constexpr auto kRankVariables = std::to_array<RankVariables>({
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+inline constexpr auto kLaunchers = std::to_array<Launcher>({
+    {"FURROW_RANK", "FURROW_SIZE", "FURROW_LOCAL_SIZE", ""},
+    {"RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE",
+     "TORCHELASTIC_RUN_ID MASTER_ADDR MASTER_PORT SLURM_JOB_ID", "TORCHELASTIC_RUN_ID"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
+     "PMIX_NAMESPACE OMPI_MCA_ess_base_jobid OMPI_MCA_orte_precondition_transports"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE", "MPIRUN_ID"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS",
+     "PMI_JOBID I_MPI_HYDRA_UUID FLUX_JOB_ID PALS_APID SLURM_JOB_ID SLURM_RESTART_COUNT"},
+    {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE", "PALS_APID"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "", "FLUX_JOB_ID"},
+    // A batch script has SLURM_PROCID too, but is no step.
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "", "SLURM_JOB_ID SLURM_STEP_ID SLURM_RESTART_COUNT",
+     "SLURM_STEP_NUM_TASKS"},
+    {"PMIX_RANK", "", "", "PMIX_NAMESPACE"},
+    {"RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR MASTER_PORT", "MASTER_ADDR", true},
 });
 
-inline Rank rank_in_environment() {
-  const auto number_in = [](const char* variable) {
-    const char* text = std::getenv(variable);
-    if (text == nullptr || *text < '0' || *text > '9') return Rank::kNone;
-    char* end = nullptr;
-    const unsigned long value = std::strtoul(text, &end, 10);
-    return *end == '\0' && value <= kMostRanks ? static_cast<uint32_t>(value) : Rank::kNone;
-  };
-  for (const RankVariables& variables : kRankVariables) {
-    const Rank rank{number_in(variables.number), number_in(variables.of)};
-    if (rank.is_possible()) return rank;
+// Holds the id of a step of Slurm's that is only the user's interactive shell.
+inline constexpr const char* kShellStepVariable = "FURROW_SHELL_STEP";
+
+// Rank::kNone unless it holds a number that a rank or a size could be.
+inline uint32_t number_in_variable(const char* variable) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr || *text < '0' || *text > '9') return Rank::kNone;
+  char* end = nullptr;
+  const unsigned long value = std::strtoul(text, &end, 10);
+  return *end == '\0' && value <= kMostRanks ? static_cast<uint32_t>(value) : Rank::kNone;
+}
+
+inline Rank rank_given_by(const Launcher& launcher) {
+  if (*launcher.proof != '\0' && std::getenv(launcher.proof) == nullptr) return {};
+  const uint32_t number = number_in_variable(launcher.number);
+  const uint32_t of = number_in_variable(launcher.of);
+  if (number >= kMostRanks || number >= of) return {};
+  return {number, of == Rank::kNone ? 0 : of};
+}
+
+// Null if this process is no rank.
+inline const Launcher* launcher_in_environment() {
+  const char* step = std::getenv("SLURM_STEP_ID");
+  const char* shell = std::getenv(kShellStepVariable);
+  const bool is_in_shell = step != nullptr && shell != nullptr && std::strcmp(step, shell) == 0;
+  for (const Launcher& launcher : kLaunchers) {
+    if (is_in_shell && std::strcmp(launcher.number, "SLURM_PROCID") == 0) continue;
+    if (rank_given_by(launcher).is_known()) return &launcher;
   }
-  return {};
+  return nullptr;
+}
+
+inline Rank rank_in_environment() {
+  const Launcher* launcher = launcher_in_environment();
+  return launcher != nullptr ? rank_given_by(*launcher) : Rank{};
 }
 
 }  // namespace furrow

@@ -11,6 +11,7 @@
 
 #include "model/amd_runtimes.h"
 #include "model/sdk_link.h"
+#include "preload/join_job.h"
 #include "preload/libgomp_swap.h"
 #include "probe/gate.h"
 #include "probe/libomp_alias.h"
@@ -104,6 +105,7 @@ void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
   if (!libc_has_started || busy.exchange(true)) return;
 
   const ring::KeepErrno keep;
+  if (seen.loads == 0) join_job();
   undo_libgomp_binding();
   const LoaderCounts now = read_counts();
   if (now.unloads != seen.unloads) ++probe::unload_generation;

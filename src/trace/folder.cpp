@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "base/error.h"
+#include "base/random.h"
 #include "trace/format.h"
 
 namespace furrow::trace {
@@ -13,19 +15,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> find_streams(const fs::path& folder) {
-  std::vector<fs::path> streams;
+constexpr std::string_view kSidePrefix = ".furrow-";
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error) throw Error("cannot read {}: {}", folder.string(), error.message());
+  std::vector<fs::path> paths;
   for (const fs::directory_entry& entry : entries) {
-    if (entry.path().extension() == kStreamExtension && entry.is_regular_file(error)) {
-      streams.push_back(entry.path());
-    }
+    const bool is_disguised =
+        entry.path().extension() == kStreamExtension && !entry.is_regular_file(error);
+    if (!is_disguised) paths.push_back(entry.path());
   }
-  std::ranges::sort(streams);
-  return streams;
+  std::ranges::sort(paths, {}, &fs::path::native);
+  return paths;
 }
+
+bool is_stream(const fs::path& path) { return path.extension() == kStreamExtension; }
+bool is_side_file(const fs::path& path) {
+  return path.filename().native().starts_with(kSidePrefix);
+}
+
+fs::path outer_stream(const fs::path& folder) {
+  return folder / fmt::format("0{}", kStreamExtension);
+}
+fs::path claim_file(const fs::path& folder) { return side_file(folder, "job"); }
+
+std::string mark_of(uint64_t job) { return fmt::format("{:016x}", job); }
 
 // A stream that was cut short counts too.
 bool starts_as_stream(const File& file) {
@@ -35,30 +51,125 @@ bool starts_as_stream(const File& file) {
   return found == expected;
 }
 
-void clear_earlier_trace(const fs::path& folder, bool force) {
-  const std::vector<fs::path> streams = find_streams(folder);
-  bool is_trace = !streams.empty();
-  for (const fs::path& stream : streams) {
-    const File file = File::open(stream, O_RDONLY);
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (fs::exists(folder, error) && !fs::is_directory(folder, error)) {
+    throw FolderTaken("{} is a file, and a trace is a folder; choose another name with -o",
+                      folder.string());
+  }
+  fs::create_directories(folder, error);
+  if (std::error_code ignored; error && !fs::is_directory(folder, ignored)) {
+    throw Error("cannot create {}: {}; choose another folder with -o", folder.string(),
+                error.message());
+  }
+}
+
+[[noreturn]] void cannot_write_in(const fs::path& folder) {
+  throw Error("cannot write in {}: {}; choose another folder with -o", folder.string(), reason());
+}
+
+// Not open if it exists.
+File create_new(const fs::path& path) {
+  File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+  if (!file && errno != EEXIST) cannot_write_in(path.parent_path());
+  return file;
+}
+
+File create_stream(const fs::path& path) {
+  File stream = create_new(path);
+  // A courtesy, which some cluster file systems refuse.
+  if (stream) flock(stream.fd(), LOCK_EX | LOCK_NB);
+  return stream;
+}
+
+[[noreturn]] void still_recording(const fs::path& folder) {
+  throw FolderTaken("another run is still recording into {}; choose another folder with -o",
+                    folder.string());
+}
+
+// Throws unless the files are a trace that may be replaced, or there are none.
+void check_replaceable(const fs::path& folder, const std::vector<fs::path>& files, bool force) {
+  if (files.empty()) return;
+  bool is_trace = std::ranges::any_of(
+      files, [](const fs::path& file) { return is_stream(file) || is_side_file(file); });
+  for (const fs::path& path : files) {
+    if (!is_stream(path)) continue;
+    const File file = File::open(path, O_RDONLY);
     is_trace = is_trace && starts_as_stream(file);
-    if (file.is_locked_elsewhere()) {
-      throw Error("another run is still recording into {}; choose another folder with -o",
-                  folder.string());
-    }
+    if (file.is_locked_elsewhere()) still_recording(folder);
   }
   if (!is_trace) {
-    throw Error("{} is not empty and is not a trace; choose another folder with -o",
-                folder.string());
+    throw FolderTaken("{} is not empty and is not a trace; choose another folder with -o",
+                      folder.string());
   }
   if (!force) {
-    throw Error("{} already holds a trace; choose another folder with -o, or add --force",
-                folder.string());
+    throw FolderTaken("{} already holds a trace; choose another folder with -o, or add --force",
+                      folder.string());
   }
-  for (const fs::path& stream : streams) {
-    if (std::error_code error; !fs::remove(stream, error) && error) {
-      throw Error("cannot replace {}: {}", stream.string(), error.message());
+}
+
+void remove_own_among(const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) {
+    if (!is_stream(file) && !is_side_file(file)) continue;
+    if (std::error_code error; !fs::remove(file, error) && error) {
+      throw Error("cannot replace {}: {}", file.string(), error.message());
     }
   }
+}
+
+// Whose folder it is. Ranks that find their own launch here need not look at anything else, so
+// thousands of them do not each list thousands of files.
+struct Claim {
+  uint64_t launch = 0;
+  uint64_t job = 0;  // differs once a launcher has given two jobs the same identity
+
+  bool operator==(const Claim&) const = default;
+};
+
+std::optional<Claim> read_claim(const fs::path& folder) {
+  constexpr int kTries = 200;
+  for (int tries = 0; tries < kTries; ++tries) {
+    const File file = File::open(claim_file(folder), O_RDONLY);
+    if (!file) return std::nullopt;
+    Claim claim;
+    if (file.read_at(0, {reinterpret_cast<char*>(&claim), sizeof claim}) == sizeof claim) {
+      return claim;
+    }
+    usleep(10'000);  // its maker is about to write it
+  }
+  return Claim{};
+}
+
+// Does nothing if another rank, of any job, was quicker.
+void take_folder(const fs::path& folder, const std::optional<Claim>& earlier, Claim claim,
+                 bool force) {
+  std::vector<fs::path> others = list_folder(folder);
+  std::erase_if(others, [&](const fs::path& file) {
+    // With no claim, streams of this name were copied here.
+    return (earlier && is_named_for(file, claim.job)) ||
+           file.native().starts_with(claim_file(folder).native());
+  });
+  if (earlier) others.push_back(claim_file(folder));
+  try {
+    check_replaceable(folder, others, force);
+  } catch (const FolderTaken&) {
+    if (read_claim(folder) == earlier) throw;
+  }
+  if (read_claim(folder) != earlier) return;
+  if (earlier) {
+    others.pop_back();
+    if (!replace_side_file(claim_file(folder), bytes_of(claim))) cannot_write_in(folder);
+  } else {
+    const File file = create_new(claim_file(folder));
+    if (!file) return;
+    if (!file.write(bytes_of(claim))) cannot_write_in(folder);
+  }
+  remove_own_among(others);
+}
+
+fs::path rank_stream(const fs::path& folder, uint64_t job, uint32_t rank, int turn = 1) {
+  return folder / fmt::format("rank-{:06}.{}{}{}", rank, mark_of(job),
+                              turn == 1 ? "" : fmt::format(".{}", turn), kStreamExtension);
 }
 
 }  // namespace
@@ -69,7 +180,8 @@ std::vector<fs::path> list_streams(const fs::path& folder) {
         "{} is not a trace: it is a file, and a trace is the folder that `furrow record` made",
         folder.string());
   }
-  std::vector<fs::path> streams = find_streams(folder);
+  std::vector<fs::path> streams = list_folder(folder);
+  std::erase_if(streams, std::not_fn(is_stream));
   if (streams.empty()) {
     throw Error("{} is not a trace: it has no {} file; give the folder that `furrow record` made",
                 folder.string(), kStreamExtension);
@@ -78,32 +190,85 @@ std::vector<fs::path> list_streams(const fs::path& folder) {
 }
 
 File create_trace(const fs::path& folder, bool force) {
-  std::error_code error;
-  if (fs::exists(folder, error) && !fs::is_directory(folder, error)) {
-    throw Error("{} is a file, and a trace is a folder; choose another name with -o",
-                folder.string());
-  }
-  fs::create_directories(folder, error);
-  if (error) {
-    throw Error("cannot create {}: {}; choose another folder with -o", folder.string(),
-                error.message());
-  }
-  if (!fs::is_empty(folder, error)) clear_earlier_trace(folder, force);
-
+  make_folder(folder);
+  const std::vector<fs::path> files = list_folder(folder);
+  check_replaceable(folder, files, force);
+  remove_own_among(files);
   // A fixed name, so that only one of two racing runs gets it.
-  File stream =
-      File::open(folder / ("0" + std::string(kStreamExtension)), O_WRONLY | O_CREAT | O_EXCL);
-  if (!stream) {
-    throw Error("cannot write in {}: {}; choose another folder with -o", folder.string(), reason());
-  }
-  flock(stream.fd(), LOCK_EX | LOCK_NB);  // a courtesy, which some cluster file systems refuse
+  File stream = create_stream(outer_stream(folder));
+  if (!stream) still_recording(folder);
   return stream;
 }
 
 void remove_trace(const fs::path& folder) {
   std::error_code ignored;
-  for (const fs::path& stream : find_streams(folder)) fs::remove(stream, ignored);
+  for (const fs::path& file : list_folder(folder)) {
+    if (is_stream(file) || is_side_file(file)) fs::remove(file, ignored);
+  }
   fs::remove(folder, ignored);
+}
+
+RankStream create_rank_stream(const fs::path& folder, uint64_t launch, std::optional<uint32_t> rank,
+                              bool force) {
+  make_folder(folder);
+  constexpr int kRounds = 100;
+  for (int round = 0; round < kRounds; ++round) {
+    if (round > 2) usleep(50'000);  // a file system that caches names may be behind
+    const std::optional<Claim> claim = read_claim(folder);
+    if (!claim || claim->launch != launch) {
+      take_folder(folder, claim, {launch, launch}, force);
+      continue;
+    }
+    if (!rank) return {claim->job, {}, {}};
+    const fs::path path = rank_stream(folder, claim->job, *rank);
+    File file = create_stream(path);
+    if (!file) {  // this rank has been here before, so the launcher has used its identity twice
+      take_folder(folder, claim, {launch, checksum(bytes_of(claim->job))}, force);
+    } else if (read_claim(folder) == claim) {
+      return {claim->job, path, std::move(file)};
+    } else {
+      unlink(path.c_str());
+    }
+  }
+  still_recording(folder);
+}
+
+RankStream add_rank_stream(const fs::path& folder, uint64_t job, uint32_t rank) {
+  make_folder(folder);
+  for (int turn = 1;; ++turn) {
+    const fs::path path = rank_stream(folder, job, rank, turn);
+    if (File file = create_stream(path)) return {job, path, std::move(file)};
+  }
+}
+
+bool is_named_for(const fs::path& file, uint64_t job) {
+  return file.filename().native().find(mark_of(job)) != std::string::npos;
+}
+
+fs::path side_file(const fs::path& folder, std::string_view name, uint64_t job) {
+  return side_file(folder, fmt::format("{}.{}", name, mark_of(job)));
+}
+
+fs::path side_file(const fs::path& folder, std::string_view name) {
+  return folder / fmt::format("{}{}", kSidePrefix, name);
+}
+
+std::string read_side_file(const fs::path& path) {
+  constexpr uint64_t kMostBytes = 64 << 20;
+  const File file = File::open(path, O_RDONLY | O_NONBLOCK);
+  std::string bytes(std::min(file.size(), kMostBytes), '\0');
+  bytes.resize(file.read_at(0, bytes));
+  return bytes;
+}
+
+bool replace_side_file(const fs::path& path, std::string_view bytes) {
+  const std::string draft = fmt::format("{}.{:x}", path.string(), random_number());
+  const bool is_written = File::open(draft, O_WRONLY | O_CREAT | O_EXCL).write(bytes);
+  if (is_written && rename(draft.c_str(), path.c_str()) == 0) return true;
+  const int error = errno;
+  unlink(draft.c_str());
+  errno = error;
+  return false;
 }
 
 }  // namespace furrow::trace

@@ -2,11 +2,19 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/file.h"
 
 namespace furrow::trace {
+
+// The folder has something else in it.
+struct FolderTaken : Error {
+  using Error::Error;
+};
 
 // In order of name. Throws an Error that says why if `folder` is no trace.
 std::vector<std::filesystem::path> list_streams(const std::filesystem::path& folder);
@@ -17,5 +25,33 @@ File create_trace(const std::filesystem::path& folder, bool force);
 
 // Removes the streams, and the folder if nothing else is in it.
 void remove_trace(const std::filesystem::path& folder);
+
+// A rank's part of its job's trace.
+struct RankStream {
+  uint64_t job = 0;
+  std::filesystem::path path;
+  File file;  // empty and locked
+};
+
+// As `create_trace`, for each rank of a job by itself: none waits for another. `launch` is a number
+// that they all have. With no rank, it only makes sure that the folder is this job's.
+RankStream create_rank_stream(const std::filesystem::path& folder, uint64_t launch,
+                              std::optional<uint32_t> rank, bool force);
+
+// Adds a stream to the trace that a recorder outside the job has begun. A rank may come again, from
+// a later command.
+RankStream add_rank_stream(const std::filesystem::path& folder, uint64_t job, uint32_t rank);
+
+// The files of a job have its number in their names.
+bool is_named_for(const std::filesystem::path& file, uint64_t job);
+
+// Files of Furrow's beside the streams, which go when those are replaced.
+std::filesystem::path side_file(const std::filesystem::path& folder, std::string_view name,
+                                uint64_t job);
+std::filesystem::path side_file(const std::filesystem::path& folder, std::string_view name);
+// All of a small file, or nothing.
+std::string read_side_file(const std::filesystem::path& path);
+// Nobody sees it half written. False on failure, with errno set.
+bool replace_side_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace furrow::trace

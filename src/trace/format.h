@@ -30,6 +30,8 @@ enum class ChunkKind : uint16_t {
   kEvents = 6,
   kNotice = 7,
   kEnd = 8,
+  kPlace = 9,
+  kExchange = 10,
 };
 
 // Whose chunk it is. `process` and `thread` count from 1 and, unlike the kernel's ids, are never

@@ -23,6 +23,20 @@ void StreamWriter::run(const std::vector<std::string>& command, std::string_view
          PayloadWriter().texts(command).text(host).number(unix_time_ns).bytes());
 }
 
+void StreamWriter::place(const Place& place) {
+  PayloadWriter payload;
+  payload.number(place.job).number(place.clock).number(place.clock_ns).number(place.unix_time_ns);
+  payload.text(place.chosen.text());
+  if (place.rank.is_known()) payload.number(place.rank.number).number(place.rank.of);
+  append({.kind = ChunkKind::kPlace}, payload.bytes());
+}
+
+void StreamWriter::exchange(const Exchange& exchange) {
+  PayloadWriter payload;
+  payload.number(exchange.other_clock).number(exchange.asked_ns).number(exchange.answered_ns);
+  append({.kind = ChunkKind::kExchange}, payload.number(exchange.heard_ns).bytes());
+}
+
 void StreamWriter::clock(ClockPoint first, ClockPoint latest) {
   append({.kind = ChunkKind::kClock, .first = first.ticks, .last = latest.ticks},
          PayloadWriter().number(first.ns).number(latest.ns).bytes());

@@ -11,6 +11,7 @@
 #include "trace/columns.h"
 #include "trace/format.h"
 #include "trace/payload.h"
+#include "trace/place.h"
 
 namespace furrow::trace {
 
@@ -22,7 +23,9 @@ class StreamWriter {
 
   void run(const std::vector<std::string>& command, std::string_view host, uint64_t unix_time_ns,
            Ticks time);
+  void place(const Place& place);
   void clock(ClockPoint first, ClockPoint latest);
+  void exchange(const Exchange& exchange);
   void process(const Origin& origin, const std::vector<std::string>& command, Ticks since,
                Rank rank = {});
   void process_end(const Origin& origin, Ticks time);

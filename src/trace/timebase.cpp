@@ -46,6 +46,25 @@ Timebase::Line Timebase::line_at(Ticks ticks) const {
 
 uint64_t Timebase::to_ns(Ticks ticks) const { return line_at(ticks).to_ns(ticks); }
 
+void Timebase::remap(std::span<const uint64_t> bends,
+                     const std::function<uint64_t(uint64_t)>& map) {
+  Timebase mapped;
+  auto next = points_.begin();
+  for (const uint64_t bend : bends) {
+    for (; next != points_.end() && next->ns <= bend; ++next)
+      mapped.add({next->ticks, map(next->ns)});
+    if (next == points_.begin()) continue;
+    const ClockPoint& from = next == points_.end() ? points_.front() : *(next - 1);
+    const ClockPoint& to = next == points_.end() ? points_.back() : *next;
+    const Ticks ticks =
+        from.ticks + static_cast<Ticks>(static_cast<__uint128_t>(bend - from.ns) *
+                                        (to.ticks - from.ticks) / (to.ns - from.ns));
+    mapped.add({ticks, map(to_ns(ticks))});
+  }
+  for (; next != points_.end(); ++next) mapped.add({next->ticks, map(next->ns)});
+  if (mapped.is_usable()) points_ = std::move(mapped.points_);
+}
+
 void Timebase::convert(Ticks first, std::span<const uint32_t> deltas,
                        std::vector<uint64_t>& ns) const {
   ns.resize(deltas.size() + 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Timebase {
   [[nodiscard]] uint64_t to_ns(Ticks ticks) const;
   // Gives the time of `first`, and then the time after each delta.
   void convert(Ticks first, std::span<const uint32_t> deltas, std::vector<uint64_t>& ns) const;
+  // From now on every time is what `map` makes of it. It must rise, and be straight but at `bends`.
+  void remap(std::span<const uint64_t> bends, const std::function<uint64_t(uint64_t)>& map);
 
  private:
   struct Line;

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "trace/chunk_scanner.h"
 #include "trace/folder.h"
+#include "trace/job_notices.h"
 #include "trace/payload.h"
 #include "trace/stream_writer.h"
 
@@ -21,28 +22,75 @@ std::vector<std::string> read_texts(PayloadReader& in) {
   return texts;
 }
 
+Rank read_rank(PayloadReader& in) {
+  if (in.is_at_end()) return {};
+  return {static_cast<uint32_t>(in.number_below(kMostRanks)),
+          static_cast<uint32_t>(in.number_below(kMostRanks + 1))};
+}
+
+Place read_place(PayloadReader& in) {
+  Place place{.job = in.number(),
+              .clock = in.number(),
+              .clock_ns = in.number(),
+              .unix_time_ns = in.number()};
+  place.chosen = RankSet::parse(in.text()).value_or(RankSet());
+  place.rank = read_rank(in);
+  return place;
+}
+
+// With more streams than this, those that have the same fault share a notice.
+constexpr size_t kMostNamed = 4;
+
 // Reads one stream's chunk headers, and the payloads of all but its events.
 class StreamIndexer {
  public:
-  StreamIndexer(Trace& trace, const std::filesystem::path& path,
-                std::unique_ptr<ChunkSource> source)
-      : trace_(trace), source_(std::move(source)), stream_{path, scanner_.size(), {}, {}} {}
-
-  void read() {
-    uint64_t malformed = 0;
-    while (scanner_.next()) {
+  // Adds the stream to the trace, whose `streams` must have room. Times are ticks until `settle`.
+  StreamIndexer(Trace& trace, const std::filesystem::path& path, ChunkSource& scanner)
+      : trace_(trace),
+        index_(trace.streams.size()),
+        stream_(trace.streams.emplace_back(Stream{path, scanner.size(), {}, {}})) {
+    while (scanner.next()) {
       try {
-        read_chunk(scanner_.header());
+        read_chunk(scanner);
       } catch (const Malformed&) {
-        ++malformed;
+        ++lost_chunks_;
       }
     }
-    report_damage(malformed);
-    stream_.timebase.is_usable() ? settle_times() : forget_chunks();
-    if (trace_.streams.empty()) trace_.run = run_;
-    stream_.host = run_.host;
+    lost_chunks_ += scanner.missing_chunks();
+    skipped_bytes_ = scanner.skipped_bytes();
+    if (!stream_.timebase.is_usable()) forget_chunks();
     trace_.bytes += stream_.bytes;
-    trace_.streams.push_back(std::move(stream_));
+  }
+
+  void settle() {
+    if (stream_.timebase.is_usable()) settle_times();
+  }
+
+  struct Fault {
+    std::string of_one;  // follows the file's name
+    std::string_view of_many;
+  };
+
+  [[nodiscard]] std::vector<Fault> faults() const {
+    std::vector<Fault> faults;
+    if (lost_chunks_ != 0) {
+      faults.push_back({"is damaged: it lacks " + counted(lost_chunks_, "chunk"), "lack chunks"});
+    }
+    if (skipped_bytes_ != 0) {
+      faults.push_back({"is damaged: " + counted(skipped_bytes_, "byte") + " could not be read",
+                        "have bytes that could not be read"});
+    }
+    if (!stream_.outcome) {
+      faults.push_back(
+          {"has no end: it is still being written, its collector was killed, or it was cut",
+           "have no end: they are still being written, their collectors were killed, or they were "
+           "cut"});
+    }
+    if (!stream_.timebase.is_usable() && !stream_.threads.empty()) {
+      faults.push_back({"has lost its clock, so none of its events can be read",
+                        "have lost their clocks, so none of their events can be read"});
+    }
+    return faults;
   }
 
  private:
@@ -56,7 +104,7 @@ class StreamIndexer {
   Lifetime& lifetime_of(const Origin& origin) {
     Lifetime& lifetime = lifetimes_[origin.process];
     if (lifetime.process == nullptr) {
-      trace_.processes.push_back({trace_.processes.size(), trace_.streams.size(), origin.pid, {}});
+      trace_.processes.push_back({trace_.processes.size(), index_, origin.pid, {}});
       lifetime.process = &trace_.processes.back();
     }
     return lifetime;
@@ -73,17 +121,15 @@ class StreamIndexer {
     return *thread;
   }
 
-  void note_events(const ChunkHeader& header) {
+  void note_events(const ChunkHeader& header, uint64_t end) {
     Thread& thread = thread_of(header.origin);
     if (header.last < header.first ||
         (!thread.chunks.empty() && header.first < thread.chunks.back().last_ns)) {
       throw Malformed();
     }
     thread.has_crossing |= (header.flags & kHasCrossing) != 0;
-    // The times are ticks until `settle_times`.
-    thread.chunks.push_back({scanner_.position() - header.payload_bytes - sizeof header,
-                             header.first, header.last, header.payload_bytes,
-                             header.header_checksum, header.events,
+    thread.chunks.push_back({end - header.payload_bytes - sizeof header, header.first, header.last,
+                             header.payload_bytes, header.header_checksum, header.events,
                              (header.flags & kHasNoSpans) == 0});
     Lifetime& lifetime = lifetime_of(header.origin);
     lifetime.start = std::min(lifetime.start, header.first);
@@ -91,29 +137,38 @@ class StreamIndexer {
     trace_.events += header.events;
   }
 
-  void read_rank(Process& process, PayloadReader& in) {
-    process.rank = {static_cast<uint32_t>(in.number_below(kMostRanks)),
-                    static_cast<uint32_t>(in.number_below(kMostRanks + 1))};
+  void read_process(Process& process, PayloadReader& in) {
+    process.command = read_texts(in);
+    process.rank = read_rank(in);
+    if (!process.rank.is_known()) return;
     trace_.ranks = std::max({trace_.ranks, process.rank.number + 1, process.rank.of});
   }
 
-  void read_chunk(const ChunkHeader& header) {
+  void read_run(PayloadReader& in) {
+    Run run{read_texts(in), to_utf8(in.text()), in.number(), 0, {}};
+    stream_.host = run.host;
+    if (trace_.run.command.empty()) trace_.run = std::move(run);
+  }
+
+  void read_chunk(ChunkSource& scanner) {
+    const ChunkHeader& header = scanner.header();
     last_ = std::max(last_, header.last);
     if (header.kind == ChunkKind::kEvents) {
-      note_events(header);
+      note_events(header, scanner.position());
       return;
     }
-    PayloadReader in(scanner_.payload());
+    PayloadReader in(scanner.payload());
     switch (header.kind) {
-      case ChunkKind::kRun: run_ = {read_texts(in), to_utf8(in.text()), in.number(), 0, {}}; break;
+      case ChunkKind::kRun: read_run(in); break;
+      case ChunkKind::kPlace: stream_.place = read_place(in); break;
+      case ChunkKind::kExchange: break;
       case ChunkKind::kClock:
         stream_.timebase.add({header.first, in.number()});
         stream_.timebase.add({header.last, in.number()});
         break;
       case ChunkKind::kProcess:
         lifetime_of(header.origin).start = header.first;
-        lifetime_of(header.origin).process->command = read_texts(in);
-        if (!in.is_at_end()) read_rank(*lifetime_of(header.origin).process, in);
+        read_process(*lifetime_of(header.origin).process, in);
         break;
       case ChunkKind::kProcessEnd: lifetime_of(header.origin).end = header.last; break;
       case ChunkKind::kThread:
@@ -127,10 +182,9 @@ class StreamIndexer {
             {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});
         break;
       case ChunkKind::kEnd:
-        run_.outcome = {in.up_to(Outcome::Kind::kSignalled),
-                        static_cast<int>(in.number_below(256))};
+        stream_.outcome = {in.up_to(Outcome::Kind::kSignalled),
+                           static_cast<int>(in.number_below(256))};
         if (!in.is_at_end()) stream_.cost = {in.number(), in.number()};
-        ended_ = true;
         break;
       default: throw Malformed();
     }
@@ -142,10 +196,11 @@ class StreamIndexer {
 
   void settle_times() {
     const Timebase& timebase = stream_.timebase;
-    run_.duration_ns = timebase.to_ns(last_) - timebase.to_ns(0);
+    stream_.end_ns = timebase.to_ns(last_);
+    if (index_ == 0) trace_.run.duration_ns = stream_.end_ns - timebase.to_ns(0);
     const bool is_first = trace_.end_ns == 0;
     trace_.start_ns = std::min(is_first ? Window::kForever : trace_.start_ns, timebase.to_ns(0));
-    trace_.end_ns = std::max(trace_.end_ns, timebase.to_ns(last_));
+    trace_.end_ns = std::max(trace_.end_ns, stream_.end_ns);
     for (const auto& [number, thread] : stream_.threads) {
       for (ChunkEntry& chunk : thread->chunks) {
         chunk.first_ns = timebase.to_ns(chunk.first_ns);
@@ -165,33 +220,80 @@ class StreamIndexer {
     }
   }
 
-  void report_damage(uint64_t malformed) {
-    const auto report = [this](const std::string& what) {
-      trace_.add_notice(Notice::kStreamDamaged, 1,
-                        to_utf8(stream_.path.filename().string()) + what);
-    };
-    const uint64_t lost = scanner_.missing_chunks() + malformed;
-    if (lost != 0) report(" is damaged: it lacks " + counted(lost, "chunk"));
-    if (scanner_.skipped_bytes() != 0) {
-      report(" is damaged: " + counted(scanner_.skipped_bytes(), "byte") + " could not be read");
-    }
-    if (!ended_) {
-      report(" has no end: it is still being written, its collector was killed, or it was cut");
-    }
-    if (!stream_.timebase.is_usable() && !stream_.threads.empty()) {
-      report(" has lost its clock, so none of its events can be read");
-    }
-  }
-
   Trace& trace_;
-  std::unique_ptr<ChunkSource> source_;
-  ChunkSource& scanner_ = *source_;
-  Stream stream_;
-  Run run_;
+  size_t index_;
+  Stream& stream_;
   std::map<uint32_t, Lifetime> lifetimes_;
   Ticks last_ = 0;
-  bool ended_ = false;
+  uint64_t lost_chunks_ = 0;
+  uint64_t skipped_bytes_ = 0;
 };
+
+std::string name_of(const std::filesystem::path& stream) {
+  return to_utf8(stream.filename().string());
+}
+
+using Paths = std::vector<std::filesystem::path>;
+using Opener = std::function<std::unique_ptr<ChunkSource>(size_t)>;
+
+// Starts afresh, with all but `others`. Files that are no streams become notices, unless all are.
+std::deque<StreamIndexer> index_streams(Trace& trace, const Paths& paths, const Opener& open,
+                                        const std::set<std::filesystem::path>& others = {}) {
+  trace.streams.clear();
+  trace.processes.clear();
+  trace.threads.clear();
+  trace.notices.clear();
+  trace.run = {};
+  trace.bytes = trace.events = trace.ranks = 0;
+  trace.streams.reserve(paths.size());
+
+  std::deque<StreamIndexer> indexers;
+  std::string failure;
+  for (size_t at = 0; at < paths.size(); ++at) {
+    if (others.contains(paths[at])) continue;
+    try {
+      const auto source = open ? open(at) : std::make_unique<ChunkScanner>(paths[at]);
+      indexers.emplace_back(trace, paths[at], *source);
+    } catch (const Error& error) {
+      failure = error.what();
+      trace.add_notice(Notice::kStreamDamaged, 1, to_utf8(failure));
+    }
+  }
+  if (trace.streams.empty()) throw Error("{}", failure);
+  return indexers;
+}
+
+void report_damage(Trace& trace, const std::deque<StreamIndexer>& indexers) {
+  struct Sufferers {
+    size_t count = 0;
+    RankSet ranks;
+  };
+  std::map<std::string_view, Sufferers> by_fault;
+  for (size_t index = 0; index < indexers.size(); ++index) {
+    for (const StreamIndexer::Fault& fault : indexers[index].faults()) {
+      Sufferers& sufferers = by_fault[fault.of_many];
+      ++sufferers.count;
+      const Rank rank = trace.streams[index].place.rank;
+      if (rank.is_known()) sufferers.ranks.add(rank.number);
+    }
+  }
+  for (size_t index = 0; index < indexers.size(); ++index) {
+    for (const StreamIndexer::Fault& fault : indexers[index].faults()) {
+      if (by_fault[fault.of_many].count > kMostNamed) continue;
+      trace.add_notice(Notice::kStreamDamaged, 1,
+                       name_of(trace.streams[index].path) + " " + fault.of_one);
+    }
+  }
+  for (const auto& [fault, sufferers] : by_fault) {
+    if (sufferers.count <= kMostNamed) continue;
+    trace.add_notice(Notice::kStreamDamaged, sufferers.count,
+                     fmt::format("{} {}",
+                                 sufferers.ranks.size() == sufferers.count
+                                     ? "the streams of " + sufferers.ranks.phrase()
+                                     : counted(sufferers.count, "stream"),
+                                 fault));
+  }
+}
 
 }  // namespace
 
@@ -201,19 +303,42 @@ std::string Process::name() const {
 
 Trace::Trace(const std::filesystem::path& folder) : Trace(list_streams(folder), {}) {}
 
-Trace::Trace(const std::vector<std::filesystem::path>& paths,
-             const std::function<std::unique_ptr<ChunkSource>(size_t)>& open) {
-  std::string failure;
-  for (size_t at = 0; at < paths.size(); ++at) {
-    try {
-      StreamIndexer(*this, paths[at], open ? open(at) : std::make_unique<ChunkScanner>(paths[at]))
-          .read();
-    } catch (const Error& error) {
-      failure = error.what();
-      add_notice(Notice::kStreamDamaged, 1, to_utf8(failure));
+Trace::Trace(const Paths& paths, const Opener& open) {
+  std::deque<StreamIndexer> indexers = index_streams(*this, paths, open);
+  if (const auto others = streams_of_other_jobs(*this); !others.empty()) {
+    indexers = index_streams(*this, paths, open, {others.begin(), others.end()});
+    add_notice(
+        Notice::kOtherJob, others.size(),
+        name_of(others[0]) +
+            (others.size() == 1 ? "" : " and " + readable_count(others.size() - 1) + " more"));
+  }
+  report_damage(*this, indexers);
+  for (StreamIndexer& indexer : indexers) indexer.settle();
+  run.outcome = streams[0].outcome.value_or(Outcome{});
+  describe_job(*this);
+  if (paths.size() > 1) shorten_notices();
+}
+
+// Every rank may have its own words for the same trouble.
+void Trace::shorten_notices() {
+  constexpr size_t kMostOfAKind = 12;
+  std::map<std::string, std::pair<size_t, size_t>> kinds;  // how many, and where the rest go
+  std::vector<NoticeEntry> kept;
+  for (NoticeEntry& notice : notices) {
+    auto& [count, rest] = kinds[notice.key];
+    if (++count <= kMostOfAKind) {
+      rest = kept.size();
+      kept.push_back(std::move(notice));
+    } else {
+      kept[rest].count += notice.count;
     }
   }
-  if (streams.empty()) throw Error("{}", failure);
+  for (const auto& [key, kind] : kinds) {
+    if (kind.first <= kMostOfAKind) continue;
+    kept[kind.second].message +=
+        fmt::format(" (and {} more of this kind)", readable_count(kind.first - kMostOfAKind));
+  }
+  notices = std::move(kept);
 }
 
 void Trace::add_notice(NoticeEntry notice) {
@@ -248,10 +373,15 @@ void Trace::report(const Faults& found) {
     lost[chunk.stream].first += chunk.events;
     ++lost[chunk.stream].second;
   }
+  size_t named = 0;
   for (const auto& [stream, counts] : lost) {
+    if (named++ == kMostNamed) {
+      add(Notice::kStreamDamaged, lost.size() - kMostNamed,
+          "events are damaged in " + counted(lost.size() - kMostNamed, "more stream"));
+      break;
+    }
     add(Notice::kStreamDamaged, 1,
-        fmt::format("{} is damaged: it lacks {} in {}",
-                    to_utf8(streams[stream].path.filename().string()),
+        fmt::format("{} is damaged: it lacks {} in {}", name_of(streams[stream].path),
                     counted(counts.first, "event"), counted(counts.second, "chunk")));
   }
   if (faults.stray_ends != 0) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -15,6 +16,7 @@
 #include "model/rank.h"
 #include "trace/filter.h"
 #include "trace/format.h"
+#include "trace/place.h"
 #include "trace/timebase.h"
 
 namespace furrow::trace {
@@ -67,6 +69,16 @@ struct Stream {
   Cost cost{};
   std::string host{};
   size_t reader = 0;  // who reads its events, where several processes share the work
+  Place place{};
+  std::optional<Outcome> outcome{};  // unless it has no end
+  uint64_t end_ns = 0;
+};
+
+// Each node has a clock of its own. All times that a reader gives are on one of them.
+struct Clocks {
+  uint32_t count = 1;
+  // How far two events' times may be wrong against each other. Nothing if that is not known.
+  std::optional<uint64_t> error_ns = 0;
 };
 
 struct Run {
@@ -147,11 +159,15 @@ class Trace {
 
   Faults faults;  // of the last reading
   size_t reader = 0;
+  RankSet left_out;  // by `record --ranks`, as opposed to missing
+  Clocks clocks;
 
   Filter filter;  // every reading obeys it
   uint64_t events_per_share = 1 << 21;
 
  private:
+  void shorten_notices();
+
   std::vector<NoticeEntry> reported_;
 };
 
