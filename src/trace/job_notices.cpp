@@ -7,28 +7,37 @@
 #include <cstring>
 #include <map>
 
+#include "trace/chunk_scanner.h"
+#include "trace/event_chunk.h"
 #include "trace/folder.h"
-#include "trace/share_reader.h"
 
 namespace furrow::trace {
 namespace {
 
 bool is_of_rank(const Stream& stream) { return stream.place.rank.is_known(); }
 
-// MPI_Abort does not return, so it is in its thread's last chunk.
-RankSet ranks_that_aborted(const Trace& trace) {
-  const Share nothing{nullptr, {}, {}};
-  ShareReader reader(trace, nothing, ShareReader::Order::kAsStored);
-  RankSet ranks;
-  for (const Thread& thread : trace.threads) {
-    if (thread.chunks.empty() || !thread.process->rank.is_known()) continue;
-    const EventChunk* chunk = reader.peek(thread, thread.chunks.back());
-    const auto is_abort = [](const Label& label) { return label.operation->op == "MPI_Abort"; };
-    if (chunk != nullptr && std::ranges::any_of(chunk->labels, is_abort)) {
-      ranks.add(thread.process->rank.number);
-    }
+// That call does not return, so it is in its thread's last chunk. This goes by the file, since a
+// reader may have only a part of the index.
+bool has_abort(const Stream& stream) {
+  std::map<uint32_t, uint32_t> last;  // sequence numbers, by thread
+  for (ChunkScanner scanner(stream.path, stream.bytes); scanner.next();) {
+    const ChunkHeader& header = scanner.header();
+    if (header.kind == ChunkKind::kEvents) last[header.origin.thread] = header.sequence;
   }
-  return ranks;
+  EventChunk chunk;
+  for (ChunkScanner scanner(stream.path, stream.bytes); scanner.next();) {
+    const ChunkHeader& header = scanner.header();
+    if (header.kind != ChunkKind::kEvents || last[header.origin.thread] != header.sequence)
+      continue;
+    try {
+      chunk.decode_dictionary(header, scanner.payload());
+    } catch (const Malformed&) {
+      continue;  // for the readings to report
+    }
+    const auto is_abort = [](const Label& label) { return label.operation->op == "MPI_Abort"; };
+    if (std::ranges::any_of(chunk.labels, is_abort)) return true;
+  }
+  return false;
 }
 
 std::string ending_of(const RankSet& ranks, Outcome outcome) {
@@ -53,6 +62,7 @@ std::optional<Outcome> report_failures(Trace& trace) {
     uint64_t first_ns = Window::kForever;
   };
   std::map<std::pair<Outcome::Kind, int>, Failure> by_outcome;
+  RankSet aborted;
   for (const Stream& stream : trace.streams) {
     if (!is_of_rank(stream) || !stream.outcome) continue;
     const Outcome outcome = *stream.outcome;
@@ -60,10 +70,10 @@ std::optional<Outcome> report_failures(Trace& trace) {
     Failure& failure = by_outcome.try_emplace({outcome.kind, outcome.code}, outcome).first->second;
     failure.ranks.add(stream.place.rank.number);
     failure.first_ns = std::min(failure.first_ns, stream.end_ns);
+    if (has_abort(stream)) aborted.add(stream.place.rank.number);
   }
   if (by_outcome.empty()) return std::nullopt;
 
-  const RankSet aborted = ranks_that_aborted(trace);
   if (!aborted.empty()) {
     trace.add_notice(Notice::kRanksFailed, aborted.size(), aborted.phrase() + " called MPI_Abort");
   }

@@ -17,6 +17,9 @@ class RankSet {
 
   void add(uint32_t rank) { add(rank, rank); }
   void add(uint32_t first, uint32_t last);
+  void add(const RankSet& other) {
+    for (const Run& run : other.runs_) add(run.first, run.last);
+  }
   [[nodiscard]] RankSet without(const RankSet& other) const;
 
   [[nodiscard]] bool empty() const { return runs_.empty(); }

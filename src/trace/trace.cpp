@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "trace/chunk_scanner.h"
+#include "trace/clocks/alignment.h"
 #include "trace/folder.h"
 #include "trace/job_notices.h"
 #include "trace/payload.h"
@@ -61,6 +62,8 @@ class StreamIndexer {
     if (!stream_.timebase.is_usable()) forget_chunks();
     trace_.bytes += stream_.bytes;
   }
+
+  StreamClock take_clock() { return {last_, std::move(exchanges_)}; }
 
   void settle() {
     if (stream_.timebase.is_usable()) settle_times();
@@ -161,7 +164,9 @@ class StreamIndexer {
     switch (header.kind) {
       case ChunkKind::kRun: read_run(in); break;
       case ChunkKind::kPlace: stream_.place = read_place(in); break;
-      case ChunkKind::kExchange: break;
+      case ChunkKind::kExchange:
+        exchanges_.push_back({in.number(), in.number(), in.number(), in.number()});
+        break;
       case ChunkKind::kClock:
         stream_.timebase.add({header.first, in.number()});
         stream_.timebase.add({header.last, in.number()});
@@ -198,6 +203,8 @@ class StreamIndexer {
     const Timebase& timebase = stream_.timebase;
     stream_.end_ns = timebase.to_ns(last_);
     if (index_ == 0) trace_.run.duration_ns = stream_.end_ns - timebase.to_ns(0);
+    // A launcher's own node has no events, and nothing but the wall clock to place it by.
+    if (lifetimes_.empty() && trace_.clocks.count > 1 && !stream_.place.rank.is_known()) return;
     const bool is_first = trace_.end_ns == 0;
     trace_.start_ns = std::min(is_first ? Window::kForever : trace_.start_ns, timebase.to_ns(0));
     trace_.end_ns = std::max(trace_.end_ns, stream_.end_ns);
@@ -225,6 +232,7 @@ class StreamIndexer {
   Stream& stream_;
   std::map<uint32_t, Lifetime> lifetimes_;
   Ticks last_ = 0;
+  std::vector<Exchange> exchanges_;
   uint64_t lost_chunks_ = 0;
   uint64_t skipped_bytes_ = 0;
 };
@@ -313,6 +321,10 @@ Trace::Trace(const Paths& paths, const Opener& open) {
             (others.size() == 1 ? "" : " and " + readable_count(others.size() - 1) + " more"));
   }
   report_damage(*this, indexers);
+  std::vector<StreamClock> stream_clocks;
+  stream_clocks.reserve(indexers.size());
+  for (StreamIndexer& indexer : indexers) stream_clocks.push_back(indexer.take_clock());
+  align_clocks(*this, stream_clocks);
   for (StreamIndexer& indexer : indexers) indexer.settle();
   run.outcome = streams[0].outcome.value_or(Outcome{});
   describe_job(*this);

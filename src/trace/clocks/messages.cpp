@@ -1,0 +1,159 @@
+#include "trace/clocks/messages.h"
+
+#include <fcntl.h>
+
+#include <atomic>
+#include <unordered_map>
+#include <utility>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "trace/chunk_scanner.h"
+#include "trace/event_chunk.h"
+#include "trace/mpi_marks.h"
+
+namespace furrow::trace {
+namespace {
+
+struct Task {
+  uint64_t rough_ns;
+  const Thread* thread;
+  uint64_t payload_offset;
+  ChunkHeader header;
+};
+
+struct Half {
+  uint64_t message;  // the hash of its name
+  Moment moment;
+  bool is_send;
+};
+
+class Matcher {
+ public:
+  Matcher(const Trace& trace, const std::vector<uint32_t>& clock_of_stream)
+      : trace_(trace), clock_of_stream_(clock_of_stream) {
+    for (const Process& process : trace.processes) {
+      if (!process.rank.is_known()) continue;
+      const uint32_t clock = clock_of_stream[process.stream];
+      uint32_t& known = clock_of_rank_.try_emplace(process.rank.number, clock).first->second;
+      if (known != clock) known = kSeveral;
+    }
+  }
+
+  void plan(const std::function<uint64_t(Moment)>& roughly) {
+    for (size_t index = 0; index < trace_.streams.size(); ++index) {
+      const Stream& stream = trace_.streams[index];
+      if (stream.threads.empty() || !stream.timebase.is_usable()) continue;
+      for (ChunkScanner scanner(stream.path, stream.bytes); scanner.next();) {
+        const ChunkHeader& header = scanner.header();
+        const auto thread = stream.threads.find(header.origin.thread);
+        if (header.kind != ChunkKind::kEvents || thread == stream.threads.end() ||
+            !thread->second->process->rank.is_known() || thread->second->is_device()) {
+          continue;
+        }
+        tasks_.push_back({roughly({clock_of_stream_[index], stream.timebase.to_ns(header.first)}),
+                          thread->second, scanner.position() - header.payload_bytes, header});
+      }
+    }
+    std::ranges::stable_sort(tasks_, {}, &Task::rough_ns);
+  }
+
+  // Of the messages whose hash leaves that remainder. Returns false if too many were half seen.
+  bool match(uint64_t parts, uint64_t part, const std::function<void(Moment, Moment)>& use) {
+    constexpr size_t kMostHalves = 2 << 20;
+    std::unordered_map<uint64_t, Half> waiting;
+    std::atomic<bool> fits = true;
+    work_in_order(tasks_.size(), [&](size_t at) -> InTurn {
+      return [&, halves = fits ? halves_in(tasks_[at]) : std::vector<Half>()] {
+        for (const Half& half : halves) {
+          if (half.message % parts != part) continue;
+          const auto [entry, is_new] = waiting.try_emplace(half.message, half);
+          if (is_new) continue;
+          const Half other = std::exchange(entry->second, half);
+          if (other.is_send == half.is_send) continue;  // from an earlier command of the job
+          half.is_send ? use(half.moment, other.moment) : use(other.moment, half.moment);
+          waiting.erase(entry);
+        }
+        if (waiting.size() > kMostHalves) fits = false;
+      };
+    });
+    return fits;
+  }
+
+ private:
+  static constexpr uint32_t kSeveral = ~0U;
+
+  // Damage is for the readings to report.
+  bool decode(const Task& task, EventChunk& chunk) const {
+    std::string payload(task.header.payload_bytes, '\0');
+    const File file = File::open(trace_.streams[task.thread->process->stream].path, O_RDONLY);
+    if (file.read_at(task.payload_offset, payload) != payload.size() ||
+        checksum(payload) != task.header.payload_checksum) {
+      return false;
+    }
+    try {
+      chunk.decode_dictionary(task.header, payload);
+      const auto is_message = [](const Label& label) { return MpiMark(label).is_message(); };
+      if (std::ranges::none_of(chunk.labels, is_message)) return false;
+      chunk.decode(task.header, payload);
+      return true;
+    } catch (const Malformed&) {
+      return false;
+    }
+  }
+
+  [[nodiscard]] std::vector<Half> halves_in(const Task& task) const {
+    thread_local EventChunk chunk;
+    if (!decode(task, chunk)) return {};
+    const size_t stream = task.thread->process->stream;
+    const uint32_t clock = clock_of_stream_[stream];
+    const std::vector<MpiMark> marks(chunk.labels.begin(), chunk.labels.end());
+    std::vector<uint64_t> times;
+    trace_.streams[stream].timebase.convert(chunk.first, chunk.deltas, times);
+
+    std::vector<Half> halves;
+    const uint64_t* words = chunk.words.data();
+    for (size_t at = 0; at < chunk.codes.size(); ++at) {
+      const uint32_t code = chunk.codes[at];
+      if (code < kFirstLabel) {
+        words += code == kEndInnermost ? 0 : 1;
+        continue;
+      }
+      if (const MpiMark& mark = marks[code - kFirstLabel]; mark.is_message()) {
+        const MessageName name = mark.message(*task.thread, words);
+        const bool is_send = mark.kind() == MpiMark::Kind::kSend;
+        const auto peer = clock_of_rank_.find(is_send ? name.receiver : name.sender);
+        if (peer != clock_of_rank_.end() && peer->second != clock) {
+          halves.push_back({name.hash(), {clock, times[at + 1]}, is_send});
+        }
+      }
+      const Label& label = chunk.labels[code - kFirstLabel];
+      words += label.arg_count + leading_words(label.shape);
+    }
+    return halves;
+  }
+
+  const Trace& trace_;
+  const std::vector<uint32_t>& clock_of_stream_;
+  std::unordered_map<uint32_t, uint32_t> clock_of_rank_;
+  std::vector<Task> tasks_;
+};
+
+}  // namespace
+
+void match_messages(const Trace& trace, const std::vector<uint32_t>& clock_of_stream,
+                    const std::function<uint64_t(Moment)>& roughly,
+                    const std::function<void(Moment, Moment)>& use) {
+  Matcher matcher(trace, clock_of_stream);
+  matcher.plan(roughly);
+  // What does not fit in memory is done again in halves.
+  std::vector<std::pair<uint64_t, uint64_t>> left = {{1, 0}};
+  while (!left.empty()) {
+    const auto [parts, part] = left.back();
+    left.pop_back();
+    if (!matcher.match(parts, part, use))
+      left.insert(left.end(), {{2 * parts, part}, {2 * parts, part + parts}});
+  }
+}
+
+}  // namespace furrow::trace
