@@ -24,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Finding check_installation() {
-  launch::traced_environment("", {});
+  launch::traced_environment("", {}, "");
   return {true, launch::install_prefix().string()};
 }
 

@@ -114,6 +114,10 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
       trace.is_complete(), trace.total(Severity::kDropped), summary.unfinished_count,
       trace.total(Severity::kMisuse), trace.run.duration_ns);
   if (trace.ranks != 0) output.buffer() += fmt::format(R"(, "ranks": {})", trace.ranks);
+  if (const auto& [count, error_ns] = trace.clocks; trace.ranks != 0 || count > 1) {
+    output.buffer() += fmt::format(R"(, "clocks": {}, "clock_error_ns": {})", count,
+                                   error_ns ? std::to_string(*error_ns) : "null");
+  }
 
   JsonList notices(output, "notices");
   for (const trace::NoticeEntry& notice : trace.notices) {
