@@ -70,9 +70,8 @@ class Cluster:
             f'{name}) shift; exec {shlex.join([*fresh, *self.on(at)])} sh -c "$*";;\n'
             for at, name in enumerate(self.names)
         )
-        self.agent.write_text(
-            f'#!/bin/sh\nwhile [ $# != 0 ]; do case "$1" in\n{cases}*) shift;;\nesac; done\nexit 1\n'
-        )
+        loop = f'while [ $# != 0 ]; do case "$1" in\n{cases}*) shift;;\nesac; done'
+        self.agent.write_text(f"#!/bin/sh\n{loop}\nexit 1\n")
         self.agent.chmod(0o755)
 
     def on(self, node):
