@@ -68,6 +68,9 @@ if(Tracy_FOUND)
     tracy_capture SYSTEM PRIVATE $<TARGET_PROPERTY:Tracy::TracyClient,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
 
+add_executable(job_trace job_trace.cpp)
+target_link_libraries(job_trace PRIVATE furrow_trace)
+
 add_executable(openmp_loop openmp_loop.cpp)
 target_compile_options(openmp_loop PRIVATE -fopenmp)
 target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)

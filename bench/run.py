@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import amd
+import clusters
 import cuda
 import exporting
 import mpi_calls
@@ -31,6 +32,7 @@ PARTS = {
         reading.read,
         reading.answers,
         exporting.exports,
+        clusters.clusters,
         recording.start,
         recording.gromacs,
         mpi_calls.lammps,

@@ -1,5 +1,6 @@
 #include "cluster/outline.h"
 
+#include <algorithm>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -68,6 +69,53 @@ std::vector<Chunk> join_events(std::vector<Chunk> chunks) {
   return joined;
 }
 
+// The clock's chunks, if the reader will take a point from each. Else none.
+std::vector<const Chunk*> orderly_clocks(const std::vector<Chunk>& chunks) {
+  std::vector<const Chunk*> clocks;
+  std::optional<trace::ClockPoint> latest;
+  for (const Chunk& chunk : chunks) {
+    if (chunk.header.kind != ChunkKind::kClock || !chunk.payload) continue;
+    try {
+      trace::PayloadReader in(*chunk.payload);
+      const trace::ClockPoint first{chunk.header.first, in.number()};
+      const trace::ClockPoint last{chunk.header.last, in.number()};
+      if (latest && (first.ticks != clocks[0]->header.first || last.ticks <= latest->ticks ||
+                     last.ns <= latest->ns)) {
+        return {};
+      }
+      latest = last;
+    } catch (const trace::Malformed&) {
+      return {};
+    }
+    clocks.push_back(&chunk);
+  }
+  return clocks;
+}
+
+// A stream has two readings of its clock for each second. Those that are kept lie on either side of
+// every time that the other chunks name, so these times come out the same.
+std::vector<Chunk> thin_out_clocks(const std::vector<Chunk>& chunks) {
+  std::vector<Ticks> named;
+  for (const Chunk& chunk : chunks) {
+    if (chunk.header.kind == ChunkKind::kClock && chunk.payload) continue;
+    named.insert(named.end(), {chunk.header.first, chunk.header.last});
+  }
+  std::ranges::sort(named);
+
+  std::vector<bool> is_needed(chunks.size(), true);
+  const std::vector<const Chunk*> clocks = orderly_clocks(chunks);
+  for (size_t at = 2; at + 2 < clocks.size(); ++at) {
+    const auto next = std::ranges::lower_bound(named, clocks[at - 1]->header.last);
+    is_needed[static_cast<size_t>(clocks[at] - chunks.data())] =
+        next != named.end() && *next <= clocks[at + 1]->header.last;
+  }
+  std::vector<Chunk> kept;
+  for (size_t at = 0; at < chunks.size(); ++at) {
+    if (is_needed[at]) kept.push_back(chunks[at]);
+  }
+  return kept;
+}
+
 std::string pack(const trace::ChunkSource& source, const std::vector<Chunk>& chunks) {
   trace::PayloadWriter out;
   out.text("").number(source.size()).number(source.skipped_bytes()).number(source.missing_chunks());
@@ -125,7 +173,7 @@ Outlines outline(const std::filesystem::path& stream) {
     trace::ChunkScanner scanner(stream);
     std::vector<Chunk> chunks = chunks_of(scanner);
     std::string full = pack(scanner, chunks);
-    return {std::move(full), pack(scanner, join_events(std::move(chunks)))};
+    return {std::move(full), pack(scanner, thin_out_clocks(join_events(std::move(chunks))))};
   } catch (const Error& error) {
     const std::string failure(trace::PayloadWriter().text(error.what()).bytes());
     return {failure, failure};

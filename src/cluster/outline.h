@@ -12,7 +12,8 @@ namespace furrow::cluster {
 
 struct Outlines {
   std::string full;
-  // For those who will not read its events: each thread's chunks are joined, but for the last.
+  // For those who will not read its events. It does not grow with the length of the run: each
+  // thread's chunks are joined, but for the last, and most readings of the clock are left out.
   std::string brief;
 };
 

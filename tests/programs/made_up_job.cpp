@@ -112,19 +112,22 @@ void run_queue(Script script, uint64_t first_step) {
 
 void write_stream(const std::filesystem::path& path, const std::vector<uint32_t>& ranks,
                   uint64_t first_step, std::mt19937_64& random) {
-  const Ticks end = (first_step + kSteps + 1) * kStepNs;
+  const Ticks end = (first_step + kSteps + 10) * kStepNs;
   StreamWriter stream(File::open(path, O_WRONLY | O_CREAT | O_TRUNC));
   stream.run({"mpirun", "./md"}, "node", 0, 0);
-  stream.clock({0, 1000}, {end, 1000 + end});
+  for (Ticks now = kStepNs; now <= end; now += kStepNs) {
+    stream.clock({0, 1000}, {now, 1000 + now + random() % 1000});
+  }
   for (uint32_t at = 1; at <= ranks.size(); ++at) {
     const uint32_t rank = ranks[at - 1];
     const Origin thread{at, 2 * at, 100 + at, 100 + at};
     const Origin queue{at, 2 * at + 1, 100 + at, kFirstTrackTid + at};
-    stream.process(thread, {"./md"}, 0, {rank, kRanks});
+    stream.process(thread, {"./md"}, first_step * kStepNs, {rank, kRanks});
     stream.thread(thread, "md");
     run_thread({stream, thread, random}, rank, first_step, random);
     stream.thread(queue, "queue 1", {TrackKind::kQueue, 0, 1});
     run_queue({stream, queue, random}, first_step);
+    stream.process_end(thread, end - 5 * kStepNs - 1);
   }
   if (ranks.empty()) {
     const Origin thread{1, 1, 99, 99};
