@@ -1,6 +1,5 @@
 #include "cluster/shared_trace.h"
 
-#include <map>
 #include <numeric>
 
 #include "base/error.h"
@@ -8,6 +7,7 @@
 #include "cluster/outline.h"
 #include "trace/folder.h"
 #include "trace/payload.h"
+#include "trace/readers.h"
 
 namespace furrow::cluster {
 namespace {
@@ -61,38 +61,54 @@ Outlines outline_shared(const fs::path& path, size_t rank) {
   return outline(path);
 }
 
+// Each rank outlines its own streams, and gets the brief outlines of the rest.
+class TeamOfReaders final : public trace::Readers {
+ public:
+  TeamOfReaders(Team& team, const Division& division) : team_(team), division_(division) {
+    const auto ours = std::ranges::equal_range(division.readers, team.rank());
+    const auto first = static_cast<size_t>(ours.begin() - division.readers.begin());
+    full_.resize(ours.size());
+    PayloadWriter briefs;
+    work_in_order(ours.size(), [&](size_t at) -> InTurn {
+      Outlines outlines = outline_shared(division.paths[first + at], team.rank());
+      full_[at] = std::move(outlines.full);
+      return [&briefs, brief = std::move(outlines.brief)] { briefs.text(brief); };
+    });
+
+    gathered_ = team.all_gather(briefs.bytes());
+    for (const std::string& of_rank : gathered_) {
+      for (PayloadReader in(of_rank); !in.is_at_end();) outlines_.push_back(in.text());
+    }
+    std::ranges::copy(full_, outlines_.begin() + static_cast<ptrdiff_t>(first));
+  }
+
+  [[nodiscard]] size_t count() const override { return team_.size(); }
+  [[nodiscard]] size_t own() const override { return team_.rank(); }
+  [[nodiscard]] size_t reader_of(size_t at) const override { return division_.readers[at]; }
+
+  std::unique_ptr<trace::ChunkSource> open(size_t at, const fs::path& /*path*/) override {
+    return read_outline(outlines_[at]);
+  }
+
+  std::vector<std::string> trade(std::vector<std::string> outgoing) override {
+    return team_.all_to_all(std::move(outgoing));
+  }
+  std::string from_first(std::string bytes) override { return team_.broadcast(std::move(bytes)); }
+
+ private:
+  Team& team_;
+  const Division& division_;
+  std::vector<std::string> full_;
+  std::vector<std::string> gathered_;
+  std::vector<std::string_view> outlines_;  // into those two
+};
+
 }  // namespace
 
 std::unique_ptr<trace::Trace> open_trace(Team& team, const fs::path& folder) {
   if (team.size() == 1) return std::make_unique<trace::Trace>(folder);
   const Division division = agree_on_division(team, folder);
-  const auto own = std::ranges::equal_range(division.readers, team.rank());
-  const auto first = static_cast<size_t>(own.begin() - division.readers.begin());
-
-  std::vector<std::string> full(own.size());
-  PayloadWriter briefs;
-  work_in_order(own.size(), [&](size_t at) -> InTurn {
-    Outlines outlines = outline_shared(division.paths[first + at], team.rank());
-    full[at] = std::move(outlines.full);
-    return [&briefs, brief = std::move(outlines.brief)] { briefs.text(brief); };
-  });
-
-  const std::vector<std::string> gathered = team.all_gather(briefs.bytes());
-  std::vector<std::string_view> outlines;
-  for (const std::string& of_rank : gathered) {
-    for (PayloadReader in(of_rank); !in.is_at_end();) outlines.push_back(in.text());
-  }
-  std::ranges::copy(full, outlines.begin() + static_cast<ptrdiff_t>(first));
-
-  auto trace = std::make_unique<trace::Trace>(
-      division.paths, [&](size_t at) { return read_outline(outlines[at]); });
-  trace->reader = team.rank();
-  std::map<std::string_view, size_t> reader_of;
-  for (size_t at = 0; at < outlines.size(); ++at) {
-    reader_of[division.paths[at].native()] = division.readers[at];
-  }
-  for (trace::Stream& stream : trace->streams) stream.reader = reader_of.at(stream.path.native());
-  return trace;
+  return std::make_unique<trace::Trace>(division.paths, TeamOfReaders(team, division));
 }
 
 void pool_faults(Team& team, trace::Trace& trace) {

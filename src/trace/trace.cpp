@@ -7,11 +7,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "trace/chunk_scanner.h"
 #include "trace/clocks/alignment.h"
 #include "trace/folder.h"
 #include "trace/job_notices.h"
 #include "trace/payload.h"
+#include "trace/readers.h"
 #include "trace/stream_writer.h"
 
 namespace furrow::trace {
@@ -242,10 +242,9 @@ std::string name_of(const std::filesystem::path& stream) {
 }
 
 using Paths = std::vector<std::filesystem::path>;
-using Opener = std::function<std::unique_ptr<ChunkSource>(size_t)>;
 
 // Starts afresh, with all but `others`. Files that are no streams become notices, unless all are.
-std::deque<StreamIndexer> index_streams(Trace& trace, const Paths& paths, const Opener& open,
+std::deque<StreamIndexer> index_streams(Trace& trace, const Paths& paths, Readers& readers,
                                         const std::set<std::filesystem::path>& others = {}) {
   trace.streams.clear();
   trace.processes.clear();
@@ -260,8 +259,9 @@ std::deque<StreamIndexer> index_streams(Trace& trace, const Paths& paths, const 
   for (size_t at = 0; at < paths.size(); ++at) {
     if (others.contains(paths[at])) continue;
     try {
-      const auto source = open ? open(at) : std::make_unique<ChunkScanner>(paths[at]);
+      const auto source = readers.open(at, paths[at]);
       indexers.emplace_back(trace, paths[at], *source);
+      trace.streams.back().reader = readers.reader_of(at);
     } catch (const Error& error) {
       failure = error.what();
       trace.add_notice(Notice::kStreamDamaged, 1, to_utf8(failure));
@@ -309,12 +309,12 @@ std::string Process::name() const {
   return command.empty() ? "" : std::filesystem::path(command[0]).filename().string();
 }
 
-Trace::Trace(const std::filesystem::path& folder) : Trace(list_streams(folder), {}) {}
+Trace::Trace(const std::filesystem::path& folder) : Trace(list_streams(folder), Readers()) {}
 
-Trace::Trace(const Paths& paths, const Opener& open) {
-  std::deque<StreamIndexer> indexers = index_streams(*this, paths, open);
+Trace::Trace(const Paths& paths, Readers&& readers) : reader(readers.own()) {
+  std::deque<StreamIndexer> indexers = index_streams(*this, paths, readers);
   if (const auto others = streams_of_other_jobs(*this); !others.empty()) {
-    indexers = index_streams(*this, paths, open, {others.begin(), others.end()});
+    indexers = index_streams(*this, paths, readers, {others.begin(), others.end()});
     add_notice(
         Notice::kOtherJob, others.size(),
         name_of(others[0]) +
@@ -324,7 +324,7 @@ Trace::Trace(const Paths& paths, const Opener& open) {
   std::vector<StreamClock> stream_clocks;
   stream_clocks.reserve(indexers.size());
   for (StreamIndexer& indexer : indexers) stream_clocks.push_back(indexer.take_clock());
-  align_clocks(*this, stream_clocks);
+  align_clocks(*this, stream_clocks, readers);
   for (StreamIndexer& indexer : indexers) indexer.settle();
   run.outcome = streams[0].outcome.value_or(Outcome{});
   describe_job(*this);

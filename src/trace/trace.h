@@ -5,7 +5,6 @@
 #include <deque>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,7 +20,7 @@
 
 namespace furrow::trace {
 
-class ChunkSource;
+class Readers;
 
 // One program image: a process that calls exec is two of these, with one pid.
 struct Process {
@@ -118,9 +117,7 @@ class Trace {
  public:
   // Throws an Error if `folder` is no trace. Damage is not an error: it becomes a notice.
   explicit Trace(const std::filesystem::path& folder);
-  // Indexes what `open` gives for each place in `paths`, or else the files.
-  explicit Trace(const std::vector<std::filesystem::path>& paths,
-                 const std::function<std::unique_ptr<ChunkSource>(size_t)>& open);
+  Trace(const std::vector<std::filesystem::path>& paths, Readers&& readers);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
 

@@ -1,6 +1,6 @@
 // made_up_job FOLDER SEED writes the trace of a job of 6 ranks, with all that makes merging hard:
-// ranks that share a stream, a rank in two streams, a process with none, sums that round, more tags
-// than are listed, and ranges that never end.
+// clocks that only messages align, ranks that share a stream, a rank in two streams, a process with
+// none, sums that round, more tags than are listed, and ranges that never end.
 #include <fcntl.h>
 #include <fmt/core.h>
 
@@ -61,8 +61,9 @@ class Script {
   void stop(uint64_t id) { writer_.stop(kStart.domain, tick(), id); }
   void reach_step(uint64_t step) {
     if (step % 16 == 0) writer_.flush();
-    now_ = std::max(now_, step * kStepNs);
+    reach(step * kStepNs);
   }
+  void reach(Ticks time) { now_ = std::max(now_, time); }
 
  private:
   Name& name(const StoredOperation& operation, const std::string& text) {
@@ -92,7 +93,10 @@ void run_thread(Script script, uint32_t rank, uint64_t first_step, std::mt19937_
     if (first_step == 0) script.mark(kSample, "energy", {std::bit_cast<uint64_t>(value)});
     script.begin(kCall, "MPI_Sendrecv");
     script.mark(kSend, "send", {64, (rank + 1) % kRanks, 0, 0, step});
+    script.mark(kSend, "send", {64, (rank + kRanks - 1) % kRanks, 1, 0, step});
+    script.reach(step * kStepNs + kStepNs / 2);
     script.mark(kReceive, "receive", {64, (rank + kRanks - 1) % kRanks, 0, 0, step});
+    script.mark(kReceive, "receive", {64, (rank + 1) % kRanks, 1, 0, step});
     script.end(kCall);
     if (step != rank) script.stop(step + 1);
     script.end(kPush);
@@ -115,8 +119,11 @@ void write_stream(const std::filesystem::path& path, const std::vector<uint32_t>
   const Ticks end = (first_step + kSteps + 10) * kStepNs;
   StreamWriter stream(File::open(path, O_WRONLY | O_CREAT | O_TRUNC));
   stream.run({"mpirun", "./md"}, "node", 0, 0);
+  const uint64_t origin_ns = 1'000'000 * (1 + random() % 1000);
+  stream.place(
+      {.clock = origin_ns, .clock_ns = origin_ns, .unix_time_ns = 100'000 + random() % 100'000});
   for (Ticks now = kStepNs; now <= end; now += kStepNs) {
-    stream.clock({0, 1000}, {now, 1000 + now + random() % 1000});
+    stream.clock({0, origin_ns}, {now, origin_ns + now + random() % 1000});
   }
   for (uint32_t at = 1; at <= ranks.size(); ++at) {
     const uint32_t rank = ranks[at - 1];

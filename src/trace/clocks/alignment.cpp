@@ -10,14 +10,15 @@
 #include "trace/clocks/offsets.h"
 #include "trace/folder.h"
 #include "trace/payload.h"
+#include "trace/readers.h"
 
 namespace furrow::trace {
 namespace {
 
 class Aligner {
  public:
-  Aligner(Trace& trace, const std::vector<StreamClock>& streams)
-      : trace_(trace), streams_(streams) {
+  Aligner(Trace& trace, const std::vector<StreamClock>& streams, Readers& readers)
+      : trace_(trace), streams_(streams), readers_(readers) {
     for (const Stream& stream : trace.streams) {
       // One with no times gives nothing to align.
       clock_of_stream_.push_back(
@@ -31,9 +32,11 @@ class Aligner {
   void align() {
     if (clock_of_identity_.size() <= 1) return;
     lay_grids();
-    if (!load()) {
+    const bool is_first = readers_.own() == 0;
+    if (!unpack(readers_.from_first(is_first ? read_side_file(cache_path()) : ""))) {
       solve();
-      save();
+      unpack(readers_.from_first(is_first ? pack() : ""));
+      if (is_first) save();
     }
     apply();
     report();
@@ -76,6 +79,7 @@ class Aligner {
            static_cast<uint64_t>(std::llround(offset));
   }
 
+  // Only the first reader gets the whole answer.
   void solve() {
     Orderings orderings(grids_);
     for (size_t index = 0; index < streams_.size(); ++index) {
@@ -92,14 +96,19 @@ class Aligner {
     }
     offsets_ = find_offsets(grids_, orderings);
 
-    bool has_messages = false;
+    Orderings of_messages(grids_);
     match_messages(
-        trace_, clock_of_stream_, [this](Moment moment) { return aligned(moment); },
+        trace_, readers_, clock_of_stream_, [this](Moment moment) { return aligned(moment); },
         [&](Moment send, Moment receive) {
-          if (is_absurd(send, receive)) return;
-          orderings.add(send, receive);
-          has_messages = true;
+          if (!is_absurd(send, receive)) of_messages.add(send, receive);
         });
+    std::vector<std::string> outgoing(readers_.count());
+    outgoing[0] = of_messages.pack();
+    bool has_messages = false;
+    for (const std::string& bytes : readers_.trade(std::move(outgoing))) {
+      orderings.add_packed(bytes);
+      has_messages |= !bytes.empty();
+    }
     if (has_messages) offsets_ = find_offsets(grids_, orderings);
   }
 
@@ -218,7 +227,11 @@ class Aligner {
 
   void save() const {
     constexpr uint64_t kFewEvents = 1'000'000;
-    if (trace_.events < kFewEvents) return;
+    // A folder that cannot be written only makes the next reading as slow as this one.
+    if (trace_.events >= kFewEvents) replace_side_file(cache_path(), pack());
+  }
+
+  [[nodiscard]] std::string pack() const {
     PayloadWriter out;
     const auto put = [&out](double value) { out.number(std::bit_cast<uint64_t>(value)); };
     put(offsets_.disorder_ns);
@@ -227,16 +240,15 @@ class Aligner {
       put(offset.error_ns);
       std::ranges::for_each(offset.at_knots, put);
     }
-    // A folder that cannot be written only makes the next reading as slow as this one.
-    replace_side_file(cache_path(), PayloadWriter()
-                                        .number(cache_key())
-                                        .number(checksum(out.bytes()))
-                                        .text(out.bytes())
-                                        .bytes());
+    return std::string(PayloadWriter()
+                           .number(cache_key())
+                           .number(checksum(out.bytes()))
+                           .text(out.bytes())
+                           .bytes());
   }
 
-  bool load() {
-    const std::string bytes = read_side_file(cache_path());
+  bool unpack(const std::string& bytes) {
+    offsets_ = {};
     try {
       PayloadReader file(bytes);
       if (file.number() != cache_key()) return false;
@@ -261,6 +273,7 @@ class Aligner {
 
   Trace& trace_;
   const std::vector<StreamClock>& streams_;
+  Readers& readers_;
   std::map<uint64_t, uint32_t> clock_of_identity_;
   std::vector<uint32_t> clock_of_stream_;
   std::vector<ClockGrid> grids_;
@@ -269,8 +282,8 @@ class Aligner {
 
 }  // namespace
 
-void align_clocks(Trace& trace, const std::vector<StreamClock>& streams) {
-  Aligner(trace, streams).align();
+void align_clocks(Trace& trace, const std::vector<StreamClock>& streams, Readers& readers) {
+  Aligner(trace, streams, readers).align();
 }
 
 }  // namespace furrow::trace

@@ -13,6 +13,6 @@ struct StreamClock {
 };
 
 // Puts every stream's timebase on one clock, and tells how well in `clocks` and a notice.
-void align_clocks(Trace& trace, const std::vector<StreamClock>& streams);
+void align_clocks(Trace& trace, const std::vector<StreamClock>& streams, Readers& readers);
 
 }  // namespace furrow::trace

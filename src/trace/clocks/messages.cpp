@@ -3,6 +3,8 @@
 #include <fcntl.h>
 
 #include <atomic>
+#include <cstring>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include "trace/chunk_scanner.h"
 #include "trace/event_chunk.h"
 #include "trace/mpi_marks.h"
+#include "trace/readers.h"
 
 namespace furrow::trace {
 namespace {
@@ -30,8 +33,8 @@ struct Half {
 
 class Matcher {
  public:
-  Matcher(const Trace& trace, const std::vector<uint32_t>& clock_of_stream)
-      : trace_(trace), clock_of_stream_(clock_of_stream) {
+  Matcher(const Trace& trace, Readers& readers, const std::vector<uint32_t>& clock_of_stream)
+      : trace_(trace), readers_(readers), clock_of_stream_(clock_of_stream) {
     for (const Process& process : trace.processes) {
       if (!process.rank.is_known()) continue;
       const uint32_t clock = clock_of_stream[process.stream];
@@ -43,7 +46,8 @@ class Matcher {
   void plan(const std::function<uint64_t(Moment)>& roughly) {
     for (size_t index = 0; index < trace_.streams.size(); ++index) {
       const Stream& stream = trace_.streams[index];
-      if (stream.threads.empty() || !stream.timebase.is_usable()) continue;
+      if (stream.reader != trace_.reader || stream.threads.empty() || !stream.timebase.is_usable())
+        continue;
       for (ChunkScanner scanner(stream.path, stream.bytes); scanner.next();) {
         const ChunkHeader& header = scanner.header();
         const auto thread = stream.threads.find(header.origin.thread);
@@ -63,25 +67,93 @@ class Matcher {
     constexpr size_t kMostHalves = 2 << 20;
     std::unordered_map<uint64_t, Half> waiting;
     std::atomic<bool> fits = true;
-    work_in_order(tasks_.size(), [&](size_t at) -> InTurn {
-      return [&, halves = fits ? halves_in(tasks_[at]) : std::vector<Half>()] {
-        for (const Half& half : halves) {
-          if (half.message % parts != part) continue;
-          const auto [entry, is_new] = waiting.try_emplace(half.message, half);
-          if (is_new) continue;
-          const Half other = std::exchange(entry->second, half);
-          if (other.is_send == half.is_send) continue;  // from an earlier command of the job
-          half.is_send ? use(half.moment, other.moment) : use(other.moment, half.moment);
-          waiting.erase(entry);
-        }
-        if (waiting.size() > kMostHalves) fits = false;
-      };
+    const auto take = [&](const std::vector<Half>& halves) {
+      for (const Half& half : halves) {
+        if (half.message % parts != part) continue;
+        const auto [entry, is_new] = waiting.try_emplace(half.message, half);
+        if (is_new) continue;
+        const Half other = std::exchange(entry->second, half);
+        if (other.is_send == half.is_send) continue;  // from an earlier command of the job
+        half.is_send ? use(half.moment, other.moment) : use(other.moment, half.moment);
+        waiting.erase(entry);
+      }
+      if (waiting.size() > kMostHalves) fits = false;
+    };
+    if (readers_.count() == 1) {
+      work_in_order(tasks_.size(), [&](size_t at) -> InTurn {
+        return [&, halves = fits ? halves_in(tasks_[at]) : std::vector<Half>()] { take(halves); };
+      });
+      return fits;
+    }
+    trade_halves([&](const std::vector<Half>& halves) {
+      if (fits) take(halves);
     });
-    return fits;
+    return std::ranges::all_of(tell_all(fits ? "" : "too many"), &std::string::empty);
   }
 
  private:
   static constexpr uint32_t kSeveral = ~0U;
+
+  std::vector<std::string> tell_all(std::string_view bytes) {
+    return readers_.trade(std::vector(readers_.count(), std::string(bytes)));
+  }
+
+  // From the first task of any reader to the last.
+  Window common_period() {
+    PayloadWriter own;
+    if (!tasks_.empty()) own.number(tasks_.front().rough_ns).number(tasks_.back().rough_ns);
+    Window period{Window::kForever, 0};
+    for (const std::string& bytes : tell_all(own.bytes())) {
+      if (bytes.empty()) continue;
+      PayloadReader in(bytes);
+      period = {std::min(period.from_ns, in.number()), std::max(period.to_ns, in.number())};
+    }
+    return period;
+  }
+
+  // Both halves of a message go to one reader, who takes them in the order that a lone reader
+  // would. That is done in rounds of time, to keep memory small.
+  void trade_halves(const std::function<void(const std::vector<Half>&)>& take) {
+    constexpr uint64_t kEventsPerRound = 4 << 20;  // of each reader
+    const uint64_t rounds = trace_.events / readers_.count() / kEventsPerRound + 1;
+    const Window period = common_period();
+    std::span<const Task> left = tasks_;
+    for (uint64_t round = 1; round <= rounds; ++round) {
+      const uint64_t until_ns =
+          round == rounds ? Window::kForever : period.from_ns + period.length() / rounds * round;
+      const std::span due(left.begin(),
+                          std::ranges::upper_bound(left, until_ns, {}, &Task::rough_ns));
+      left = left.subspan(due.size());
+      const std::vector<std::string> incoming = readers_.trade(pack_halves(due));
+
+      std::vector<std::pair<uint64_t, std::string_view>> of_tasks;
+      for (const std::string& bytes : incoming) {
+        for (PayloadReader in(bytes); !in.is_at_end();)
+          of_tasks.push_back({in.number(), in.text()});
+      }
+      std::ranges::stable_sort(of_tasks, {}, [](const auto& each) { return each.first; });
+      for (const auto& [rough_ns, bytes] : of_tasks) {
+        std::vector<Half> halves(bytes.size() / sizeof(Half));
+        std::memcpy(halves.data(), bytes.data(), bytes.size());
+        take(halves);
+      }
+    }
+  }
+
+  // For each reader, the time of each task and the halves in it that are that reader's to match.
+  [[nodiscard]] std::vector<std::string> pack_halves(std::span<const Task> tasks) const {
+    std::vector<std::string> outgoing(readers_.count());
+    work_in_order(tasks.size(), [&](size_t at) -> InTurn {
+      std::unordered_map<size_t, std::string> by_reader;
+      for (const Half& half : halves_in(tasks[at]))
+        by_reader[(half.message >> 32) % outgoing.size()] += bytes_of(half);
+      return [&, at, by_reader = std::move(by_reader)] {
+        for (const auto& [reader, bytes] : by_reader)
+          outgoing[reader] += PayloadWriter().number(tasks[at].rough_ns).text(bytes).bytes();
+      };
+    });
+    return outgoing;
+  }
 
   // Damage is for the readings to report.
   bool decode(const Task& task, EventChunk& chunk) const {
@@ -134,6 +206,7 @@ class Matcher {
   }
 
   const Trace& trace_;
+  Readers& readers_;
   const std::vector<uint32_t>& clock_of_stream_;
   std::unordered_map<uint32_t, uint32_t> clock_of_rank_;
   std::vector<Task> tasks_;
@@ -141,10 +214,11 @@ class Matcher {
 
 }  // namespace
 
-void match_messages(const Trace& trace, const std::vector<uint32_t>& clock_of_stream,
+void match_messages(const Trace& trace, Readers& readers,
+                    const std::vector<uint32_t>& clock_of_stream,
                     const std::function<uint64_t(Moment)>& roughly,
                     const std::function<void(Moment, Moment)>& use) {
-  Matcher matcher(trace, clock_of_stream);
+  Matcher matcher(trace, readers, clock_of_stream);
   matcher.plan(roughly);
   // What does not fit in memory is done again in halves.
   std::vector<std::pair<uint64_t, uint64_t>> left = {{1, 0}};

@@ -1,5 +1,7 @@
 #include "trace/clocks/orderings.h"
 
+#include "trace/payload.h"
+
 namespace furrow::trace {
 namespace {
 
@@ -33,6 +35,26 @@ void Orderings::add(Moment earlier, Moment later) {
 const std::map<Orderings::Windows, std::vector<Orderings::Pair>>& Orderings::tightest() {
   for (auto& [windows, pairs] : pairs_) thin_out(pairs);
   return pairs_;
+}
+
+std::string Orderings::pack() {
+  PayloadWriter out;
+  for (const auto& [windows, pairs] : tightest()) {
+    for (const Pair& pair : pairs) {
+      out.number(windows.earlier_clock).number(pair.earlier_ns);
+      out.number(windows.later_clock).number(pair.later_ns);
+    }
+  }
+  return std::string(out.bytes());
+}
+
+void Orderings::add_packed(std::string_view bytes) {
+  PayloadReader in(bytes);
+  const auto moment = [&in] { return Moment{static_cast<uint32_t>(in.number()), in.number()}; };
+  while (!in.is_at_end()) {
+    const Moment earlier = moment();
+    add(earlier, moment());
+  }
 }
 
 }  // namespace furrow::trace

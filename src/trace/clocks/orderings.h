@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace furrow::trace {
@@ -62,6 +64,10 @@ class Orderings {
 
   void add(Moment earlier, Moment later);
   const std::map<Windows, std::vector<Pair>>& tightest();
+
+  // For another reader with the same grids. Empty if there are none.
+  std::string pack();
+  void add_packed(std::string_view bytes);
 
  private:
   const std::vector<ClockGrid>& grids_;
