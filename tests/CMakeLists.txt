@@ -23,6 +23,7 @@ furrow_test(
           unit/diagnosis_test.cpp
           unit/durations_test.cpp
           unit/function_name_test.cpp
+          unit/job_findings_test.cpp
           unit/name_cache_test.cpp
           unit/pattern_test.cpp
           unit/replay_test.cpp

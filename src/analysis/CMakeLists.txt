@@ -9,9 +9,11 @@ furrow_part(
   analysis
   SOURCES details.cpp diagnosis.cpp durations.cpp roles.cpp summary.cpp summary_nodes.cpp
           exact_sum.cpp summary_packing.cpp summary_ranks.cpp summary_tally.cpp
-          findings/findings.cpp ${kind_files}
+          findings/findings.cpp findings/late_ranks.cpp findings/latecomers.cpp ${kind_files}
           ledger/bookkeeper.cpp ledger/device_keeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/plan.cpp ledger/rhythm.cpp
-          ledger/steps.cpp ledger/sweep.cpp
+          ledger/loss.cpp ledger/pooling.cpp ledger/steps.cpp ledger/sweep.cpp
+          ranks/activities.cpp ranks/bins.cpp ranks/causes.cpp ranks/closing.cpp ranks/job_ledger.cpp
+          ranks/job_report.cpp ranks/matching.cpp ranks/rank_keeper.cpp ranks/roster.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
           diff/profile.cpp diff/unrest.cpp diff/warnings.cpp
   USES furrow_cluster furrow_trace)

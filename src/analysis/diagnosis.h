@@ -6,24 +6,39 @@
 #include <string>
 #include <vector>
 
+#include "cluster/team.h"
 #include "trace/pass.h"
 
 namespace furrow::analysis {
 
 struct DiagnosisOptions {
   double least_share = 0.05;  // of the time, that one kind must lose to be reported
+  // How messages are matched, which changes no result.
+  uint64_t events_per_bin = 1 << 17;
+  size_t most_in_memory = 64 << 20;  // bytes; the rest waits in a temporary file
 };
 
 // The POP metrics: parallel = load_balance * communication.
-struct Efficiency {
+struct Factors {
   double parallel = 1;
   double load_balance = 1;
   double communication = 1;
+};
+
+// POP's hybrid model, in which each metric of a job is the product of these two.
+struct Levels {
+  uint64_t ranks = 0;
+  Factors process;
+  Factors thread;
+};
+
+struct Efficiency : Factors {
   uint64_t threads = 0;
+  std::optional<Levels> levels{};
 };
 
 // What tells work from waiting.
-enum class Basis : uint8_t { kNone, kRanges, kRuntime, kDevices };
+enum class Basis : uint8_t { kNone, kRanges, kRuntime, kDevices, kRanks };
 
 struct RegionEfficiency : Efficiency {
   std::string name;
@@ -59,7 +74,35 @@ struct Finding {
   std::vector<std::string> evidence;
   std::string advice;
   Moment example;
+  std::vector<uint32_t> ranks;  // to blame, worst first
+  std::string waits_in;         // the MPI call in which the others pay for it
 };
+
+struct Traffic {
+  uint64_t sent = 0;
+  uint64_t received = 0;
+  uint64_t matched = 0;
+  uint64_t out_of_order = 0;       // of those: received before they were sent
+  uint64_t with_absent_ranks = 0;  // of the unmatched
+  uint64_t bytes_sent = 0;
+  uint64_t bytes_received = 0;
+  uint64_t collectives = 0;          // that are seen on all of their ranks
+  uint64_t partial_collectives = 0;  // the others
+
+  [[nodiscard]] uint64_t unmatched() const { return sent + received - 2 * matched; }
+};
+
+struct Job {
+  uint32_t ranks = 0;
+  std::vector<uint32_t> missing_ranks;
+  std::vector<uint32_t> unfinished_ranks;  // that never reached MPI_Finalize
+  uint64_t init_ns = 0;
+  uint64_t finalize_ns = 0;
+  Traffic traffic;
+};
+
+// As in "ranks 0-3, 7". They must be in order.
+std::string readable_ranks(const std::vector<uint32_t>& ranks);
 
 struct Step {
   struct Outlier {
@@ -110,6 +153,7 @@ struct Diagnosis {
   std::vector<RegionEfficiency> regions;  // longest first
   std::vector<Finding> findings;          // largest first
   std::vector<DeviceUse> devices;
+  std::optional<Job> job;
   std::optional<Step> step;
   Overhead overhead;
   std::vector<std::string> caveats;
@@ -118,6 +162,9 @@ struct Diagnosis {
 // A team can only be judged whole. So a filter's threads choose processes here, and its names
 // choose among the findings.
 Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
+                   const trace::Progress& progress = {});
+// The same as a step of a team, which has opened the trace. Only its first rank gets the result.
+Diagnosis diagnose(cluster::Team& team, trace::Trace& trace, const DiagnosisOptions& options,
                    const trace::Progress& progress = {});
 
 // For running beside other passes, where the filter allows. `result` is set when they finish.

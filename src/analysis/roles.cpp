@@ -1,5 +1,6 @@
 #include "analysis/roles.h"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -36,6 +37,19 @@ constexpr auto kRoles = std::to_array<RoleRow>({
     {Domain::kOpenMp, "mutex_acquire", "", Role::kLockWait},
     {Domain::kOpenMp, "mutex_acquired", "", Role::kLockHeld},
     {Domain::kOpenMp, "", "", Role::kOther},
+    {Domain::kMpi, "MPI_Init", "", Role::kJobStart},
+    {Domain::kMpi, "MPI_Init_thread", "", Role::kJobStart},
+    {Domain::kMpi, "MPI_Finalize", "", Role::kJobEnd},
+    {Domain::kMpi, "MPI_Probe", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Iprobe", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Mprobe", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Improbe", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Test", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Testall", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Testany", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Testsome", "", Role::kPoll},
+    {Domain::kMpi, "MPI_Request_get_status", "", Role::kPoll},
+    {Domain::kMpi, "", "", Role::kMpiCall},
 });
 
 }  // namespace
@@ -53,7 +67,13 @@ Role role_of(const trace::OperationInfo& operation) {
 bool is_wait(const trace::OperationInfo& operation) {
   const Role role = role_of(operation);
   return role == Role::kSync || role == Role::kBarrierWait || role == Role::kTaskWait ||
-         role == Role::kLockWait || role == Role::kOverhead;
+         role == Role::kLockWait || role == Role::kOverhead ||
+         (is_mpi(role) && operation.shape == Shape::kRange);
+}
+
+bool is_programs_own(std::string_view domain) {
+  const auto* spec = std::ranges::find(kDomains, domain, &DomainSpec::name);
+  return spec != kDomains.end() && is_annotation(static_cast<Domain>(spec - kDomains.begin()));
 }
 
 }  // namespace furrow::analysis

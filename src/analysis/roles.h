@@ -23,9 +23,19 @@ enum class Role : uint8_t {
   kKernel,    // this and the next are on a device's track
   kCopy,      // its first argument is its size
   kOverhead,  // Furrow's
+
+  // All from here on are MPI's.
+  kMpiCall,
+  kPoll,  // a call that may come back with nothing
+  kJobStart,
+  kJobEnd,
 };
+
+constexpr bool is_mpi(Role role) { return role >= Role::kMpiCall; }
 
 Role role_of(const trace::OperationInfo& operation);
 bool is_wait(const trace::OperationInfo& operation);
+// Whether the program names the ranges of this domain itself.
+bool is_programs_own(std::string_view domain);
 
 }  // namespace furrow::analysis

@@ -1,4 +1,5 @@
 #include <memory>
+#include <optional>
 
 #include "analysis/diagnosis.h"
 #include "cli/commands.h"
@@ -6,6 +7,7 @@
 #include "cli/reading.h"
 #include "cli/team.h"
 #include "cli/values.h"
+#include "cluster/shared_trace.h"
 #include "export/formats.h"
 
 namespace furrow::cli {
@@ -21,16 +23,18 @@ struct DiagnoseRequest {
 
 int run_diagnose(const DiagnoseRequest& options) {
   const analysis::DiagnosisOptions wanted{percent_in("--threshold", options.threshold) / 100};
-  if (!team().is_first()) return 0;
-  trace::Trace trace(options.reading.path);
-  options.reading.apply_to(trace);
-  exporting::Output output(options.output, trace);
-  const analysis::Diagnosis diagnosis =
-      analysis::diagnose(trace, wanted, ProgressLine("diagnosing").callback());
+  const auto trace = cluster::open_trace(team(), options.reading.path);
+  options.reading.apply_to(*trace);
+  std::optional<exporting::Output> output;
+  if (team().is_first()) output.emplace(options.output, *trace);
+  team().meet();  // so that nobody reads for an output that cannot be written
+  const analysis::Diagnosis diagnosis = analysis::diagnose(
+      team(), *trace, wanted, ProgressLine("diagnosing", team().is_first()).callback());
+  if (!output) return 0;
   row_named(exporting::kDiagnosisFormats, options.format)
-      .write(trace, diagnosis, options.top, output);
-  output.commit();
-  report_on(trace);
+      .write(*trace, diagnosis, options.top, *output);
+  output->commit();
+  report_on(*trace);
   return 0;
 }
 

@@ -22,15 +22,30 @@ std::string json_texts(const std::vector<std::string>& texts) {
   return json_array(texts, "", json_string);
 }
 
+std::string json_ranks(const std::vector<uint32_t>& ranks) {
+  return fmt::format("[{}]", fmt::join(ranks, ","));
+}
+
+std::string factor_members(const Factors& factors) {
+  return fmt::format(R"("parallel": {:.6f}, "load_balance": {:.6f}, "communication": {:.6f})",
+                     factors.parallel, factors.load_balance, factors.communication);
+}
+
 std::string efficiency_members(const Efficiency& efficiency) {
-  return fmt::format(
-      R"("parallel": {:.6f}, "load_balance": {:.6f}, "communication": {:.6f}, "threads": {})",
-      efficiency.parallel, efficiency.load_balance, efficiency.communication, efficiency.threads);
+  std::string members =
+      fmt::format(R"({}, "threads": {})", factor_members(efficiency), efficiency.threads);
+  if (const auto& levels = efficiency.levels) {
+    members += fmt::format(R"(, "ranks": {}, "process": {{{}}}, "thread": {{{}}})", levels->ranks,
+                           factor_members(levels->process), factor_members(levels->thread));
+  }
+  return members;
 }
 
 std::string thread_members(const trace::Thread* thread) {
-  return fmt::format(R"("pid": {}, "tid": {})", thread == nullptr ? 0 : thread->process->pid,
-                     thread == nullptr ? 0 : thread->tid);
+  if (thread == nullptr) return R"("pid": 0, "tid": 0)";
+  const Rank& rank = thread->process->rank;
+  return fmt::format(R"("pid": {}, "tid": {}{})", thread->process->pid, thread->tid,
+                     rank.is_known() ? fmt::format(R"(, "rank": {})", rank.number) : "");
 }
 
 class DiagnosisJson {
@@ -54,10 +69,11 @@ class DiagnosisJson {
     const Moment& example = finding.example;
     return fmt::format(
         R"({{"kind": "{}", "title": "{}", "where": {}, "source": {}, "within": {}, "lost_ns": {}, )"
-        R"("thread_ns": {}, "share": {:.6f}, "evidence": {}, "advice": {}, )"
+        R"("thread_ns": {}, "share": {:.6f}, "ranks": {}, "waits_in": {}, "evidence": {}, "advice": {}, )"
         R"("example": {{{}, "start_ns": {}, "end_ns": {}}}}})",
         finding.kind, finding.title, json_string(finding.where), json_string(finding.source),
         json_string(finding.within), finding.lost_ns, finding.thread_ns, finding.share,
+        json_ranks(finding.ranks), json_string(finding.waits_in),
         json_texts(finding.evidence), json_string(finding.advice), thread_members(example.thread),
         since(example.start_ns), since(example.end_ns));
   }
@@ -86,6 +102,21 @@ class DiagnosisJson {
         json_array(step.series, "", *this));
   }
 
+  std::string operator()(const Job& job) const {
+    const Traffic& traffic = job.traffic;
+    return fmt::format(
+        R"({{"ranks": {}, "missing_ranks": {}, "unfinished_ranks": {}, "init_ns": {}, "finalize_ns": {},)"
+        "\n  "
+        R"("messages": {{"sent": {}, "received": {}, "matched": {}, "unmatched": {}, )"
+        R"("out_of_order": {}, "bytes_sent": {}, "bytes_received": {}}},)"
+        "\n  "
+        R"("collectives": {{"whole": {}, "partial": {}}}}})",
+        job.ranks, json_ranks(job.missing_ranks), json_ranks(job.unfinished_ranks), job.init_ns,
+        job.finalize_ns, traffic.sent, traffic.received, traffic.matched, traffic.unmatched(),
+        traffic.out_of_order, traffic.bytes_sent, traffic.bytes_received, traffic.collectives,
+        traffic.partial_collectives);
+  }
+
   std::string operator()(const Overhead& overhead) const {
     return fmt::format(
         R"({{"events": {}, "recording_ns": {}, "waiting_ns": {}, "collector_ns": {}, "share": {:.6f}}})",
@@ -102,17 +133,17 @@ class DiagnosisJson {
 }  // namespace
 
 std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis) {
-  constexpr std::array kBases = {"none", "ranges", "runtime", "devices"};
+  constexpr std::array kBases = {"none", "ranges", "runtime", "devices", "ranks"};
   const DiagnosisJson json(trace.start_ns);
   return fmt::format(
       "{{\"complete\": {}, \"duration_ns\": {},\n \"efficiency\": {{{}, \"basis\": \"{}\"}},\n"
-      " \"findings\": {},\n \"regions\": {},\n \"devices\": {},\n \"overhead\": {},\n \"caveats\": "
-      "{},\n \"step\": "
-      "{}}}",
+      " \"findings\": {},\n \"regions\": {},\n \"devices\": {},\n \"job\": {},\n"
+      " \"overhead\": {},\n \"caveats\": {},\n \"step\": {}}}",
       trace.is_complete(), diagnosis.duration_ns, efficiency_members(diagnosis.efficiency),
       kBases.at(static_cast<size_t>(diagnosis.basis)), json_array(diagnosis.findings, "\n  ", json),
       json_array(diagnosis.regions, "\n  ", json), json_array(diagnosis.devices, "\n  ", json),
-      json(diagnosis.overhead), json_texts(diagnosis.caveats),
+      diagnosis.job ? json(*diagnosis.job) : "null", json(diagnosis.overhead),
+      json_texts(diagnosis.caveats),
       diagnosis.step ? json(*diagnosis.step) : "null");
 }
 

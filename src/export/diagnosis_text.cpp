@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 
 #include "base/text.h"
@@ -25,6 +26,7 @@ class DiagnosisText {
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
     write_findings();
     write_efficiency();
+    write_job();
     write_devices();
     write_step();
     write_overhead();
@@ -39,11 +41,25 @@ class DiagnosisText {
   }
 
   [[nodiscard]] std::string_view why_none() const {
-    if (diagnosis_.basis != Basis::kRuntime && diagnosis_.devices.empty())
+    if (diagnosis_.basis != Basis::kRuntime && !diagnosis_.job && diagnosis_.devices.empty())
       return "they come from how a team's threads wait, and this trace shows no team's start.";
     if (trace_.filter.chooses_names())
       return "none lies at a chosen name. Without the filter there may be some.";
     return "no one cause loses much of the time. --threshold 0 shows the small ones.";
+  }
+
+  static std::string place_of(const Finding& finding) {
+    std::string place = shown(finding.where);
+    if (!finding.within.empty()) place += ", in " + shown(finding.within);
+    std::vector<uint32_t> ranks = finding.ranks;
+    std::ranges::sort(ranks);
+    return ranks.empty() ? place : place + ", on " + readable_ranks(ranks);
+  }
+
+  static std::string name_of(const trace::Thread& thread) {
+    const Rank& rank = thread.process->rank;
+    return (thread.is_device() ? shown(thread.name) : fmt::format("thread {}", thread.tid)) +
+           (rank.is_known() ? fmt::format(" of rank {}", rank.number) : "");
   }
 
   void write_findings() {
@@ -52,8 +68,7 @@ class DiagnosisText {
     for (const Finding& finding : diagnosis_.findings) {
       line("\n", fmt::format("{}. {}: {} lost, {} of the run", ++rank, finding.title,
                              readable_duration(finding.lost_ns), readable_share(finding.share)));
-      line("   where   ",
-           shown(finding.where) + (finding.within.empty() ? "" : ", in " + shown(finding.within)));
+      line("   where   ", place_of(finding));
       std::string_view heading = "   why     ";
       for (const std::string& sentence : finding.evidence)
         line(std::exchange(heading, "           "), sentence);
@@ -65,8 +80,7 @@ class DiagnosisText {
                  static_cast<double>(example.start_ns -
                                      std::min(example.start_ns, trace_.start_ns)) /
                      1e9,
-                 example.thread->is_device() ? shown(example.thread->name)
-                                             : fmt::format("thread {}", example.thread->tid)));
+                 name_of(*example.thread)));
       }
     }
   }
@@ -74,15 +88,24 @@ class DiagnosisText {
   void write_efficiency() {
     if (diagnosis_.basis == Basis::kNone) return;
     constexpr std::string_view kRow = "{:>8}  {:>12}  {:>13}  {:>7}  {:>7}  {:>9}  {}";
+    const auto factors_row = [&](const Factors& factors, const auto&... rest) {
+      line("", fmt::format(kRow, readable_share(factors.parallel),
+                           readable_share(factors.load_balance),
+                           readable_share(factors.communication), rest...));
+    };
+    const auto& levels = diagnosis_.efficiency.levels;
+    const bool is_hybrid = levels && levels->ranks != diagnosis_.efficiency.threads;
     const auto row = [&](const Efficiency& efficiency, uint64_t ns, const std::string& count,
                          const std::string& name) {
-      line("", fmt::format(kRow, readable_share(efficiency.parallel),
-                           readable_share(efficiency.load_balance),
-                           readable_share(efficiency.communication), efficiency.threads,
-                           readable_duration(ns), count, name));
+      factors_row(efficiency, efficiency.threads, readable_duration(ns), count, name);
+      if (!is_hybrid || !efficiency.levels) return;
+      factors_row(efficiency.levels->process, "", "", "",
+                  "  MPI, on " + counted(efficiency.levels->ranks, "rank"));
+      factors_row(efficiency.levels->thread, "", "", "", "  OpenMP");
     };
-    line("\n", fmt::format(kRow, "parallel", "load balance", "communication",
-                           diagnosis_.basis == Basis::kDevices ? "devices" : "threads", "time",
+    std::string_view workers = diagnosis_.basis == Basis::kDevices ? "devices" : "threads";
+    if (levels && !is_hybrid) workers = "ranks";
+    line("\n", fmt::format(kRow, "parallel", "load balance", "communication", workers, "time",
                            "count", "efficiency of"));
     row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
     const auto listed =
@@ -92,6 +115,24 @@ class DiagnosisText {
     if (const size_t rest = diagnosis_.regions.size() - listed.size(); rest != 0) {
       line("  ", fmt::format("... and {} more", readable_count(rest)));
     }
+  }
+
+  void write_job() {
+    if (!diagnosis_.job) return;
+    const Job& job = *diagnosis_.job;
+    const Traffic& traffic = job.traffic;
+    line("\n", fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
+                           counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
+                           readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
+                           readable_bytes(traffic.bytes_received)));
+    std::string text = counted(traffic.collectives + traffic.partial_collectives, "collective");
+    if (traffic.partial_collectives != 0)
+      text += fmt::format(", {} of them seen on only some of their ranks",
+                          readable_count(traffic.partial_collectives));
+    text += '.';
+    if (job.init_ns != 0)
+      text += fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
+    line("", text);
   }
 
   void write_devices() {

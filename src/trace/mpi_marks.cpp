@@ -14,9 +14,11 @@ uint64_t MessageName::hash() const {
 MpiMark::MpiMark(const Label& label) {
   // In the order of the enumerations.
   constexpr std::array kSorts = {&mpi::kSend,         &mpi::kReceive, &mpi::kCollective,
-                                 &mpi::kCommunicator, &mpi::kPut,     &mpi::kGet};
-  constexpr auto kArgNames = std::to_array<std::string_view>(
-      {"bytes", "received_bytes", "peer", "tag", "root", "communicator", "sequence", "rank"});
+                                 &mpi::kCommunicator, &mpi::kPut,     &mpi::kGet,
+                                 &mpi::kUnsent};
+  constexpr auto kArgNames =
+      std::to_array<std::string_view>({"bytes", "received_bytes", "peer", "tag", "root",
+                                       "communicator", "sequence", "rank", "size"});
   static_assert(kArgNames.size() == static_cast<size_t>(Arg::kCount));
 
   const OperationInfo& operation = *label.operation;

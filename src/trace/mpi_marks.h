@@ -24,7 +24,16 @@ struct MessageName {
 
 class MpiMark {
  public:
-  enum class Kind : uint8_t { kNone, kSend, kReceive, kCollective, kCommunicator, kPut, kGet };
+  enum class Kind : uint8_t {
+    kNone,
+    kSend,
+    kReceive,
+    kCollective,
+    kCommunicator,
+    kPut,
+    kGet,
+    kUnsent
+  };
   enum class Arg : uint8_t {
     kBytes,
     kReceivedBytes,
@@ -34,6 +43,7 @@ class MpiMark {
     kCommunicator,
     kSequence,
     kRank,
+    kSize,
     kCount
   };
 

@@ -26,6 +26,8 @@ constexpr std::array kKinds = {FURROW_FINDING_KINDS(FURROW_KIND_ROW)};
 Finding finding_of(std::string_view name, const Kind& kind, Suspect suspect, const Ledger& ledger) {
   const Place* place = suspect.place;
   const Capacity& capacity = ledger.*kind.capacity;
+  if (kind.capacity == &Ledger::crew_capacity && ledger.job.ranks.size() > 1)
+    suspect.evidence.emplace_back("These counts and times are sums over the ranks.");
   return {name,
           kind.title,
           suspect.where.empty() ? place->name : suspect.where,
@@ -36,7 +38,9 @@ Finding finding_of(std::string_view name, const Kind& kind, Suspect suspect, con
           ratio(suspect.loss.thread_ns, capacity.ns),
           std::move(suspect.evidence),
           std::move(suspect.advice),
-          suspect.loss.worst};
+          suspect.loss.worst,
+          std::move(suspect.ranks),
+          suspect.waits_in == nullptr ? "" : suspect.waits_in->name};
 }
 
 }  // namespace
@@ -54,7 +58,9 @@ std::vector<Finding> find_all(const Ledger& ledger, const DiagnosisOptions& opti
     std::vector<Finding> found;
     double share = 0;
     for (Suspect& suspect : kind->find(ledger)) {
-      if (suspect.loss.thread_ns == 0 || !is_chosen(names, suspect.place, suspect.within)) continue;
+      const bool is_wanted =
+          is_chosen(names, suspect.place, suspect.within) || is_chosen(names, nullptr, suspect.waits_in);
+      if (suspect.loss.thread_ns == 0 || !is_wanted) continue;
       share += found.emplace_back(finding_of(name, *kind, std::move(suspect), ledger)).share;
     }
     if (found.empty() || share < options.least_share) continue;

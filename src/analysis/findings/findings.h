@@ -18,6 +18,8 @@ struct Suspect {
   std::vector<std::string> evidence;
   std::string advice;
   std::string where{};  // if it is not the place's name
+  std::vector<uint32_t> ranks{};
+  const Place* waits_in = nullptr;  // the call in which other ranks pay for it
 };
 
 struct Kind {

@@ -5,10 +5,10 @@
 namespace furrow::analysis {
 namespace {
 
-// Not a `single`, which falls to another thread each time.
+// Not a `single`, which falls to another thread each time, nor a poll, which spins.
 bool can_be_step(Role role) {
   return role == Role::kAnnotation || role == Role::kTeam || role == Role::kWorkshare ||
-         role == Role::kSync;
+         role == Role::kSync || role == Role::kMpiCall;
 }
 
 uint16_t as_team_size(uint64_t size) {
@@ -49,8 +49,8 @@ Bookkeeper::Known& Bookkeeper::meet(const trace::Label& label) {
       &plan_.places[{is_spare ? "(other ranges)" : label.name, label.operation->domain, role}];
   if (plan_.may_step[current_->thread->index] && can_be_step(role) && !is_spare &&
       !plan_.echoes.at(thread_->index).contains(label.name)) {
-    (role == Role::kSync ? entry.rhythm_of_ends : entry.rhythm) =
-        &current_->account->rhythms[entry.place];
+    (role == Role::kSync || role == Role::kMpiCall ? entry.rhythm_of_ends : entry.rhythm) =
+        &ledger_.rhythms[thread_][entry.place];
   }
   return entry;
 }
@@ -80,7 +80,8 @@ SoloAccount* Bookkeeper::begin_solo(Known& known, uint64_t ns, const SoloAccount
     known.solo = &current_->account->solo[{known.place, parent}];
     known.solo->place = known.place;
     known.solo->parent = parent;
-    known.solo->is_plain = known.role == Role::kAnnotation && known.rhythm == nullptr;
+    known.solo->is_plain = (known.role == Role::kAnnotation || is_mpi(known.role)) &&
+                           known.rhythm == nullptr && known.rhythm_of_ends == nullptr;
   }
   if (known.solo->is_plain) known.plain_under = above;
   if (solo_depth_++ == 0) book_gap(&known, ns);
@@ -148,6 +149,8 @@ void Bookkeeper::begin_in_team(const Known& known, const uint64_t* args, uint64_
     case Role::kLockWait: activity = Activity::kAtLock; break;
     case Role::kOverhead: activity = Activity::kRuntime; break;
     case Role::kSync: place = was_in; break;
+    case Role::kMpiCall:
+    case Role::kPoll: activity = Activity::kInMpi; break;
     default: place = was == Activity::kWorking ? place : was_in;
   }
   push_frame(known, ns, activity, place);

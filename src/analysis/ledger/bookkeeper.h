@@ -15,7 +15,7 @@ namespace furrow::analysis {
 class Bookkeeper {
  public:
   Bookkeeper(Plan& plan, const trace::Share& share)
-      : plan_(plan), window_(share.window), sweep_(ledger_, share.window) {}
+      : plan_(plan), share_(share), window_(share.window), sweep_(ledger_, share.window) {}
   Bookkeeper(const Bookkeeper&) = delete;
   Bookkeeper& operator=(const Bookkeeper&) = delete;
 
@@ -53,6 +53,7 @@ class Bookkeeper {
   void counter(const trace::Thread& thread, const trace::Event& event) { mark(thread, event); }
 
   Ledger& close();
+  [[nodiscard]] const trace::Share& share() const { return share_; }
 
  private:
   // A place, on one thread.
@@ -63,7 +64,7 @@ class Bookkeeper {
     uint64_t instants = 0;
     Rhythm* rhythm = nullptr;
     Rhythm* rhythm_of_ends =
-        nullptr;                  // of a barrier, which threads leave more evenly than they come
+        nullptr;                  // of a wait, which threads leave more evenly than they come
     SoloAccount* solo = nullptr;  // the last that it used
     const SoloAccount* plain_under = nullptr;  // its parent then, if it is plain
     Loss* gap = nullptr;                       // the last one before it
@@ -124,6 +125,7 @@ class Bookkeeper {
   void book_gap(Known* next, uint64_t ns);
 
   Plan& plan_;
+  const trace::Share& share_;
   trace::Window window_;
   Ledger ledger_;
   Sweep sweep_;

@@ -179,10 +179,11 @@ void explain_gaps(const trace::Trace& trace, Places& places, Ledger& ledger) {
   std::ranges::sort(idle, {}, [](const WorkAccount* work) {
     return std::pair(~work->long_gaps.thread_ns, work->long_gaps.worst.start_ns);
   });
-  idle.resize(std::min(idle.size(), kMostExplained));
+  for (; idle.size() > kMostExplained; idle.pop_back()) idle.back()->host_in = nullptr;
 
   for (WorkAccount* work : idle) {
     const Moment& gap = work->long_gaps.worst;
+    if (work->host_in != nullptr || !trace.is_ours(*gap.thread->process)) continue;
     Occupancy occupancy({gap.start_ns, gap.end_ns});
     for (const trace::Thread* thread : gap.thread->process->threads) {
       if (thread->tid == work->launcher)

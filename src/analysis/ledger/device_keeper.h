@@ -68,7 +68,8 @@ class DeviceKeeper {
   std::vector<Edge> merged_;
 };
 
-// Finds what the launching threads were in during the longest gaps. Call after the last merge.
+// Finds what the launching threads were in during the longest gaps. Call after the last merge, and
+// again once ledgers are pooled: it then keeps what one process would have found.
 void explain_gaps(const trace::Trace& trace, Places& places, Ledger& ledger);
 
 }  // namespace furrow::analysis

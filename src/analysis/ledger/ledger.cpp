@@ -1,32 +1,36 @@
 #include "analysis/ledger/ledger.h"
 
-#include <numeric>
+#include <set>
 
 namespace furrow::analysis {
 namespace {
 
-template <typename Map>
-void merge_each(Map& ours, auto& theirs) {
-  for (auto& [key, account] : theirs) ours[key].merge(account);
+// Ranks come to MPI_Init at any time, leave it together, and do the reverse at MPI_Finalize.
+std::map<size_t, JobTime> time_jobs(const std::map<size_t, RankAccount>& ranks) {
+  struct Parts {
+    uint64_t before_ns = 0;
+    Bookend between;
+    uint64_t after_ns = 0;
+  };
+  std::map<size_t, Parts> parts;
+  std::map<size_t, JobTime> times;
+  for (const auto& [index, rank] : ranks) {
+    const Bookend start = rank.start.is_seen() ? rank.start : Bookend{rank.life.from_ns, rank.life.from_ns};
+    const Bookend end = rank.end.is_seen() ? rank.end : Bookend{rank.life.to_ns, rank.life.to_ns};
+    Parts& part = parts[rank.job];
+    part.before_ns = std::max(part.before_ns, rank.life.clamp(start.from_ns) - rank.life.from_ns);
+    part.between.merge({start.to_ns, std::max(start.to_ns, end.from_ns)});
+    part.after_ns = std::max(part.after_ns, rank.life.to_ns - rank.life.clamp(end.to_ns));
+    JobTime& time = times[rank.job];
+    time = {part.between.from_ns,
+            std::max({time.ns, part.before_ns + part.between.length() + part.after_ns,
+                      rank.outside_ns()}),
+            time.ranks + 1, time.threads + rank.crew};
+  }
+  return times;
 }
 
 }  // namespace
-
-void Loss::merge(const Loss& other) {
-  thread_ns += other.thread_ns;
-  count += other.count;
-  if (other.worst_ns > worst_ns ||
-      (other.worst_ns == worst_ns && other.worst.start_ns < worst.start_ns)) {
-    worst_ns = other.worst_ns;
-    worst = other.worst;
-  }
-}
-
-void ByMember::merge(const ByMember& other) {
-  for (size_t member = 0; member < other.size(); ++member) add(member, other[member]);
-}
-
-uint64_t ByMember::sum() const { return std::accumulate(begin(), end(), uint64_t{0}); }
 
 void Lateness::merge(const Lateness& other) {
   loss.merge(other.loss);
@@ -73,7 +77,6 @@ void ThreadAccount::merge(ThreadAccount& later) {
   merge_each(gaps, later.gaps);
   work.merge(later.work);
   merge_each(teams, later.teams);
-  merge_each(rhythms, later.rhythms);
   annotations += later.annotations;
   callbacks += later.callbacks;
   held_up_ns += later.held_up_ns;
@@ -114,6 +117,13 @@ std::map<PlacePair, WorkAccount> Ledger::work_of_all_devices() const {
 void Ledger::merge(Ledger& later) {
   merge_each(devices, later.devices);
   merge_each(threads, later.threads);
+  merge_each(rank_leaders, later.rank_leaders);
+  for (auto& [thread, by_place] : later.rhythms) merge_each(rhythms[thread], by_place);
+  if (later.step && (!step || std::tie(later.step->total_ns, step->step.name) >
+                                  std::tie(step->total_ns, later.step->step.name))) {
+    step = std::move(later.step);
+  }
+  job.merge(later.job);
   merge_each(regions, later.regions);
   has_nested_teams |= later.has_nested_teams;
 }
@@ -130,9 +140,27 @@ void Ledger::settle(trace::Window period) {
   std::erase_if(regions, [](const auto& entry) { return entry.second.capacity_ns == 0; });
   std::vector<trace::Window> lives;
   uint64_t crews_ns = 0;
-  for (auto& [thread, account] : threads) {
-    for (auto& [place, rhythm] : account.rhythms) rhythm.settle();
-    if (account.crew() == 0) continue;
+
+  // Ranks with no call are only a job's if others of it make some.
+  std::set<size_t> jobs;
+  for (const auto& [index, rank] : job.ranks) {
+    if (rank.uses_mpi) jobs.insert(rank.job);
+  }
+  std::erase_if(job.ranks, [&](const auto& entry) { return !jobs.contains(entry.second.job); });
+  job_times = time_jobs(job.ranks);
+  uint64_t jobs_ns = 0;
+  for (const auto& [number, time] : job_times) {
+    jobs_ns += time.ns;
+    rank_capacity.ns += time.ranks * time.ns;
+    crew_capacity.ns += time.threads * time.ns;
+    crews_ns += time.threads * time.ns;
+    lives.push_back({time.from_ns, time.from_ns + time.ns});
+  }
+  rank_capacity.mean_count = std::max(ratio(rank_capacity.ns, jobs_ns), 1.0);
+
+  for (const auto& [thread, account] : threads) {
+    const auto rank = job.ranks.find(thread->process->index);
+    if (account.crew() == 0 || (rank != job.ranks.end() && rank->second.lead == thread)) continue;
     crew_capacity.ns += account.crew() * account.judged_ns();
     crews_ns += account.crew() * account.life.length();
     lives.push_back(account.life);

@@ -1,58 +1,17 @@
 // Where each thread's time went: the facts that efficiencies and findings are drawn from.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
-#include <unordered_map>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "analysis/diagnosis.h"
-#include "analysis/ledger/places.h"
+#include "analysis/ledger/loss.h"
 #include "analysis/ledger/rhythm.h"
+#include "analysis/ranks/job_ledger.h"
 
 namespace furrow::analysis {
-
-inline double real(uint64_t number) { return static_cast<double>(number); }
-inline double ratio(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : real(part) / real(whole);
-}
-
-// Time, summed over threads, with the largest single piece of it.
-struct Loss {
-  uint64_t thread_ns = 0;
-  uint64_t count = 0;
-  uint64_t worst_ns = 0;
-  Moment worst;
-
-  void add(uint64_t ns, const Moment& moment) {
-    thread_ns += ns;
-    ++count;
-    if (ns > worst_ns) [[unlikely]] {
-      worst_ns = ns;
-      worst = moment;
-    }
-  }
-  void merge(const Loss& other);
-  [[nodiscard]] Loss times(uint64_t threads) const {
-    return {thread_ns * threads, count, worst_ns * threads, worst};
-  }
-};
-
-// Nanoseconds for each number that a thread has in its team.
-struct ByMember : std::vector<uint64_t> {
-  void add(size_t member, uint64_t ns) {
-    if (member >= size()) resize(member + 1);
-    (*this)[member] += ns;
-  }
-  void merge(const ByMember& other);
-  [[nodiscard]] uint64_t sum() const;
-  [[nodiscard]] uint64_t max() const { return empty() ? 0 : std::ranges::max(*this); }
-};
-
-template <typename Account>
-using ByPlace = std::unordered_map<const Place*, Account>;
 
 // The waiting of others, booked to the threads that reached a barrier late.
 struct Lateness {
@@ -112,8 +71,6 @@ struct SoloAccount {
   void merge(const SoloAccount& other);
 };
 
-using PlacePair = std::pair<const Place*, const Place*>;
-
 struct ThreadAccount {
   trace::Window life{trace::Window::kForever, 0};
   uint64_t covered_ns = 0;                // inside some range
@@ -124,13 +81,12 @@ struct ThreadAccount {
   ByMember work;
   std::map<std::pair<const Place*, uint64_t>, Loss> teams;  // by region and size
 
-  ByPlace<Rhythm> rhythms;
   uint64_t annotations = 0;  // events
   uint64_t callbacks = 0;
   uint64_t held_up_ns = 0;  // by a full ring
 
   void count_events(Role role, uint64_t count) {
-    (role == Role::kAnnotation ? annotations : callbacks) += count;
+    (role == Role::kAnnotation || is_mpi(role) ? annotations : callbacks) += count;
   }
   void merge(ThreadAccount& later);
 
@@ -178,8 +134,25 @@ struct ThreadOrder {
   }
 };
 
+struct StepCandidate {
+  uint64_t total_ns = 0;  // inside its range
+  Step step;
+};
+
+// What the ranks of one job had.
+struct JobTime {
+  uint64_t from_ns = 0;
+  uint64_t ns = 0;  // without MPI_Init and MPI_Finalize
+  uint64_t ranks = 0;
+  uint64_t threads = 0;
+};
+
 struct Ledger {
   std::map<const trace::Thread*, ThreadAccount, ThreadOrder> threads;
+  std::map<uint64_t, ThreadAccount> rank_leaders;  // the serial time of all ranks, by their crew
+  std::map<const trace::Thread*, ByPlace<Rhythm>, ThreadOrder> rhythms;
+  std::optional<StepCandidate> step;  // the best of those, which then takes their place
+  JobLedger job;
   ByPlace<RegionAccount> regions;
   std::map<std::pair<size_t, int32_t>, DeviceAccount> devices;  // by process and number
   bool has_nested_teams = false;
@@ -191,6 +164,8 @@ struct Ledger {
   void settle(trace::Window period);
   Capacity crew_capacity;
   Capacity device_capacity;
+  Capacity rank_capacity;
+  std::map<size_t, JobTime> job_times;
 };
 
 // The time in which at least one of them lasts.

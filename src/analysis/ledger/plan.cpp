@@ -102,7 +102,8 @@ bool has_holes(const trace::Trace& trace) {
 }
 
 Plan::Plan(const trace::Trace& trace, bool wants_every_step)
-    : counts_gaps(!has_holes(trace)),
+    : roster(trace),
+      counts_gaps(!has_holes(trace)),
       lives(trace.threads.size()),
       may_step(threads_that_may_step(trace)) {
   for (const trace::Process& process : trace.processes) {
@@ -112,7 +113,7 @@ Plan::Plan(const trace::Trace& trace, bool wants_every_step)
     }
     for (const trace::Thread* thread : process.threads) {
       if (!thread->chunks.empty()) lives[thread->index] = life_of(*thread, trace, last_ns);
-      if (may_step[thread->index])
+      if (may_step[thread->index] && trace.is_ours(process))
         echoes[thread->index] = wants_every_step ? Names() : echoes_on(*thread, trace);
     }
   }

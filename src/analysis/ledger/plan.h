@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/ledger/places.h"
+#include "analysis/ranks/roster.h"
 #include "trace/trace.h"
 
 namespace furrow::analysis {
@@ -20,6 +21,7 @@ struct Plan {
   Plan(const trace::Trace& trace, bool wants_every_step);
 
   Places places;
+  Roster roster;
   bool counts_gaps;
   std::vector<trace::Window> lives;  // by thread
   std::vector<bool> may_step;        // by thread: whether to look for the program's step there

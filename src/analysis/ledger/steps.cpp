@@ -13,17 +13,16 @@ namespace {
 
 uint64_t spread_of(const Durations& beats) { return beats.percentile(75) - beats.percentile(25); }
 
-// It must go on for much of its thread's life. Of such, the best is steady, and then holds most
-// time.
-auto merit_of(const Rhythm& rhythm, const ThreadAccount& account) {
+// It must go on steadily, for much of its thread's life.
+bool can_be_step(const Rhythm& rhythm, uint64_t life_ns) {
   constexpr uint64_t kLeastSteps = 5;
   const Durations& beats = rhythm.beats();
-  const bool can_be = rhythm.starts() >= kLeastSteps && beats.total() >= account.life.length() / 5;
+  if (rhythm.starts() < kLeastSteps || beats.total() < life_ns / 5) return false;
   // One that runs a few times in each step has a few short beats and then a long one.
   const bool is_steady =
       beats.percentile(75) <= 2 * beats.percentile(25) && beats.percentile(50) >= beats.mean() / 2;
   const bool fills_its_beats = rhythm.total_ns() >= beats.total() / 10 * 9;
-  return std::tuple(can_be, is_steady || fills_its_beats, rhythm.total_ns());
+  return is_steady || fills_its_beats;
 }
 
 std::vector<Step::Point> series_of(const Rhythm& rhythm) {
@@ -134,23 +133,28 @@ std::vector<std::string> remarks_on(const Step& step, const Durations& beats, ui
 
 }  // namespace
 
-std::optional<Step> find_step(const Ledger& ledger, const trace::Filter& names,
-                              uint64_t origin_ns) {
+// The best holds most time.
+void find_step(Ledger& ledger, const trace::Filter& names, uint64_t origin_ns) {
   Step step;
   const Rhythm* best = nullptr;
-  auto best_merit = std::tuple(true, false, uint64_t{0});
-  for (const auto& [thread, account] : ledger.threads) {
-    for (const auto& [place, rhythm] : account.rhythms) {
-      const auto merit = merit_of(rhythm, account);
-      if (merit < best_merit || !is_chosen(names, place)) continue;
-      if (best != nullptr && merit == best_merit && place->name >= step.name) continue;
+  auto rhythms = std::exchange(ledger.rhythms, {});
+  for (auto& [thread, by_place] : rhythms) {
+    uint64_t life_ns = ledger.threads[thread].life.length();
+    if (const auto rank = ledger.job.ranks.find(thread->process->index);
+        rank != ledger.job.ranks.end())
+      life_ns = std::min(life_ns, rank->second.outside_ns() + rank->second.calls_ns);
+    for (auto& [place, rhythm] : by_place) {
+      rhythm.settle();
+      if (!can_be_step(rhythm, life_ns) || !is_chosen(names, place)) continue;
+      if (best != nullptr &&
+          std::pair(rhythm.total_ns(), step.name) <= std::pair(best->total_ns(), place->name))
+        continue;
       best = &rhythm;
-      best_merit = merit;
       step.name = place->name;
       step.thread = thread;
     }
   }
-  if (best == nullptr || !std::get<1>(best_merit)) return std::nullopt;
+  if (best == nullptr) return;
 
   step.count = best->beats().count();
   step.median_ns = best->beats().percentile(50);
@@ -158,7 +162,7 @@ std::optional<Step> find_step(const Ledger& ledger, const trace::Filter& names,
   step.outliers = outliers_of(*best, step.series);
   step.drift = drift_of(step.series);
   step.remarks = remarks_on(step, best->beats(), origin_ns);
-  return step;
+  ledger.step = {best->total_ns(), std::move(step)};
 }
 
 }  // namespace furrow::analysis

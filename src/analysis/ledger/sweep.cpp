@@ -8,7 +8,7 @@ namespace {
 
 bool is_busy(Activity activity) {
   return activity == Activity::kWorking || activity == Activity::kAlone ||
-         activity == Activity::kAtLock;
+         activity == Activity::kAtLock || activity == Activity::kInMpi;
 }
 
 // At one instant, threads come to a barrier before any passes it.
@@ -38,9 +38,6 @@ Head exchange_top(std::vector<Head>& heap, Head head) {
   heap[at] = head;
   return top;
 }
-
-// NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is a call
-uint64_t rounded(double ns) { return static_cast<uint64_t>(static_cast<int64_t>(ns + 0.5)); }
 
 }  // namespace
 
@@ -163,6 +160,10 @@ void Sweep::end_activity(Lane& lane, uint64_t now) {
   const Moment moment{lane.thread_, lane.since_ns_, now};
   const double blame = team.blame - lane.blame_before_;
   team.booked_ns += ns;
+  if (activity == Activity::kInMpi) {  // no fault of the team's, nor is the waiting for it
+    team.booked_ns += rounded(blame);
+    return;
+  }
   if (activity == Activity::kAtLock) {
     Contention& lock = team.region->locks[lane.place_];
     lock.waits.add(ns, moment);

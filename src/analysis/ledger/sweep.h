@@ -18,6 +18,7 @@ enum class Activity : uint8_t {
   kAtBarrier,
   kAwaitingTasks,
   kAtLock,
+  kInMpi,
 };
 
 struct Change {
@@ -101,7 +102,7 @@ class Sweep {
     uint64_t now_ns = 0;
     uint64_t released_ns = 0;  // from its start, or from its last barrier
     uint64_t generation = 0;
-    uint32_t busy = 0;  // working, or waiting for a lock
+    uint32_t busy = 0;  // working, or waiting for a lock or another rank
     uint32_t idle = 0;  // waiting for the busy ones
     uint32_t at_barrier = 0;
     double blame = 0;  // of a thread that had been busy all along

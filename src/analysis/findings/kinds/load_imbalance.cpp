@@ -1,48 +1,19 @@
 // Threads wait at a barrier for others that have more to do.
-#include <fmt/format.h>
-
-#include <numeric>
+#include <fmt/core.h>
 
 #include "analysis/findings/findings.h"
+#include "analysis/findings/latecomers.h"
 #include "base/units.h"
 
 namespace furrow::analysis::kinds {
 namespace {
-
-// The fewest members who caused most of the waiting, worst first. None if there are no such few.
-std::vector<size_t> usual_latecomers(const ByMember& blame, size_t team_size) {
-  std::vector<size_t> members(blame.size());
-  std::iota(members.begin(), members.end(), 0);
-  std::ranges::sort(members, {}, [&](size_t each) { return std::pair(~blame[each], each); });
-  size_t count = 0;
-  for (uint64_t sum = 0; sum < blame.sum() / 5 * 4;) sum += blame[members[count++]];
-  members.resize(2 * count <= team_size ? count : 0);
-  return members;
-}
-
-std::string who_is_late(std::vector<size_t> members, const ByMember& blame, size_t team_size) {
-  constexpr size_t kMostNamed = 8;
-  if (members.empty())
-    return fmt::format("Which of the {} threads is late changes from one time to the next.",
-                       team_size);
-  uint64_t ns = 0;
-  for (const size_t member : members) ns += blame[member];
-  const size_t all = members.size();
-  members.resize(std::min(all, kMostNamed));
-  std::ranges::sort(members);
-  return fmt::format("{} {}{} of {} {} late, and {} {} of the waiting.",
-                     all == 1 ? "Thread" : "Threads", fmt::join(members, ", "),
-                     all > kMostNamed ? fmt::format(" and {} more", all - kMostNamed) : "",
-                     team_size, all == 1 ? "is" : "are", all == 1 ? "causes" : "cause",
-                     readable_share(ratio(ns, blame.sum())));
-}
 
 Suspect suspect_barrier(const Place& place, const Place& region_place, const RegionAccount& region,
                         const Lateness& lateness) {
   const size_t threads = region.work.size();
   const std::vector<size_t> late = usual_latecomers(lateness.by_member, threads);
   Suspect suspect{
-      &place, region.within, lateness.loss, {who_is_late(late, lateness.by_member, threads)}, ""};
+      &place, region.within, lateness.loss, {who_is_late("thread", late, lateness.by_member, threads)}, ""};
   const std::string runs =
       counted(region.count, "run") + (&place == &region_place ? "" : " of " + region_place.name);
   const uint64_t mean_ns = region.work.sum() / threads;

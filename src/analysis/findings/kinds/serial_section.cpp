@@ -17,7 +17,8 @@ class SerialTime {
   void add_leader(const ThreadAccount& leader) {
     const std::set<const Place*> holders = holders_of_teams(leader);
     for (const auto& [key, solo] : leader.solo) {
-      if (solo.place->role == Role::kTeam || solo.place->role == Role::kOverhead) continue;
+      const Role role = solo.place->role;
+      if (role == Role::kTeam || role == Role::kOverhead || is_mpi(role)) continue;
       if (holders.contains(solo.place)) {
         Loss own = solo.total;
         own.thread_ns = solo.self_ns;
@@ -134,6 +135,7 @@ std::vector<Suspect> find_serial_sections(const Ledger& ledger) {
   for (const auto& [thread, account] : ledger.threads) {
     if (account.crew() > 1) serial.add_leader(account);
   }
+  for (const auto& [crew, account] : ledger.rank_leaders) serial.add_leader(account);
   std::vector<Suspect> suspects;
   serial.list(suspects);
 

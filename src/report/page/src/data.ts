@@ -100,7 +100,7 @@ export type Frame = [depth: number, name: number, count: number, total_ns: numbe
 export interface Diagnosis {
   complete: boolean;
   duration_ns: number;
-  efficiency: Efficiency & { basis: "runtime" | "devices" | "ranges" | "none" };
+  efficiency: Efficiency & { basis: "runtime" | "devices" | "ranks" | "ranges" | "none" };
   /** Longest first. */
   regions: (Efficiency & { name: string; count: number; total_ns: number })[];
   /** Shares of the time from each one's first work to its last. */
@@ -114,18 +114,37 @@ export interface Diagnosis {
   }[];
   /** Largest first. */
   findings: Finding[];
+  job: Job | null;
   step: Step | null;
   overhead: Overhead;
   /** Sentences on what limits this diagnosis. */
   caveats: string[];
 }
 
-/** The first three are fractions. */
-export interface Efficiency {
+/** Fractions. */
+export interface Factors {
   parallel: number;
   load_balance: number;
   communication: number;
+}
+
+export interface Efficiency extends Factors {
   threads: number;
+  /** These three are there for an MPI job, where each factor is the product of two. */
+  ranks?: number;
+  process?: Factors;
+  thread?: Factors;
+}
+
+export interface Job {
+  messages: {
+    matched: number;
+    unmatched: number;
+    out_of_order: number;
+    bytes_sent: number;
+    bytes_received: number;
+  };
+  collectives: { whole: number; partial: number };
 }
 
 export interface Finding {
@@ -137,6 +156,8 @@ export interface Finding {
   source: string;
   /** The annotation around it, or "". */
   within: string;
+  /** Those to blame, worst first. */
+  ranks: number[];
   lost_ns: number;
   /** Of the run's time. */
   share: number;

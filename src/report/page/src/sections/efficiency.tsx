@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
-import { count, counted, duration, percent } from "../model/format";
+import type { Efficiency as Figures, Factors, Job } from "../data";
+import { bytes, count, counted, duration, percent } from "../model/format";
 import { nameAt, namesAround } from "../model/names";
 import { diagnosis } from "../model/overview";
 import { longestOf } from "../timeline/navigation";
@@ -30,10 +31,47 @@ const FIGURES = [
 
 const WORK_BY_BASIS = {
   runtime: "",
+  ranks: ", with time in MPI taken as waiting",
   devices: ", with kernels taken as work",
   ranges: ", with time in ranges taken as work",
   none: "",
 };
+
+const { ranks, threads } = diagnosis.efficiency;
+const isHybrid = ranks !== undefined && ranks !== threads;
+const hasOnlyRanks = ranks === threads;
+
+/** The two factors whose product a figure is. */
+function Levels({ of, field }: { of: Figures; field: keyof Factors }) {
+  if (!isHybrid || !of.process || !of.thread) return null;
+  return (
+    <p class="muted">
+      MPI {percent(of.process[field])} × OpenMP {percent(of.thread[field])}
+    </p>
+  );
+}
+
+function Messages({ job: { messages, collectives } }: { job: Job }) {
+  return (
+    <div class="figure">
+      <div class="figure-head">
+        <h3>Messages</h3>
+        <span>
+          <strong>{count(messages.matched)}</strong> matched
+        </span>
+      </div>
+      <Facts
+        of={{
+          Unmatched: messages.unmatched > 0 && count(messages.unmatched),
+          "Out of order": messages.out_of_order > 0 && count(messages.out_of_order),
+          Sent: bytes(messages.bytes_sent),
+          Received: bytes(messages.bytes_received),
+          Collectives: count(collectives.whole + collectives.partial),
+        }}
+      />
+    </div>
+  );
+}
 
 function OwnCost() {
   const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
@@ -60,8 +98,9 @@ function OwnCost() {
 export function Efficiency() {
   const { efficiency } = diagnosis;
   const known = efficiency.basis !== "none";
-  const worker = efficiency.basis === "devices" ? "device" : "thread";
-  const basis = WORK_BY_BASIS[efficiency.basis];
+  const worker = efficiency.basis === "devices" ? "device" : hasOnlyRanks ? "rank" : "thread";
+  const among = isHybrid ? ` on ${counted(ranks, "rank")}` : "";
+  const basis = among + WORK_BY_BASIS[efficiency.basis];
   return (
     <Panel
       id="efficiency"
@@ -78,9 +117,11 @@ export function Efficiency() {
                 <strong>{percent(efficiency[field])}</strong>
               </div>
               <Meter fraction={efficiency[field]} warn={efficiency[field] < ACCEPTABLE} />
+              <Levels of={efficiency} field={field} />
               <p class="muted">{meaning.replace("thread", worker)}</p>
             </div>
           ))}
+        {diagnosis.job && <Messages job={diagnosis.job} />}
         <OwnCost />
       </div>
     </Panel>
@@ -107,7 +148,7 @@ export function Regions() {
               <th>Region</th>
               <th class="count">Count</th>
               <th>Total</th>
-              <th>Threads</th>
+              <th>{hasOnlyRanks ? "Ranks" : "Threads"}</th>
               {FIGURES.map(({ title }) => (
                 <th key={title} class="wide">
                   {title}
@@ -132,6 +173,7 @@ export function Regions() {
                       <Meter fraction={region[field]} warn={region[field] < ACCEPTABLE} />
                       {percent(region[field])}
                     </span>
+                    <Levels of={region} field={field} />
                   </td>
                 ))}
               </tr>

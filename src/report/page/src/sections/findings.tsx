@@ -17,7 +17,7 @@ function showFinding({ where, example }: Finding): void {
 }
 
 function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
-  const { title, where, source, within, lost_ns, share, evidence, advice } = finding;
+  const { title, where, source, within, ranks, lost_ns, share, evidence, advice } = finding;
   return (
     <li class="finding">
       <span class="rank">{rank}</span>
@@ -37,6 +37,11 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
           {within && (
             <span class="muted">
               within <bdi>{within}</bdi>
+            </span>
+          )}
+          {ranks.length > 0 && (
+            <span class="muted">
+              on {ranks.length === 1 ? `rank ${ranks.join()}` : `${count(ranks.length)} ranks`}
             </span>
           )}
         </p>
@@ -61,7 +66,7 @@ function verdict(): { title: string; reason: string; healthy?: true } {
     return { title: "Nothing to diagnose", reason };
   }
   if (!run.complete) return { title, reason: "Only a part of the run could be read." };
-  if (basis !== "runtime") {
+  if (basis !== "runtime" && basis !== "ranks") {
     return { title, reason: "The trace does not show where threads wait for each other." };
   }
   if (parallel < ACCEPTABLE) {

@@ -1,0 +1,21 @@
+// A rank waits for a message that has not been sent yet.
+#include "analysis/findings/late_ranks.h"
+
+namespace furrow::analysis::kinds {
+namespace {
+
+std::vector<Suspect> find_late_senders(const Ledger& ledger) {
+  return suspect_late_ranks(
+      ledger, Awaited::kSender,
+      {.waiters = "Receivers",
+       .if_steady = "Give the late rank less of this work, or have it send before doing it.",
+       .if_changing = "Send earlier, or post MPI_Irecv and do other work before waiting for it; "
+                      "and see that each rank has a core of its own.",
+       .if_brief = "Send fewer, larger messages, or have several under way at once."});
+}
+
+}  // namespace
+
+extern const Kind late_sender = {"Late sender", find_late_senders, &Ledger::rank_capacity};
+
+}  // namespace furrow::analysis::kinds

@@ -1,0 +1,23 @@
+// Ranks wait in a collective, or in MPI_Finalize, for one that has not come yet.
+#include "analysis/findings/late_ranks.h"
+
+namespace furrow::analysis::kinds {
+namespace {
+
+std::vector<Suspect> find_waits_at_collectives(const Ledger& ledger) {
+  return suspect_late_ranks(
+      ledger, Awaited::kCollective,
+      {.waiters = "Ranks",
+       .if_steady = "Share this work more evenly among the ranks; a faster collective would not "
+                    "help.",
+       .if_changing = "Balance this work as it shifts, or meet less often or without blocking; and "
+                      "see that each rank has a core of its own.",
+       .if_brief = "Combine these collectives into fewer, or use their non-blocking forms."});
+}
+
+}  // namespace
+
+extern const Kind wait_at_collective = {"Waiting at a collective", find_waits_at_collectives,
+                                        &Ledger::rank_capacity};
+
+}  // namespace furrow::analysis::kinds

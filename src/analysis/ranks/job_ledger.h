@@ -1,0 +1,138 @@
+// Where each rank's time went, and who waited for whom. Its size does not grow with the messages.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "analysis/ledger/loss.h"
+
+namespace furrow::analysis {
+
+// The call that starts or ends a rank's part in its job.
+struct Bookend {
+  uint64_t from_ns = trace::Window::kForever;
+  uint64_t to_ns = 0;
+
+  void merge(const Bookend& other) {
+    *this = {std::min(from_ns, other.from_ns), std::max(to_ns, other.to_ns)};
+  }
+  [[nodiscard]] bool is_seen() const { return to_ns != 0; }
+  [[nodiscard]] uint64_t length() const { return is_seen() ? to_ns - from_ns : 0; }
+};
+
+// One rank's time in an annotation or a parallel region.
+struct RangeTime {
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t calls_ns = 0;  // in MPI, but for the bookends
+  uint64_t bookends_ns = 0;
+  uint64_t calls_in_teams_ns = 0;
+  ByPlace<uint64_t> teams;
+
+  void merge(const RangeTime& other);
+};
+
+// The same, over all ranks that enter it. Time outside MPI is what a rank has for work.
+struct JobRange {
+  uint64_t ranks = 0;
+  uint64_t threads = 0;
+  uint64_t count = 0;  // this and the next two are the most on any rank
+  uint64_t longest_ns = 0;
+  uint64_t most_outside_ns = 0;
+  uint64_t outside_ns = 0;
+  uint64_t crews_outside_ns = 0;  // each rank's, times its threads
+  uint64_t serial_ns = 0;         // outside teams too
+  ByPlace<uint64_t> teams;
+
+  void add(const RangeTime& time, uint64_t crew);
+  void merge(const JobRange& other);
+};
+
+// Times are those of its lead thread.
+struct RankAccount {
+  bool uses_mpi = false;
+  Bookend start;
+  Bookend end;
+  uint64_t calls_ns = 0;
+  uint64_t calls_in_teams_ns = 0;
+  uint64_t other_calls_ns = 0;      // of its other threads
+  const Place* stuck_in = nullptr;  // a call that never returned
+  ByPlace<RangeTime> ranges;
+
+  // Set when its last share is in, which also empties `ranges`.
+  const trace::Thread* lead = nullptr;
+  size_t job = 0;
+  trace::Window life{0, 0};
+  uint64_t crew = 1;
+  uint64_t thread_work_ns = 0;  // of the whole crew
+  uint64_t busiest_ns = 0;
+
+  void merge(RankAccount& later);
+  [[nodiscard]] uint64_t outside_ns() const;
+};
+
+enum class Awaited : uint8_t { kSender, kReceiver, kCollective };
+
+struct Wait {
+  const trace::Thread* waiter = nullptr;
+  Moment late;            // the thread that it waits for, and when
+  uint64_t since_ns = 0;  // when the waiter last left this call
+};
+
+// A range that makes a rank late, or the code before one.
+struct Cause {
+  const Place* place = nullptr;
+  const Place* within = nullptr;
+  bool is_before = false;
+
+  // By name, so that every run says the same.
+  bool operator<(const Cause& other) const;
+};
+
+// The first of those with most time. There must be one.
+const std::pair<const Cause, uint64_t>& main_cause(const std::map<Cause, uint64_t>& causes);
+
+// Waiting, as estimated from samples, by where it comes from in the end.
+struct Blame {
+  std::map<Cause, uint64_t> causes;
+  ByMember by_rank;
+  uint64_t passed_on_ns = 0;  // by a rank that was waiting itself
+};
+
+struct WaitAccount {
+  static constexpr size_t kSampled = 16;
+
+  struct Sample {
+    Wait wait;
+    uint64_t priority = 0;
+  };
+
+  Loss loss;
+  ByMember by_late_rank;
+  std::vector<Sample> samples;  // highest priority first
+  Blame blame;                  // set after the last merge
+
+  // `hash` stands in for chance.
+  void add(const Wait& wait, uint64_t hash);
+  void merge(const WaitAccount& other);
+  // Each with the waiting that it stands for.
+  [[nodiscard]] std::vector<std::pair<Wait, uint64_t>> weighted_samples() const;
+
+ private:
+  void offer(const Sample& sample);
+};
+
+using WaitKey = std::pair<Awaited, uint64_t>;  // and the site
+
+struct JobLedger {
+  std::map<size_t, RankAccount> ranks;  // by process
+  ByPlace<JobRange> ranges;
+  std::map<uint64_t, PlacePair> sites;  // a call and the annotation around it, by a hash of both
+  std::map<WaitKey, WaitAccount> waits;
+  Traffic traffic;
+  uint64_t most_early_ns = 0;  // that a message came before it was sent
+
+  void merge(JobLedger& later);
+};
+
+}  // namespace furrow::analysis
