@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "model/device.h"
+#include "ring/device_records.h"
 
 namespace furrow::collector {
 namespace {
@@ -51,7 +51,7 @@ std::optional<trace::ThreadWriter::Name> DescribedOperations::name_in(std::strin
   if (operations_.size() >= kMostOperations) return std::nullopt;
   const std::string_view op = take_until(text, '\0');
   std::string name(op);
-  std::string args = fmt::format("c {}", kCorrelationArg);
+  std::string args = ring::has_correlation(domain) ? fmt::format(",c {}", kCorrelationArg) : "";
   while (!text.empty()) {
     const std::string_view key = take_until(text, '\0');
     const std::string_view value = take_until(text, '\0');
@@ -59,6 +59,7 @@ std::optional<trace::ThreadWriter::Name> DescribedOperations::name_in(std::strin
     if (key == kResultTag) args += fmt::format(",{} {}", value, kResultArg);
     if (key == kTextTag) name += fmt::format(": {}", value);
   }
+  args.erase(0, 1);
   const trace::StoredOperation* operation = find(domain, shape, op, args);
   if (operation == nullptr) return std::nullopt;
   return trace::ThreadWriter::Name(*operation, std::move(name));

@@ -90,14 +90,13 @@ void RingDecoder::decode_burst(uint64_t most_words) {
       if (burst.begin(name, time)) [[likely]] {
         continue;
       }
-      const Word* const end = next + 1 + name.given_arg_count();
-      if (!slots[subject].may_be_leaf || end >= words.data() + words.size()) break;
-      const Ticks end_time = ring::time_of(*end, anchor);
-      if (static_cast<uint16_t>(*end) != ring::tag(Kind::kEnd, index_of(name.stack())) ||
-          end_time > latest || !burst.leaf(name, time, end_time, next + 1)) {
+      const Word* const last = next + name.given_arg_count();
+      if (!slots[subject].suits_bursts || last >= words.data() + words.size() ||
+          !(name.shape() == Shape::kRange ? burst.begin(name, time, next + 1)
+                                          : burst.mark(name, time, next + 1))) {
         break;
       }
-      next = end;
+      next = last;
     } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(subject, time)) {
       break;
     }
@@ -237,9 +236,10 @@ bool RingDecoder::decode_definition(Word word) {
   }
   if (!name) return false;
   if (subject_of(word) >= slots_.size()) slots_.resize(subject_of(word) + 1);
-  const bool may_be_leaf =
-      name->shape() == Shape::kRange && spec_of(operation).role == TeamRole::kNone;
-  slots_[subject_of(word)] = {std::move(*name), true, may_be_leaf};
+  const bool suits_bursts =
+      (name->shape() == Shape::kRange && spec_of(operation).role == TeamRole::kNone) ||
+      operation == furrow::operation("described_mark");
+  slots_[subject_of(word)] = {std::move(*name), true, suits_bursts};
   return true;
 }
 

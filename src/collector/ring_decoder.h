@@ -33,7 +33,7 @@ class RingDecoder {
   struct Slot {
     ThreadRecord::Name name;
     bool defined = false;
-    bool may_be_leaf = false;  // a range that the thread's record need not hear of
+    bool suits_bursts = false;  // a range or mark that only the writer need hear of
   };
 
   void decode_burst(uint64_t most_words);

@@ -44,16 +44,19 @@ inline bool is_only_recorded(Domain domain) {
 }
 
 // These two are for a source that reads the clock once for several records, and sees to the gate
-// itself. The first puts a call's begin, or one of its marks.
+// itself. The first puts a call's begin or one of its marks, whose arguments `fill` writes. It is for a domain with no correlation ids.
+template <typename Fill>
 [[gnu::always_inline]] inline bool quick_put(Operation operation, const CallSpec& spec, Ticks time,
-                                             std::span<const uint64_t> args) {
+                                             size_t arg_count, Fill fill) {
   const ThreadClaim thread;
   const uint32_t slot = thread->names.recall_site(operation, &spec);
-  if (slot == NameCache::kMissing || !thread->ring.has_room(2 + args.size())) [[unlikely]] {
+  if (slot == NameCache::kMissing) [[unlikely]] {
     return false;
   }
-  thread->ring.put_and_commit(ring::record(ring::tag(ring::Kind::kEvent, slot), time), 0, args);
-  return true;
+  return thread->ring.fill_and_commit(1 + arg_count, [&](ring::Word* words) {
+    words[0] = ring::record(ring::tag(ring::Kind::kEvent, slot), time);
+    fill(words + 1);
+  });
 }
 
 [[gnu::always_inline]] inline bool quick_put_end(const CallSpec& call, Ticks time,

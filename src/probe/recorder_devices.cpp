@@ -14,6 +14,14 @@ constexpr Operation kDescribedMark = operation("described_mark");
 // One cache line for all threads, but launching work costs a hundred times as much.
 constinit std::atomic<uint64_t> last_ticket{0};
 
+void put_described(ring::Producer& ring, uint32_t slot, Ticks time, const CallSpec& spec,
+                   uint64_t correlation, const uint64_t* args) {
+  if (ring::has_correlation(spec.domain)) return put_call(ring, slot, time, spec, correlation, args);
+  ring.put(ring::record(ring::tag(ring::Kind::kEvent, slot), time));
+  for (const uint64_t arg : std::span(args, spec.arg_count)) ring.put(arg);
+  ring.commit();
+}
+
 std::string_view name_of(const CopyLaunch& copy) {
   switch (copy.transfer) {
     case Transfer::kFill: return "fill";
@@ -51,7 +59,7 @@ bool Recorder::begin_call(const CallSpec& call, uint64_t correlation, const uint
 
   if (is_wanted && slot != NameCache::kMissing && make_room(3U + call.arg_count, Use::kBegin)) {
     thread_->hand_over_unrecorded(stack_);
-    put_call(thread_->ring, slot, now(), call, correlation, args);
+    put_described(thread_->ring, slot, now(), call, correlation, args);
     return true;
   }
   if (is_wanted) count_drop();
@@ -69,7 +77,7 @@ void Recorder::mark(const CallSpec& sort, std::string_view text, const uint64_t*
   if (!is_wanted) return;
   if (slot == NameCache::kMissing || !make_room(2U + sort.arg_count, Use::kBegin))
     return count_drop();
-  put_call(thread_->ring, slot, now(), sort, 0, args);
+  put_described(thread_->ring, slot, now(), sort, 0, args);
 }
 
 void Recorder::mark_regardless(const CallSpec& sort, std::string_view text, Ticks time,
@@ -79,7 +87,7 @@ void Recorder::mark_regardless(const CallSpec& sort, std::string_view text, Tick
   if (slot == NameCache::kMissing || !make_room(2U + sort.arg_count, Use::kBegin))
     return count_drop();
   thread_->names.remember_site(kDescribedMark, &sort, slot);
-  put_call(thread_->ring, slot, time, sort, 0, args);
+  put_described(thread_->ring, slot, time, sort, 0, args);
 }
 
 template <typename Record>

@@ -8,6 +8,10 @@
 
 namespace furrow::ring {
 
+// Whether a described call or mark has a correlation id before its arguments. MPI starts no work on
+// devices.
+constexpr bool has_correlation(Domain domain) { return domain != Domain::kMpi; }
+
 enum class DeviceRecord : uint8_t {
   kDescription,
   kKernel,

@@ -59,6 +59,20 @@ class Producer {
     header_->head.store(at, std::memory_order_release);
   }
 
+  // Lets `fill` write a record in place. Says no if there is no room for it in one piece.
+  template <typename Fill>
+  [[gnu::always_inline]] bool fill_and_commit(size_t count, Fill fill) {
+    const uint64_t end = head_ + count;
+    const uint64_t at = head_ & mask_;
+    if (end > limit_ || at + count > mask_) [[unlikely]] {
+      return false;
+    }
+    head_ = end;
+    fill(words_ + at);
+    header_->head.store(end, std::memory_order_release);
+    return true;
+  }
+
  private:
   // These five are a furrow_lane.
   uint64_t head_ = 0;

@@ -92,7 +92,13 @@ void ThreadWriter::mark(Name& name, Ticks time, Words args) {
 void ThreadWriter::resume(size_t events, Ticks last, std::span<const Burst::Begun> begun) {
   events_ = events;
   last_ = last;
-  for (const auto& [name, start] : begun) open_.push_back({start, name->label_, name->stack_, 0});
+  for (const Burst::Begun& range : begun) {
+    const Name& name = *range.name;
+    open_.push_back({range.start, name.label_, name.stack_, name.arg_count_});
+    for (size_t at = 0; at < name.arg_count_; ++at) {
+      open_args_.push_back(at < name.given_arg_count_ ? range.args[at] : 0);
+    }
+  }
 }
 
 // Stores the next event's time, and makes room for its code.

@@ -71,14 +71,15 @@ class ThreadWriter {
     std::string text_;
   };
 
-  // Takes a run of the commonest events with all its state in registers: ranges that have no
-  // arguments and whose names the chunk has, and the ends of those same ranges. Each call does all
-  // or nothing. The writer must be left alone until `finish`.
+  // Takes a run of the commonest events with all its state in registers: ranges and marks whose
+  // names the chunk has, and the ends of those same ranges. Each call does all or nothing. The
+  // writer must be left alone until `finish`.
   class Burst {
    public:
     struct Begun {
       const Name* name;
       Ticks start;
+      const uint64_t* args;  // if it has any
     };
     using Begins = std::array<Begun, 64>;
 
@@ -99,7 +100,8 @@ class ThreadWriter {
           !add(kFirstLabel + name.label_, time)) [[unlikely]] {
         return false;
       }
-      stack_[depth_++] = {&name, time};
+      stack_[depth_].name = &name;
+      stack_[depth_++].start = time;
       return true;
     }
 
@@ -112,13 +114,15 @@ class ThreadWriter {
       return true;
     }
 
-    // A whole range that has arguments and nothing inside it, as most calls are. Its result is 0.
-    bool leaf(const Name& name, Ticks start, Ticks end, const uint64_t* args) {
-      if (name.generation_ != generation_ || start - last_ > kLongestDelta ||
-          end - start > kLongestDelta)
-        return false;
-      add(kFirstLabel + name.label_, start);
-      add(kEndInnermost, end);
+    // The arguments must stay until `finish`. A result is 0.
+    bool begin(const Name& name, Ticks time, const uint64_t* args) {
+      if (depth_ == stack_.size() || !mark(name, time, args)) return false;
+      stack_[depth_++] = {&name, time, args};
+      return true;
+    }
+
+    bool mark(const Name& name, Ticks time, const uint64_t* args) {
+      if (name.generation_ != generation_ || !add(kFirstLabel + name.label_, time)) return false;
       writer_.add_args(name, args, name.given_arg_count());
       return true;
     }

@@ -26,6 +26,7 @@ void receive_matched(Call& call);
 // completion.cpp
 void activate(Call& call);
 void complete(Call& call);
+void complete_several(Call& call);
 void cancel(Call& call);
 void free_request(Call& call);
 

@@ -1,31 +1,15 @@
 #include "sources/mpi/call.h"
 
 #include "model/mpi.h"
-#include "probe/calls.h"
 #include "probe/recorder.h"
 
 namespace furrow::mpi {
 namespace {
 
-int shown_rank(int rank) {
-  if (rank >= 0) return rank;
+int special_rank(int rank) {
   if (rank == library.abi.any_source) return kAnySource;
   if (rank == library.abi.proc_null) return kProcNull;
   return rank == library.abi.root ? kThisRoot : rank;
-}
-
-Ticks read_clock() {
-  return probe::is_only_recorded(Domain::kMpi) ? ring::read_counter()
-                                               : ring::read_clock(probe::session::settings().clock);
-}
-
-[[gnu::noinline]] bool begin_with_care(const CallSpec& range, const uint64_t* args) {
-  return probe::Recorder(Domain::kMpi).begin_call(range, 0, args);
-}
-
-[[gnu::noinline]] void mark_with_care(const CallSpec& sort, const char* text, Ticks time,
-                                      const uint64_t* args) {
-  probe::Recorder(Domain::kMpi).mark_regardless(sort, text, time, args);
 }
 
 [[gnu::noinline]] void end_with_care(uint64_t result) {
@@ -53,7 +37,8 @@ Handle Call::subject() const {
 }
 
 inline void Call::find_communicator() {
-  const Handle handle = subject();
+  const Handle handle =
+      function_.subject == Role::kCommunicator ? this->handle(Role::kCommunicator) : subject();
   if (handle == library.world) [[likely]] {
     communicator_ = communicators::world;
   } else if (communicators::world != nullptr) {
@@ -62,38 +47,45 @@ inline void Call::find_communicator() {
     is_holding_ = communicator_ != nullptr;
     if (is_holding_) communicators::hold(*communicator_);
   }
+  if (communicator_ == nullptr) return;
+  arguments_[kNumberPlace] = communicator_->number;
+  if (function_.subject == Role::kFile) {
+    arguments_[kBytesPlace] =
+        library.bytes_of(count(Role::kSendCount), this->handle(Role::kSendType));
+  }
 }
 
-inline uint64_t Call::value_of(Function::Argument argument) const {
-  const Word word = arguments_[argument.place];
-  if (argument.shown == Shown::kInt) return signed_arg(static_cast<int>(word));
-  if (argument.shown == Shown::kRank) return signed_arg(shown_rank(static_cast<int>(word)));
-  if (argument.shown == Shown::kCommunicator) {
-    return communicator_ != nullptr ? communicator_->number : kUnknownCommunicator;
+inline void Call::write_args(uint64_t* args) const {
+  const size_t count = function_.range.arg_count;
+  const Word* const arguments = arguments_;
+  for (size_t at = 0; at < count; ++at) {
+    const Function::Argument shown = function_.shown[at];
+    int64_t value = static_cast<int64_t>(arguments[shown.place] << shown.shift) >> shown.shift;
+    if (value < 0 && shown.is_rank) [[unlikely]] {
+      value = special_rank(static_cast<int>(value));
+    }
+    args[at] = signed_arg(value);
   }
-  if (argument.shown == Shown::kLong) return word;
-  if (communicator_ == nullptr) return 0;
-  return library.bytes_of(count(Role::kSendCount), handle(Role::kSendType));
 }
 
 inline void Call::begin() {
-  const CallSpec& range = function_.range;
-  std::array<uint64_t, Function::kMostShown> args;  // NOLINT(*-member-init)
-  for (size_t at = 0; at < range.arg_count; ++at) args[at] = value_of(function_.shown[at]);
   if (probe::is_only_recorded(Domain::kMpi)) [[likely]] {
     time_ = ring::read_counter();
     is_recorded_ =
-        probe::quick_put(operation("call"), range, time_, {args.data(), range.arg_count});
-    if (is_recorded_) return;
+        probe::quick_put(operation("call"), function_.range, time_, function_.range.arg_count,
+                         [this](uint64_t* args) { write_args(args); });
+    if (is_recorded_) [[likely]] {
+      return;
+    }
   }
-  is_recorded_ = begin_with_care(range, args.data());
-  if (is_recorded_) time_ = read_clock();
+  begin_with_care();
 }
 
-bool Call::run() {
-  result_ = function_.row.forward(function_.original, arguments_);
-  if (is_recorded_) time_ = read_clock();
-  return result_ == kSuccess;
+[[gnu::noinline]] void Call::begin_with_care() {
+  std::array<uint64_t, Function::kMostShown> args{};
+  write_args(args.data());
+  is_recorded_ = probe::Recorder(Domain::kMpi).begin_call(function_.range, 0, args.data());
+  time_ = is_recorded_ ? now() : 0;
 }
 
 inline void Call::end() {
@@ -112,15 +104,14 @@ inline void Call::end() {
   }
 }
 
-void Call::put_mark(const CallSpec& sort, const char* text, std::span<const uint64_t> args) const {
-  if (!probe::quick_put(operation("described_mark"), sort, time_, args)) [[unlikely]] {
-    mark_with_care(sort, text, time_, args.data());
-  }
+[[gnu::noinline]] void Call::mark_with_care(const CallSpec& sort, const char* text,
+                                            const uint64_t* args) const {
+  probe::Recorder(Domain::kMpi).mark_regardless(sort, text, is_recorded_ ? time_ : now(), args);
 }
 
 void Call::announce(const Communicator& ranks, uint64_t number) const {
   const std::array args = {number, signed_arg(ranks.size()), signed_arg(ranks.place)};
-  mark_with_care(kCommunicator, "", is_recorded_ ? time_ : read_clock(), args.data());
+  mark_with_care(kCommunicator, "", args.data());
 }
 
 }  // namespace furrow::mpi

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/event.h"
+#include "probe/calls.h"
 #include "sources/mpi/communicator.h"
 #include "sources/mpi/functions.h"
 
@@ -10,17 +11,24 @@ namespace furrow::mpi {
 // The clock is read twice, and marks take the reading before them.
 class Call {
  public:
-  // `arguments` has a 0, for parameters that the function lacks, and then the program's.
   static int trace(const Function& function, Word* arguments);
 
   // Passes it to the library, and returns whether it succeeded.
-  bool run();
+  bool run() {
+    result_ = function_.row.forward(function_.original, arguments_);
+    if (is_recorded_) time_ = now();
+    return result_ == kSuccess;
+  }
   [[nodiscard]] int result() const { return result_; }
 
   // Recorded if the call is.
-  template <size_t kCount>
-  void mark(const CallSpec& sort, const uint64_t (&args)[kCount], const char* text = "") {
-    if (is_recorded_) put_mark(sort, text, {args, kCount});
+  template <typename... Numbers>
+  void mark(const CallSpec& sort, const char* text, Numbers... args) const {
+    const auto fill = [&](uint64_t* words) { ((*words++ = static_cast<uint64_t>(args)), ...); };
+    if (is_recorded_ && !probe::quick_put(operation("described_mark"), sort, time_, sizeof...(args),
+                                          fill)) [[unlikely]] {
+      mark_with_care(sort, text, std::array{static_cast<uint64_t>(args)...}.data());
+    }
   }
   // Tells of a new communicator with those ranks. Later events rely on it, so it is never left out.
   void announce(const Communicator& ranks, uint64_t number) const;
@@ -57,10 +65,16 @@ class Call {
  private:
   Call(const Function& function, Word* arguments) : function_(function), arguments_(arguments) {}
 
+  static Ticks now() {
+    const bool is_system = (probe::gate::listeners(Domain::kMpi) & probe::gate::kSystemClock) != 0;
+    return is_system ? ring::monotonic_ns() : ring::read_counter();
+  }
+
   void find_communicator();
-  [[nodiscard]] uint64_t value_of(Function::Argument argument) const;
+  void write_args(uint64_t* args) const;
   void begin();
-  void put_mark(const CallSpec& sort, const char* text, std::span<const uint64_t> args) const;
+  void begin_with_care();
+  void mark_with_care(const CallSpec& sort, const char* text, const uint64_t* args) const;
   void end();
 
   const Function& function_;

@@ -124,12 +124,8 @@ uint64_t note_collective(Call& call, Communicator& communicator, Volume volume) 
     call.announce(communicator, collective.number);
   }
   const Guard guard;
-  requests::add({.kind = Request::Kind::kCollective,
-                 .is_persistent = is_persistent,
-                 .is_active = !is_persistent,
-                 .communicator = &communicator,
-                 .handle = handle,
-                 .collective = collective});
+  Request* const request = requests::add(Request::Kind::kCollective, handle, &communicator, is_persistent);
+  if (request != nullptr) request->collective = collective;
   return sequence;
 }
 

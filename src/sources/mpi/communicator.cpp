@@ -53,7 +53,7 @@ void Group::release() {
   std::free(world_ranks_);
 }
 
-int Group::translate(int rank) const {
+[[gnu::noinline]] int Group::translate(int rank) const {
   int world_rank = rank;
   if (handle_ != world_group) {
     library.Group_translate_ranks(handle_, 1, &rank, world_group, &world_rank);

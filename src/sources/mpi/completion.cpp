@@ -11,7 +11,6 @@ using Kind = Request::Kind;
 struct Outcome {
   Request* request;  // null unless it is followed
   bool is_over;
-  bool has_message;
   Envelope message;
 };
 
@@ -32,7 +31,7 @@ Request* unclaimed_request(const Call& call, size_t index) {
 }
 
 // Returns whether any of the call's requests is followed.
-bool claim_active(const Call& call, const Scratch<Outcome>& outcomes) {
+bool claim_active(const Call& call, std::span<Outcome> outcomes) {
   const Guard guard;
   if (requests::are_none()) return false;
   bool has_any = false;
@@ -41,7 +40,8 @@ bool claim_active(const Call& call, const Scratch<Outcome>& outcomes) {
     if (request != nullptr && !request->is_active) request = nullptr;
     outcomes[index].request = request;
     if (request == nullptr) continue;
-    outcomes[index].is_over = outcomes[index].has_message = false;
+    outcomes[index].is_over = false;
+    outcomes[index].message = kNoMessage;
     request->is_claimed = has_any = true;
     if (request->receive != nullptr) request->receive->request = 0;
   }
@@ -51,16 +51,14 @@ bool claim_active(const Call& call, const Scratch<Outcome>& outcomes) {
 void note_status(Outcome& outcome, const Status& status) {
   outcome.is_over = true;
   if (outcome.request->kind == Kind::kReceive) {
-    const std::optional message = outcome.request->message_in(status);
-    outcome.has_message = message.has_value();
-    if (message) outcome.message = *message;
+    outcome.message = outcome.request->message_in(status);
   } else if (outcome.request->kind != Kind::kCollective && status.is_cancelled) {
     report_gap("that a send was cancelled, so later messages with its tag are paired wrongly");
   }
 }
 
 // Reads what any wait or test gave back.
-void note_completions(const Call& call, Role statuses, const Scratch<Outcome>& outcomes) {
+void note_completions(const Call& call, Role statuses, std::span<Outcome> outcomes) {
   const bool has_errors = library.class_of(call.result()) == library.abi.err_in_status;
   if (!has_errors) {
     if (!library.has_matched(call.result())) return;
@@ -80,7 +78,7 @@ void note_completions(const Call& call, Role statuses, const Scratch<Outcome>& o
 }
 
 // Needs a Guard.
-void settle(Call& call, const Scratch<Outcome>& outcomes) {
+void settle(Call& call, std::span<Outcome> outcomes) {
   for (size_t index = 0; index < outcomes.size(); ++index) {
     Outcome& outcome = outcomes[index];
     if (outcome.request == nullptr) continue;
@@ -94,7 +92,7 @@ void settle(Call& call, const Scratch<Outcome>& outcomes) {
     if (request.receive == nullptr) continue;
     if (outcome.is_over) {
       messages::learn(*request.receive,
-                      outcome.has_message ? std::optional(outcome.message) : std::nullopt);
+                      outcome.message);
     } else {
       request.receive->request = request.handle;
     }
@@ -113,18 +111,29 @@ void settle(Call& call, const Scratch<Outcome>& outcomes) {
   }
 }
 
-}  // namespace
-
-void behaviours::complete(Call& call) {
-  const Scratch<Outcome> outcomes(request_count(call));
-  const Role statuses = call.has(Role::kStatuses) ? Role::kStatuses : Role::kStatus;
-  const Scratch<AnyStatus> room(statuses == Role::kStatuses ? outcomes.size() : 1);
-  if (room.size() == 0 || !claim_active(call, outcomes)) return plain(call);
-  call.insist_on(statuses, room.begin());
+void run_completion(Call& call, std::span<Outcome> outcomes, Role statuses, AnyStatus* room) {
+  if (!claim_active(call, outcomes)) return behaviours::plain(call);
+  call.insist_on(statuses, room);
   call.run();
   note_completions(call, statuses, outcomes);
   const Guard guard;
   settle(call, outcomes);
+}
+
+}  // namespace
+
+[[gnu::flatten]] void behaviours::complete(Call& call) {
+  Outcome outcome;
+  AnyStatus room;
+  run_completion(call, {&outcome, 1}, Role::kStatus, &room);
+}
+
+[[gnu::flatten]] void behaviours::complete_several(Call& call) {
+  const Scratch<Outcome> outcomes(request_count(call));
+  const Role statuses = call.has(Role::kStatuses) ? Role::kStatuses : Role::kStatus;
+  const Scratch<AnyStatus> room(statuses == Role::kStatuses ? outcomes.size() : 1);
+  if (room.size() == 0) return plain(call);
+  run_completion(call, outcomes, statuses, room.begin());
 }
 
 void behaviours::activate(Call& call) {
@@ -165,11 +174,8 @@ void behaviours::activate(Call& call) {
       messages::unsend(call, communicator, request.envelope, static_cast<uint32_t>(count));
     } else if (has_started) {
       request.is_active = true;
-      if (request.kind != Kind::kReceive) continue;
       // Both libraries start them in the order of the array.
-      request.receive = messages::post(communicator, request.envelope.peer, request.envelope.tag,
-                                       std::min(count + posted++, communicator.postings));
-      if (request.receive != nullptr) request.receive->request = request.handle;
+      if (request.kind == Kind::kReceive) request.post_receive(std::min(count + posted++, communicator.postings));
     }
   }
 }
@@ -183,8 +189,7 @@ void behaviours::cancel(Call& call) {
       if (request->receive != nullptr) request->receive->is_certain = false;
       if (request->kind == Kind::kSend) request->is_active = true;
     } else if (handle != 0 && !library.is_shared(handle) && !library.is_threaded) {
-      requests::add(
-          {.kind = Kind::kCancelledSend, .is_active = true, .handle = handle, .envelope = {}});
+      requests::add(Kind::kCancelledSend, handle, nullptr, false);
     }
   }
   call.run();
@@ -201,7 +206,7 @@ void behaviours::free_request(Call& call) {
   Receive* const receive = request->receive;
   const std::optional status =
       receive != nullptr ? library.status_of(request->handle) : std::nullopt;
-  const std::optional message = status ? request->message_in(*status) : std::nullopt;
+  const Envelope message = status ? request->message_in(*status) : kNoMessage;
   const bool is_freed = call.run();
 
   const Guard guard;
@@ -215,7 +220,7 @@ void behaviours::free_request(Call& call) {
       receive->is_silent = true;
     } else {
       report_gap("what freed wildcard receives took, so later messages may be paired wrongly");
-      messages::learn(*receive, std::nullopt);
+      messages::learn(*receive, kNoMessage);
     }
     messages::finish(call, *receive);
   }

@@ -26,12 +26,13 @@ template <size_t... kPlaces>
 struct Signature<std::index_sequence<kPlaces...>> {
   template <Index kIndex>
   static int enter(WordAt<kPlaces>... words) {
-    Word arguments[] = {0, words...};
+    Word arguments[] = {0, kUnknownCommunicator, 0, words...};
     return Call::trace(all_functions[kIndex], arguments);
   }
 
   static int forward(void* original, [[maybe_unused]] const Word* arguments) {
-    return reinterpret_cast<int (*)(WordAt<kPlaces>...)>(original)(arguments[kPlaces + 1]...);
+    return reinterpret_cast<int (*)(WordAt<kPlaces>...)>(original)(
+        arguments[kFirstPlace + kPlaces]...);
   }
 };
 
@@ -42,11 +43,21 @@ using Taking = Signature<std::make_index_sequence<kCount>>;
   {"P" #name, parameters, behaviours::behaviour, Taking<count>::forward, Form::form, is_large},
 constexpr Row kRows[] = {FURROW_MPI_FUNCTIONS(FURROW_MPI_ROW)};
 
-// The type and name under which an argument is recorded.
-std::pair<std::string_view, std::string_view> label_of(const Parameter& parameter, Shown shown) {
-  if (shown == Shown::kBytes) return {"u ", kBytesArg};
-  if (shown == Shown::kCommunicator) return {"u ", "communicator"};
-  return {"s ", parameter.name == "incount" ? "requests" : parameter.name};
+// How an argument is recorded, and its type and name there.
+struct Recorded {
+  Function::Argument argument;
+  std::string_view type;
+  std::string_view name;
+};
+
+Recorded recorded_as(const Parameter& parameter, uint8_t place, bool is_large) {
+  if (parameter.shown == Shown::kCommunicator)
+    return {{kNumberPlace, 0, false}, "u", "communicator"};
+  const bool is_long =
+      parameter.shown == Shown::kLong || (parameter.shown == Shown::kCount && is_large);
+  return {{place, static_cast<uint8_t>(is_long ? 0 : 32), parameter.shown == Shown::kRank},
+          "s",
+          parameter.role == Role::kRequestCount ? "requests" : parameter.name};
 }
 
 }  // namespace
@@ -69,39 +80,32 @@ void Function::describe(const Row& of, void* original_code) {
   original = original_code;
   collective = kCollective;
 
-  std::array<const Parameter*, 16> parameter_at{};
+  std::array<Recorded, kMostShown> recorded{};
   size_t count = 0;
-  uint8_t place = 0;
-  for (std::string_view rest = row.parameters; !rest.empty();) {
+  uint8_t place = kFirstPlace;
+  for (std::string_view rest = row.parameters; !rest.empty(); ++place) {
     const std::string_view name(rest.data(), std::min(rest.find(' '), rest.size()));
     rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-    ++place;
     const auto* const parameter = std::ranges::find(kParameters, name, &Parameter::name);
     if (parameter == kParameters.end()) continue;
-    parameter_at[place] = parameter;
     for (const Role role : {parameter->role, parameter->second_role}) {
       if (role != Role::kNone) places[static_cast<size_t>(role)] = place;
     }
     if (parameter->shown == Shown::kCommunicator) subject = parameter->role;
-    if (parameter->shown == Shown::kNot) continue;
-    shown[count++] = {parameter->shown, place};
-    if (parameter->shown != Shown::kCount) continue;
-    if (has(Role::kFile)) {
+    if (parameter->shown == Shown::kCount && has(Role::kFile)) {
       // First, where summaries look for it.
-      std::shift_right(shown.begin(), shown.begin() + count, 1);
-      shown[0] = {Shown::kBytes, place};
-    } else {
-      shown[count - 1].shown = row.is_large ? Shown::kLong : Shown::kInt;
+      std::shift_right(recorded.begin(), recorded.begin() + ++count, 1);
+      recorded[0] = {{kBytesPlace, 0, false}, "u", kBytesArg};
+    } else if (parameter->shown != Shown::kNot) {
+      recorded[count++] = recorded_as(*parameter, place, row.is_large);
     }
   }
 
-  char* end = shown_names.data();
-  for (const Argument& argument : std::span(shown).first(count)) {
-    const auto [type, name] = label_of(*parameter_at[argument.place], argument.shown);
-    if (end != shown_names.data()) *end++ = ',';
-    end = std::ranges::copy(name, std::ranges::copy(type, end).out).out;
+  for (size_t at = 0; at < count; ++at) {
+    shown[at] = recorded[at].argument;
+    shown_names << (at == 0 ? "" : ",") << recorded[at].type << " " << recorded[at].name;
   }
-  range = {Domain::kMpi, static_cast<uint8_t>(count), 's', row.name(), shown_names.data()};
+  range = {Domain::kMpi, static_cast<uint8_t>(count), 's', row.name(), shown_names.c_str()};
 }
 
 }  // namespace furrow::mpi

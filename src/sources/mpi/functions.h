@@ -4,6 +4,7 @@
 #include <span>
 
 #include "model/device.h"
+#include "probe/system.h"
 #include "sources/mpi/abi.h"
 #include "sources/mpi/parameters.h"
 
@@ -12,6 +13,12 @@ namespace furrow::mpi {
 class Call;
 
 enum class Form : uint8_t { kBlocking, kNonBlocking, kPersistent };
+
+// A call's words are a 0, for the parameters that its function lacks; two that are worked out; and
+// then the program's own.
+inline constexpr uint8_t kNumberPlace = 1;  // of its communicator
+inline constexpr uint8_t kBytesPlace = 2;
+inline constexpr uint8_t kFirstPlace = 3;
 
 // A line of the table.
 struct Row {
@@ -29,9 +36,10 @@ struct Row {
 struct Function {
   static constexpr size_t kMostShown = 7;
 
-  struct Argument {
-    Shown shown;
+  struct alignas(4) Argument {
     uint8_t place;
+    uint8_t shift;  // the high bits that are not part of it
+    bool is_rank;
   };
 
   void describe(const Row& of, void* original_code);
@@ -41,10 +49,10 @@ struct Function {
   void* original;  // null if the library lacks it
   CallSpec range;
   Role subject;  // the parameter that has its communicator, window or file
-  std::array<uint8_t, static_cast<size_t>(Role::kEnd)> places;  // among its parameters, from 1
+  std::array<uint8_t, static_cast<size_t>(Role::kEnd)> places;
   std::array<Argument, kMostShown> shown;
   CallSpec collective;  // a copy, whose address stands for the mark with this function's name
-  std::array<char, 96> shown_names;
+  probe::FixedText<96> shown_names;
 };
 
 // All three are in the same order.

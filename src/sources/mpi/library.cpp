@@ -71,7 +71,7 @@ void Library::start() {
   is_threaded = level == kThreadMultiple;
 }
 
-std::optional<Status> Library::status_of(Handle request) const {
+[[gnu::noinline]] std::optional<Status> Library::status_of(Handle request) const {
   if (is_threaded) return std::nullopt;
   const std::array muffles = {Muffle(world), Muffle(self)};
   int is_complete = 0;
@@ -82,6 +82,8 @@ std::optional<Status> Library::status_of(Handle request) const {
   return abi.status_at(&status);
 }
 
-void report_gap(std::string_view what) { probe::session::remark(Notice::kNotRecorded, {what}); }
+[[gnu::noinline]] void report_gap(std::string_view what) {
+  probe::session::remark(Notice::kNotRecorded, {what});
+}
 
 }  // namespace furrow::mpi

@@ -110,6 +110,6 @@ class Guard {
 };
 
 // Tells the user what the trace lacks.
-void report_gap(std::string_view what);
+[[gnu::cold]] void report_gap(std::string_view what);
 
 }  // namespace furrow::mpi

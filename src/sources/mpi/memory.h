@@ -17,7 +17,7 @@ namespace furrow::mpi {
 
 // Null on failure.
 template <typename Value>
-Value* allocate_zeros(size_t count) {
+[[gnu::noinline]] Value* allocate_zeros(size_t count) {
   const ring::KeepErrno keep;
   void* memory = std::calloc(count, sizeof(Value));
   if (memory == nullptr) report_gap("some messages of MPI, because memory ran out");
@@ -29,9 +29,10 @@ template <typename Value>
 class Pool {
  public:
   // Null on failure.
-  Value* make(const Value& value) {
+  template <typename Make>
+  Value* make(Make value) {
     Slot* slot = free_ != nullptr ? std::exchange(free_, free_->next) : allocate_zeros<Slot>(1);
-    return slot != nullptr ? new (slot) Value(value) : nullptr;
+    return slot != nullptr ? new (slot) Value(value()) : nullptr;
   }
   void give_back(Value* value) { free_ = new (value) Slot{.next = free_}; }
 

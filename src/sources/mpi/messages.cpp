@@ -7,19 +7,19 @@ namespace {
 
 constinit Pool<Receive> receives;
 
-inline std::optional<Envelope> addressed(const Communicator& communicator, int peer, int tag) {
+inline Envelope addressed(const Communicator& communicator, int peer, int tag) {
   const Group& peers = communicator.peers();
-  if (!peers.has(peer) || tag < 0) return std::nullopt;
+  if (!peers.has(peer) || tag < 0) return kNoMessage;
   const int world_peer = peers.world_rank_of(peer);
   if (world_peer != Group::kOutsider) return Envelope{peer, world_peer, tag, 0};
   report_gap("messages to and from processes outside MPI_COMM_WORLD");
-  return std::nullopt;
+  return kNoMessage;
 }
 
 inline void mark_message(Call& call, const CallSpec& sort, const Communicator& communicator,
                          const Envelope& message, uint32_t sequence) {
-  call.mark(sort, {message.bytes, signed_arg(message.world_peer), signed_arg(message.tag),
-                   communicator.number, sequence});
+  call.mark(sort, "", message.bytes, message.world_peer, message.tag, communicator.number,
+            sequence);
 }
 
 void leave_list(Receive& receive) {
@@ -57,7 +57,7 @@ void ask_about(Receive& receive) {
 
 // An earlier receive that could have taken this one's message has taken another, or was cancelled.
 // If it is a wildcard whose message is still on its way, the number has to wait for it.
-void try_to_number(Call& call, Receive& receive) {
+[[gnu::noinline]] void try_to_number(Call& call, Receive& receive) {
   Receive* next = receive.communicator->first_unnumbered;
   while (next->order < receive.after) {
     Receive& earlier = *std::exchange(next, next->next);
@@ -70,7 +70,7 @@ void try_to_number(Call& call, Receive& receive) {
   give_number(call, receive);
 }
 
-[[gnu::cold]] void number_overdue(Call& call, Communicator& communicator) {
+[[gnu::noinline]] void number_overdue(Call& call, Communicator& communicator) {
   for (Receive* next = communicator.first_unnumbered; next != nullptr;) {
     Receive& receive = *std::exchange(next, next->next);
     if (receive.is_over) try_to_number(call, receive);
@@ -79,22 +79,22 @@ void try_to_number(Call& call, Receive& receive) {
 
 }  // namespace
 
-std::optional<Envelope> envelope_to_send(const Call& call) {
+Envelope envelope_to_send(const Call& call) {
   const int64_t count = call.count(Role::kSendCount);
   const Handle type = call.handle(Role::kSendType);
   if (call.communicator() == nullptr || count < 0 || (count > 0 && !library.is_datatype(type))) {
-    return std::nullopt;
+    return kNoMessage;
   }
-  std::optional message = addressed(*call.communicator(), call.integer(Role::kDestination),
+  Envelope message = addressed(*call.communicator(), call.integer(Role::kDestination),
                                     call.integer(Role::kSendTag));
-  if (message) message->bytes = library.bytes_of(count, type);
+  if (message) message.bytes = library.bytes_of(count, type);
   return message;
 }
 
-std::optional<Envelope> envelope_in(const Status& status, const Communicator& communicator) {
-  if (status.is_cancelled) return std::nullopt;
-  std::optional message = addressed(communicator, status.source, status.tag);
-  if (message) message->bytes = status.bytes;
+Envelope envelope_in(const Status& status, const Communicator& communicator) {
+  if (status.is_cancelled) return kNoMessage;
+  Envelope message = addressed(communicator, status.source, status.tag);
+  if (message) message.bytes = status.bytes;
   return message;
 }
 
@@ -112,7 +112,7 @@ void unsend(Call& call, Communicator& communicator, const Envelope& message, uin
 }
 
 Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
-  Receive* const receive = receives.make({
+  Receive* const receive = receives.make([&] { return Receive{
       .communicator = &communicator,
       .envelope = {source, Group::kOutsider, tag, 0},
       .request = 0,
@@ -125,7 +125,7 @@ Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
       .is_waiting = true,
       .is_over = false,
       .is_silent = false,
-  });
+  }; });
   if (receive == nullptr) return nullptr;
   communicators::hold(communicator);
   (receive->previous != nullptr ? receive->previous->next : communicator.first_unnumbered) =
@@ -143,12 +143,12 @@ void receive(Call& call, Communicator& communicator, const Envelope& message, ui
   }
 }
 
-void learn(Receive& receive, const std::optional<Envelope>& message) {
+void learn(Receive& receive, const Envelope& message) {
   receive.request = 0;
   receive.is_certain = true;
   receive.is_silent = !message;
   if (message) {
-    receive.envelope = *message;
+    receive.envelope = message;
   } else if (receive.is_waiting) {
     leave_list(receive);
   }
@@ -160,7 +160,7 @@ void finish(Call& call, Receive& receive) {
   if (receive.is_waiting) {
     receive.is_over = true;
     ++communicator.overdue;
-    try_to_number(call, receive);
+    (receive.previous == nullptr ? give_number : try_to_number)(call, receive);
   } else {
     record_and_free(call, receive);
   }

@@ -10,8 +10,8 @@ void mark_transfer(Call& call, const CallSpec& sort, Role count, Role type) {
   if (window == nullptr) return;
   const int target = window->peers().world_rank_of(call.integer(Role::kDestination));
   if (target == Group::kOutsider) return;
-  call.mark(sort, {library.bytes_of(call.has(count) ? call.count(count) : 1, call.handle(type)),
-                   signed_arg(target)});
+  const int64_t items = call.has(count) ? call.count(count) : 1;
+  call.mark(sort, "", library.bytes_of(items, call.handle(type)), target);
 }
 
 }  // namespace

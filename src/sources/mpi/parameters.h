@@ -49,10 +49,9 @@ enum class Shown : uint8_t {
   kNot,
   kInt,
   kLong,
-  kCount,         // one of those two, as the function has it
+  kCount,         // one of those two, as the function has it; for a file, as bytes
   kRank,          // with the same special values for every library
   kCommunicator,  // its number
-  kBytes,         // a count of a file's items, times their size
 };
 
 struct Parameter {

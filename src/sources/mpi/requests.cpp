@@ -9,10 +9,8 @@ constinit Table<Request*> requests_by_handle;
 }  // namespace
 
 void Collective::mark(Call& call, const Communicator& communicator) const {
-  call.mark(
-      function->collective,
-      {bytes, received_bytes, signed_arg(root), number, sequence, signed_arg(communicator.size())},
-      function->row.name());
+  call.mark(function->collective, function->row.name(), bytes, received_bytes, root, number,
+            sequence, communicator.size());
 }
 
 namespace requests {
@@ -21,11 +19,14 @@ bool are_none() { return requests_by_handle.is_empty(); }
 
 Request* find(Handle handle) { return requests_by_handle.find(handle); }
 
-void add(const Request& request) {
-  Request* const added = request_pool.make(request);
-  if (added == nullptr) return;
-  if (added->communicator != nullptr) communicators::hold(*added->communicator);
-  requests_by_handle[added->handle] = added;
+Request* add(Request::Kind kind, Handle handle, Communicator* communicator, bool is_persistent) {
+  Request* const added = request_pool.make([&] {
+    return Request{.kind = kind, .is_exchange = false, .is_persistent = is_persistent, .is_active = !is_persistent,
+                   .is_claimed = false, .communicator = communicator, .handle = handle, .receive = nullptr, .envelope = {}};
+  });
+  if (added == nullptr) return nullptr;
+  if (communicator != nullptr) communicators::hold(*communicator);
+  return requests_by_handle[handle] = added;
 }
 
 void move(Request& request, Handle handle) {

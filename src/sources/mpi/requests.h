@@ -21,21 +21,26 @@ struct Request {
   enum class Kind : uint8_t { kSend, kReceive, kCollective, kCancelledSend };
 
   // Not under a Guard.
-  [[nodiscard]] std::optional<Envelope> message_in(Status status) const {
+  [[nodiscard]] Envelope message_in(Status status) const {
     // MPICH 4.0 leaves that of MPI_Isendrecv unset.
     if (is_exchange) status = {envelope.peer, envelope.tag, kSuccess, false, envelope.bytes};
     return envelope_in(status, *communicator);
   }
 
+  void post_receive(uint64_t after) {
+    receive = messages::post(*communicator, envelope.peer, envelope.tag, after);
+    if (receive != nullptr) receive->request = handle;
+  }
+
   Kind kind;
-  bool is_exchange = false;
-  bool is_persistent = false;
-  bool is_active = false;
+  bool is_exchange;
+  bool is_persistent;
+  bool is_active;
   // A call has it. The library may free it there, and give its handle to another thread, at once.
-  bool is_claimed = false;
-  Communicator* communicator = nullptr;
-  Handle handle = 0;
-  Receive* receive = nullptr;  // while one is active
+  bool is_claimed;
+  Communicator* communicator;
+  Handle handle;
+  Receive* receive;  // while one is active
   union {
     Envelope envelope;  // as the program gave it
     Collective collective;
@@ -50,7 +55,8 @@ constexpr Handle key_of_message(Handle message) { return message | uint64_t{1} <
 
 bool are_none();
 Request* find(Handle handle);
-void add(const Request& request);
+// Null on failure.
+Request* add(Request::Kind kind, Handle handle, Communicator* communicator, bool is_persistent);
 void move(Request& request, Handle handle);
 void remove(Request& request);
 
