@@ -24,6 +24,7 @@ furrow_test(
           unit/durations_test.cpp
           unit/function_name_test.cpp
           unit/job_findings_test.cpp
+          unit/job_test.cpp
           unit/name_cache_test.cpp
           unit/pattern_test.cpp
           unit/replay_test.cpp

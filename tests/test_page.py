@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import TESTS, environment, need, run
+from mpi import OPEN_MPI
 
 STEP = "push step push compute sleep 3 pop push write sleep 1 pop pop"
 STEPS = f"""
@@ -57,6 +58,8 @@ def test_sections_lead_to_the_timeline(drive, furrow, build):
     report(furrow, "steps", STEPS)
     furrow.record(build("faults.c", "-fopenmp", *build.roctx), "load_imbalance")
     report(furrow, "imbalance")
+    furrow.record(*OPEN_MPI.launch(3), OPEN_MPI.compile(build, "mpi/neighbours.c"))
+    report(furrow, "job")
     drive("sections.mjs")
 
 

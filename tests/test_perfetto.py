@@ -57,6 +57,7 @@ def decode(schema, trace):
             ended.ns, ended.args = time - ended.start, ended.args | args
             continue
         slices.append(SimpleNamespace(start=time, ns=0, args=args, flows=list(event.flow_ids)))
+        slices[-1].ends_flows = list(event.terminating_flow_ids)
         slices[-1].name = strings["event_names"][event.name_iid]
         slices[-1].domain = strings["event_categories"][event.category_iids[0]]
         slices[-1].track = tracks[event.track_uuid]

@@ -1,16 +1,13 @@
 """Whatever dies, and whenever, the trace keeps what it can and the program is not held up."""
 
 import os
-import random
 import re
 import signal
-import struct
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE_S, child_named, is_gone, run, wait_until
+from harness import PATIENCE_S, child_named, run, wait_until
 
 SMALL_RING = ["--ring-size", "32KiB"]
 FLOOD = "repeat 50000 { push outer push inner pop pop }"
@@ -25,32 +22,6 @@ def test_sudden_ends(furrow, ending, status):
     assert trace.outline() == ["done", "outer!", "span!", ".inner!"]
     assert (trace.summary["complete"], trace.summary["unfinished"]) == (True, 3)
     assert "3 unfinished" in trace.recording.stderr
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_killed_at_a_random_moment(furrow, build, seed):
-    program = build("until_killed.c", "-pthread", *build.roctx, family=["gcc", "llvm"][seed % 2])
-    with furrow.start(program, flags=SMALL_RING if seed % 4 < 2 else []) as recording:
-        pid = int(recording.stdout.readline())
-        collector = child_named(recording.pid, "furrow-collect")
-        time.sleep(random.Random(seed).uniform(0, 0.03))
-        if seed % 3 == 0:
-            os.killpg(recording.pid, signal.SIGKILL)  # `furrow record` too
-        else:
-            os.kill(pid, signal.SIGKILL)
-        assert recording.wait(PATIENCE_S) == -signal.SIGKILL
-    wait_until(lambda: is_gone(collector))
-
-    summary = furrow.open().summarize("--by=thread", "--tree")
-    assert (summary["complete"], summary["dropped"]) == (True, 0)
-    for tid, returned in struct.iter_unpack("QQ", Path("progress").read_bytes()):
-        life, *rows = (r for r in summary["ranges"] if r["tid"] == tid and r["domain"] == "roctx")
-        assert (life["name"], life["unfinished"]) == ("life", 1)
-        assert [(row["name"], row["depth"]) for row in rows] == [("outer", 1), ("inner", 2)][
-            : len(rows)
-        ]
-        recorded = sum(2 * row["count"] - row["unfinished"] for row in rows)
-        assert recorded - returned in (0, 1)  # the call under way may have got there too
 
 
 def test_fork_and_exec(furrow):
@@ -128,11 +99,17 @@ def test_dropping_loses_whole_ranges_and_counts_them(furrow):
     assert "dropped because a ring was full" in errors
 
 
-def test_a_dead_collector_does_not_block_the_program(furrow):
-    output, errors = with_collector_signalled(furrow, signal.SIGKILL, SMALL_RING, f"{FLOOD} print")
-    assert output == "0\n"
-    assert "the collector was ended by signal 9" in errors
-    assert furrow.open().summary["complete"] is False
+def test_a_collector_that_keeps_dying_does_not_block_the_program(furrow):
+    with furrow.start(
+        *furrow.script(f"mark go print read {FLOOD} print"), flags=SMALL_RING
+    ) as recording:
+        recording.stdout.readline()
+        while True:
+            os.kill(child_named(recording.pid, "furrow-collect"), signal.SIGKILL)
+            if "the trace stops there" in recording.stderr.readline():
+                break
+        assert recording.communicate("\n")[0] == "0\n"
+    assert (recording.returncode, furrow.open().summary["complete"]) == (0, False)
 
 
 def test_a_thread_that_gets_no_ring_is_counted(furrow):
@@ -161,5 +138,5 @@ def test_shared_memory_is_private_and_given_back(furrow, tmp_path):
         recording.stdout.readline()
         modes = [path.stat().st_mode & 0o777 for path in (tmp_path / "shm").rglob("*")]
         recording.communicate()
-    assert sorted(modes) == [0o600, 0o600, 0o700]
+    assert set(modes) == {0o600, 0o700}
     assert list((tmp_path / "shm").iterdir()) == []

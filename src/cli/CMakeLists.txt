@@ -2,6 +2,7 @@ find_package(CLI11 2 REQUIRED)
 add_executable(furrow config.cpp diagnose.cpp diff.cpp doctor.cpp export.cpp main.cpp messages.cpp reading.cpp
                       record.cpp report.cpp selection.cpp summary.cpp values.cpp view.cpp)
 target_sources(furrow PRIVATE completion.cpp manual.cpp usage.cpp)
+target_sources(furrow PRIVATE elsewhere.cpp pause.cpp recover.cpp status.cpp)
 target_link_libraries(furrow PRIVATE furrow_export furrow_launch furrow_report CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_link_libraries(furrow PRIVATE furrow_otf2 furrow_parquet)
 target_sources(furrow PRIVATE query.cpp)

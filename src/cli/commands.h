@@ -14,6 +14,10 @@ namespace furrow::cli {
 using Action = std::function<int()>;
 
 Action define_record(CLI::App& app);
+Action define_status(CLI::App& app);
+Action define_pause(CLI::App& app);
+Action define_resume(CLI::App& app);
+Action define_recover(CLI::App& app);
 Action define_summary(CLI::App& app);
 Action define_diagnose(CLI::App& app);
 Action define_diff(CLI::App& app);

@@ -42,7 +42,7 @@ Finding check_clock() {
 
 Finding check_shared_memory() {
   constexpr uint64_t kComfortableBytes = 32 * ring::kDefaultRingBytes;
-  const collector::SessionFolder trial({});
+  const collector::SessionFolder trial(ring::Settings{});
   const uint64_t free = fs::space(trial.path()).available;
   const std::string text =
       fmt::format("{} free in {}", readable_bytes(free), collector::shared_memory_root().string());
@@ -52,10 +52,21 @@ Finding check_shared_memory() {
 
 Finding check_leftovers() {
   std::vector<std::string> command = {"rm", "-r"};
-  for (const fs::path& folder : collector::stale_sessions()) command.push_back(folder);
-  if (command.size() == 2) return {true, "none"};
-  return {false,
-          "killed recordings still hold shared memory; free it with: " + shell_command(command)};
+  std::string ways;
+  for (const collector::FoundSession& session : collector::find_sessions()) {
+    if (session.is_live) continue;
+    if (session.wrote(session.stream)) {
+      const std::string way =
+          shell_command({"furrow", "recover", session.stream.parent_path()}) + "; ";
+      if (ways.find(way) == std::string::npos) ways += way;
+    } else {
+      command.push_back(session.path);
+    }
+  }
+  if (command.size() > 2) ways += shell_command(command) + "; ";
+  if (ways.empty()) return {true, "none"};
+  return {false, "killed recordings still hold shared memory; free it with: " +
+                     ways.substr(0, ways.size() - 2)};
 }
 
 Finding check_roctx() {

@@ -25,6 +25,10 @@ struct Command {
 
 constexpr std::array kCommands = {
     Command{"record", "Run a command and record it", define_record},
+    Command{"status", "Show what each thread of a running recording is inside", define_status},
+    Command{"pause", "Switch a running recording off", define_pause},
+    Command{"resume", "Switch it on", define_resume},
+    Command{"recover", "Complete a trace whose recorder was killed", define_recover},
     Command{"summary", "Show where a trace's time went", define_summary, true},
     Command{"diagnose", "Say why the time went there, and what to change", define_diagnose, true},
     Command{"diff", "Show what changed between two traces", define_diff},

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "base/text.h"
+#include "cli/elsewhere.h"
 #include "export/phrases.h"
 
 namespace furrow::cli {
@@ -19,7 +20,8 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 void explain_emptiness(const trace::Trace& trace) {
   if (trace.has(Notice::kPaused)) {
-    say("the trace is empty, because recording was paused; roctxProfilerResume(0) or "
+    say("the trace is empty, because recording was paused; `furrow resume`, roctxProfilerResume(0) "
+        "or "
         "__itt_resume() turns it on");
   } else if (trace.has(Notice::kOutsideCapture)) {
     say("the trace is empty, because no process reached the range that --capture and --occurrences "
@@ -58,6 +60,7 @@ void report_on(const trace::Trace& trace, bool quiet) {
       warn(text);
     }
   }
+  if (const std::string advice = advice_to_recover(trace); !advice.empty()) say(advice);
   if (trace.events == 0 && !quiet) explain_emptiness(trace);
 }
 

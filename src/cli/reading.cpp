@@ -8,13 +8,18 @@
 
 namespace furrow::cli {
 
-void FilterOptions::define(CLI::App& app) {
+void FilterOptions::define(CLI::App& app, Times times) {
   const std::string group = "Reading a part of the trace";
-  app.add_option("--from", from_, "Leave out the time before this, counted from the start")
-      ->type_name("TIME")
-      ->group(group);
-  app.add_option("--to-time", to_, "Leave out the time from this on, as in 500ms or 2s")
-      ->type_name("TIME")
+  if (times == Times::kChosen) {
+    app.add_option("--from", from_, "Leave out the time before this, counted from the start")
+        ->type_name("TIME")
+        ->group(group);
+    app.add_option("--to-time", to_, "Leave out the time from this on, as in 500ms or 2s")
+        ->type_name("TIME")
+        ->group(group);
+  }
+  app.add_option("--rank", ranks_, "Only these ranks of a job, as in 0,4-7")
+      ->type_name("LIST")
       ->group(group);
   add_patterns_option(app, "--thread", filter_.threads,
                       "Only threads with this id or name; may repeat")
@@ -44,6 +49,7 @@ std::string FilterOptions::as_typed() const {
   };
   if (from_) add("--from", std::array{*from_});
   if (to_) add("--to-time", std::array{*to_});
+  if (ranks_) add("--rank", std::array{*ranks_});
   add("--thread", filter_.threads);
   add("--pid", filter_.pids);
   add("--domain", filter_.domains);
@@ -55,6 +61,7 @@ std::string FilterOptions::as_typed() const {
 void FilterOptions::apply_to(trace::Trace& trace) const {
   trace::Filter filter = filter_;
   filter.text = as_typed();
+  if (ranks_) filter.ranks = ranks_in("--rank", *ranks_);
   const uint64_t from_ns = from_ ? nanoseconds_in("--from", *from_) : 0;
   if (from_ns != 0) filter.window.from_ns = trace.start_ns + from_ns;
   if (to_) {
@@ -67,16 +74,16 @@ void FilterOptions::apply_to(trace::Trace& trace) const {
                 readable_duration(trace.end_ns - trace.start_ns));
   }
   const auto is_kept = [&](const trace::Thread& thread) { return filter.keeps(thread); };
-  if (filter.threads.size() + filter.pids.size() != 0 &&
+  if (filter.threads.size() + filter.pids.size() + filter.ranks.size() != 0 &&
       std::ranges::none_of(trace.threads, is_kept)) {
     throw Error("no thread matches {}; `furrow summary --by thread` lists them", filter.text);
   }
-  trace.filter = std::move(filter);
+  trace.set_filter(std::move(filter));
 }
 
-void ReadingOptions::define(CLI::App& app) {
+void ReadingOptions::define(CLI::App& app, Times times) {
   app.add_option("trace", path, "The folder that `furrow record` made")->required();
-  FilterOptions::define(app);
+  FilterOptions::define(app, times);
 }
 
 }  // namespace furrow::cli

@@ -11,7 +11,9 @@ namespace furrow::cli {
 
 class FilterOptions {
  public:
-  void define(CLI::App& app);
+  enum class Times : uint8_t { kChosen, kAll };
+
+  void define(CLI::App& app, Times times = Times::kChosen);
 
   // Sets the trace's filter. Throws if it would keep no time or no thread.
   void apply_to(trace::Trace& trace) const;
@@ -22,11 +24,12 @@ class FilterOptions {
   trace::Filter filter_;
   std::optional<std::string> from_;
   std::optional<std::string> to_;
+  std::optional<std::string> ranks_;
 };
 
 // The argument TRACE, and the filters.
 struct ReadingOptions : FilterOptions {
-  void define(CLI::App& app);
+  void define(CLI::App& app, Times times = Times::kChosen);
 
   std::string path;
 };

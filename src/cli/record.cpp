@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/selection.h"
+#include "cli/values.h"
 #include "collector/calibration.h"
 #include "export/formats.h"
 #include "launch/job.h"
@@ -35,6 +36,8 @@ struct RecordOptions {
   std::string clock_sync = "on";
   std::string libomp;
   std::optional<std::string> ranks;
+  std::optional<std::string> keep_last;
+  std::optional<std::string> max_size;
   std::string terms;  // of an invitation
   double linger_seconds = recording.linger.count();
   bool quiet = false;
@@ -63,6 +66,35 @@ uint32_t domain_mask(const std::vector<std::string>& chosen) {
   return mask;
 }
 
+uint64_t trace_bytes_in(const char* flag, const std::string& given) {
+  constexpr uint64_t kLeastBytes = 1'000'000;
+  const std::optional<uint64_t> bytes = bytes_in(given);
+  if (!bytes)
+    throw CLI::ValidationError(flag, fmt::format("'{}' is not a size, as in 500MB or 2GiB", given));
+  if (*bytes < kLeastBytes) throw CLI::ValidationError(flag, "it must be 1MB or more");
+  return *bytes;
+}
+
+collector::Limits limits_in(const RecordOptions& options) {
+  collector::Limits limits;
+  if (options.max_size) limits.most_bytes = trace_bytes_in("--max-size", *options.max_size);
+  if (!options.keep_last) return limits;
+  const std::string& given = *options.keep_last;
+  // "10m" and "10M" could be either.
+  if (given.ends_with('B') || given.ends_with('b')) {
+    limits.last_bytes = trace_bytes_in("--keep-last", given);
+  } else if (given.ends_with('s') || given.ends_with("min") || given.ends_with('h')) {
+    limits.last_ns = nanoseconds_in("--keep-last", given);
+    if (limits.last_ns < 1'000'000'000)
+      throw CLI::ValidationError("--keep-last", "it must be 1s or more");
+  } else {
+    throw CLI::ValidationError(
+        "--keep-last",
+        fmt::format("'{}' is not a time or a size with its unit, as in 10min or 500MB", given));
+  }
+  return limits;
+}
+
 void settle(RecordOptions& options) {
   launch::Recording& recording = options.recording;
   if (recording.command.empty()) {
@@ -70,15 +102,9 @@ void settle(RecordOptions& options) {
   }
   if (recording.trace == "-") throw CLI::ValidationError("a trace is a folder, so -o cannot be -");
   recording.linger = std::chrono::duration<double>(options.linger_seconds);
+  recording.limits = limits_in(options);
   recording.measures_clocks = options.clock_sync == "on";
-  if (options.ranks) {
-    const auto chosen = trace::RankSet::parse(*options.ranks);
-    if (!chosen) {
-      throw CLI::ValidationError(
-          "--ranks", fmt::format("'{}' is not a list of ranks, as in 0,4-7", *options.ranks));
-    }
-    recording.place.chosen = *chosen;
-  }
+  if (options.ranks) recording.place.chosen = ranks_in("--ranks", *options.ranks);
 
   ring::Settings& settings = recording.settings;
   settings.ring_bytes = std::bit_ceil(settings.ring_bytes);
@@ -289,8 +315,14 @@ void define_options(CLI::App& app, RecordOptions& options) {
       ->allow_extra_args(false)
       ->transform(one_of(selectable_domains()));
   app.add_flag("--paused", recording.settings.paused,
-               "Record nothing until roctxProfilerResume or __itt_resume");
+               "Record nothing until `furrow resume`, roctxProfilerResume or __itt_resume");
   options.selection.define(app);
+  app.add_option("--keep-last", options.keep_last,
+                 "Delete older events, keeping this much, as in 10min or 500MB")
+      ->type_name("SIZE|TIME");
+  app.add_option("--max-size", options.max_size,
+                 "Stop recording before the trace is this large, as in 2GB")
+      ->type_name("SIZE");
   app.add_option("--on-full", options.on_full, "What a thread does when its ring is full")
       ->transform(CLI::IsMember({"wait", "drop"}, CLI::ignore_case))
       ->capture_default_str();

@@ -32,6 +32,31 @@ uint64_t nanoseconds_in(const char* flag, const std::string& given) {
                              fmt::format("'{}' is not a time such as 500ms, 2.5s or 10min", given));
 }
 
+std::optional<uint64_t> bytes_in(std::string_view given) {
+  double amount = 0;
+  if (!take_number(given, amount)) return std::nullopt;
+  std::string unit = CLI::detail::to_lower(std::string(given));
+  std::erase(unit, ' ');
+  if (const size_t power = std::string_view("kmgt").find(unit[0]);
+      !unit.empty() && power != std::string::npos) {
+    unit.erase(0, 1);
+    amount *= std::pow(unit == "b" ? 1000 : 1024, power + 1);
+    if (unit == "ib") unit.clear();
+  }
+  constexpr double kMost = 1e18;
+  if ((!unit.empty() && unit != "b") || std::isnan(amount) || amount < 0 || amount > kMost)
+    return std::nullopt;
+  return static_cast<uint64_t>(amount);
+}
+
+trace::RankSet ranks_in(const char* flag, const std::string& given) {
+  const auto ranks = trace::RankSet::parse(given);
+  if (!ranks || ranks->empty())
+    throw CLI::ValidationError(flag,
+                               fmt::format("'{}' is not a list of ranks, as in 0,4-7", given));
+  return *ranks;
+}
+
 double percent_in(const char* flag, const std::string& given) {
   std::string_view rest = given;
   double percent = 0;

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/commands.h"
+#include "trace/rank_set.h"
 
 namespace furrow::cli {
 
@@ -19,6 +22,11 @@ bool take_number(std::string_view& text, Number& number) {
 }
 
 uint64_t nanoseconds_in(const char* flag, const std::string& given);
+
+// "2GB" counts in thousands; "2GiB" and "2G" in 1,024s.
+std::optional<uint64_t> bytes_in(std::string_view given);
+
+trace::RankSet ranks_in(const char* flag, const std::string& given);
 
 double percent_in(const char* flag, const std::string& given);
 

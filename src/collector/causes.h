@@ -13,6 +13,10 @@ namespace furrow::collector {
 class Causes {
  public:
   struct Cause {
+    void serialize(auto& archive) {
+      archive(correlation, time, tid, is_wanted, annotation, answered_in);
+    }
+
     uint64_t correlation = 0;
     Ticks time = 0;
     uint32_t tid = 0;
@@ -29,6 +33,8 @@ class Causes {
 
   // Earlier ones are left out, since a call may have no work at all.
   [[nodiscard]] uint64_t count_after_last_answer() const;
+
+  void serialize(auto& archive) { archive(causes_, round_, added_in_round_, answered_until_); }
 
  private:
   void begin_round();

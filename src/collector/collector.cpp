@@ -1,5 +1,7 @@
 #include "collector/collector.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -11,38 +13,81 @@ namespace {
 
 constexpr long kNapMs = 20;
 constexpr uint64_t kCensusNs = 10'000'000;
-// How much is lost if the collector is killed too.
+// How much is lost if the collector is killed, and shared memory is gone too.
 constexpr uint64_t kCheckpointNs = 500'000'000;
 constexpr size_t kMaxBufferBytes = 32 << 20;
 
 }  // namespace
 
 Collector::Collector(const SessionFolder& session, ring::ClockKind clock, trace::ClockPoint start,
-                     trace::StreamWriter& stream)
+                     trace::StreamWriter& stream, Allowance allowance)
     : session_(session),
       control_(session.control()),
       clock_(clock),
       start_(start),
-      destination_{stream},
+      destination_{.stream = stream, .journal = &journal_},
+      allowance_(std::move(allowance)),
       last_search_(start.ticks) {
+  stream.cap_at(allowance_.cap());
   checkpoint();  // so that even the first chunk of events has a clock before it
 }
 
 void Collector::work() {
   control_.collector_bell.sleep(kNapMs);
   const uint64_t now_ns = ring::monotonic_ns();
+  const uint32_t flushes_asked = control_.requests.flushes_asked;
   adopt_new_rings();
+  destination_.latest_point = calibrate(clock_);
+  control_.alive_at = destination_.latest_point.ticks;
   if (now_ns >= next_census_ns_) {
     next_census_ns_ = now_ns + kCensusNs;
     retire_ended_processes();
   }
+  drain();
+  obey_requests();
+
   size_t buffered = 0;
-  destination_.latest_point = calibrate(clock_);
-  for (auto& [number, process] : processes_) {
-    process.drain();
-    buffered += process.buffer_bytes();
+  for (const auto& [number, process] : processes_) buffered += process.buffer_bytes();
+  if (now_ns >= next_checkpoint_ns_ || buffered > kMaxBufferBytes ||
+      flushes_asked != control_.requests.flushes_done) {
+    checkpoint();
+    control_.requests.flushes_done = flushes_asked;
   }
-  if (now_ns >= next_checkpoint_ns_ || buffered > kMaxBufferBytes) checkpoint();
+}
+
+void Collector::drain() {
+  // One round of many busy rings can hold far more than the journal or a part should.
+  const auto between_rings = [this] {
+    if (allowance_.wants_new_part(destination_.stream, destination_.latest_point.ns)) {
+      checkpoint();
+    } else if (journal_.is_full()) {
+      flush();
+      take_snapshot();
+    }
+    if (hold_ != Hold::kFull && allowance_.is_spent(destination_.stream)) hold(Hold::kFull);
+  };
+  for (auto& [number, process] : processes_) process.drain(between_rings);
+}
+
+// The rings have just been read, so what they get from here on came after the request.
+void Collector::obey_requests() {
+  const uint32_t wanted = control_.requests.pause;
+  if (wanted == switch_obeyed_) return;
+  switch_obeyed_ = wanted;
+  if (hold_ != Hold::kFull) hold(ring::is_on(wanted) ? Hold::kPaused : Hold::kNone);
+}
+
+// A thread learns of it only when it next leaves its quick path. Until then its events are left out
+// here.
+void Collector::hold(Hold hold) {
+  hold_ = hold;
+  destination_.is_held = hold != Hold::kNone;
+  if (hold == Hold::kFull) destination_.stream.notice(Notice::kMaxSize, 1);
+  ++holds_;
+  flush();
+  take_snapshot();
+  control_.hold = ring::switch_word(holds_, destination_.is_held);
+  control_.requests.is_full = hold == Hold::kFull ? 1 : 0;
 }
 
 bool Collector::has_running_processes() const {
@@ -54,25 +99,20 @@ void Collector::adopt_new_rings() {
   const Ticks now = ring::read_clock(clock_);
   const uint32_t ready = control_.rings_ready;
   if (std::exchange(rings_ready_, ready) != ready) {
-    std::unordered_set<std::string> present;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(session_.path(), ignored)) {
-      std::string name = entry.path().filename();
-      if (!name.starts_with(ring::kRingPrefix)) continue;
-      if (!adopted_.contains(name)) adopt(entry.path());
-      present.insert(std::move(name));
+    for (const std::string& name : session_.ring_names()) {
+      if (adopted_.insert(name).second) adopt(name);
     }
-    adopted_ = std::move(present);
   }
   last_search_ = now;
 }
 
-void Collector::adopt(const std::filesystem::path& path) {
+void Collector::adopt(const std::string& name) {
   try {
-    auto file = std::make_unique<RingFile>(path);
+    auto file = std::make_unique<RingFile>(session_.path() / name);
     const ring::Owner owner = file->header().owner;
-    processes_.try_emplace(owner.process, owner, clock_, start_.ticks, destination_)
-        .first->second.add_ring(std::move(file), last_search_);
+    const auto [entry, is_new] = processes_.try_emplace(owner.process, trace::Origin{.process = owner.process, .pid = owner.pid}, clock_, destination_);
+    if (is_new) entry->second.introduce(owner, start_.ticks);
+    entry->second.add_ring(std::move(file), last_search_);
   } catch (const Error& error) {
     destination_.stream.notice(Notice::kRingUnreadable, 1, error.what());
   }
@@ -85,11 +125,18 @@ void Collector::retire_ended_processes() {
   }
   if (ended.empty()) return;
   const Ticks now = ring::read_clock(clock_);
+  --rings_ready_;     // one may have been killed between making a ring and counting it
   adopt_new_rings();  // any that they made at the last moment
   for (const uint32_t number : ended) {
-    processes_.at(number).finish(now);
-    processes_.erase(number);
+    processes_.at(number).drain();
+    journal_.add({.kind = Journal::Entry::Kind::kProcessEnd, .process = number, .time = now});
+    retire(number, now);
   }
+}
+
+void Collector::retire(uint32_t number, Ticks time) {
+  std::ranges::move(processes_.at(number).finish(time), std::back_inserter(spent_rings_));
+  processes_.erase(number);
 }
 
 void Collector::write_clock() {
@@ -102,12 +149,11 @@ void Collector::write_clock() {
   destination_.latest_point = point;
 }
 
-void Collector::checkpoint() {
-  next_checkpoint_ns_ = ring::monotonic_ns() + kCheckpointNs;
+void Collector::write_notices() {
   trace::StreamWriter& stream = destination_.stream;
-  write_clock();
-  for (auto& [number, process] : processes_) process.flush();
   counts_.report(control_.counts, stream);
+  if (destination_.held_events != 0)
+    stream.notice(Notice::kPaused, std::exchange(destination_.held_events, 0));
   for (size_t index = 0; index < control_.remarks.size(); ++index) {
     const ring::Remark& remark = control_.remarks[index];
     if (remarks_written_[index] || remark.ready.load(std::memory_order_acquire) == 0) continue;
@@ -117,16 +163,62 @@ void Collector::checkpoint() {
                     {remark.detail.data(), strnlen(remark.detail.data(), remark.detail.size())});
     }
   }
-  stream.flush();
+}
+
+void Collector::flush() {
+  for (auto& [number, process] : processes_) process.flush();
+  write_notices();
+  destination_.stream.flush();
+}
+
+void Collector::checkpoint() {
+  // A full trace must not grow by its clock and its counts for a week.
+  constexpr uint64_t kSlowerWhenFull = 7'200;
+  const uint64_t now_ns = ring::monotonic_ns();
+  next_checkpoint_ns_ = now_ns + kCheckpointNs * (hold_ == Hold::kFull ? kSlowerWhenFull : 1);
+  write_clock();
+  flush();
+  if (allowance_.wants_new_part(destination_.stream, now_ns)) {
+    begin_part();
+  } else if (journal_.has_outgrown_snapshot() || !spent_rings_.empty() || now_ns >= next_snapshot_ns_) {
+    take_snapshot();
+  }
+}
+
+// A part says again all that its events need, so that those before it can go.
+void Collector::begin_part() {
+  allowance_.begin_part(destination_.stream, destination_.latest_point);
+  destination_.stream.clock(start_, destination_.latest_point);
+  for (auto& [number, process] : processes_) process.describe_again();
+  flush();
+  take_snapshot();
+  allowance_.delete_old_parts(destination_.latest_point.ns);
 }
 
 void Collector::finish(trace::Outcome outcome) {
   const Ticks now = ring::read_clock(clock_);
+  write_clock();
+  finish(outcome, now);
+}
+
+void Collector::finish_at_last_sign_of_life() {
+  // A reading of the clock now would stretch the trace to now.
+  const trace::ClockPoint now = destination_.latest_point;
+  const Ticks time = std::clamp(control_.alive_at.load(), start_.ticks, std::max(now.ticks, start_.ticks));
+  const double share = static_cast<double>(time - start_.ticks) / static_cast<double>(now.ticks - start_.ticks + 1);
+  destination_.stream.clock(start_, {time, start_.ns + static_cast<uint64_t>(share * static_cast<double>(now.ns - start_.ns))});
+  finish({}, time);
+}
+
+void Collector::finish(trace::Outcome outcome, Ticks time) {
+  --rings_ready_;
   adopt_new_rings();
-  for (auto& [number, process] : processes_) process.finish(now);
-  processes_.clear();
-  checkpoint();
-  destination_.stream.end(outcome, now, measure_cost(clock_));
+  while (!processes_.empty()) {
+    processes_.begin()->second.drain();
+    retire(processes_.begin()->first, time);
+  }
+  write_notices();
+  destination_.stream.end(outcome, time, measure_cost(clock_));
 }
 
 }  // namespace furrow::collector

@@ -3,10 +3,12 @@
 #include <bitset>
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
+#include "collector/allowance.h"
 #include "collector/session_folder.h"
 #include "collector/traced_process.h"
 #include "trace/stream_writer.h"
@@ -18,7 +20,12 @@ class Collector {
  public:
   // `start` is from before the program was started.
   Collector(const SessionFolder& session, ring::ClockKind clock, trace::ClockPoint start,
-            trace::StreamWriter& stream);
+            trace::StreamWriter& stream, Allowance allowance = {});
+
+  // Goes on where a killed one left off, with a `stream` that has no file yet. `path` is where the
+  // stream is now. Throws an Error, having changed nothing, if that cannot be done.
+  Collector(const SessionFolder& session, trace::StreamWriter& stream,
+            const std::filesystem::path& path);
 
   // Sleeps until a thread calls or a moment has passed, then makes one round of all rings.
   void work();
@@ -28,25 +35,51 @@ class Collector {
   [[nodiscard]] bool has_running_processes() const;
 
   void finish(trace::Outcome outcome);
+  // For a recording that died some time ago: it ends when it was last known to be alive.
+  void finish_at_last_sign_of_life();
 
  private:
+  enum class Hold : uint8_t { kNone, kPaused, kFull };
+
   void adopt_new_rings();
-  void adopt(const std::filesystem::path& path);
+  void adopt(const std::string& name);
   void retire_ended_processes();
+  void retire(uint32_t number, Ticks time);
+  void drain();
+  void obey_requests();
+  void hold(Hold hold);
   void write_clock();
+  void write_notices();
+  // Puts all that has been read into the file.
+  void flush();
   void checkpoint();
+  void begin_part();
+  void finish(trace::Outcome outcome, Ticks time);
+
+  // In snapshot.cpp.
+  void take_snapshot();
+  void load(const std::string& snapshot);
+  void serialize(auto& archive);
+  void replay_journal();
 
   const SessionFolder& session_;
   ring::Control& control_;
-  ring::ClockKind clock_;
+  ring::ClockKind clock_{};
   trace::ClockPoint start_;
+  Journal journal_{session_.path()};
   Destination destination_;
+  Allowance allowance_;
   std::map<uint32_t, TracedProcess> processes_;
-  std::unordered_set<std::string> adopted_;
+  std::set<std::string> adopted_;
+  std::vector<std::string> spent_rings_;  // kept until a snapshot does without them
   uint32_t rings_ready_ = 0;
-  Ticks last_search_;
+  Ticks last_search_ = 0;
   uint64_t next_census_ns_ = 0;
   uint64_t next_checkpoint_ns_ = 0;
+  uint64_t next_snapshot_ns_ = 0;
+  Hold hold_ = Hold::kNone;
+  uint32_t switch_obeyed_ = 0;
+  uint32_t holds_ = 0;  // changes of `hold_`, and resumptions
   CountReporter counts_;
   std::bitset<std::tuple_size_v<decltype(ring::Control::remarks)>> remarks_written_;
 };

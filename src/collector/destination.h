@@ -5,6 +5,7 @@
 #include <string>
 
 #include "collector/described.h"
+#include "collector/journal.h"
 #include "collector/symbolizer.h"
 #include "trace/stream_writer.h"
 
@@ -13,6 +14,7 @@ namespace furrow::collector {
 // What all rings of a recording share.
 struct Destination {
   trace::StreamWriter& stream;
+  Journal* journal = nullptr;
   Symbolizer symbolizer{};
   DescribedOperations operations{};
   uint32_t threads_seen = 0;
@@ -21,6 +23,13 @@ struct Destination {
   // The clock at the start and lately, which place the times that devices give.
   trace::ClockPoint first_point{0, 0};
   trace::ClockPoint latest_point{1, 1};
+  // Recording is paused from outside, or the trace is full.
+  bool is_held = false;
+  uint64_t held_events = 0;  // not yet reported
+
+  void serialize(auto& archive) {
+    archive(stream, threads_seen, given_names, first_point, latest_point, is_held, held_events);
+  }
 
   [[nodiscard]] Ticks ticks_at(uint64_t ns) const {
     const double rate = static_cast<double>(latest_point.ticks - first_point.ticks) /

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <algorithm>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -41,6 +42,12 @@ class Devices {
   // Writes the rest as unfinished.
   void finish(Ticks time);
 
+  // After a flush of the tracks. What is only a cache is left out.
+  void serialize(auto& archive) {
+    archive(tracks_, open_, joined_, causes_, orphans_, new_orphans_, held_, last_own_ticket_,
+            changes_, allocations_, bytes_in_use_);
+  }
+
  private:
   struct Sort {
     Domain domain;
@@ -50,8 +57,20 @@ class Devices {
   };
   using Args = std::array<uint64_t, 12>;
 
+  static void keep_sort(auto& archive, const Sort*& sort) {
+    const std::array sorts = {&kKernelSort, &kCopySort, &kMemorySort};
+    auto at = static_cast<size_t>(std::ranges::find(sorts, sort) - sorts.begin());
+    archive(at);
+    sort = sorts.at(at);
+  }
+
   struct Label {
-    const Sort* sort;
+    void serialize(auto& archive) {
+      keep_sort(archive, sort);
+      archive(text);
+    }
+
+    const Sort* sort = nullptr;
     std::string text;
     std::map<std::pair<uint32_t, Shape>, Name> names{};  // each writer needs its own
   };
@@ -61,6 +80,8 @@ class Devices {
       args[label->sort->correlation_at] = correlation;
       args[label->sort->correlation_at + 1] = tid;
     }
+
+    void serialize(auto& archive) { archive(label, track, args, launched, start, end, fate); }
 
     std::shared_ptr<Label> label;  // null until its launch is read
     trace::TrackId track;
@@ -72,6 +93,11 @@ class Devices {
   };
 
   struct Report {
+    void serialize(auto& archive) {
+      keep_sort(archive, sort);
+      archive(launch, run, args, time);
+    }
+
     const Sort* sort;
     ring::LaunchRecord launch;
     ring::RunRecord run;
@@ -82,6 +108,8 @@ class Devices {
   using Orphans = std::vector<std::pair<Report, std::string>>;
 
   struct TimedChange {
+    void serialize(auto& archive) { archive(time, change); }
+
     Ticks time;
     ring::MemoryRecord change;
   };

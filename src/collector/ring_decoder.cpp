@@ -31,18 +31,36 @@ RingDecoder::RingDecoder(ring::Consumer ring, ring::ClockKind clock, Ticks since
       destination_(destination),
       ring_wait_(kRingWait, full_name(kRingWait, "", "")) {}
 
-void RingDecoder::drain() {
-  constexpr Ticks kSkew = 1 << 20;  // the counter is read with no fence, and on another CPU
-  bool sound = ring_.refresh();
+bool RingDecoder::drain(uint64_t id) {
+  const bool sound = ring_.refresh();
   const Ticks now = ring::read_clock(clock_);
-  latest_ = now + kSkew;
+  const uint64_t words = ring_.available();
+  if (words != 0 && destination_.journal != nullptr) {
+    const auto [first, second] = ring_.peek_all();
+    destination_.journal->add({Journal::Entry::Kind::kWords, process_.process, id, ring_.tail() + words, anchor_}, first, second);
+  }
+  decode_all(sound);
+  anchor_ = now;
+  return words != 0;
+}
+
+void RingDecoder::replay(const Journal::Entry& entry, Journal::Words words) {
+  const ring::Consumer real = std::exchange(ring_, ring::Consumer(words));
+  anchor_ = entry.time;
+  decode_all(true);
+  ring_ = real;
+  ring_.seek(entry.tail);
+}
+
+void RingDecoder::decode_all(bool sound) {
+  constexpr Ticks kSkew = 1 << 20;  // the counter is read with no fence, and on another CPU
+  latest_ = ring::read_clock(clock_) + kSkew;
   do {
     if (sound) sound = decode_batch();
     if (!sound)
       ring_.skip(ring_.available());  // the head is the one place where a record surely starts
     ring_.release();
   } while (ring_.available() != 0);
-  anchor_ = now;
 
   if (!sound && !std::exchange(damaged_, true)) destination_.stream.notice(Notice::kRingDamaged, 1);
 }
@@ -60,7 +78,7 @@ void RingDecoder::flush() {
 bool RingDecoder::decode_batch() {
   const uint64_t stop_at = ring_.available() - std::min(ring_.available(), ring_.capacity() / 4);
   while (ring_.available() > stop_at) {
-    if (thread_) decode_burst(ring_.available() - stop_at);
+    if (thread_ && !destination_.is_held) decode_burst(ring_.available() - stop_at);
     if (ring_.available() > stop_at && !decode_record()) return false;
   }
   return true;
@@ -118,6 +136,13 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
   for (size_t at = 0; at < arg_count; ++at) words[at] = ring_.take();
   words[arg_count] = 0;
   const uint64_t* const args = words.data();
+  if (name.shape() == Shape::kMark) devices_.tracks().note_mark(name.operation(), args[0], name.text());
+  // A span's stop may be in any ring. Its start is never quick, so its own thread has seen the hold.
+  if (destination_.is_held && leading_words(name.shape()) == 0) {
+    if (name.shape() == Shape::kRange) thread_->skip_ends(name.stack(), 1);
+    ++destination_.held_events;
+    return true;
+  }
   switch (name.shape()) {
     case Shape::kRange: thread_->begin(name, time, args); break;
     case Shape::kSpan: thread_->writer().start(name, time, lead[0], args); break;
@@ -126,8 +151,6 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
                                  args);
       break;
     case Shape::kMark:
-      devices_.tracks().note_mark(name.operation(), args[0], name.text());
-      [[fallthrough]];
     case Shape::kCounter: thread_->writer().mark(name, time, args); break;
     case Shape::kResult: return false;
   }

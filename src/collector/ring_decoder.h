@@ -20,8 +20,10 @@ class RingDecoder {
   RingDecoder(ring::Consumer ring, ring::ClockKind clock, Ticks since, const trace::Origin& process,
               Teams& teams, Devices& devices, Destination& destination);
 
-  // Reads all that has been committed.
-  void drain();
+  // Reads all that has been committed, after copying it to the journal under `id`. Returns whether
+  // there was any.
+  bool drain(uint64_t id = 0);
+  void replay(const Journal::Entry& entry, Journal::Words words);
 
   // Writes what has gathered.
   void flush();
@@ -29,13 +31,26 @@ class RingDecoder {
   // The thread that has the ring now, if any.
   ThreadRecord* thread() { return thread_ ? &*thread_ : nullptr; }
 
+  // After a flush.
+  void serialize(auto& archive) {
+    uint64_t tail = ring_.tail();
+    bool has_thread = thread_.has_value();
+    archive(tail, anchor_, slots_, damaged_, has_thread);
+    ring_.seek(tail);
+    if (has_thread && !thread_) thread_.emplace(destination_.stream, process_, teams_);
+    if (has_thread) archive(*thread_);
+  }
+
  private:
   struct Slot {
+    void serialize(auto& archive) { archive(name, defined, suits_bursts); }
+
     ThreadRecord::Name name;
     bool defined = false;
     bool suits_bursts = false;  // a range or mark that only the writer need hear of
   };
 
+  void decode_all(bool sound);
   void decode_burst(uint64_t most_words);
 
   // Each returns false if the record makes no sense.

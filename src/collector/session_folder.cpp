@@ -5,15 +5,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <new>
 
 #include "base/error.h"
+#include "trace/format.h"
 
 namespace furrow::collector {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kLabelFile = "label";
+// With the first chunk's header, whose times and checksums no other stream has.
+constexpr size_t kOpeningBytes = sizeof(trace::StreamHeader) + sizeof(trace::ChunkHeader);
+
+std::string start_of(const fs::path& path, size_t most_bytes) {
+  std::string bytes(most_bytes, '\0');
+  bytes.resize(File::open(path, O_RDONLY | O_NONBLOCK).read_at(0, bytes));
+  return bytes;
+}
 
 std::string folder_prefix() { return fmt::format("furrow-{}-", getuid()); }
 
@@ -29,18 +42,38 @@ fs::path shared_memory_root() {
   return named != nullptr && *named != '\0' ? fs::absolute(named) : "/dev/shm";
 }
 
-std::vector<fs::path> stale_sessions() {
-  std::vector<fs::path> stale;
+bool FoundSession::wrote(const fs::path& file) const {
+  return !opening.empty() && start_of(file, kOpeningBytes) == opening;
+}
+
+std::vector<FoundSession> find_sessions() {
+  std::vector<FoundSession> found;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(shared_memory_root(), ignored)) {
     if (!entry.path().filename().string().starts_with(folder_prefix())) continue;
+    // Anyone may make a folder with such a name.
+    struct stat status {};
+    if (lstat(entry.path().c_str(), &status) != 0 || status.st_uid != getuid()) continue;
     const File control = File::open(entry.path() / ring::kControlFile, O_RDONLY);
-    if (control && !control.is_locked_elsewhere()) stale.push_back(entry.path());
+    if (!control) continue;
+    FoundSession& session = found.emplace_back(FoundSession{entry.path(), control.is_locked_elsewhere()});
+    const std::string label = start_of(entry.path() / kLabelFile, kOpeningBytes + PATH_MAX);
+    if (label.size() <= kOpeningBytes) continue;
+    session.opening = label.substr(0, kOpeningBytes);
+    session.stream = label.substr(kOpeningBytes);
   }
-  return stale;
+  return found;
 }
 
-SessionFolder::SessionFolder(const ring::Settings& settings) {
+SessionFolder::SessionFolder(fs::path existing) : path_(std::move(existing)) {
+  const File file = File::open(path_ / ring::kControlFile, O_RDWR);
+  if (!file) throw Error("cannot open {}: {}", path_.string(), reason());
+  if (file.size() == sizeof(ring::Control)) mapping_ = std::make_unique<Mapping>(file, file.size());
+  if (!mapping_ || control().protocol != ring::kProtocol)
+    throw Error("{} is of another release of Furrow; use the one that recorded", path_.string());
+}
+
+SessionFolder::SessionFolder(const ring::Settings& settings) : is_own_(true) {
   std::string name = shared_memory_root() / (folder_prefix() + "XXXXXX");
   if (name.size() > ring::kMaxSessionPathBytes) fail(ENAMETOOLONG);
   if (mkdtemp(name.data()) == nullptr) fail(errno);
@@ -49,16 +82,48 @@ SessionFolder::SessionFolder(const ring::Settings& settings) {
   // Opened twice, because a mapping would keep the lock alive in whoever inherits it.
   const File file = File::open(path_ / ring::kControlFile, O_RDWR | O_CREAT | O_EXCL, 0600);
   int error = file ? posix_fallocate(file.fd(), 0, sizeof(ring::Control)) : errno;
-  if (error == 0) {
-    lock_ = File::open(path_ / ring::kControlFile, O_RDONLY);
-    if (!lock_ || flock(lock_.fd(), LOCK_EX) != 0) error = errno;
-  }
+  if (error == 0 && !take_lock()) error = errno;
   if (error != 0) {
     remove();
     fail(error);
   }
   mapping_ = std::make_unique<Mapping>(file, sizeof(ring::Control));
   (new (mapping_->data()) ring::Control{})->settings = settings;
+}
+
+bool SessionFolder::take_lock() {
+  // Whoever only looks whether it is held has it for an instant.
+  constexpr int kTries = 200;
+  lock_ = File::open(path_ / ring::kControlFile, O_RDONLY);
+  for (int tries = 0; lock_ && tries < kTries; ++tries) {
+    if (flock(lock_.fd(), LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno != EWOULDBLOCK) break;
+    usleep(10'000);
+  }
+  return false;
+}
+
+void SessionFolder::label(const fs::path& stream) const {
+  const std::string opening = start_of(stream, kOpeningBytes);
+  const File file = File::open(path_ / kLabelFile, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (opening.size() == kOpeningBytes) static_cast<void>(file.write(opening + stream.native()));
+}
+
+std::vector<std::string> SessionFolder::ring_names() const {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_, ignored)) {
+    std::string name = entry.path().filename();
+    if (name.starts_with(ring::kRingPrefix)) names.push_back(std::move(name));
+  }
+  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
+  return names;
+}
+
+bool SessionFolder::has_running_processes() const {
+  return std::ranges::any_of(ring_names(), [this](const std::string& name) {
+    return File::open(path_ / name, O_RDONLY).is_locked_elsewhere();
+  });
 }
 
 void SessionFolder::remove() const {

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/file.h"
@@ -12,24 +14,49 @@ namespace furrow::collector {
 // Where sessions are made: $FURROW_SHM_DIR, or /dev/shm.
 std::filesystem::path shared_memory_root();
 
-// This user's sessions whose collector is gone.
-std::vector<std::filesystem::path> stale_sessions();
+// One of this user's sessions on this machine.
+struct FoundSession {
+  // Whether that is its stream, wherever the trace has been moved or copied.
+  [[nodiscard]] bool wrote(const std::filesystem::path& file) const;
 
-// The recording's end of ring/session.h. Removes the folder when it is destroyed.
+  std::filesystem::path path;
+  bool is_live = false;            // it has a collector, or a recorder that will start one
+  std::filesystem::path stream{};  // as it was then; empty if none was begun
+  std::string opening{};           // the stream's first bytes
+};
+
+std::vector<FoundSession> find_sessions();
+
+// The recording's end of ring/session.h.
 class SessionFolder {
  public:
+  // A new one, which is removed when this is destroyed.
   explicit SessionFolder(const ring::Settings& settings);
+  // One that exists, and stays. Throws an Error if this build cannot use it.
+  explicit SessionFolder(std::filesystem::path existing);
   SessionFolder(const SessionFolder&) = delete;
   SessionFolder& operator=(const SessionFolder&) = delete;
-  ~SessionFolder() { remove(); }
+  ~SessionFolder() {
+    if (is_own_) remove();
+  }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] ring::Control& control() const {
     return *static_cast<ring::Control*>(mapping_->data());
   }
 
-  // Whoever keeps this open is the collector, as far as the traced processes can tell.
-  File take_lock() { return std::move(lock_); }
+  // While anyone has this open there is a collector, as far as the traced processes can tell.
+  [[nodiscard]] const File& lock() const { return lock_; }
+  // False if another holds it.
+  bool take_lock();
+  void drop_lock() { lock_ = File(); }
+
+  // Lets `find_sessions` tell whose it is. The stream must have its first chunk.
+  void label(const std::filesystem::path& stream) const;
+
+  // In the order in which they were made.
+  [[nodiscard]] std::vector<std::string> ring_names() const;
+  [[nodiscard]] bool has_running_processes() const;
 
   void remove() const;
 
@@ -37,6 +64,7 @@ class SessionFolder {
   std::filesystem::path path_;
   std::unique_ptr<Mapping> mapping_;
   File lock_;
+  bool is_own_ = false;
 };
 
 }  // namespace furrow::collector

@@ -31,6 +31,8 @@ class Teams {
     return 0;
   }
 
+  void serialize(auto& archive) { archive(running_, ended_); }
+
  private:
   std::unordered_set<uint64_t> running_;
   std::deque<std::pair<uint64_t, Ticks>> ended_;

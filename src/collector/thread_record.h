@@ -38,16 +38,25 @@ class ThreadRecord {
 
   trace::ThreadWriter& writer() { return writer_; }
   void flush();
+  void forget_written_name() { name_written_ = false; }
+
+  void serialize(auto& archive) {
+    archive(writer_, stacks_, name_, name_source_, name_written_, has_device_records_);
+  }
 
  private:
   // A level of a stack whose end needs a second look: a member or team, or else unrecorded ranges.
   struct Watch {
+    void serialize(auto& archive) { archive(depth, role, team_or_count); }
+
     uint64_t depth;
     TeamRole role;
     uint64_t team_or_count;
   };
 
   struct StackState {
+    void serialize(auto& archive) { archive(depth, watches); }
+
     uint64_t depth = 0;  // of recorded ranges
     std::vector<Watch> watches;
   };

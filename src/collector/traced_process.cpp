@@ -1,6 +1,8 @@
 #include "collector/traced_process.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -31,6 +33,11 @@ std::vector<std::string> command_of(const ring::Owner& owner) {
   return words;
 }
 
+void release_words(const Mapping& ring) {
+  const auto kept = std::max(ring::kHeaderBytes, static_cast<size_t>(getpagesize()));
+  if (ring.size() > kept) madvise(static_cast<char*>(ring.data()) + kept, ring.size() - kept, MADV_REMOVE);
+}
+
 }  // namespace
 
 void CountReporter::report(const ring::NoticeCounts& counts, trace::StreamWriter& stream) {
@@ -42,27 +49,30 @@ void CountReporter::report(const ring::NoticeCounts& counts, trace::StreamWriter
 }
 
 RingFile::RingFile(const std::filesystem::path& path)
-    : path(path), file(File::open(path, O_RDWR)), mapping(file, checked_size(file)) {}
+    : name(path.filename()), file(File::open(path, O_RDWR)), mapping(file, checked_size(file)) {}
 
-TracedProcess::TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ticks not_before,
-                             Destination& destination)
-    : origin_{.process = owner.process, .pid = owner.pid},
-      since_(std::min(std::max(owner.since, not_before), ring::read_clock(clock))),
-      has_rank_(owner.rank.is_possible()),
-      clock_(clock),
-      destination_(destination),
-      devices_(origin_, destination) {
-  destination.stream.process(origin_, command_of(owner), since_, has_rank_ ? owner.rank : Rank{});
+void TracedProcess::introduce(const ring::Owner& owner, Ticks not_before) {
+  command_ = command_of(owner);
+  if (owner.rank.is_possible()) rank_ = owner.rank;
+  since_ = std::min(std::max(owner.since, not_before), ring::read_clock(clock_));
+  describe_again();
 }
 
 // MPI tells a process its rank where no launcher has.
 void TracedProcess::look_for_rank() {
   for (const Ring& ring : rings_) {
-    ring::Owner& owner = ring.file->header().owner;
-    const Rank rank = std::atomic_ref(owner.rank).load(std::memory_order_relaxed);
-    if (rank.is_possible() && !std::exchange(has_rank_, true)) {
-      destination_.stream.process(origin_, command_of(owner), since_, rank);
-    }
+    const Rank rank = std::atomic_ref(ring.file->header().owner.rank).load(std::memory_order_relaxed);
+    if (!rank.is_possible()) continue;
+    rank_ = rank;
+    return destination_.stream.process(origin_, command_, since_, rank_);
+  }
+}
+
+void TracedProcess::describe_again() {
+  destination_.stream.process(origin_, command_, since_, rank_);
+  devices_.tracks().forget_written_names();
+  for (Ring& ring : rings_) {
+    if (ThreadRecord* thread = ring.decoder->thread()) thread->forget_written_name();
   }
 }
 
@@ -70,19 +80,27 @@ void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
   if (File opened = std::move(file->file); !witness_) witness_ = std::move(opened);
   const ring::Consumer consumer(file->header(),
                                 ring::words_for(file->mapping.size() - ring::kHeaderBytes));
-  rings_.push_back({std::move(file),
+  const uint64_t id = trace::checksum(file->name);
+  rings_.push_back({std::move(file), id,
                     std::make_unique<RingDecoder>(consumer, clock_, since, origin_, teams_,
                                                   devices_, destination_),
                     {}});
 }
 
-void TracedProcess::drain() {
-  for (Ring& ring : rings_) ring.decoder->drain();
+void TracedProcess::drain(const std::function<void()>& after_each_ring) {
+  for (Ring& ring : rings_) {
+    if (ring.decoder->drain(ring.id) && after_each_ring) after_each_ring();
+  }
   devices_.settle();
 }
 
+void TracedProcess::replay(const Journal::Entry& entry, Journal::Words words) {
+  const auto ring = std::ranges::find(rings_, entry.ring, &Ring::id);
+  if (ring != rings_.end()) ring->decoder->replay(entry, words);
+}
+
 void TracedProcess::flush() {
-  if (!has_rank_) look_for_rank();
+  if (!rank_.is_possible()) look_for_rank();
   devices_.tracks().flush();
   for (Ring& ring : rings_) {
     ring.decoder->flush();
@@ -98,16 +116,21 @@ size_t TracedProcess::buffer_bytes() const {
   return bytes;
 }
 
-void TracedProcess::finish(Ticks time) {
-  drain();
+std::vector<std::string> TracedProcess::finish(Ticks time) {
   for (Ring& ring : rings_) {
     if (ThreadRecord* thread = ring.decoder->thread()) thread->end_finished_teamwork();
   }
   devices_.finish(time);
   flush();
   destination_.stream.process_end(origin_, time);
-  std::error_code ignored;
-  for (const Ring& ring : rings_) std::filesystem::remove(ring.file->path, ignored);
+
+  std::vector<std::string> names;
+  names.reserve(rings_.size());
+  for (const Ring& ring : rings_) {
+    if (!is_running()) release_words(ring.file->mapping);
+    names.push_back(ring.file->name);
+  }
+  return names;
 }
 
 }  // namespace furrow::collector

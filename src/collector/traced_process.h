@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -15,6 +16,8 @@ class CountReporter {
  public:
   void report(const ring::NoticeCounts& counts, trace::StreamWriter& stream);
 
+  void serialize(auto& archive) { archive(reported_); }
+
  private:
   std::array<uint64_t, kNotices.size()> reported_{};
 };
@@ -24,7 +27,7 @@ struct RingFile {
   explicit RingFile(const std::filesystem::path& path);
   [[nodiscard]] ring::Header& header() const { return *static_cast<ring::Header*>(mapping.data()); }
 
-  std::filesystem::path path;
+  std::string name;
   File file;
   Mapping mapping;
 };
@@ -32,24 +35,40 @@ struct RingFile {
 // One process image of the traced program, and its rings.
 class TracedProcess {
  public:
-  TracedProcess(const ring::Owner& owner, ring::ClockKind clock, Ticks not_before,
-                Destination& destination);
+  TracedProcess(const trace::Origin& origin, ring::ClockKind clock, Destination& destination)
+      : origin_(origin), clock_(clock), destination_(destination), devices_(origin_, destination) {}
 
+  void introduce(const ring::Owner& owner, Ticks not_before);
+  void describe_again();
   void add_ring(std::unique_ptr<RingFile> file, Ticks since);
 
   // False from the moment that it exits, is killed or calls exec.
   [[nodiscard]] bool is_running() const { return witness_.is_locked_elsewhere(); }
 
-  void drain();
+  void drain(const std::function<void()>& after_each_ring = {});
+  void replay(const Journal::Entry& entry, Journal::Words words);
   void flush();
   [[nodiscard]] size_t buffer_bytes() const;
 
-  // Reads the rest, and removes the rings.
-  void finish(Ticks time);
+  // Once all has been read. Returns the names of its rings, of which only the headers are left.
+  std::vector<std::string> finish(Ticks time);
+
+  // Saves its state, or loads it and opens its rings again.
+  void keep(auto& archive, const std::filesystem::path& session) {
+    std::vector<std::string> names;
+    names.reserve(rings_.size());
+    for (const Ring& ring : rings_) names.push_back(ring.file->name);
+    archive(origin_, command_, rank_, since_, teams_, devices_, names);
+    for (size_t at = 0; at < names.size(); ++at) {
+      if (at == rings_.size()) add_ring(std::make_unique<RingFile>(session / names[at]), 0);
+      archive(*rings_[at].decoder, rings_[at].counts);
+    }
+  }
 
  private:
   struct Ring {
     std::unique_ptr<RingFile> file;
+    uint64_t id;  // in the journal
     std::unique_ptr<RingDecoder> decoder;
     CountReporter counts;
   };
@@ -57,8 +76,9 @@ class TracedProcess {
   void look_for_rank();
 
   trace::Origin origin_;
-  Ticks since_;
-  bool has_rank_;
+  std::vector<std::string> command_;
+  Rank rank_;
+  Ticks since_ = 0;
   ring::ClockKind clock_;
   Destination& destination_;
   Teams teams_;

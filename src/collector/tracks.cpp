@@ -108,6 +108,12 @@ void Tracks::flush() {
   }
 }
 
+void Tracks::forget_written_names() {
+  for (auto& [id, track] : tracks_) {
+    for (Lane& lane : track.lanes) lane.name.clear();
+  }
+}
+
 size_t Tracks::buffer_bytes() const {
   size_t bytes = 0;
   for (const auto& [id, track] : tracks_) {

@@ -37,6 +37,21 @@ class Tracks {
   void flush();
   [[nodiscard]] size_t buffer_bytes() const;
 
+  void forget_written_names();
+
+  // After a flush.
+  void serialize(auto& archive) {
+    std::map<trace::TrackId, size_t> lane_counts;
+    for (const auto& [id, track] : tracks_) lane_counts[id] = track.lanes.size();
+    archive(process_, devices_, given_names_, described_streams_, lane_counts);
+    for (const auto& [id, count] : lane_counts) {
+      Track& track = tracks_[id];
+      archive(track.streams, track.former_names);
+      while (track.lanes.size() < count) track.lanes.emplace_back(destination_.stream, process_);
+      for (Lane& lane : track.lanes) archive(lane.writer, lane.name, lane.busy_until);
+    }
+  }
+
  private:
   enum class Named : uint8_t { kDeviceByHandle, kDeviceByOrdinal, kStream };
 

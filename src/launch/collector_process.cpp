@@ -24,6 +24,8 @@ struct Order {
   bool outlived = false;
 };
 
+constexpr std::string_view kReady = "\n";  // any other message is for the user
+
 static_assert(sizeof(Order) != sizeof(trace::Exchange), "messages are told apart by their size");
 
 // A launcher waits until a rank's standard error is closed. With this copy of it, it waits for the
@@ -48,8 +50,7 @@ void describe_run(trace::StreamWriter& stream, const CollectorJob& job) {
   for (const std::string& warning : job.warnings) stream.notice(Notice::kUntraceable, 1, warning);
 }
 
-void collect(const collector::SessionFolder& session, File file, const CollectorJob& job,
-             Channel& supervisor) {
+void settle_in(const CollectorJob& job) {
   setpgid(0, 0);
   if (job.place.rank.is_known()) use_any_core();
   unsetenv("DEBUGINFOD_URLS");  // or libdw would keep the program waiting for a download
@@ -57,10 +58,10 @@ void collect(const collector::SessionFolder& session, File file, const Collector
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+}
 
-  trace::StreamWriter stream(std::move(file));
-  describe_run(stream, job);
-  collector::Collector collector(session, job.clock, job.start, stream);
+void collect(collector::Collector& collector, trace::StreamWriter& stream, const CollectorJob& job,
+             Order order, Channel& supervisor) {
   bool error_reported = false;
   const auto report_error = [&] {
     if (stream.error() == 0 || std::exchange(error_reported, true)) return;
@@ -68,7 +69,6 @@ void collect(const collector::SessionFolder& session, File file, const Collector
         fmt::format("cannot write the trace: {}; it ends here", reason(stream.error())));
   };
 
-  Order order;
   while (!order.finish) {
     collector.work();
     report_error();
@@ -86,7 +86,6 @@ void collect(const collector::SessionFolder& session, File file, const Collector
   if (job.place.rank.is_known()) stream.place(job.place);  // again, in case the first is damaged
   collector.finish(order.outcome);
   report_error();
-  session.remove();
 }
 
 }  // namespace
@@ -98,36 +97,90 @@ void use_any_core() {
 }
 
 CollectorProcess::CollectorProcess(collector::SessionFolder& session, File stream,
-                                   const CollectorJob& job)
-    : CollectorProcess(session, session.take_lock(), tether_to_launcher(job), std::move(stream),
-                       job) {}
+                                   const CollectorJob& job, const Warn& warn)
+    : session_(session), stream_(std::move(stream)), job_(job) {
+  start(false);
+  while (const auto message = helper_->channel().receive(true)) {
+    if (*message == kReady) return;
+    warn(*message);
+  }
+  throw Error("the collector ended as it started");
+}
 
-CollectorProcess::CollectorProcess(collector::SessionFolder& session, File lock, File tether,
-                                   File stream, const CollectorJob& job)
-    : session_(session),
-      helper_("furrow-collect", {lock.fd(), tether.fd(), stream.fd()},
-              [&](Channel& channel) { collect(session, std::move(stream), job, channel); }) {}
+void CollectorProcess::start(bool is_successor) {
+  const auto run = [&](Channel& channel) {
+    settle_in(job_);
+    std::error_code ignored;
+    const auto path =
+        std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", stream_.fd()), ignored);
+    if (is_successor) {
+      trace::StreamWriter stream;
+      collector::Collector collector(session_, stream, path);
+      collect(collector, stream, job_, {program_, {}}, channel);
+    } else {
+      // A copy, since the first must keep its lock while the stream goes on in parts.
+      trace::StreamWriter stream{File(dup(stream_.fd()))};
+      describe_run(stream, job_);
+      collector::Collector collector(session_, job_.clock, job_.start, stream, {path, job_.limits});
+      session_.label(path);
+      channel.send(kReady);
+      collect(collector, stream, job_, {}, channel);
+    }
+    session_.remove();
+  };
+  const File tether = tether_to_launcher(job_);
+  started_ns_ = ring::monotonic_ns();
+  helper_.emplace("furrow-collect",
+                  std::initializer_list<int>{session_.lock().fd(), tether.fd(), stream_.fd()}, run);
+}
+
+bool CollectorProcess::replace(const Warn& warn) {
+  if (std::exchange(is_over_, true)) return false;
+  // What kills each at once is likely to be in the events that the next would read again.
+  constexpr int kMostQuickDeaths = 5;
+  constexpr uint64_t kQuickNs = 2'000'000'000;
+  quick_deaths_ = ring::monotonic_ns() - started_ns_ < kQuickNs ? quick_deaths_ + 1 : 0;
+  const int status = helper_->join();
+  if (WIFSIGNALED(status) && session_.control().closed == 0) {
+    is_over_ = quick_deaths_ > kMostQuickDeaths;
+    warn(fmt::format("the collector was ended by signal {} ({}); {}", WTERMSIG(status),
+                     strsignal(WTERMSIG(status)),
+                     is_over_ ? "the trace stops there" : "another takes over"));
+  }
+  try {
+    if (!is_over_) start(true);
+  } catch (const Error& error) {
+    warn(error.what());
+    is_over_ = true;
+  }
+  if (!is_over_) return true;
+  session_.drop_lock();  // or the program would wait for a collector
+  stream_ = File();
+  return false;
+}
 
 void CollectorProcess::pass_on_messages(const Warn& warn) {
-  while (const auto message = helper_.channel().receive(false)) warn(*message);
+  if (is_over_) return;
+  while (const auto message = helper_->channel().receive(false)) warn(*message);
+  if (helper_->channel().is_closed()) replace(warn);
 }
 
 void CollectorProcess::program_started(pid_t pid) {
-  helper_.channel().send(trace::bytes_of(Order{pid, {}}));
+  program_ = pid;
+  helper_->channel().send(trace::bytes_of(Order{pid, {}}));
 }
 
 void CollectorProcess::keep(const trace::Exchange& exchange) {
-  helper_.channel().send(trace::bytes_of(exchange), false);
+  if (!is_over_) helper_->channel().send(trace::bytes_of(exchange), false);
 }
 
 void CollectorProcess::finish(trace::Outcome outcome, bool outlived, const Warn& warn) {
-  helper_.channel().send(trace::bytes_of(Order{0, outcome, true, outlived}));
-  session_.control().collector_bell.ring();
-  while (const auto message = helper_.channel().receive(true)) warn(*message);
-  if (const int status = helper_.join(); WIFSIGNALED(status)) {
-    warn(fmt::format("the collector was ended by signal {} ({}); the trace stops there",
-                     WTERMSIG(status), strsignal(WTERMSIG(status))));
-  }
+  if (is_over_) return;
+  do {
+    helper_->channel().send(trace::bytes_of(Order{0, outcome, true, outlived}));
+    session_.control().collector_bell.ring();
+    while (const auto message = helper_->channel().receive(true)) warn(*message);
+  } while (replace(warn));
 }
 
 }  // namespace furrow::launch

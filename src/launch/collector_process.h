@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collector/allowance.h"
 #include "collector/session_folder.h"
 #include "launch/helper.h"
 #include "trace/format.h"
@@ -21,19 +22,23 @@ struct CollectorJob {
   ring::ClockKind clock;
   trace::ClockPoint start;
   trace::Place place;
+  collector::Limits limits;
 };
 
 // A launcher binds a rank to its cores, which Furrow's own processes should not take from it.
 void use_any_core();
 
 // Runs the collector in a process, and a process group, of its own. It finishes the trace even if
-// the rest of the job is killed.
+// the rest of the job is killed. If it is killed alone, another takes over.
 class CollectorProcess {
  public:
-  CollectorProcess(collector::SessionFolder& session, File stream, const CollectorJob& job);
+  // Returns once the recording could be recovered.
+  CollectorProcess(collector::SessionFolder& session, File stream, const CollectorJob& job,
+                   const Warn& warn);
 
   // Readable when the collector has something to say. Negative once it is gone.
-  int fd() { return helper_.channel().is_closed() ? -1 : helper_.channel().fd(); }
+  int fd() { return is_over_ ? -1 : helper_->channel().fd(); }
+  [[nodiscard]] int stream_fd() const { return stream_.fd(); }
   void pass_on_messages(const Warn& warn);
 
   void program_started(pid_t pid);
@@ -42,11 +47,18 @@ class CollectorProcess {
   void finish(trace::Outcome outcome, bool outlived, const Warn& warn);
 
  private:
-  CollectorProcess(collector::SessionFolder& session, File lock, File tether, File stream,
-                   const CollectorJob& job);
+  void start(bool is_successor);
+  // Call it when the channel is closed. Returns whether a new collector has been started.
+  bool replace(const Warn& warn);
 
   collector::SessionFolder& session_;
-  Helper helper_;
+  File stream_;
+  const CollectorJob& job_;
+  std::optional<Helper> helper_;
+  pid_t program_ = 0;
+  uint64_t started_ns_ = 0;
+  int quick_deaths_ = 0;  // in a row
+  bool is_over_ = false;
 };
 
 }  // namespace furrow::launch

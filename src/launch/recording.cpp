@@ -156,15 +156,19 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
   const ring::Settings& settings = recording.settings;
   const std::filesystem::path program = program_of(recording);
   const Rank rank = recording.place.rank;
-  const CollectorJob job{recording.command, find_obstacles(program, settings), settings.clock,
-                         collector::calibrate(settings.clock), with_clock(recording.place)};
+  const CollectorJob job{recording.command,
+                         find_obstacles(program, settings),
+                         settings.clock,
+                         collector::calibrate(settings.clock),
+                         with_clock(recording.place),
+                         recording.limits};
 
   SignalRelay signals;
   collector::SessionFolder session(settings);
   const std::vector<std::string> environment =
       traced_environment(session.path(), settings, recording.invitation);
   if (!stream) stream = trace::create_trace(recording.trace, recording.force);
-  CollectorProcess collector(session, std::move(stream), job);
+  CollectorProcess collector(session, std::move(stream), job, warn);
   if (recording.place.is_first()) std::ranges::for_each(job.warnings, warn);
 
   // A shell may have left us children of its own, as in `2> >(tee log)`. Orphans of the program
@@ -181,7 +185,8 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
   collector.program_started(pid);
   // Whoever is at the other end of the program's pipes must see them close when it closes them.
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
-                   {signals.fd(), signals.witness_fd(), collector.fd()});
+                   {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
+                    session.lock().fd()});
 
   std::optional<ClockExchange> clocks;
   if (rank.is_known()) use_any_core();

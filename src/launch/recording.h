@@ -17,6 +17,7 @@ struct Recording {
   std::filesystem::path trace;
   bool force = false;
   ring::Settings settings;
+  collector::Limits limits{};
   // How long to wait for processes that outlive the command.
   std::chrono::duration<double> linger{2};
 

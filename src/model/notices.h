@@ -56,6 +56,14 @@ enum class Severity : uint8_t {
   X(kExcluded, "excluded", kInfo, "events were left out by --include or --exclude")                \
   X(kOutsideWindow, "outside_window", kInfo, "events were left out by --delay or --duration")      \
   X(kOutsideCapture, "outside_capture", kInfo, "events were left out by --capture")                \
+  X(kMaxSize, "max_size", kWarning,                                                                \
+    "the trace came near its --max-size, and recording stopped there")                             \
+  X(kCutAtMaxSize, "cut_at_max_size", kDamage,                                                     \
+    "the trace reached its --max-size, and ends there; ranges may seem unfinished")                \
+  X(kKeptLast, "kept_last", kInfo,                                                                 \
+    "--keep-last has deleted the first {} of the run; times count from there")                     \
+  X(kRecovered, "recovered", kInfo, "the recording was killed, and `furrow recover` completed it") \
+  X(kUnderWay, "under_way", kDamage, "the trace is still being written")                           \
   X(kTooManyCaptures, "too_many_captures", kWarning,                                               \
     "over 64 start/stop ranges that --capture names were open at once; the rest captured nothing") \
   X(kTooManyScopes, "too_many_scopes", kWarning,                                                   \

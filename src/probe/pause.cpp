@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "probe/gate.h"
+#include "ring/session.h"
 
 namespace furrow::probe {
 namespace {
@@ -42,7 +43,9 @@ void clear_exceptions() {
   }
 }
 
-bool anyone_paused() { return process_paused || paused_for_good || exception_count != 0; }
+bool is_held() { return ring::is_on(hold_followed.load(std::memory_order_relaxed)); }
+
+bool anyone_paused() { return process_paused || paused_for_good || is_held() || exception_count != 0; }
 
 void update_gates() {
   for (size_t index = 0; index < kDomains.size(); ++index) {
@@ -72,8 +75,15 @@ void pause_for_good() {
   update_gates();
 }
 
+void follow_hold() {
+  hold_followed = hold_switch->load();
+  if (is_held()) return update_gates();
+  set_paused(0, false);
+}
+
 bool is_paused(uint32_t tid) {
-  if (paused_for_good.load(std::memory_order_relaxed)) return true;
+  follow_any_new_hold();
+  if (paused_for_good.load(std::memory_order_relaxed) || is_held()) return true;
   const uint64_t word = exceptions[tid % kThreadIds / kIdsPerWord].load(std::memory_order_relaxed);
   const bool differs = ((word >> (tid % kIdsPerWord)) & 1) != 0;
   return process_paused.load(std::memory_order_relaxed) != differs;

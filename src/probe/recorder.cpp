@@ -30,6 +30,7 @@ Recorder::Recorder(Domain domain, Stack stack)
     listeners_ = gate::listeners(domain);
   }
   if ((listeners_ & gate::kRecorder) == 0) return;
+  if (follow_any_new_hold()) listeners_ = gate::listeners(domain);
 
   if (thread_->tid != 0) [[likely]] {
     state_ = State::kAttached;

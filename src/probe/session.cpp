@@ -46,6 +46,8 @@ void join_now() {
     selection::begin();
     watch_threads();
     if (own_settings.paused) set_paused(0, true);
+    hold_switch = &shared_control->hold;
+    follow_any_new_hold();
   }
   const uint32_t bits = gate::kRecorder |
                         (own_settings.clock == ring::ClockKind::kSystem ? gate::kSystemClock : 0) |

@@ -56,7 +56,7 @@ int read_events(furrow_reader* reader, const furrow_filter* filter, furrow_visit
     throw Error("furrow_reader_read needs a reader and a visitor, and one of them is NULL");
   if (reader->is_reading)
     throw Error("this reader is being read already; open the trace again to read it twice at once");
-  reader->trace.filter = filter == nullptr ? trace::Filter{} : checked_filter(*filter);
+  reader->trace.set_filter(filter == nullptr ? trace::Filter{} : checked_filter(*filter));
 
   reader->is_reading = true;
   const int result = or_else(FURROW_READ_FAILED, [&] {

@@ -18,6 +18,10 @@ class Consumer {
         words_(reinterpret_cast<const Word*>(&header) + words_for(kHeaderBytes)),
         mask_(capacity_words - 1) {}
 
+  // Of words that were copied out of a ring.
+  explicit Consumer(std::span<const Word> copy)
+      : header_(nullptr), words_(copy.data()), mask_(~uint64_t{0} >> 1), head_(copy.size()) {}
+
   // Makes the records committed so far readable. Returns false if the head is impossible.
   [[nodiscard]] bool refresh() {
     const uint64_t head = header_->head.load(std::memory_order_acquire);
@@ -45,11 +49,20 @@ class Consumer {
     return {words_ + at, std::min({most, available(), capacity() - at})};
   }
 
+  [[nodiscard]] std::array<std::span<const Word>, 2> peek_all() const {
+    const std::span<const Word> first = peek(available());
+    return {first, {words_, available() - first.size()}};
+  }
+
   void skip(uint64_t count) { tail_ += count; }
+
+  [[nodiscard]] uint64_t tail() const { return tail_; }
+  // Nothing is available until the next `refresh`.
+  void seek(uint64_t tail) { head_ = tail_ = tail; }
 
   // Hands the words taken so far back to the producer.
   void release() {
-    if (header_->tail.load(std::memory_order_relaxed) == tail_) return;
+    if (header_ == nullptr || header_->tail.load(std::memory_order_relaxed) == tail_) return;
     header_->tail.store(tail_, std::memory_order_release);
     header_->producer_bell.ring();
   }

@@ -55,11 +55,28 @@ struct Remark {
   std::array<char, 507> detail;
 };
 
+// A switch whose every setting can be seen, even one that leaves it as it was. 0 was never set.
+constexpr uint32_t switch_word(uint32_t settings, bool on) { return settings << 1 | (on ? 1U : 0U); }
+constexpr bool is_on(uint32_t word) { return (word & 1) != 0; }
+
+// Between the collector and the commands that steer a running recording.
+struct Requests {
+  std::atomic<uint32_t> pause;  // a switch
+  std::atomic<uint32_t> flushes_asked;
+  std::atomic<uint32_t> flushes_done;  // with all that was asked before
+  std::atomic<uint32_t> is_full;
+};
+
 struct Control {
   uint64_t protocol = kProtocol;
   Settings settings;
 
   alignas(kCacheLine) Bell collector_bell;
+  std::atomic<Ticks> alive_at;  // the collector's latest round
+  Requests requests;
+
+  // A switch, which the collector sets. On, it pauses every thread; off, it resumes them.
+  alignas(kCacheLine) std::atomic<uint32_t> hold;
 
   alignas(kCacheLine) std::atomic<uint32_t> processes_named;
   std::atomic<uint32_t> rings_named;

@@ -1,6 +1,5 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_path(CEREAL_INCLUDE_DIR cereal/cereal.hpp REQUIRED)
 
 # The SDK's tables of names and agents are compiled in: loading its library could start tools.
 add_executable(

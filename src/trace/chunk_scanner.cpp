@@ -1,7 +1,5 @@
 #include "trace/chunk_scanner.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "base/error.h"
@@ -11,16 +9,16 @@ namespace furrow::trace {
 namespace {
 
 template <typename Struct>
-bool read_struct(const File& file, uint64_t offset, Struct& value) {
+bool read_struct(StreamFile& file, uint64_t offset, Struct& value) {
   return file.read_at(offset, {reinterpret_cast<char*>(&value), sizeof value}) == sizeof value;
 }
 
 }  // namespace
 
 ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
-    : file_(File::open(path, O_RDONLY)) {
-  if (!file_) throw Error("cannot read {}: {}", path.string(), reason());
-  size_ = std::min(limit, file_.size());
+    : file_(path), is_growing_(file_.is_being_written()) {
+  size_ = std::min(limit, file_.parts().back().end());
+  part_end_ = std::min(size_, file_.parts()[0].end());
 
   const StreamHeader expected;
   StreamHeader found;
@@ -38,7 +36,7 @@ ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
 }
 
 bool ChunkScanner::read_header() {
-  return position_ + sizeof header_ <= size_ && read_struct(file_, position_, header_) &&
+  return position_ + sizeof header_ <= part_end_ && read_struct(file_, position_, header_) &&
          bytes_of(header_.magic) == kChunkMagic &&
          header_.header_checksum == header_checksum(header_);
 }
@@ -50,15 +48,31 @@ void ChunkScanner::skip_to_magic() {
   const size_t found = std::string_view(buffer_.data(), got).find(kChunkMagic, 1);
   // The magic may straddle the end of a full window.
   const size_t step = std::min(found, kWindow - kChunkMagic.size());
-  const uint64_t skipped = std::min<uint64_t>(step, size_ - position_);
+  const uint64_t skipped = std::min<uint64_t>(step, part_end_ - position_);
   position_ += skipped;
   skipped_bytes_ += skipped;
 }
 
 bool ChunkScanner::next() {
-  while (position_ < size_) {
-    if (!read_header() || header_.payload_bytes > size_ - position_ - sizeof header_ ||
-        header_.sequence < next_sequence_) {
+  while (!next_in_part()) {
+    if (part_ + 1 == file_.parts().size()) return false;
+    const Part& part = file_.parts()[++part_];
+    position_ = part.offset;
+    part_end_ = std::min(size_, part.end());
+    // The oldest parts are deleted on purpose.
+    if (part_ == 1 && read_header() && header_.kind == ChunkKind::kPart)
+      next_sequence_ = std::max(next_sequence_, header_.sequence);
+  }
+  return true;
+}
+
+bool ChunkScanner::next_in_part() {
+  while (position_ < part_end_) {
+    const bool has_header = read_header();
+    const bool is_cut =
+        position_ + sizeof header_ + (has_header ? header_.payload_bytes : 0) > part_end_;
+    if (is_cut && is_growing_ && part_end_ == size_) return false;
+    if (!has_header || is_cut || header_.sequence < next_sequence_) {
       skip_to_magic();
       continue;
     }

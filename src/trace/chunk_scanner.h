@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.h"
 #include "trace/format.h"
+#include "trace/stream_file.h"
 
 namespace furrow::trace {
 
@@ -48,8 +48,12 @@ class ChunkScanner final : public ChunkSource {
  private:
   bool read_header();
   void skip_to_magic();
+  bool next_in_part();
 
-  File file_;
+  StreamFile file_;
+  size_t part_ = 0;
+  uint64_t part_end_ = 0;
+  bool is_growing_ = false;
   uint32_t next_sequence_ = 0;
   std::string buffer_;
 };

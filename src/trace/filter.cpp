@@ -15,6 +15,7 @@ bool any_matches(const std::vector<std::string>& patterns, std::string_view text
 
 bool Filter::keeps(const Thread& thread) const {
   if (!pids.empty() && std::ranges::count(pids, thread.process->pid) == 0) return false;
+  if (!ranks.empty() && !ranks.contains(thread.process->rank.number)) return false;
   return threads.empty() || any_matches(threads, std::to_string(thread.tid)) ||
          any_matches(threads, thread.name);
 }

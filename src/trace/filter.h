@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/rank_set.h"
+
 namespace furrow::trace {
 
 struct Thread;
@@ -34,6 +36,7 @@ struct Filter {
   std::vector<std::string> included;  // patterns of names
   std::vector<std::string> excluded;
   std::string text;  // as the user would type it
+  RankSet ranks{};
 
   [[nodiscard]] bool keeps(const Thread& thread) const;
   [[nodiscard]] bool keeps(std::string_view domain, std::string_view name) const;

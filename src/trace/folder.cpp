@@ -9,6 +9,7 @@
 
 #include "base/random.h"
 #include "trace/format.h"
+#include "trace/stream_file.h"
 
 namespace furrow::trace {
 namespace {
@@ -111,7 +112,9 @@ void check_replaceable(const fs::path& folder, const std::vector<fs::path>& file
 void remove_own_among(const std::vector<fs::path>& files) {
   for (const fs::path& file : files) {
     if (!is_stream(file) && !is_side_file(file)) continue;
-    if (std::error_code error; !fs::remove(file, error) && error) {
+    std::error_code error;
+    if (is_stream(file)) fs::remove_all(parts_folder(file), error);
+    if (error || (!fs::remove(file, error) && error)) {
       throw Error("cannot replace {}: {}", file.string(), error.message());
     }
   }
@@ -203,6 +206,7 @@ File create_trace(const fs::path& folder, bool force) {
 void remove_trace(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::path& file : list_folder(folder)) {
+    if (is_stream(file)) fs::remove_all(parts_folder(file), ignored);
     if (is_stream(file) || is_side_file(file)) fs::remove(file, ignored);
   }
   fs::remove(folder, ignored);

@@ -32,6 +32,7 @@ enum class ChunkKind : uint16_t {
   kEnd = 8,
   kPlace = 9,
   kExchange = 10,
+  kPart = 11,
 };
 
 // Whose chunk it is. `process` and `thread` count from 1 and, unlike the kernel's ids, are never

@@ -1,12 +1,9 @@
 #include "trace/share_reader.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cstring>
 #include <tuple>
 
-#include "base/error.h"
 #include "trace/mpi_marks.h"
 
 namespace furrow::trace {
@@ -73,8 +70,7 @@ bool ShareReader::decode_earlier(const Task& task) {
 bool ShareReader::decode(const Thread& thread, const ChunkEntry& entry, bool dictionary_only) {
   const Stream& stream = trace_.streams[thread.process->stream];
   if (open_stream_ != &stream) {
-    file_ = File::open(stream.path, O_RDONLY);
-    if (!file_) throw Error("cannot read {}: {}", stream.path.string(), reason());
+    file_ = StreamFile(stream.path);
     open_stream_ = &stream;
   }
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "base/file.h"
 #include "trace/excerpt.h"
+#include "trace/stream_file.h"
 
 namespace furrow::trace {
 
@@ -50,7 +50,7 @@ class ShareReader {
   std::vector<Task> tasks_;
   size_t next_ = 0;
   const Stream* open_stream_ = nullptr;
-  File file_;
+  StreamFile file_;
   std::string buffer_;
   EventChunk chunk_;
   Excerpt excerpt_;

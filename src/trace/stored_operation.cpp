@@ -1,5 +1,6 @@
 #include "trace/stored_operation.h"
 
+#include <map>
 #include <vector>
 
 #include "trace/payload.h"
@@ -20,6 +21,12 @@ StoredOperation::StoredOperation(Domain domain, Shape shape, std::string_view op
       .number(args.size());
   for (const ArgSpec& arg : args) out.text(arg.name).number(static_cast<uint64_t>(arg.type));
   bytes = out.bytes();
+}
+
+const StoredOperation& StoredOperation::lasting(StoredOperation copy) {
+  static std::map<std::string, StoredOperation> loaded;
+  std::string key = copy.bytes;
+  return loaded.try_emplace(std::move(key), std::move(copy)).first->second;
 }
 
 const StoredOperation& StoredOperation::of(Operation operation) {

@@ -16,11 +16,22 @@ struct StoredOperation {
   // Of a row of the table. It lasts for good.
   static const StoredOperation& of(Operation operation);
 
-  Domain domain;
-  Shape shape;
-  uint8_t arg_count;
-  bool has_result;
+  // Saves what the pointer points to, or loads that and makes it last for good.
+  static void keep(auto& archive, const StoredOperation*& pointer) {
+    StoredOperation copy = pointer != nullptr ? *pointer : StoredOperation();
+    archive(copy.domain, copy.shape, copy.arg_count, copy.has_result, copy.bytes);
+    if (pointer == nullptr && !copy.bytes.empty()) pointer = &lasting(std::move(copy));
+  }
+
+  Domain domain{};
+  Shape shape{};
+  uint8_t arg_count = 0;
+  bool has_result = false;
   std::string bytes;
+
+ private:
+  StoredOperation() = default;
+  static const StoredOperation& lasting(StoredOperation copy);
 };
 
 }  // namespace furrow::trace

@@ -1,9 +1,21 @@
 #include "trace/stream_writer.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cerrno>
 
 namespace furrow::trace {
+
+namespace {
+
+void put_notice(PayloadWriter& out, Notice notice, uint64_t count, std::string_view detail) {
+  const NoticeSpec& spec = spec_of(notice);
+  out.text(spec.key).number(static_cast<uint64_t>(spec.severity)).number(count);
+  out.text(message_of(notice, detail));
+}
+
+}  // namespace
 
 std::string message_of(Notice notice, std::string_view detail) {
   constexpr std::string_view kPlace = "{}";
@@ -67,10 +79,20 @@ void StreamWriter::thread(const Origin& origin, std::string_view name, const Tra
 }
 
 void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail) {
-  const NoticeSpec& spec = spec_of(notice);
+  if (parts_ != 0) notices_[{notice, std::string(detail)}] += count;
   PayloadWriter payload;
-  payload.text(spec.key).number(static_cast<uint64_t>(spec.severity)).number(count);
-  append({.kind = ChunkKind::kNotice}, payload.text(message_of(notice, detail)).bytes());
+  put_notice(payload, notice, count, detail);
+  append({.kind = ChunkKind::kNotice}, payload.bytes());
+}
+
+void StreamWriter::go_on_in(const std::filesystem::path& part, Ticks time) {
+  flush();
+  file_ = File::open(part, O_WRONLY | O_CREAT | O_TRUNC);
+  if (!file_ && error_ == 0) error_ = errno;
+  PayloadWriter payload;
+  payload.number(parts_++).number(notices_.size());
+  for (const auto& [what, count] : notices_) put_notice(payload, what.first, count, what.second);
+  append({.kind = ChunkKind::kPart, .first = time, .last = time}, payload.bytes());
 }
 
 void StreamWriter::end(Outcome outcome, Ticks time, Cost cost) {
@@ -82,6 +104,15 @@ void StreamWriter::end(Outcome outcome, Ticks time, Cost cost) {
 }
 
 void StreamWriter::append(ChunkHeader header, std::string_view payload) {
+  constexpr uint64_t kRoomForEnd = 1 << 10;
+  if (cap_ != 0 && !is_capped_ && size() + payload.size() + kRoomForEnd > cap_) {
+    const uint64_t cap = std::exchange(cap_, 0);
+    notice(Notice::kCutAtMaxSize, 1);
+    cap_ = cap;
+    is_capped_ = true;
+  }
+  if (is_capped_ && header.kind != ChunkKind::kEnd) return;
+
   std::ranges::copy(kChunkMagic, header.magic.begin());
   header.sequence = sequence_++;
   header.payload_bytes = static_cast<uint32_t>(payload.size());
@@ -96,6 +127,7 @@ void StreamWriter::append(ChunkHeader header, std::string_view payload) {
 
 void StreamWriter::flush() {
   if (error_ == 0 && !file_.write(pending_)) error_ = errno;
+  flushed_ += pending_.size();
   pending_.clear();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,14 @@ namespace furrow::trace {
 class StreamWriter {
  public:
   explicit StreamWriter(File file);
+  // To be loaded from a snapshot, and then given its file.
+  StreamWriter() = default;
+  void take_file(File file) { file_ = std::move(file); }
+
+  // Begins a part, as stream_file.h describes. Its first chunk repeats the earlier parts' notices.
+  void go_on_in(const std::filesystem::path& part, Ticks time);
+  // From the first chunk that would not fit, all but the end are left out. 0 is no limit.
+  void cap_at(uint64_t bytes) { cap_ = bytes; }
 
   void run(const std::vector<std::string>& command, std::string_view host, uint64_t unix_time_ns,
            Ticks time);
@@ -37,6 +46,9 @@ class StreamWriter {
   void append(ChunkHeader header, std::string_view payload);
   void flush();
 
+  // With all its parts, deleted or not.
+  [[nodiscard]] uint64_t size() const { return flushed_ + pending_.size(); }
+
   // The errno of the first failed write, or 0.
   [[nodiscard]] int error() const { return error_; }
 
@@ -44,8 +56,18 @@ class StreamWriter {
   ColumnEncoder& encoder() { return encoder_; }
   uint64_t next_generation() { return ++generation_; }
 
+  // After a flush.
+  void serialize(auto& archive) {
+    archive(flushed_, cap_, is_capped_, parts_, notices_, sequence_, generation_, error_);
+  }
+
  private:
   File file_;
+  uint64_t flushed_ = 0;
+  uint64_t cap_ = 0;
+  bool is_capped_ = false;
+  uint64_t parts_ = 0;
+  std::map<std::pair<Notice, std::string>, uint64_t> notices_;  // in parts, by kind and detail
   std::string pending_;
   ColumnEncoder encoder_;
   uint32_t sequence_ = 0;

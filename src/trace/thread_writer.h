@@ -56,6 +56,11 @@ class ThreadWriter {
     [[nodiscard]] Stack stack() const { return stack_; }
     [[nodiscard]] size_t arg_count() const { return arg_count_; }
 
+    void serialize(auto& archive) {
+      archive(operation_, shape_, stack_, arg_count_, given_arg_count_, text_);
+      StoredOperation::keep(archive, stored_);
+    }
+
    private:
     friend class ThreadWriter;
     uint64_t generation_ = 0;        // of the chunk in which `label_` holds
@@ -176,13 +181,23 @@ class ThreadWriter {
   // The name of the innermost open range that the program named itself, or "".
   [[nodiscard]] std::string_view innermost_annotation() const;
 
+  // After a flush, so that another process can go on.
+  void serialize(auto& archive) { archive(origin_, open_, open_args_, last_, generation_, labels_); }
+
  private:
   struct Label {
-    const StoredOperation* operation;
+    void serialize(auto& archive) {
+      StoredOperation::keep(archive, operation);
+      archive(text);
+    }
+
+    const StoredOperation* operation = nullptr;
     std::string text;
   };
 
   struct Open {
+    void serialize(auto& archive) { archive(start, label, stack, arg_count); }
+
     Ticks start;
     uint32_t label;
     Stack stack;

@@ -1,5 +1,7 @@
 #include "trace/trace.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -60,7 +62,9 @@ class StreamIndexer {
     lost_chunks_ += scanner.missing_chunks();
     skipped_bytes_ = scanner.skipped_bytes();
     if (!stream_.timebase.is_usable()) forget_chunks();
-    trace_.bytes += stream_.bytes;
+    trace_.bytes += stream_.bytes - deleted_bytes_;
+    stream_.is_being_written = !stream_.outcome && File::open(path, O_RDONLY).is_locked_elsewhere();
+    if (stream_.is_being_written) trace_.add_notice(Notice::kUnderWay, 1);
   }
 
   StreamClock take_clock() { return {last_, std::move(exchanges_)}; }
@@ -83,7 +87,7 @@ class StreamIndexer {
       faults.push_back({"is damaged: " + counted(skipped_bytes_, "byte") + " could not be read",
                         "have bytes that could not be read"});
     }
-    if (!stream_.outcome) {
+    if (!stream_.outcome && !stream_.is_being_written) {
       faults.push_back(
           {"has no end: it is still being written, its collector was killed, or it was cut",
            "have no end: they are still being written, their collectors were killed, or they were "
@@ -153,8 +157,22 @@ class StreamIndexer {
     if (trace_.run.command.empty()) trace_.run = std::move(run);
   }
 
+  void read_notice(PayloadReader& in) {
+    trace_.add_notice(
+        {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});
+  }
+
+  // Only the first matters, and only if those before it are gone.
+  void read_part(const ChunkHeader& header, uint64_t gap_bytes, PayloadReader& in) {
+    if (std::exchange(has_parts_, true) || in.number() == 0) return;
+    kept_from_ = header.first;
+    deleted_bytes_ = gap_bytes;
+    for (size_t left = in.count(); left > 0; --left) read_notice(in);
+  }
+
   void read_chunk(ChunkSource& scanner) {
     const ChunkHeader& header = scanner.header();
+    const uint64_t step = scanner.position() - std::exchange(position_, scanner.position());
     last_ = std::max(last_, header.last);
     if (header.kind == ChunkKind::kEvents) {
       note_events(header, scanner.position());
@@ -182,9 +200,9 @@ class StreamIndexer {
         thread_of(header.origin).track = {in.up_to(TrackKind::kMemory),
                                           static_cast<int32_t>(in.number()), in.number()};
         break;
-      case ChunkKind::kNotice:
-        trace_.add_notice(
-            {to_utf8(in.text()), in.up_to(Severity::kDamage), in.number(), to_utf8(in.text())});
+      case ChunkKind::kNotice: read_notice(in); break;
+      case ChunkKind::kPart:
+        read_part(header, step - sizeof header - header.payload_bytes, in);
         break;
       case ChunkKind::kEnd:
         stream_.outcome = {in.up_to(Outcome::Kind::kSignalled),
@@ -208,6 +226,8 @@ class StreamIndexer {
     const bool is_first = trace_.end_ns == 0;
     trace_.start_ns = std::min(is_first ? Window::kForever : trace_.start_ns, timebase.to_ns(0));
     trace_.end_ns = std::max(trace_.end_ns, stream_.end_ns);
+    if (kept_from_)
+      trace_.kept_from_ns = std::max(trace_.kept_from_ns, timebase.to_ns(*kept_from_));
     for (const auto& [number, thread] : stream_.threads) {
       for (ChunkEntry& chunk : thread->chunks) {
         chunk.first_ns = timebase.to_ns(chunk.first_ns);
@@ -223,6 +243,7 @@ class StreamIndexer {
       lifetime.process->end_ns = timebase.to_ns(std::max(end, lifetime.last_event));
       lifetime.process->start_ns =
           std::min(timebase.to_ns(std::min(lifetime.start, last_)), lifetime.process->end_ns);
+      lifetime.process->has_ended = lifetime.end.has_value();
       successor = lifetime.start;
     }
   }
@@ -232,6 +253,10 @@ class StreamIndexer {
   Stream& stream_;
   std::map<uint32_t, Lifetime> lifetimes_;
   Ticks last_ = 0;
+  uint64_t position_ = 0;
+  bool has_parts_ = false;
+  std::optional<Ticks> kept_from_;
+  uint64_t deleted_bytes_ = 0;
   std::vector<Exchange> exchanges_;
   uint64_t lost_chunks_ = 0;
   uint64_t skipped_bytes_ = 0;
@@ -326,6 +351,13 @@ Trace::Trace(const Paths& paths, Readers&& readers) : reader(readers.own()) {
   for (StreamIndexer& indexer : indexers) stream_clocks.push_back(indexer.take_clock());
   align_clocks(*this, stream_clocks, readers);
   for (StreamIndexer& indexer : indexers) indexer.settle();
+  if (kept_from_ns > start_ns) {
+    add_notice(Notice::kKeptLast, 1, readable_duration(kept_from_ns - start_ns));
+    run.unix_time_ns += kept_from_ns - start_ns;
+    run.duration_ns -= std::min(run.duration_ns, kept_from_ns - start_ns);
+    start_ns = kept_from_ns;
+    set_filter({});
+  }
   run.outcome = streams[0].outcome.value_or(Outcome{});
   describe_job(*this);
   if (paths.size() > 1) shorten_notices();
@@ -400,7 +432,8 @@ void Trace::report(const Faults& found) {
     add(Notice::kStreamDamaged, faults.stray_ends, "the trace ends ranges that it never began");
   }
   // In a damaged trace, a stop with no start is not the program's fault.
-  if (faults.stray_stops != 0 && is_complete()) add(Notice::kUnknownStop, faults.stray_stops);
+  if (faults.stray_stops != 0 && is_complete() && kept_from_ns == 0)
+    add(Notice::kUnknownStop, faults.stray_stops);
 }
 
 bool Trace::has(Notice notice) const {

@@ -31,6 +31,7 @@ struct Process {
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;  // its last known time
   std::vector<const Thread*> threads{};
+  bool has_ended = false;
   Rank rank{};  // its children, and the images before and after an exec, share it
 
   [[nodiscard]] std::string name() const;
@@ -71,6 +72,7 @@ struct Stream {
   Place place{};
   std::optional<Outcome> outcome{};  // unless it has no end
   uint64_t end_ns = 0;
+  bool is_being_written = false;
 };
 
 // Each node has a clock of its own. All times that a reader gives are on one of them.
@@ -133,6 +135,13 @@ class Trace {
     return streams[process.stream].reader == reader;
   }
 
+  // Keeps nothing from before `kept_from_ns`.
+  void set_filter(Filter wanted) {
+    filter = std::move(wanted);
+    filter.window.from_ns =
+        std::min(std::max(filter.window.from_ns, kept_from_ns), filter.window.to_ns);
+  }
+
   // The part of the recording that the filter keeps.
   [[nodiscard]] Window period() const {
     return {filter.window.clamp(start_ns), filter.window.clamp(end_ns)};
@@ -152,6 +161,8 @@ class Trace {
   uint64_t events = 0;
   uint64_t start_ns = 0;  // of the recording
   uint64_t end_ns = 0;
+  uint64_t kept_from_ns =
+      0;               // where --keep-last has left all streams whole; 0 if it deleted nothing
   uint32_t ranks = 0;  // of the job, with those that were not recorded; 0 if it has none
 
   Faults faults;  // of the last reading

@@ -78,6 +78,27 @@ await runScenarios({
     },
   },
 
+  "the grids of ranks answer the pointer and the keys": {
+    on: "job.html",
+    async run(report, page) {
+      await says(page.locator("#ranks .note"), /^3 ranks, which sent 120 B in 15 messages$/);
+      await page.locator("#matrix canvas").focus();
+      await report.press("ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight");
+      await says(
+        page.locator("#matrix [role=status]"),
+        /^From rank 1 to rank 2 Count 5 Total 40 B/,
+      );
+
+      const shares = (await report.overview()).traffic?.in_mpi ?? [];
+      const quiet = (/** @type {number} */ rank) =>
+        shares.slice(240 * rank, 240 * (rank + 1)).filter((share) => share === 0).length;
+      assert.ok(quiet(1) > quiet(0) && quiet(1) > quiet(2), "the slow rank is the pale one");
+      await page.mouse.click(...(await report.at(page.locator("#heat-map canvas"), 0.6, 70)));
+      await says(report.selection, /^Showing rank 1/);
+      await says(page.locator(".lane.heading").nth(1), /^rank 1: neighbours/);
+    },
+  },
+
   "findings come first, and they and regions go to the timeline": {
     on: "imbalance.html",
     async run(report, page) {

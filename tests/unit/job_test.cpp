@@ -51,9 +51,9 @@ class MadeUpJob {
   // Each mark has its true time in place of its bytes.
   void message(uint32_t from, uint32_t to, uint64_t ns, uint64_t latency_ns) {
     const uint64_t sequence = ++messages_;
-    threads_[from].mark(names_[from][0], point(from, ns).ticks, Args{ns, to, 0, 0, sequence});
+    threads_[from].mark(names_[from][0], point(from, ns).ticks, Args{ns, to, 0, 0, sequence}.data());
     threads_[to].mark(names_[to][1], point(to, ns + latency_ns).ticks,
-                      Args{ns + latency_ns, from, 0, 0, sequence});
+                      Args{ns + latency_ns, from, 0, 0, sequence}.data());
   }
 
   struct Result {
@@ -79,17 +79,17 @@ class MadeUpJob {
     for (const SeenEvent& event : read_events(trace)) {
       const auto ns = static_cast<int64_t>(event.start_ns);
       latencies[event.args[4]] += event.name == "send" ? -ns : ns;
-      result.worst_ns = std::max<uint64_t>(
-          result.worst_ns, std::abs(ns - static_cast<int64_t>(local(0, event.args[0]))));
+      result.worst_ns = std::max(
+          result.worst_ns, static_cast<uint64_t>(std::abs(ns - static_cast<int64_t>(local(0, event.args[0])))));
     }
     EXPECT_EQ(latencies.size(), messages_);
-    result.reversed = std::ranges::count_if(latencies, [](auto entry) { return entry.second < 0; });
+    result.reversed = static_cast<size_t>(std::ranges::count_if(latencies, [](auto entry) { return entry.second < 0; }));
     for (const trace::NoticeEntry& notice : trace.notices) result.notices.push_back(notice.message);
     return result;
   }
 
  private:
-  using Args = trace::ThreadWriter::Args;
+  using Args = std::array<uint64_t, 5>;
   static constexpr auto kArgs = std::to_array<ArgSpec>({{"bytes", ArgType::kUnsigned},
                                                         {"peer", ArgType::kSigned},
                                                         {"tag", ArgType::kSigned},
@@ -101,8 +101,8 @@ class MadeUpJob {
   [[nodiscard]] uint64_t local(uint32_t rank, uint64_t ns) const {
     const auto& [shift_ns, drift, later_drift] = skews_[rank];
     const auto early = static_cast<double>(std::min(ns, 5 * kSecond));
-    return kStart + ns + shift_ns +
-           std::llround(early * drift + (static_cast<double>(ns) - early) * later_drift);
+    return kStart + ns + static_cast<uint64_t>(shift_ns +
+           std::llround(early * drift + (static_cast<double>(ns) - early) * later_drift));
   }
 
   [[nodiscard]] trace::ClockPoint point(uint32_t rank, uint64_t ns) const {

@@ -158,7 +158,7 @@ class Matcher {
   // Damage is for the readings to report.
   bool decode(const Task& task, EventChunk& chunk) const {
     std::string payload(task.header.payload_bytes, '\0');
-    const File file = File::open(trace_.streams[task.thread->process->stream].path, O_RDONLY);
+    StreamFile file(trace_.streams[task.thread->process->stream].path);
     if (file.read_at(task.payload_offset, payload) != payload.size() ||
         checksum(payload) != task.header.payload_checksum) {
       return false;

@@ -1,0 +1,114 @@
+#include "collector/journal.h"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <vector>
+
+#include "trace/format.h"
+
+namespace furrow::collector {
+namespace {
+
+struct SnapshotHeader {
+  uint64_t protocol = ring::kProtocol;
+  uint64_t generation = 0;
+  uint64_t checksum = 0;
+};
+
+iovec piece_of(const void* data, size_t bytes) { return {const_cast<void*>(data), bytes}; }
+
+template <typename Item>
+bool read_items(const File& file, uint64_t offset, std::span<Item> items) {
+  return file.read_at(offset, {reinterpret_cast<char*>(items.data()), items.size_bytes()}) ==
+         items.size_bytes();
+}
+
+}  // namespace
+
+// It lies before an entry's words, and is written after them.
+struct Journal::Seal {
+  [[nodiscard]] uint64_t own_checksum() const {
+    return trace::checksum(trace::bytes_of(*this).substr(0, offsetof(Seal, checksum)));
+  }
+
+  Entry entry;
+  uint64_t generation = 0;
+  uint64_t words = 0;
+  uint64_t checksum = 0;
+};
+
+Journal::Journal(const std::filesystem::path& session)
+    : snapshot_path_(session / "snapshot"),
+      file_(File::open(session / "journal", O_RDWR | O_CREAT, 0600)) {}
+
+bool Journal::is_full() const {
+  constexpr uint64_t kLeastBytes = 4 << 20;
+  return bytes_ > std::max(kLeastBytes, 16 * snapshot_bytes_);
+}
+
+void Journal::restart(std::string_view snapshot) {
+  const SnapshotHeader header{.generation = ++generation_, .checksum = trace::checksum(snapshot)};
+  bytes_ = 0;
+  snapshot_bytes_ = snapshot.size();
+  const std::string unready = snapshot_path_.string() + ".new";
+  const File file = File::open(unready, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  is_broken_ = !file_ || !file || !file.write(trace::bytes_of(header)) || !file.write(snapshot) ||
+               std::rename(unready.c_str(), snapshot_path_.c_str()) != 0;
+  if (!is_broken_) return;
+  unlink(unready.c_str());
+  give_up();
+}
+
+// Going back to the snapshot would now lose events. The rings have more use for the room.
+void Journal::give_up() {
+  is_broken_ = true;
+  unlink(snapshot_path_.c_str());
+  if (file_ && ftruncate(file_.fd(), 0) != 0) file_ = File();
+}
+
+void Journal::add(const Entry& entry, Words first, Words second) {
+  const size_t bytes = first.size_bytes() + second.size_bytes();
+  if (is_broken_) return;
+  Seal seal{entry, generation_, first.size() + second.size()};
+  seal.checksum = seal.own_checksum();
+  const std::array pieces = {piece_of(first.data(), first.size_bytes()),
+                             piece_of(second.data(), second.size_bytes())};
+  const auto offset = static_cast<off_t>(bytes_);
+  constexpr ssize_t kSealBytes = sizeof seal;
+  if (pwritev(file_.fd(), pieces.data(), pieces.size(), offset + kSealBytes) != static_cast<ssize_t>(bytes) ||
+      pwrite(file_.fd(), &seal, sizeof seal, offset) != kSealBytes) {
+    return give_up();
+  }
+  bytes_ += sizeof seal + bytes;
+}
+
+std::optional<std::string> Journal::read_snapshot() {
+  const File file = File::open(snapshot_path_, O_RDONLY);
+  SnapshotHeader header;
+  if (!file || !file_ || !read_items(file, 0, std::span(&header, 1))) return std::nullopt;
+  std::string snapshot(file.size() - sizeof header, '\0');
+  if (header.protocol != ring::kProtocol || !read_items(file, sizeof header, std::span(snapshot)) ||
+      trace::checksum(snapshot) != header.checksum) {
+    return std::nullopt;
+  }
+  generation_ = header.generation;
+  snapshot_bytes_ = snapshot.size();
+  is_broken_ = false;
+  return snapshot;
+}
+
+void Journal::replay(const std::function<void(const Entry&, Words)>& visit) {
+  std::vector<ring::Word> words;
+  for (Seal seal; read_items(file_, bytes_, std::span(&seal, 1));) {
+    if (seal.generation != generation_ || seal.checksum != seal.own_checksum()) return;
+    words.resize(seal.words);
+    if (!read_items(file_, bytes_ + sizeof seal, std::span(words))) return;
+    bytes_ += sizeof seal + std::span(words).size_bytes();
+    visit(seal.entry, words);
+  }
+}
+
+}  // namespace furrow::collector

@@ -1,0 +1,57 @@
+// What lets another collector go on where this one was killed: a snapshot of its state, and a copy
+// of all that it has taken from the rings since. Both are in the session's folder.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/file.h"
+#include "ring/layout.h"
+
+namespace furrow::collector {
+
+class Journal {
+ public:
+  struct Entry {
+    enum class Kind : uint32_t { kWords, kProcessEnd };
+
+    Kind kind = Kind::kWords;
+    uint32_t process = 0;
+    uint64_t ring = 0;
+    uint64_t tail = 0;  // of the ring, after the words
+    Ticks time = 0;     // from which the words' times count, or of the end
+  };
+  using Words = std::span<const ring::Word>;
+
+  explicit Journal(const std::filesystem::path& session);
+
+  // Begins afresh from this state. If shared memory is full, there is no journal until next time.
+  void restart(std::string_view snapshot);
+  // A ring's words may lie in two pieces.
+  void add(const Entry& entry, Words first = {}, Words second = {});
+
+  // A snapshot costs by its size, so a large one is taken less often.
+  [[nodiscard]] bool has_outgrown_snapshot() const { return bytes_ > snapshot_bytes_ || is_broken_; }
+  [[nodiscard]] bool is_full() const;
+
+  // What an earlier collector left, if it is sound.
+  std::optional<std::string> read_snapshot();
+  // After that. Further entries follow those that it has read.
+  void replay(const std::function<void(const Entry&, Words)>& visit);
+
+ private:
+  struct Seal;
+  void give_up();
+
+  std::filesystem::path snapshot_path_;
+  File file_;
+  uint64_t generation_ = 0;  // tells entries from the older ones that they are written over
+  uint64_t bytes_ = 0;
+  uint64_t snapshot_bytes_ = 0;
+  bool is_broken_ = true;
+};
+
+}  // namespace furrow::collector

@@ -1,0 +1,104 @@
+#include "export/status.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "export/args_json.h"
+#include "export/phrases.h"
+#include "export/viewer_ids.h"
+
+namespace furrow::exporting {
+namespace {
+
+using analysis::OpenRange;
+using analysis::Whereabouts;
+using Alike = std::vector<const Whereabouts*>;
+
+std::string args_of(const OpenRange& range) {
+  std::string json;
+  if (const ArgsJson args(range.label); !args.is_empty()) args.append(json, range.args.data(), true);
+  return json;
+}
+
+std::string title_of(const trace::Thread& thread) {
+  const std::string process = fmt::format("{} {}", exporting::title_of(*thread.process), thread.process->pid);
+  if (thread.tid == thread.process->pid) return process;
+  return thread.is_device() ? fmt::format("{}, {}", process, thread.name)
+                            : fmt::format("{}, thread {} {}", process, thread.name, thread.tid);
+}
+
+std::string title_of(const Alike& group) {
+  if (group.size() == 1) return title_of(*group[0]->thread);
+  trace::RankSet ranks;
+  for (const Whereabouts* each : group) {
+    if (const Rank rank = each->thread->process->rank; rank.is_known()) ranks.add(rank.number);
+  }
+  return fmt::format("{}{}, such as {}", counted(group.size(), "thread"),
+                     ranks.empty() ? "" : " of " + ranks.phrase(), title_of(*group[0]->thread));
+}
+
+template <typename Measure>
+std::string spread_of(const Alike& group, Measure measure) {
+  const auto [least, most] = std::ranges::minmax(group, {}, measure);
+  const std::string from = readable_duration(measure(least));
+  const std::string to = readable_duration(measure(most));
+  return from == to ? from : from + " to " + to;
+}
+
+void write_group(const Alike& group, std::string& out) {
+  constexpr size_t kMostLevels = 24;
+  constexpr size_t kMostLetters = 160;
+  out += fmt::format("\n{}\n", printable(title_of(group)));
+  const std::vector<OpenRange>& ranges = group[0]->ranges;
+  const size_t first = ranges.size() - std::min(ranges.size(), kMostLevels);
+  if (first != 0) out += fmt::format("  within {}\n", counted(first, "outer range"));
+  for (size_t depth = first; depth < ranges.size(); ++depth) {
+    const std::string args = depth + 1 == ranges.size() ? args_of(ranges[depth]) : "";
+    out += fmt::format("  {:{}}{}  for {}{}\n", "", 2 * (depth - first), printable(shortened(ranges[depth].label.name, kMostLetters)),
+        spread_of(group, [depth](const Whereabouts* each) { return each->ranges[depth].open_ns; }),
+        args.empty() ? "" : "  " + printable(shortened(args, kMostLetters)));
+  }
+  out += fmt::format("  {}no event for {}\n", ranges.empty() ? "in no range; " : "",
+                     spread_of(group, [](const Whereabouts* each) { return each->quiet_ns; }));
+}
+
+}  // namespace
+
+void write_status_text(const trace::Trace& trace, const Status& status, Output& output) {
+  using enum Status::State;
+  const std::string opening = status.state == kRecording ? "Recording for"
+                              : status.state == kEnded   ? ending_of(trace.run.outcome) + " after"
+                                                         : "Cut off after";
+  output.buffer() += fmt::format("{} {}: {}\n", opening, readable_duration(trace.end_ns - trace.start_ns),
+                                 printable(shell_command(trace.run.command)));
+  if (status.threads.empty()) output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n" : "No range was left open.\n";
+  for (const Alike& group : analysis::group_by_place(status.threads)) {
+    write_group(group, output.buffer());
+    output.drain();
+  }
+}
+
+void write_status_json(const trace::Trace& trace, const Status& status, Output& output) {
+  constexpr std::array kStates = {"recording", "ended", "cut_off"};
+  std::string& out = output.buffer();
+  out += fmt::format(R"({{"state":"{}","duration_ns":{},"threads":[)", kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns);
+  std::string_view separator = "\n";
+  for (const auto& [thread, ranges, quiet_ns] : status.threads) {
+    const Rank rank = thread->process->rank;
+    out += fmt::format(R"({}{{"process":{},"pid":{},"name":{},"tid":{}{},"quiet_ns":{},"ranges":[)",
+                       std::exchange(separator, ",\n"), json_string(thread->process->name()), thread->process->pid,
+                       json_string(thread->name), thread->tid, rank.is_known() ? fmt::format(R"(,"rank":{})", rank.number) : "", quiet_ns);
+    for (const OpenRange& range : ranges) {
+      const std::string args = args_of(range);
+      out += fmt::format(R"({}{{"domain":{},"name":{},"open_ns":{}{}}})", &range == ranges.data() ? "" : ",",
+                         json_string(range.label.operation->domain), json_string(range.label.name), range.open_ns,
+                         args.empty() ? "" : R"(,"args":)" + args);
+    }
+    out += "]}";
+    output.drain();
+  }
+  out += "]}\n";
+}
+
+}  // namespace furrow::exporting
