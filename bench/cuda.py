@@ -70,7 +70,9 @@ def memory(bench: Bench, program: Path, counts: tuple[int, int]) -> None:
         ],
     )
     growth = max(after / before for before, after in zip(*peaks, strict=True)) - 1
-    bench.target("memory, with 10 x the CUDA launches", "within 10%", f"{growth:+.1%}", growth <= 0.1)
+    bench.target(
+        "memory, with 10 x the CUDA launches", "within 10%", f"{growth:+.1%}", growth <= 0.1
+    )
 
 
 def cuda_launches(bench: Bench) -> None:

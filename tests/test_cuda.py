@@ -88,7 +88,9 @@ def test_times_are_the_devices_own(furrow, program):
     trace = furrow.record(program, "work", "3", env={"SIMULATED_GPU_LOG": "log"})
     work, log = work_in(trace), logged()
     for each, (start, end, _) in zip(work, log, strict=True):
-        assert each["start_ns"] - work[0]["start_ns"] == pytest.approx(start - log[0][0], abs=20_000)
+        assert each["start_ns"] - work[0]["start_ns"] == pytest.approx(
+            start - log[0][0], abs=20_000
+        )
         assert each["end_ns"] - each["start_ns"] == pytest.approx(end - start, rel=0.01, abs=1000)
     assert tracks_of(trace) == ["device 0 (Simulated GPU): queue 13, compute"]
 
@@ -110,7 +112,12 @@ def test_allocations(furrow, program):
     trace = furrow.record(program, "memory")
     rows, calls = int(trace.recording.stdout), calls_in(trace)
     assert [
-        (calls[each["correlation"]]["name"], each["name"], each["args"]["bytes"], each["args"]["device"])
+        (
+            calls[each["correlation"]]["name"],
+            each["name"],
+            each["args"]["bytes"],
+            each["args"]["device"],
+        )
         for each in trace.select(domain="alloc")
     ] == [
         ("cudaMallocPitch", "allocate", rows, 0),

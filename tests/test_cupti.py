@@ -64,7 +64,10 @@ def test_layouts_agree_with_nvidias_headers(version, tmp_path):
 def test_the_real_libraries_with_no_driver(furrow, build, version):
     if Path("/dev/nvidiactl").exists():
         pytest.skip("this machine has NVIDIA's driver")
-    runtime, cupti = cuda.toolkit() / "lib/libcudart.so.13", cuda.toolkit(version) / "lib/libcupti.so"
+    runtime, cupti = (
+        cuda.toolkit() / "lib/libcudart.so.13",
+        cuda.toolkit(version) / "lib/libcupti.so",
+    )
     command = [build("cuda/no_driver.c"), runtime, cupti]
     trace = furrow.record(*command)
     assert trace.recording.stdout == run(*command).stdout == "35\n"
@@ -168,7 +171,9 @@ def test_nccls_ranges_are_calls(furrow, build, is_real):
         ("nccl", 1, "ncclReduce"),
     ]
     args = trace.select(name="ncclReduce")[0]["args"]
-    assert args.items() >= {"message_size_bytes": 4000, "root": -1, "reduction_operation": 2}.items()
+    assert (
+        args.items() >= {"message_size_bytes": 4000, "root": -1, "reduction_operation": 2}.items()
+    )
     assert trace.notices == {}
 
     for domain in ("nccl", "nvtx"):

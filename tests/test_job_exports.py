@@ -55,7 +55,9 @@ def test_messages_are_flows(furrow, job, schema):  # noqa: F811
     slices, tracks, _ = decode(schema, job)
 
     def rank_of(each):
-        return int(re.match(r"rank (\d+): ", tracks[each.track.parent_uuid].process.process_name)[1])
+        return int(
+            re.match(r"rank (\d+): ", tracks[each.track.parent_uuid].process.process_name)[1]
+        )
 
     sends = {each.flows[0]: each for each in slices if each.name == "send"}
     arrows = [(sends[each.ends_flows[0]], each) for each in slices if each.name == "receive"]

@@ -66,8 +66,8 @@ def test_pause_and_resume_from_outside(furrow, flood):
         return f"repeat {flood} {{ push work pop }} start span mark {name} print read"
 
     script = f"""
-        push early {phase('a')} pop push kept {phase('b')} pop push lost resume 0 {phase('c')}
-        {phase('d')} pop fork {{ mark child }}
+        push early {phase("a")} pop push kept {phase("b")} pop push lost resume 0 {phase("c")}
+        {phase("d")} pop fork {{ mark child }}
     """
     with furrow.start(*furrow.script(script), flags=["--paused"]) as recording:
         recording.stdout.readline()

@@ -1,5 +1,5 @@
-// The least that a tracer on CUPTI can do: it has calls and work recorded, and writes the buffers as
-// they come to the file that BENCH_OUTPUT names. For CUDA_INJECTION64_PATH.
+// The least that a tracer on CUPTI can do: it has calls and work recorded, and writes the buffers
+// as they come to the file that BENCH_OUTPUT names. For CUDA_INJECTION64_PATH.
 #include <cupti.h>
 
 #include <cstdio>

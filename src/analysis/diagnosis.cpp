@@ -96,7 +96,8 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   return caveats;
 }
 
-// A bin's halves should fit a core's cache, but a great many bins would each get too little at once.
+// A bin's halves should fit a core's cache, but a great many bins would each get too little at
+// once.
 size_t bins_for(uint64_t events, const DiagnosisOptions& options) {
   constexpr uint64_t kMany = 1024;
   constexpr uint64_t kMostGrowth = 16;
@@ -205,10 +206,11 @@ bool can_share_reading(const trace::Filter& filter) {
 
 std::vector<trace::Pass> diagnosis_passes(const trace::Trace& trace,
                                           const DiagnosisOptions& options, Diagnosis& result) {
-  return passes_for(std::make_shared<Inquest>(trace, options, trace::Filter()), [&result](Inquest& inquest) {
-    cluster::Team alone;
-    result = inquest.conclude(alone);
-  });
+  return passes_for(std::make_shared<Inquest>(trace, options, trace::Filter()),
+                    [&result](Inquest& inquest) {
+                      cluster::Team alone;
+                      result = inquest.conclude(alone);
+                    });
 }
 
 Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,

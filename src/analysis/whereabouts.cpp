@@ -10,15 +10,19 @@ namespace {
 
 struct OpenRangeLister {
   void next_chunk(const trace::Thread& /*thread*/) {}
-  void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/, const trace::Range* /*parent*/) {}
-  void end(const trace::Thread& /*thread*/, const trace::Range& /*range*/, trace::Ending /*ending*/, size_t /*depth*/) {}
-  void span(const trace::Thread& /*thread*/, const trace::Event& /*span*/, trace::Ending /*ending*/) {}
+  void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/,
+             const trace::Range* /*parent*/) {}
+  void end(const trace::Thread& /*thread*/, const trace::Range& /*range*/, trace::Ending /*ending*/,
+           size_t /*depth*/) {}
+  void span(const trace::Thread& /*thread*/, const trace::Event& /*span*/,
+            trace::Ending /*ending*/) {}
   void mark(const trace::Thread& /*thread*/, const trace::Event& /*mark*/) {}
   void counter(const trace::Thread& /*thread*/, const trace::Event& /*sample*/) {}
 
   void suspend(const trace::Thread& thread, const trace::Range& range) {
     const uint64_t now_ns = std::max(thread.process->end_ns, range.start_ns);
-    ranges.push_back({*range.label, {range.args, range.args + range.label->arg_count}, now_ns - range.start_ns});
+    ranges.push_back(
+        {*range.label, {range.args, range.args + range.label->arg_count}, now_ns - range.start_ns});
   }
 
   std::vector<OpenRange> ranges;  // innermost first
@@ -29,7 +33,8 @@ Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& threa
   OpenRangeLister lister;
   trace::replay_nested(trace, thread, {last.first_ns, trace::Window::kForever}, lister);
   std::ranges::reverse(lister.ranges);
-  return {&thread, std::move(lister.ranges), thread.process->end_ns - std::min(thread.process->end_ns, last.last_ns)};
+  return {&thread, std::move(lister.ranges),
+          thread.process->end_ns - std::min(thread.process->end_ns, last.last_ns)};
 }
 
 }  // namespace
@@ -38,12 +43,16 @@ std::vector<Whereabouts> find_whereabouts(const trace::Trace& trace) {
   const bool is_over = std::ranges::all_of(trace.processes, &trace::Process::has_ended);
   std::vector<Whereabouts> all;
   for (const trace::Thread& thread : trace.threads) {
-    if (thread.chunks.empty() || !trace.filter.keeps(thread) || thread.process->has_ended != is_over) continue;
+    if (thread.chunks.empty() || !trace.filter.keeps(thread) ||
+        thread.process->has_ended != is_over)
+      continue;
     Whereabouts found = whereabouts_of(trace, thread);
-    if (!found.ranges.empty() || (!is_over && thread.tid == thread.process->pid)) all.push_back(std::move(found));
+    if (!found.ranges.empty() || (!is_over && thread.tid == thread.process->pid))
+      all.push_back(std::move(found));
   }
   std::ranges::sort(all, {}, [](const Whereabouts& each) {
-    return std::tuple(each.thread->process->rank.number, each.thread->process->index, each.thread->tid, each.thread->index);
+    return std::tuple(each.thread->process->rank.number, each.thread->process->index,
+                      each.thread->tid, each.thread->index);
   });
   return all;
 }
@@ -54,12 +63,14 @@ std::vector<std::vector<const Whereabouts*>> group_by_place(const std::vector<Wh
   for (const Whereabouts& each : all) {
     std::vector<std::pair<std::string_view, std::string_view>> names;
     names.reserve(each.ranges.size());
-    for (const OpenRange& range : each.ranges) names.emplace_back(range.label.operation->domain, range.label.name);
+    for (const OpenRange& range : each.ranges)
+      names.emplace_back(range.label.operation->domain, range.label.name);
     const auto [place, is_new] = places.try_emplace(std::move(names), groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(&each);
   }
-  std::ranges::sort(groups, {}, [](const auto& group) { return std::pair(group.size(), group[0]); });
+  std::ranges::sort(groups, {},
+                    [](const auto& group) { return std::pair(group.size(), group[0]); });
   return groups;
 }
 

@@ -13,7 +13,8 @@ namespace furrow::cli {
 namespace {
 
 std::string command_for(const trace::Trace& trace, std::string_view command) {
-  return fmt::format("`furrow {} {}`", command, shell_word(trace.streams[0].path.parent_path().native()));
+  return fmt::format("`furrow {} {}`", command,
+                     shell_word(trace.streams[0].path.parent_path().native()));
 }
 
 }  // namespace
@@ -23,13 +24,17 @@ std::string advice_for_other_nodes(const trace::Trace& trace, std::string_view c
   gethostname(here.data(), here.size() - 1);
   std::set<std::string> hosts;
   for (const trace::Stream& stream : trace.streams) {
-    if (!stream.outcome && !stream.host.empty() && stream.host != here.data()) hosts.insert(stream.host);
+    if (!stream.outcome && !stream.host.empty() && stream.host != here.data())
+      hosts.insert(stream.host);
   }
   if (hosts.empty()) return "";
   constexpr size_t kMostNamed = 4;
-  const std::vector named(hosts.begin(), std::next(hosts.begin(), static_cast<long>(std::min(hosts.size(), kMostNamed))));
-  return fmt::format("run {} on {}{}", command_for(trace, command), fmt::join(named, ", "),
-                     hosts.size() > kMostNamed ? " and " + counted(hosts.size() - kMostNamed, "other node") : "");
+  const std::vector named(
+      hosts.begin(),
+      std::next(hosts.begin(), static_cast<long>(std::min(hosts.size(), kMostNamed))));
+  return fmt::format(
+      "run {} on {}{}", command_for(trace, command), fmt::join(named, ", "),
+      hosts.size() > kMostNamed ? " and " + counted(hosts.size() - kMostNamed, "other node") : "");
 }
 
 std::string advice_to_recover(const trace::Trace& trace) {
@@ -39,9 +44,12 @@ std::string advice_to_recover(const trace::Trace& trace) {
   }
   if (cut.empty()) return "";
   if (!launch::sessions_of(cut).empty())
-    return fmt::format("its last events are still in shared memory; {} completes it", command_for(trace, "recover"));
+    return fmt::format("its last events are still in shared memory; {} completes it",
+                       command_for(trace, "recover"));
   const std::string others = advice_for_other_nodes(trace, "recover");
-  return others.empty() ? "" : "if the job was killed, its last events may still be in shared memory; " + others;
+  return others.empty()
+             ? ""
+             : "if the job was killed, its last events may still be in shared memory; " + others;
 }
 
 }  // namespace furrow::cli

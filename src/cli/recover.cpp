@@ -27,15 +27,18 @@ int run_recover(const std::string& path) {
   const std::string others = advice_for_other_nodes(trace, "recover");
   const auto is_cut = [](const trace::Stream& stream) { return !stream.outcome; };
   if (recovered != 0) {
-    say(fmt::format("recovered {}; the trace has {}", counted(recovered, "stream"), counted(trace.events, "event")));
+    say(fmt::format("recovered {}; the trace has {}", counted(recovered, "stream"),
+                    counted(trace.events, "event")));
     if (!others.empty()) say(others);
   } else if (std::ranges::none_of(trace.streams, is_cut)) {
     say(path + " has its end, so there is nothing to recover");
   } else if (!others.empty()) {
     throw Error("this machine has no rings of {}; {}", path, others);
   } else {
-    throw Error("the rings of {} are not in {}; the trace can be read as it is, and lacks about its last second at most. If it was recorded with FURROW_SHM_DIR, set that again",
-                path, collector::shared_memory_root().string());
+    throw Error(
+        "the rings of {} are not in {}; the trace can be read as it is, and lacks about its last "
+        "second at most. If it was recorded with FURROW_SHM_DIR, set that again",
+        path, collector::shared_memory_root().string());
   }
   return 0;
 }

@@ -33,7 +33,9 @@ int run_status(const StatusRequest& options) {
   const exporting::Status status{state_of(trace), analysis::find_whereabouts(trace)};
   row_named(exporting::kStatusFormats, options.format).write(trace, status, output);
   output.commit();
-  std::erase_if(trace.notices, [](const trace::NoticeEntry& notice) { return notice.key == spec_of(Notice::kUnderWay).key; });
+  std::erase_if(trace.notices, [](const trace::NoticeEntry& notice) {
+    return notice.key == spec_of(Notice::kUnderWay).key;
+  });
   report_on(trace, true);
   return 0;
 }

@@ -22,8 +22,8 @@ const Causes::Cause* Causes::answer(uint64_t id) {
   return &found->second;
 }
 
-// Forgets those that were answered but have been quiet for a whole round and, if too many were never
-// answered, the older half.
+// Forgets those that were answered but have been quiet for a whole round and, if too many were
+// never answered, the older half.
 void Causes::begin_round() {
   constexpr size_t kMostCauses = 1 << 18;
   std::erase_if(causes_, [this](const auto& entry) {

@@ -110,7 +110,9 @@ void Collector::adopt(const std::string& name) {
   try {
     auto file = std::make_unique<RingFile>(session_.path() / name);
     const ring::Owner owner = file->header().owner;
-    const auto [entry, is_new] = processes_.try_emplace(owner.process, trace::Origin{.process = owner.process, .pid = owner.pid}, clock_, destination_);
+    const auto [entry, is_new] = processes_.try_emplace(
+        owner.process, trace::Origin{.process = owner.process, .pid = owner.pid}, clock_,
+        destination_);
     if (is_new) entry->second.introduce(owner, start_.ticks);
     entry->second.add_ring(std::move(file), last_search_);
   } catch (const Error& error) {
@@ -180,7 +182,8 @@ void Collector::checkpoint() {
   flush();
   if (allowance_.wants_new_part(destination_.stream, now_ns)) {
     begin_part();
-  } else if (journal_.has_outgrown_snapshot() || !spent_rings_.empty() || now_ns >= next_snapshot_ns_) {
+  } else if (journal_.has_outgrown_snapshot() || !spent_rings_.empty() ||
+             now_ns >= next_snapshot_ns_) {
     take_snapshot();
   }
 }
@@ -204,9 +207,13 @@ void Collector::finish(trace::Outcome outcome) {
 void Collector::finish_at_last_sign_of_life() {
   // A reading of the clock now would stretch the trace to now.
   const trace::ClockPoint now = destination_.latest_point;
-  const Ticks time = std::clamp(control_.alive_at.load(), start_.ticks, std::max(now.ticks, start_.ticks));
-  const double share = static_cast<double>(time - start_.ticks) / static_cast<double>(now.ticks - start_.ticks + 1);
-  destination_.stream.clock(start_, {time, start_.ns + static_cast<uint64_t>(share * static_cast<double>(now.ns - start_.ns))});
+  const Ticks time =
+      std::clamp(control_.alive_at.load(), start_.ticks, std::max(now.ticks, start_.ticks));
+  const double share =
+      static_cast<double>(time - start_.ticks) / static_cast<double>(now.ticks - start_.ticks + 1);
+  destination_.stream.clock(
+      start_,
+      {time, start_.ns + static_cast<uint64_t>(share * static_cast<double>(now.ns - start_.ns))});
   finish({}, time);
 }
 

@@ -11,9 +11,11 @@ namespace furrow::collector {
 const Devices::Sort Devices::kKernelSort = {
     Domain::kKernel, "kernel",
     "c correlation,u thread,u dispatch_id,u kernel_id,u grid.x,u grid.y,u grid.z,u workgroup.x,"
-    "u workgroup.y,u workgroup.z,u private_bytes,u group_bytes", 0};
+    "u workgroup.y,u workgroup.z,u private_bytes,u group_bytes",
+    0};
 const Devices::Sort Devices::kCopySort = {
-    Domain::kCopy, "copy", "u bytes,c correlation,u thread,s source_device,s destination_device", 1};
+    Domain::kCopy, "copy", "u bytes,c correlation,u thread,s source_device,s destination_device",
+    1};
 const Devices::Sort Devices::kMemorySort = {Domain::kAlloc, "memory",
                                             "u bytes,c correlation,a address,s device", 1};
 
@@ -49,7 +51,18 @@ const std::shared_ptr<Devices::Label>& Devices::label_for(const Sort& sort, std:
 
 Devices::Args Devices::args_of(const ring::KernelRecord& kernel) {
   const auto& [grid, group] = std::tie(kernel.grid, kernel.workgroup);
-  return {0, 0, kernel.dispatch_id, kernel.kernel_id, grid[0], grid[1], grid[2], group[0], group[1], group[2], kernel.private_bytes, kernel.group_bytes};
+  return {0,
+          0,
+          kernel.dispatch_id,
+          kernel.kernel_id,
+          grid[0],
+          grid[1],
+          grid[2],
+          group[0],
+          group[1],
+          group[2],
+          kernel.private_bytes,
+          kernel.group_bytes};
 }
 
 Devices::Args Devices::args_of(const ring::CopyRecord& copy) {

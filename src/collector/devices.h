@@ -2,8 +2,8 @@
 // be read first, and writes the work on its device's tracks.
 #pragma once
 
-#include <map>
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -146,8 +146,8 @@ class Devices {
 
   Causes causes_;
   Orphans orphans_;
-  Orphans new_orphans_;              // since the last settling
-  std::multimap<Ticks, Work> held_;  // by start
+  Orphans new_orphans_;                           // since the last settling
+  std::multimap<Ticks, Work> held_;               // by start
   uint64_t last_own_ticket_ = uint64_t{1} << 48;  // for unfinished reports; no process gets so far
 
   std::vector<TimedChange> changes_;

@@ -27,9 +27,10 @@ void Devices::add_report(const Report& report, const Name* name) {
 
 void Devices::join(const Report& report, std::string_view text, const Causes::Cause& cause) {
   if (!cause.is_wanted) return;
-  Work work{label_for(*report.sort, text, cause.annotation ? *cause.annotation : std::string_view()),
-            {trace::TrackKind::kQueue, report.launch.device, report.launch.queue},
-            report.args};
+  Work work{
+      label_for(*report.sort, text, cause.annotation ? *cause.annotation : std::string_view()),
+      {trace::TrackKind::kQueue, report.launch.device, report.launch.queue},
+      report.args};
   work.set_cause(cause.correlation, cause.tid);
   const auto placed = [&](uint64_t ns) {
     return std::max(std::min(destination_.ticks_at(ns), report.time), cause.time);

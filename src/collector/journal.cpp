@@ -78,7 +78,8 @@ void Journal::add(const Entry& entry, Words first, Words second) {
                              piece_of(second.data(), second.size_bytes())};
   const auto offset = static_cast<off_t>(bytes_);
   constexpr ssize_t kSealBytes = sizeof seal;
-  if (pwritev(file_.fd(), pieces.data(), pieces.size(), offset + kSealBytes) != static_cast<ssize_t>(bytes) ||
+  if (pwritev(file_.fd(), pieces.data(), pieces.size(), offset + kSealBytes) !=
+          static_cast<ssize_t>(bytes) ||
       pwrite(file_.fd(), &seal, sizeof seal, offset) != kSealBytes) {
     return give_up();
   }

@@ -34,7 +34,9 @@ class Journal {
   void add(const Entry& entry, Words first = {}, Words second = {});
 
   // A snapshot costs by its size, so a large one is taken less often.
-  [[nodiscard]] bool has_outgrown_snapshot() const { return bytes_ > snapshot_bytes_ || is_broken_; }
+  [[nodiscard]] bool has_outgrown_snapshot() const {
+    return bytes_ > snapshot_bytes_ || is_broken_;
+  }
   [[nodiscard]] bool is_full() const;
 
   // What an earlier collector left, if it is sound.

@@ -37,7 +37,9 @@ bool RingDecoder::drain(uint64_t id) {
   const uint64_t words = ring_.available();
   if (words != 0 && destination_.journal != nullptr) {
     const auto [first, second] = ring_.peek_all();
-    destination_.journal->add({Journal::Entry::Kind::kWords, process_.process, id, ring_.tail() + words, anchor_}, first, second);
+    destination_.journal->add(
+        {Journal::Entry::Kind::kWords, process_.process, id, ring_.tail() + words, anchor_}, first,
+        second);
   }
   decode_all(sound);
   anchor_ = now;
@@ -136,8 +138,10 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
   for (size_t at = 0; at < arg_count; ++at) words[at] = ring_.take();
   words[arg_count] = 0;
   const uint64_t* const args = words.data();
-  if (name.shape() == Shape::kMark) devices_.tracks().note_mark(name.operation(), args[0], name.text());
-  // A span's stop may be in any ring. Its start is never quick, so its own thread has seen the hold.
+  if (name.shape() == Shape::kMark)
+    devices_.tracks().note_mark(name.operation(), args[0], name.text());
+  // A span's stop may be in any ring. Its start is never quick, so its own thread has seen the
+  // hold.
   if (destination_.is_held && leading_words(name.shape()) == 0) {
     if (name.shape() == Shape::kRange) thread_->skip_ends(name.stack(), 1);
     ++destination_.held_events;

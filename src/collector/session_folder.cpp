@@ -52,11 +52,12 @@ std::vector<FoundSession> find_sessions() {
   for (const fs::directory_entry& entry : fs::directory_iterator(shared_memory_root(), ignored)) {
     if (!entry.path().filename().string().starts_with(folder_prefix())) continue;
     // Anyone may make a folder with such a name.
-    struct stat status {};
+    struct stat status{};
     if (lstat(entry.path().c_str(), &status) != 0 || status.st_uid != getuid()) continue;
     const File control = File::open(entry.path() / ring::kControlFile, O_RDONLY);
     if (!control) continue;
-    FoundSession& session = found.emplace_back(FoundSession{entry.path(), control.is_locked_elsewhere()});
+    FoundSession& session =
+        found.emplace_back(FoundSession{entry.path(), control.is_locked_elsewhere()});
     const std::string label = start_of(entry.path() / kLabelFile, kOpeningBytes + PATH_MAX);
     if (label.size() <= kOpeningBytes) continue;
     session.opening = label.substr(0, kOpeningBytes);
@@ -116,7 +117,9 @@ std::vector<std::string> SessionFolder::ring_names() const {
     std::string name = entry.path().filename();
     if (name.starts_with(ring::kRingPrefix)) names.push_back(std::move(name));
   }
-  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    return std::pair(name.size(), std::string_view(name));
+  });
   return names;
 }
 

@@ -47,7 +47,8 @@ void Collector::serialize(auto& archive) {
   for (const auto& [number, process] : processes_) numbers.push_back(number);
   archive(numbers);
   for (const uint32_t number : numbers)
-    processes_.try_emplace(number, trace::Origin{}, clock_, destination_).first->second.keep(archive, session_.path());
+    processes_.try_emplace(number, trace::Origin{}, clock_, destination_)
+        .first->second.keep(archive, session_.path());
 }
 
 // All that has been read must be in the file.
@@ -87,11 +88,14 @@ void Collector::replay_journal() {
 
 Collector::Collector(const SessionFolder& session, trace::StreamWriter& stream,
                      const std::filesystem::path& path)
-    : session_(session), control_(session.control()), destination_{.stream = stream, .journal = &journal_} {
+    : session_(session),
+      control_(session.control()),
+      destination_{.stream = stream, .journal = &journal_} {
   const std::optional<std::string> snapshot = journal_.read_snapshot();
   if (!snapshot) throw Error("the collector kept no state, because shared memory was full");
   load(*snapshot);
-  if (stream.error() != 0) throw Error("the trace could not be written: {}", reason(stream.error()));
+  if (stream.error() != 0)
+    throw Error("the trace could not be written: {}", reason(stream.error()));
   allowance_.move_to(path);
   stream.take_file(allowance_.reopen(stream));
 

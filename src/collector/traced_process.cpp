@@ -35,7 +35,8 @@ std::vector<std::string> command_of(const ring::Owner& owner) {
 
 void release_words(const Mapping& ring) {
   const auto kept = std::max(ring::kHeaderBytes, static_cast<size_t>(getpagesize()));
-  if (ring.size() > kept) madvise(static_cast<char*>(ring.data()) + kept, ring.size() - kept, MADV_REMOVE);
+  if (ring.size() > kept)
+    madvise(static_cast<char*>(ring.data()) + kept, ring.size() - kept, MADV_REMOVE);
 }
 
 }  // namespace
@@ -61,7 +62,8 @@ void TracedProcess::introduce(const ring::Owner& owner, Ticks not_before) {
 // MPI tells a process its rank where no launcher has.
 void TracedProcess::look_for_rank() {
   for (const Ring& ring : rings_) {
-    const Rank rank = std::atomic_ref(ring.file->header().owner.rank).load(std::memory_order_relaxed);
+    const Rank rank =
+        std::atomic_ref(ring.file->header().owner.rank).load(std::memory_order_relaxed);
     if (!rank.is_possible()) continue;
     rank_ = rank;
     return destination_.stream.process(origin_, command_, since_, rank_);
@@ -81,7 +83,8 @@ void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
   const ring::Consumer consumer(file->header(),
                                 ring::words_for(file->mapping.size() - ring::kHeaderBytes));
   const uint64_t id = trace::checksum(file->name);
-  rings_.push_back({std::move(file), id,
+  rings_.push_back({std::move(file),
+                    id,
                     std::make_unique<RingDecoder>(consumer, clock_, since, origin_, teams_,
                                                   devices_, destination_),
                     {}});

@@ -73,9 +73,9 @@ class DiagnosisJson {
         R"("example": {{{}, "start_ns": {}, "end_ns": {}}}}})",
         finding.kind, finding.title, json_string(finding.where), json_string(finding.source),
         json_string(finding.within), finding.lost_ns, finding.thread_ns, finding.share,
-        json_ranks(finding.ranks), json_string(finding.waits_in),
-        json_texts(finding.evidence), json_string(finding.advice), thread_members(example.thread),
-        since(example.start_ns), since(example.end_ns));
+        json_ranks(finding.ranks), json_string(finding.waits_in), json_texts(finding.evidence),
+        json_string(finding.advice), thread_members(example.thread), since(example.start_ns),
+        since(example.end_ns));
   }
 
   std::string operator()(const Step::Outlier& outlier) const {
@@ -143,8 +143,7 @@ std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis
       kBases.at(static_cast<size_t>(diagnosis.basis)), json_array(diagnosis.findings, "\n  ", json),
       json_array(diagnosis.regions, "\n  ", json), json_array(diagnosis.devices, "\n  ", json),
       diagnosis.job ? json(*diagnosis.job) : "null", json(diagnosis.overhead),
-      json_texts(diagnosis.caveats),
-      diagnosis.step ? json(*diagnosis.step) : "null");
+      json_texts(diagnosis.caveats), diagnosis.step ? json(*diagnosis.step) : "null");
 }
 
 void write_diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis, size_t /*top*/,

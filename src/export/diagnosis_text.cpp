@@ -75,12 +75,12 @@ class DiagnosisText {
       line("   advice  ", finding.advice);
       if (const Moment& example = finding.example; example.thread != nullptr) {
         line("   worst   ",
-             fmt::format(
-                 "{} from {:.6f} s, on {}", readable_duration(example.end_ns - example.start_ns),
-                 static_cast<double>(example.start_ns -
-                                     std::min(example.start_ns, trace_.start_ns)) /
-                     1e9,
-                 name_of(*example.thread)));
+             fmt::format("{} from {:.6f} s, on {}",
+                         readable_duration(example.end_ns - example.start_ns),
+                         static_cast<double>(example.start_ns -
+                                             std::min(example.start_ns, trace_.start_ns)) /
+                             1e9,
+                         name_of(*example.thread)));
       }
     }
   }
@@ -89,9 +89,9 @@ class DiagnosisText {
     if (diagnosis_.basis == Basis::kNone) return;
     constexpr std::string_view kRow = "{:>8}  {:>12}  {:>13}  {:>7}  {:>7}  {:>9}  {}";
     const auto factors_row = [&](const Factors& factors, const auto&... rest) {
-      line("", fmt::format(kRow, readable_share(factors.parallel),
-                           readable_share(factors.load_balance),
-                           readable_share(factors.communication), rest...));
+      line("",
+           fmt::format(kRow, readable_share(factors.parallel), readable_share(factors.load_balance),
+                       readable_share(factors.communication), rest...));
     };
     const auto& levels = diagnosis_.efficiency.levels;
     const bool is_hybrid = levels && levels->ranks != diagnosis_.efficiency.threads;
@@ -131,7 +131,8 @@ class DiagnosisText {
                           readable_count(traffic.partial_collectives));
     text += '.';
     if (job.init_ns != 0)
-      text += fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
+      text +=
+          fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
     line("", text);
   }
 

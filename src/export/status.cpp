@@ -17,12 +17,14 @@ using Alike = std::vector<const Whereabouts*>;
 
 std::string args_of(const OpenRange& range) {
   std::string json;
-  if (const ArgsJson args(range.label); !args.is_empty()) args.append(json, range.args.data(), true);
+  if (const ArgsJson args(range.label); !args.is_empty())
+    args.append(json, range.args.data(), true);
   return json;
 }
 
 std::string title_of(const trace::Thread& thread) {
-  const std::string process = fmt::format("{} {}", exporting::title_of(*thread.process), thread.process->pid);
+  const std::string process =
+      fmt::format("{} {}", exporting::title_of(*thread.process), thread.process->pid);
   if (thread.tid == thread.process->pid) return process;
   return thread.is_device() ? fmt::format("{}, {}", process, thread.name)
                             : fmt::format("{}, thread {} {}", process, thread.name, thread.tid);
@@ -55,7 +57,9 @@ void write_group(const Alike& group, std::string& out) {
   if (first != 0) out += fmt::format("  within {}\n", counted(first, "outer range"));
   for (size_t depth = first; depth < ranges.size(); ++depth) {
     const std::string args = depth + 1 == ranges.size() ? args_of(ranges[depth]) : "";
-    out += fmt::format("  {:{}}{}  for {}{}\n", "", 2 * (depth - first), printable(shortened(ranges[depth].label.name, kMostLetters)),
+    out += fmt::format(
+        "  {:{}}{}  for {}{}\n", "", 2 * (depth - first),
+        printable(shortened(ranges[depth].label.name, kMostLetters)),
         spread_of(group, [depth](const Whereabouts* each) { return each->ranges[depth].open_ns; }),
         args.empty() ? "" : "  " + printable(shortened(args, kMostLetters)));
   }
@@ -70,9 +74,12 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
   const std::string opening = status.state == kRecording ? "Recording for"
                               : status.state == kEnded   ? ending_of(trace.run.outcome) + " after"
                                                          : "Cut off after";
-  output.buffer() += fmt::format("{} {}: {}\n", opening, readable_duration(trace.end_ns - trace.start_ns),
-                                 printable(shell_command(trace.run.command)));
-  if (status.threads.empty()) output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n" : "No range was left open.\n";
+  output.buffer() +=
+      fmt::format("{} {}: {}\n", opening, readable_duration(trace.end_ns - trace.start_ns),
+                  printable(shell_command(trace.run.command)));
+  if (status.threads.empty())
+    output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n"
+                                                  : "No range was left open.\n";
   for (const Alike& group : analysis::group_by_place(status.threads)) {
     write_group(group, output.buffer());
     output.drain();
@@ -82,18 +89,21 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
 void write_status_json(const trace::Trace& trace, const Status& status, Output& output) {
   constexpr std::array kStates = {"recording", "ended", "cut_off"};
   std::string& out = output.buffer();
-  out += fmt::format(R"({{"state":"{}","duration_ns":{},"threads":[)", kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns);
+  out += fmt::format(R"({{"state":"{}","duration_ns":{},"threads":[)",
+                     kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns);
   std::string_view separator = "\n";
   for (const auto& [thread, ranges, quiet_ns] : status.threads) {
     const Rank rank = thread->process->rank;
     out += fmt::format(R"({}{{"process":{},"pid":{},"name":{},"tid":{}{},"quiet_ns":{},"ranges":[)",
-                       std::exchange(separator, ",\n"), json_string(thread->process->name()), thread->process->pid,
-                       json_string(thread->name), thread->tid, rank.is_known() ? fmt::format(R"(,"rank":{})", rank.number) : "", quiet_ns);
+                       std::exchange(separator, ",\n"), json_string(thread->process->name()),
+                       thread->process->pid, json_string(thread->name), thread->tid,
+                       rank.is_known() ? fmt::format(R"(,"rank":{})", rank.number) : "", quiet_ns);
     for (const OpenRange& range : ranges) {
       const std::string args = args_of(range);
-      out += fmt::format(R"({}{{"domain":{},"name":{},"open_ns":{}{}}})", &range == ranges.data() ? "" : ",",
-                         json_string(range.label.operation->domain), json_string(range.label.name), range.open_ns,
-                         args.empty() ? "" : R"(,"args":)" + args);
+      out += fmt::format(R"({}{{"domain":{},"name":{},"open_ns":{}{}}})",
+                         &range == ranges.data() ? "" : ",",
+                         json_string(range.label.operation->domain), json_string(range.label.name),
+                         range.open_ns, args.empty() ? "" : R"(,"args":)" + args);
     }
     out += "]}";
     output.drain();

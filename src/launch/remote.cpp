@@ -50,7 +50,8 @@ Answers ask(const std::vector<LocalSession>& sessions, Request request) {
     }
     ring::Control& control = folders.back().control();
     if (request != Request::kFlush) {
-      control.requests.pause = ring::switch_word((control.requests.pause >> 1) + 1, request == Request::kPause);
+      control.requests.pause =
+          ring::switch_word((control.requests.pause >> 1) + 1, request == Request::kPause);
     }
     tickets.push_back(++control.requests.flushes_asked);
     control.collector_bell.ring();
@@ -61,7 +62,9 @@ Answers ask(const std::vector<LocalSession>& sessions, Request request) {
     answers = {};
     for (size_t at = 0; at < folders.size(); ++at) {
       const ring::Control& control = folders[at].control();
-      const bool has_answered = control.closed != 0 || static_cast<int32_t>(control.requests.flushes_done - tickets[at]) >= 0;
+      const bool has_answered =
+          control.closed != 0 ||
+          static_cast<int32_t>(control.requests.flushes_done - tickets[at]) >= 0;
       ++(has_answered ? answers.done : answers.silent);
       if (control.requests.is_full != 0) ++answers.full;
     }
@@ -75,7 +78,8 @@ void recover(const LocalSession& session) {
   // A process that has been killed takes a moment to let go of its memory.
   if (!wait_until(2s, [&] { return !folder.has_running_processes(); }))
     throw Error("its program is still running; end that first");
-  if (!folder.take_lock() || folder.control().closed != 0) throw Error("another command is recovering it");
+  if (!folder.take_lock() || folder.control().closed != 0)
+    throw Error("another command is recovering it");
 
   const File own = File::open(session.stream, O_RDONLY);
   flock(own.fd(), LOCK_EX | LOCK_NB);  // as its recorder did

@@ -44,7 +44,8 @@ inline bool is_only_recorded(Domain domain) {
 }
 
 // These two are for a source that reads the clock once for several records, and sees to the gate
-// itself. The first puts a call's begin or one of its marks, whose arguments `fill` writes. It is for a domain with no correlation ids.
+// itself. The first puts a call's begin or one of its marks, whose arguments `fill` writes. It is
+// for a domain with no correlation ids.
 template <typename Fill>
 [[gnu::always_inline]] inline bool quick_put(Operation operation, const CallSpec& spec, Ticks time,
                                              size_t arg_count, Fill fill) {

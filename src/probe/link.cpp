@@ -52,8 +52,10 @@ constexpr RecorderLink kLink = {
         [](uint64_t id, uint64_t correlation) {
           Recorder(Domain::kFurrow).note_cause(id, correlation);
         },
-    .report_kernel = [](const KernelLaunch& kernel,
-                        const WorkTimes& times) { Recorder(Domain::kKernel).report(kernel, times); },
+    .report_kernel =
+        [](const KernelLaunch& kernel, const WorkTimes& times) {
+          Recorder(Domain::kKernel).report(kernel, times);
+        },
     .report_copy = [](const CopyLaunch& copy,
                       const WorkTimes& times) { Recorder(Domain::kCopy).report(copy, times); },
     .close_reports = [] { Recorder(Domain::kFurrow).close_reports(); },

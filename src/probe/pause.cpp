@@ -45,7 +45,9 @@ void clear_exceptions() {
 
 bool is_held() { return ring::is_on(hold_followed.load(std::memory_order_relaxed)); }
 
-bool anyone_paused() { return process_paused || paused_for_good || is_held() || exception_count != 0; }
+bool anyone_paused() {
+  return process_paused || paused_for_good || is_held() || exception_count != 0;
+}
 
 void update_gates() {
   for (size_t index = 0; index < kDomains.size(); ++index) {

@@ -14,7 +14,8 @@ void follow_hold();
 
 // Returns whether the gates may have changed.
 inline bool follow_any_new_hold() {
-  if (hold_switch->load(std::memory_order_relaxed) == hold_followed.load(std::memory_order_relaxed)) [[likely]] {
+  if (hold_switch->load(std::memory_order_relaxed) == hold_followed.load(std::memory_order_relaxed))
+      [[likely]] {
     return false;
   }
   follow_hold();

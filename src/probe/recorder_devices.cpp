@@ -16,7 +16,8 @@ constinit std::atomic<uint64_t> last_ticket{0};
 
 void put_described(ring::Producer& ring, uint32_t slot, Ticks time, const CallSpec& spec,
                    uint64_t correlation, const uint64_t* args) {
-  if (ring::has_correlation(spec.domain)) return put_call(ring, slot, time, spec, correlation, args);
+  if (ring::has_correlation(spec.domain))
+    return put_call(ring, slot, time, spec, correlation, args);
   ring.put(ring::record(ring::tag(ring::Kind::kEvent, slot), time));
   for (const uint64_t arg : std::span(args, spec.arg_count)) ring.put(arg);
   ring.commit();

@@ -56,7 +56,9 @@ struct Remark {
 };
 
 // A switch whose every setting can be seen, even one that leaves it as it was. 0 was never set.
-constexpr uint32_t switch_word(uint32_t settings, bool on) { return settings << 1 | (on ? 1U : 0U); }
+constexpr uint32_t switch_word(uint32_t settings, bool on) {
+  return settings << 1 | (on ? 1U : 0U);
+}
 constexpr bool is_on(uint32_t word) { return (word & 1) != 0; }
 
 // Between the collector and the commands that steer a running recording.

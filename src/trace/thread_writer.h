@@ -182,7 +182,9 @@ class ThreadWriter {
   [[nodiscard]] std::string_view innermost_annotation() const;
 
   // After a flush, so that another process can go on.
-  void serialize(auto& archive) { archive(origin_, open_, open_args_, last_, generation_, labels_); }
+  void serialize(auto& archive) {
+    archive(origin_, open_, open_args_, last_, generation_, labels_);
+  }
 
  private:
   struct Label {

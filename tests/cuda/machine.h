@@ -72,7 +72,8 @@ std::vector<Work>* end_capture(CUstream stream);
 
 // A call that CUPTI can see.
 template <typename Body>
-auto announced(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* parameters, Body body) {
+auto announced(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* parameters,
+               Body body) {
   ThreadState& thread = this_thread();
   if (thread.is_in_callback) std::abort();  // CUPTI forbids it
   if (thread.depth++ == 0 || has_quirk("inner_ids")) thread.correlation = new_correlation();
@@ -96,38 +97,38 @@ auto announced(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* par
 }
 
 // Its parameters are in NVIDIA's own struct for the function.
-#define SIMULATED_CALL(api, name, body, ...)                            \
-  const name##_params parameters{__VA_ARGS__};                          \
+#define SIMULATED_CALL(api, name, body, ...)                                                \
+  const name##_params parameters{__VA_ARGS__};                                              \
   return simulated::announced(CUPTI_CB_DOMAIN_##api##_API, CUPTI_##api##_TRACE_CBID_##name, \
                               &parameters, body)
 
-#define SIMULATED_FUNCTIONS(X)                        \
-  X(DRIVER, cuLaunchKernel)                           \
-  X(DRIVER, cuMemAllocPitch_v2)                       \
-  X(DRIVER, cuMemAlloc_v2)                            \
-  X(DRIVER, cuMemCreate)                              \
-  X(DRIVER, cuMemFreeHost)                            \
-  X(DRIVER, cuMemFree_v2)                             \
-  X(DRIVER, cuMemHostAlloc)                           \
-  X(DRIVER, cuMemRelease)                             \
-  X(DRIVER, cuMemsetD8Async)                          \
-  X(RUNTIME, cudaDeviceReset_v3020)                   \
-  X(RUNTIME, cudaDeviceSynchronize_v3020)             \
-  X(RUNTIME, cudaFreeHost_v3020)                      \
-  X(RUNTIME, cudaFree_v3020)                          \
-  X(RUNTIME, cudaGetDeviceCount_v3020)                \
-  X(RUNTIME, cudaGraphInstantiateWithFlags_v11040)    \
-  X(RUNTIME, cudaGraphLaunch_v10000)                  \
-  X(RUNTIME, cudaLaunchKernel_v7000)                  \
-  X(RUNTIME, cudaMallocHost_v3020)                    \
-  X(RUNTIME, cudaMallocPitch_v3020)                   \
-  X(RUNTIME, cudaMalloc_v3020)                        \
-  X(RUNTIME, cudaMemcpyAsync_v3020)                   \
-  X(RUNTIME, cudaMemcpyPeer_v4000)                    \
-  X(RUNTIME, cudaStreamBeginCapture_v10000)           \
-  X(RUNTIME, cudaStreamCreate_v3020)                  \
-  X(RUNTIME, cudaStreamDestroy_v5050)                 \
-  X(RUNTIME, cudaStreamEndCapture_v10000)             \
+#define SIMULATED_FUNCTIONS(X)                     \
+  X(DRIVER, cuLaunchKernel)                        \
+  X(DRIVER, cuMemAllocPitch_v2)                    \
+  X(DRIVER, cuMemAlloc_v2)                         \
+  X(DRIVER, cuMemCreate)                           \
+  X(DRIVER, cuMemFreeHost)                         \
+  X(DRIVER, cuMemFree_v2)                          \
+  X(DRIVER, cuMemHostAlloc)                        \
+  X(DRIVER, cuMemRelease)                          \
+  X(DRIVER, cuMemsetD8Async)                       \
+  X(RUNTIME, cudaDeviceReset_v3020)                \
+  X(RUNTIME, cudaDeviceSynchronize_v3020)          \
+  X(RUNTIME, cudaFreeHost_v3020)                   \
+  X(RUNTIME, cudaFree_v3020)                       \
+  X(RUNTIME, cudaGetDeviceCount_v3020)             \
+  X(RUNTIME, cudaGraphInstantiateWithFlags_v11040) \
+  X(RUNTIME, cudaGraphLaunch_v10000)               \
+  X(RUNTIME, cudaLaunchKernel_v7000)               \
+  X(RUNTIME, cudaMallocHost_v3020)                 \
+  X(RUNTIME, cudaMallocPitch_v3020)                \
+  X(RUNTIME, cudaMalloc_v3020)                     \
+  X(RUNTIME, cudaMemcpyAsync_v3020)                \
+  X(RUNTIME, cudaMemcpyPeer_v4000)                 \
+  X(RUNTIME, cudaStreamBeginCapture_v10000)        \
+  X(RUNTIME, cudaStreamCreate_v3020)               \
+  X(RUNTIME, cudaStreamDestroy_v5050)              \
+  X(RUNTIME, cudaStreamEndCapture_v10000)          \
   X(RUNTIME, cudaStreamSynchronize_v3020)
 
 }  // namespace simulated

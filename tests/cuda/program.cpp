@@ -128,7 +128,9 @@ void memory(int /*count*/) {
   properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
   CUmemGenericAllocationHandle handle = 0;
   check(cuMemCreate(&handle, 2 * kMiB, &properties, 0));
-  { const Buffers buffers(kMiB); }
+  {
+    const Buffers buffers(kMiB);
+  }
   check(cuMemRelease(handle));
   check(cudaFree(rows));
   std::printf("%zu\n", pitch * 8);
@@ -283,13 +285,15 @@ struct Scenario {
   void (*run)(int count);
 };
 
-#define SCENARIO(name) Scenario{#name, name}
+#define SCENARIO(name) \
+  Scenario { #name, name }
 constexpr Scenario kScenarios[] = {
-    SCENARIO(work),        SCENARIO(names),        SCENARIO(memory),          SCENARIO(peer),
-    SCENARIO(graph),       SCENARIO(threads),      SCENARIO(chosen),          SCENARIO(failures),
-    SCENARIO(in_flight),   SCENARIO(until_killed), SCENARIO(reset),           SCENARIO(forks),
-    SCENARIO(launch_many), SCENARIO(timed),        SCENARIO(profiles_itself), SCENARIO(device_idle),
-    SCENARIO(launch_bound), SCENARIO(transfer_bound)};
+    SCENARIO(work),         SCENARIO(names),        SCENARIO(memory),
+    SCENARIO(peer),         SCENARIO(graph),        SCENARIO(threads),
+    SCENARIO(chosen),       SCENARIO(failures),     SCENARIO(in_flight),
+    SCENARIO(until_killed), SCENARIO(reset),        SCENARIO(forks),
+    SCENARIO(launch_many),  SCENARIO(timed),        SCENARIO(profiles_itself),
+    SCENARIO(device_idle),  SCENARIO(launch_bound), SCENARIO(transfer_bound)};
 
 }  // namespace
 

@@ -32,7 +32,10 @@ CUdeviceptr* as_device(void** address) { return reinterpret_cast<CUdeviceptr*>(a
 
 Work copy_of(CUpti_ActivityKind kind, CUpti_ActivityMemcpyKind direction, size_t bytes) {
   constexpr size_t kBytesPerNs = 10;
-  return {.kind = kind, .duration_ns = 1000 + bytes / kBytesPerNs, .bytes = bytes, .direction = direction};
+  return {.kind = kind,
+          .duration_ns = 1000 + bytes / kBytesPerNs,
+          .bytes = bytes,
+          .direction = direction};
 }
 
 }  // namespace
@@ -77,10 +80,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
                             : kind == cudaMemcpyDeviceToHost ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH
                                                              : CUPTI_ACTIVITY_MEMCPY_KIND_DTOD,
                             bytes);
-  RUNTIME_CALL(cudaMemcpyAsync_v3020, simulated::submit(stream, copy), to, from, bytes, kind, stream);
+  RUNTIME_CALL(cudaMemcpyAsync_v3020, simulated::submit(stream, copy), to, from, bytes, kind,
+               stream);
 }
 
-cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
   Work copy = copy_of(CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_MEMCPY_KIND_PTOP, bytes);
   copy.source_device = static_cast<uint32_t>(from_device);
   copy.destination_device = static_cast<uint32_t>(to_device);

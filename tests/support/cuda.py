@@ -11,7 +11,9 @@ from harness import TESTS
 
 ON_HARDWARE = "FURROW_CUDA_PROGRAM" in os.environ
 simulated_only = pytest.mark.skipif(ON_HARDWARE, reason="it needs the simulated CUPTI")
-CUPTI_VERSIONS = re.findall(r"cuda-cupti-dev=([\d.]+)", (TESTS.parent / "scripts/setup").read_text())
+CUPTI_VERSIONS = re.findall(
+    r"cuda-cupti-dev=([\d.]+)", (TESTS.parent / "scripts/setup").read_text()
+)
 
 
 def toolkit(version=CUPTI_VERSIONS[-1]):

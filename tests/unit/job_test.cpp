@@ -51,7 +51,8 @@ class MadeUpJob {
   // Each mark has its true time in place of its bytes.
   void message(uint32_t from, uint32_t to, uint64_t ns, uint64_t latency_ns) {
     const uint64_t sequence = ++messages_;
-    threads_[from].mark(names_[from][0], point(from, ns).ticks, Args{ns, to, 0, 0, sequence}.data());
+    threads_[from].mark(names_[from][0], point(from, ns).ticks,
+                        Args{ns, to, 0, 0, sequence}.data());
     threads_[to].mark(names_[to][1], point(to, ns + latency_ns).ticks,
                       Args{ns + latency_ns, from, 0, 0, sequence}.data());
   }
@@ -80,10 +81,12 @@ class MadeUpJob {
       const auto ns = static_cast<int64_t>(event.start_ns);
       latencies[event.args[4]] += event.name == "send" ? -ns : ns;
       result.worst_ns = std::max(
-          result.worst_ns, static_cast<uint64_t>(std::abs(ns - static_cast<int64_t>(local(0, event.args[0])))));
+          result.worst_ns,
+          static_cast<uint64_t>(std::abs(ns - static_cast<int64_t>(local(0, event.args[0])))));
     }
     EXPECT_EQ(latencies.size(), messages_);
-    result.reversed = static_cast<size_t>(std::ranges::count_if(latencies, [](auto entry) { return entry.second < 0; }));
+    result.reversed = static_cast<size_t>(
+        std::ranges::count_if(latencies, [](auto entry) { return entry.second < 0; }));
     for (const trace::NoticeEntry& notice : trace.notices) result.notices.push_back(notice.message);
     return result;
   }
@@ -96,13 +99,16 @@ class MadeUpJob {
                                                         {"communicator", ArgType::kUnsigned},
                                                         {"sequence", ArgType::kUnsigned}});
   static inline const trace::StoredOperation kSend{Domain::kMpi, Shape::kMark, "send", "", kArgs};
-  static inline const trace::StoredOperation kReceive{Domain::kMpi, Shape::kMark, "receive", "", kArgs};
+  static inline const trace::StoredOperation kReceive{Domain::kMpi, Shape::kMark, "receive", "",
+                                                      kArgs};
 
   [[nodiscard]] uint64_t local(uint32_t rank, uint64_t ns) const {
     const auto& [shift_ns, drift, later_drift] = skews_[rank];
     const auto early = static_cast<double>(std::min(ns, 5 * kSecond));
-    return kStart + ns + static_cast<uint64_t>(shift_ns +
-           std::llround(early * drift + (static_cast<double>(ns) - early) * later_drift));
+    return kStart + ns +
+           static_cast<uint64_t>(
+               shift_ns +
+               std::llround(early * drift + (static_cast<double>(ns) - early) * later_drift));
   }
 
   [[nodiscard]] trace::ClockPoint point(uint32_t rank, uint64_t ns) const {
@@ -121,7 +127,8 @@ constexpr uint64_t kMillisecond = 1'000'000;
 
 TEST(Clocks, EvenExchangesGiveTheTrueTimes) {
   MadeUpJob job({{}, {7'000'000'000, 250e-6}});
-  for (uint64_t ms = 0; ms < 10'000; ms += 250) job.exchange(1, 0, ms * kMillisecond, 10'000, 10'000);
+  for (uint64_t ms = 0; ms < 10'000; ms += 250)
+    job.exchange(1, 0, ms * kMillisecond, 10'000, 10'000);
   job.exchange(1, 0, 10'000 * kMillisecond - 20'000, 10'000, 10'000);
   for (uint64_t ms = 100; ms < 10'000; ms += 100) job.message(1, 1, ms * kMillisecond, 1);
   job.message(0, 0, 0, 1);
@@ -133,8 +140,10 @@ TEST(Clocks, EvenExchangesGiveTheTrueTimes) {
 
 TEST(Clocks, MessagesMendWhatUnevenExchangesLeave) {
   MadeUpJob job({{}, {-3'000'000'000, -100e-6}});
-  for (uint64_t ms = 0; ms < 10'000; ms += 500) job.exchange(1, 0, ms * kMillisecond, 900'000, 1000);
-  for (uint64_t ms = 0; ms < 10'000; ms += 5) job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 500);
+  for (uint64_t ms = 0; ms < 10'000; ms += 500)
+    job.exchange(1, 0, ms * kMillisecond, 900'000, 1000);
+  for (uint64_t ms = 0; ms < 10'000; ms += 5)
+    job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 500);
   const auto result = job.read();
   EXPECT_EQ(result.reversed, 0U);
   EXPECT_LE(result.worst_ns, 10U);
@@ -175,7 +184,8 @@ TEST(Clocks, AnyRingIsWithinItsErrorAndInOrder) {
 
 TEST(Clocks, FollowADriftThatChanges) {
   MadeUpJob job({{}, {1'000'000'000, 20e-6, -20e-6}});
-  for (uint64_t ms = 0; ms < 10'000; ms += 5) job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 5000);
+  for (uint64_t ms = 0; ms < 10'000; ms += 5)
+    job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 5000);
   const auto result = job.read();
   EXPECT_EQ(result.reversed, 0U);
   EXPECT_LE(result.worst_ns, result.clocks.error_ns);
@@ -184,7 +194,8 @@ TEST(Clocks, FollowADriftThatChanges) {
 
 TEST(Clocks, SayWhenOrderCannotBeKept) {
   MadeUpJob job({{}, {0, 500e-6, -500e-6}});
-  for (uint64_t ms = 0; ms < 10'000; ms += 5) job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 100);
+  for (uint64_t ms = 0; ms < 10'000; ms += 5)
+    job.message(ms % 2, 1 - ms % 2, ms * kMillisecond, 100);
   const auto result = job.read();
   EXPECT_NE(result.reversed, 0U);
   EXPECT_LE(result.worst_ns, result.clocks.error_ns);
@@ -242,7 +253,8 @@ TEST(Job, NoticesStayShortWithThousandsOfRanks) {
   std::string all;
   for (const trace::NoticeEntry& notice : trace.notices) all += notice.message + "\n";
   EXPECT_LT(all.size(), 1000U);
-  EXPECT_THAT(all, HasSubstr("rank 5 was ended by signal 11 (Segmentation fault)\n1,023 ranks (0-1,4,"));
+  EXPECT_THAT(all,
+              HasSubstr("rank 5 was ended by signal 11 (Segmentation fault)\n1,023 ranks (0-1,4,"));
   EXPECT_THAT(all, HasSubstr("the trace lacks 512 ranks (3,7,11,15,19,23,27,31,...) of 2048"));
   EXPECT_THAT(all, HasSubstr("the streams of 512 ranks (2,6,10,14,18,22,26,30,...) have no end"));
   EXPECT_EQ(trace.total(Severity::kWarning), 1536U + 1024U);
@@ -264,7 +276,8 @@ TEST(RankSet, IsASet) {
     }
     const auto rest = trace::RankSet::parse(some.without(others).text()).value_or(trace::RankSet());
     RC_ASSERT(rest.size() == expected.size());
-    for (uint32_t rank = 0; rank < 70; ++rank) RC_ASSERT(rest.contains(rank) == expected.contains(rank));
+    for (uint32_t rank = 0; rank < 70; ++rank)
+      RC_ASSERT(rest.contains(rank) == expected.contains(rank));
   });
 }
 

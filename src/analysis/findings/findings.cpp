@@ -58,8 +58,8 @@ std::vector<Finding> find_all(const Ledger& ledger, const DiagnosisOptions& opti
     std::vector<Finding> found;
     double share = 0;
     for (Suspect& suspect : kind->find(ledger)) {
-      const bool is_wanted =
-          is_chosen(names, suspect.place, suspect.within) || is_chosen(names, nullptr, suspect.waits_in);
+      const bool is_wanted = is_chosen(names, suspect.place, suspect.within) ||
+                             is_chosen(names, nullptr, suspect.waits_in);
       if (suspect.loss.thread_ns == 0 || !is_wanted) continue;
       share += found.emplace_back(finding_of(name, *kind, std::move(suspect), ledger)).share;
     }

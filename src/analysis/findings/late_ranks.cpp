@@ -77,9 +77,9 @@ std::string advice_on(const Cause& cause, const Waits& waits, bool is_steady,
     return "The late rank was held up in this call itself, so look first at what that waits for, "
            "or at how much it moves.";
   }
-  return fmt::format("{}{}", is_steady ? wording.if_steady : wording.if_changing,
-                     cause.is_before ? " A range around the code that lies there would name it."
-                                     : "");
+  return fmt::format(
+      "{}{}", is_steady ? wording.if_steady : wording.if_changing,
+      cause.is_before ? " A range around the code that lies there would name it." : "");
 }
 
 Suspect suspect_of(const Waits& waits, const Cause& cause, size_t ranks,
@@ -117,7 +117,8 @@ std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
     const auto site = ledger.job.sites.find(key.second);
     if (key.first != awaited || site == ledger.job.sites.end()) continue;
     const Cause call{site->second.first, site->second.second};
-    const Cause cause = account.blame.causes.empty() ? call : main_cause(account.blame.causes).first;
+    const Cause cause =
+        account.blame.causes.empty() ? call : main_cause(account.blame.causes).first;
     // That ranks start at different times is the launcher's doing.
     if (cause.place != nullptr && cause.place->role == Role::kJobStart) continue;
     by_cause[cause].add(account, call);

@@ -63,9 +63,8 @@ class Bookkeeper {
     uint64_t ends_in_teams = 0;
     uint64_t instants = 0;
     Rhythm* rhythm = nullptr;
-    Rhythm* rhythm_of_ends =
-        nullptr;                  // of a wait, which threads leave more evenly than they come
-    SoloAccount* solo = nullptr;  // the last that it used
+    Rhythm* rhythm_of_ends = nullptr;  // of a wait, which threads leave more evenly than they come
+    SoloAccount* solo = nullptr;       // the last that it used
     const SoloAccount* plain_under = nullptr;  // its parent then, if it is plain
     Loss* gap = nullptr;                       // the last one before it
     const Place* gap_after = nullptr;

@@ -15,7 +15,8 @@ std::map<size_t, JobTime> time_jobs(const std::map<size_t, RankAccount>& ranks) 
   std::map<size_t, Parts> parts;
   std::map<size_t, JobTime> times;
   for (const auto& [index, rank] : ranks) {
-    const Bookend start = rank.start.is_seen() ? rank.start : Bookend{rank.life.from_ns, rank.life.from_ns};
+    const Bookend start =
+        rank.start.is_seen() ? rank.start : Bookend{rank.life.from_ns, rank.life.from_ns};
     const Bookend end = rank.end.is_seen() ? rank.end : Bookend{rank.life.to_ns, rank.life.to_ns};
     Parts& part = parts[rank.job];
     part.before_ns = std::max(part.before_ns, rank.life.clamp(start.from_ns) - rank.life.from_ns);

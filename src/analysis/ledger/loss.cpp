@@ -14,7 +14,8 @@ void Loss::merge(const Loss& other) {
 // Ties go to the earliest, so that the order of merging makes no difference.
 void Loss::consider(uint64_t ns, const Moment& moment) {
   const auto order = [](uint64_t lost_ns, const Moment& at) {
-    return std::tuple(~lost_ns, at.start_ns, at.thread == nullptr ? 0 : at.thread->index, at.end_ns);
+    return std::tuple(~lost_ns, at.start_ns, at.thread == nullptr ? 0 : at.thread->index,
+                      at.end_ns);
   };
   if (order(ns, moment) >= order(worst_ns, worst)) return;
   worst_ns = ns;

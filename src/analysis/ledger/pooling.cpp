@@ -5,11 +5,11 @@
 namespace furrow::analysis {
 
 // It names every member, in order, so one that is added and not listed here does not compile.
-#define FURROW_FIELDS(Type, ...)              \
-  template <typename Visit>                   \
-  void fields(Type& value, Visit& visit) {    \
-    auto& [__VA_ARGS__] = value;              \
-    visit(__VA_ARGS__);                       \
+#define FURROW_FIELDS(Type, ...)           \
+  template <typename Visit>                \
+  void fields(Type& value, Visit& visit) { \
+    auto& [__VA_ARGS__] = value;           \
+    visit(__VA_ARGS__);                    \
   }
 
 FURROW_FIELDS(Loss, thread_ns, count, worst_ns, worst)

@@ -10,9 +10,9 @@ namespace furrow::analysis {
 
 struct Activities {
   // Each instant is in one of these.
-  std::map<PlacePair, uint64_t> ranges;  // by the innermost, and the annotation around it
+  std::map<PlacePair, uint64_t> ranges;   // by the innermost, and the annotation around it
   std::map<const Place*, uint64_t> gaps;  // by the range that follows
-  uint64_t calls_ns = 0;                 // in MPI
+  uint64_t calls_ns = 0;                  // in MPI
 
   // The longest of those calls.
   PlacePair call;

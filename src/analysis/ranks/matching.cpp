@@ -69,9 +69,8 @@ class Matcher {
       ++(members_.size() == size ? ledger.traffic.collectives : ledger.traffic.partial_collectives);
     if (members_.size() > size) return;
 
-    std::ranges::sort(members_, {}, [](const Half& half) {
-      return std::pair(half.start_ns, half.thread());
-    });
+    std::ranges::sort(members_, {},
+                      [](const Half& half) { return std::pair(half.start_ns, half.thread()); });
     for (const Half& member : members_) {
       const Half& last =
           *(std::ranges::upper_bound(members_, latest_cause_of(member), {}, &Half::start_ns) - 1);
@@ -82,9 +81,14 @@ class Matcher {
   void claim(Awaited awaited, const Half& waiter, const Half& late, uint64_t until_ns) {
     const uint64_t ns = std::min(until_ns - waiter.start_ns, waiter.call_ns);
     if (ns == 0 || (waiter.who & Half::kMayWait) == 0) return;
-    const Claim made{mix(1, waiter.thread()), waiter.start_ns, waiter.thread(),
-                     late.thread(),           waiter.site,     ns,
-                     waiter.lead_up_ns,       static_cast<uint64_t>(awaited)};
+    const Claim made{mix(1, waiter.thread()),
+                     waiter.start_ns,
+                     waiter.thread(),
+                     late.thread(),
+                     waiter.site,
+                     ns,
+                     waiter.lead_up_ns,
+                     static_cast<uint64_t>(awaited)};
     if ((waiter.who & Half::kShared) == 0) return book(made);
     constexpr int kStretchBits = 20;  // a thread's calls in a millisecond pack well
     claims.add(mix(made.call, made.start_ns >> kStretchBits), std::bit_cast<Record>(made));

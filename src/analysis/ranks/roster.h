@@ -14,9 +14,9 @@ namespace furrow::analysis {
 class Roster {
  public:
   struct Job {
-    uint32_t size = 0;                              // with the ranks that are not listed
+    uint32_t size = 0;                               // with the ranks that are not listed
     std::map<uint32_t, const trace::Thread*> leads;  // by rank
-    std::vector<bool> is_listed;                    // the same, for quicker asking
+    std::vector<bool> is_listed;                     // the same, for quicker asking
 
     [[nodiscard]] bool has(uint64_t rank) const {
       return rank < is_listed.size() && is_listed[rank];

@@ -36,7 +36,8 @@ std::vector<std::string> cuda_devices(void* driver) {
 Finding check_cuda() {
   const std::filesystem::path library = launch::preload_library().replace_filename(kCudaLibrary);
   if (!exists(library))
-    return {false, library.string() + " is missing, so CUDA cannot be recorded; install Furrow again"};
+    return {false,
+            library.string() + " is missing, so CUDA cannot be recorded; install Furrow again"};
   void* driver = dlopen(cuda::kDriverLibrary, RTLD_LAZY);
   const uint32_t version = cuda::version_of_driver(driver);
   if (version == 0)

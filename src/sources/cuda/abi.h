@@ -130,22 +130,22 @@ using BufferDelivery = void(void* context, uint32_t stream, uint8_t* buffer, siz
                             size_t used_bytes);
 
 // Each is cuptiNAME.
-#define FURROW_CUPTI_FUNCTIONS(X)                                                  \
-  X(GetVersion, uint32_t*)                                                         \
-  X(GetResultString, Result, const char**)                                         \
-  X(GetTimestamp, uint64_t*)                                                       \
-  X(GetDeviceId, void* /*context*/, uint32_t*)                                     \
-  X(GetStreamIdEx, void* /*context*/, void* /*stream*/, uint8_t, uint32_t*)        \
-  X(GetCallbackName, CallbackDomain, uint32_t, const char**)                       \
-  X(Subscribe, void**, Callback*, void*)                                           \
-  X(Unsubscribe, void*)                                                            \
-  X(EnableDomain, uint32_t, void* /*subscriber*/, CallbackDomain)                  \
-  X(EnableCallback, uint32_t, void* /*subscriber*/, CallbackDomain, uint32_t)      \
-  X(ActivityRegisterCallbacks, BufferRequest*, BufferDelivery*)                    \
-  X(ActivityEnable, Kind)                                                          \
-  X(ActivityDisable, Kind)                                                         \
-  X(ActivityFlushAll, uint32_t)                                                    \
-  X(ActivityGetNextRecord, uint8_t*, size_t, const Kind**)                         \
+#define FURROW_CUPTI_FUNCTIONS(X)                                             \
+  X(GetVersion, uint32_t*)                                                    \
+  X(GetResultString, Result, const char**)                                    \
+  X(GetTimestamp, uint64_t*)                                                  \
+  X(GetDeviceId, void* /*context*/, uint32_t*)                                \
+  X(GetStreamIdEx, void* /*context*/, void* /*stream*/, uint8_t, uint32_t*)   \
+  X(GetCallbackName, CallbackDomain, uint32_t, const char**)                  \
+  X(Subscribe, void**, Callback*, void*)                                      \
+  X(Unsubscribe, void*)                                                       \
+  X(EnableDomain, uint32_t, void* /*subscriber*/, CallbackDomain)             \
+  X(EnableCallback, uint32_t, void* /*subscriber*/, CallbackDomain, uint32_t) \
+  X(ActivityRegisterCallbacks, BufferRequest*, BufferDelivery*)               \
+  X(ActivityEnable, Kind)                                                     \
+  X(ActivityDisable, Kind)                                                    \
+  X(ActivityFlushAll, uint32_t)                                               \
+  X(ActivityGetNextRecord, uint8_t*, size_t, const Kind**)                    \
   X(ActivityGetNumDroppedRecords, void* /*context*/, uint32_t /*stream*/, size_t*)
 
 }  // namespace furrow::cuda

@@ -45,7 +45,8 @@ void lend_buffer(uint8_t** buffer, size_t* bytes, size_t* most_records) {
 }
 
 // What turns CUPTI's times into CLOCK_MONOTONIC's. CUPTI can be given a clock, but would keep it
-// for a program that later takes CUPTI over. Its own is the time of day, which runs at the same rate.
+// for a program that later takes CUPTI over. Its own is the time of day, which runs at the same
+// rate.
 uint64_t clock_offset() {
   static constinit std::atomic<uint64_t> kept{0};
   uint64_t offset = 0;

@@ -52,10 +52,12 @@ void* search(uint32_t newest_major) {
     try_under(text_or_none(root), {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"});
   };
 
-  try_under(probe::folder_of(text_or_none(probe::path_of_loaded("libcudart"))),
-            {"", "../../cuda_cupti/lib/", "../extras/CUPTI/lib64/", "../../../extras/CUPTI/lib64/"});
+  try_under(
+      probe::folder_of(text_or_none(probe::path_of_loaded("libcudart"))),
+      {"", "../../cuda_cupti/lib/", "../extras/CUPTI/lib64/", "../../../extras/CUPTI/lib64/"});
   try_under(packages_folder(), {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/"});
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) try_toolkit(std::getenv(name));
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"})
+    try_toolkit(std::getenv(name));
   try_in("", "");
   try_toolkit("/usr/local/cuda");
   try_toolkit("/opt/cuda");
@@ -74,8 +76,8 @@ void* find_cupti(const char* named, uint32_t driver_major, Text& problem) {
   if (chosen != nullptr) {
     problem << "CUPTI cannot be loaded (" << text_or_none(error) << "); check " << kCuptiVariable;
   } else {
-    problem << "there is no libcupti.so." << major << "; install CUPTI (conda-forge: cuda-cupti), or name its file in "
-            << kCuptiVariable;
+    problem << "there is no libcupti.so." << major
+            << "; install CUPTI (conda-forge: cuda-cupti), or name its file in " << kCuptiVariable;
   }
   return nullptr;
 }
@@ -123,7 +125,7 @@ bool Cupti::load(uint32_t driver_version, Text& problem) {
   path = map->l_name;
 
   const char* missing = nullptr;
-#define FURROW_LOOK_UP(name, ...)                                         \
+#define FURROW_LOOK_UP(name, ...)                                           \
   (name) = reinterpret_cast<decltype(name)>(dlsym(library, "cupti" #name)); \
   if ((name) == nullptr) missing = "cupti" #name;
   FURROW_CUPTI_FUNCTIONS(FURROW_LOOK_UP)

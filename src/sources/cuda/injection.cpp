@@ -20,13 +20,16 @@ constexpr std::string_view kOtherClient =
     "another tool or the program itself uses CUPTI, which serves one client; run it without that "
     "profiler or debugger";
 
-bool records_work() { return recorder->records(Domain::kKernel) || recorder->records(Domain::kCopy); }
+bool records_work() {
+  return recorder->records(Domain::kKernel) || recorder->records(Domain::kCopy);
+}
 
 void give_up_after(Result result, std::string_view what) {
   if (result == Result::kHasSubscriber) return give_up_on(what, kOtherClient);
-  give_up_on(what, (Text() << cupti.path << " gave " << cupti.text_of(result)
-                           << "; name a CUPTI that suits the driver and the GPU in " << kCuptiVariable)
-                       .view());
+  give_up_on(what,
+             (Text() << cupti.path << " gave " << cupti.text_of(result)
+                     << "; name a CUPTI that suits the driver and the GPU in " << kCuptiVariable)
+                 .view());
 }
 
 void give_way() {
@@ -68,7 +71,8 @@ void attach() {
 // Always succeeds, so that the driver starts whatever becomes of the recording.
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static constinit std::atomic<bool> has_begun{false};
-  if (has_begun.exchange(true) || &furrow_recorder_link == nullptr || &furrow_cupti_claim == nullptr)
+  if (has_begun.exchange(true) || &furrow_recorder_link == nullptr ||
+      &furrow_cupti_claim == nullptr)
     return 1;
   const ring::KeepErrno keep;
   recorder = furrow_recorder_link();

@@ -124,7 +124,8 @@ uint64_t note_collective(Call& call, Communicator& communicator, Volume volume) 
     call.announce(communicator, collective.number);
   }
   const Guard guard;
-  Request* const request = requests::add(Request::Kind::kCollective, handle, &communicator, is_persistent);
+  Request* const request =
+      requests::add(Request::Kind::kCollective, handle, &communicator, is_persistent);
   if (request != nullptr) request->collective = collective;
   return sequence;
 }

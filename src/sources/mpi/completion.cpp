@@ -91,8 +91,7 @@ void settle(Call& call, std::span<Outcome> outcomes) {
     }
     if (request.receive == nullptr) continue;
     if (outcome.is_over) {
-      messages::learn(*request.receive,
-                      outcome.message);
+      messages::learn(*request.receive, outcome.message);
     } else {
       request.receive->request = request.handle;
     }
@@ -175,7 +174,8 @@ void behaviours::activate(Call& call) {
     } else if (has_started) {
       request.is_active = true;
       // Both libraries start them in the order of the array.
-      if (request.kind == Kind::kReceive) request.post_receive(std::min(count + posted++, communicator.postings));
+      if (request.kind == Kind::kReceive)
+        request.post_receive(std::min(count + posted++, communicator.postings));
     }
   }
 }

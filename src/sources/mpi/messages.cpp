@@ -86,7 +86,7 @@ Envelope envelope_to_send(const Call& call) {
     return kNoMessage;
   }
   Envelope message = addressed(*call.communicator(), call.integer(Role::kDestination),
-                                    call.integer(Role::kSendTag));
+                               call.integer(Role::kSendTag));
   if (message) message.bytes = library.bytes_of(count, type);
   return message;
 }
@@ -112,20 +112,22 @@ void unsend(Call& call, Communicator& communicator, const Envelope& message, uin
 }
 
 Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
-  Receive* const receive = receives.make([&] { return Receive{
-      .communicator = &communicator,
-      .envelope = {source, Group::kOutsider, tag, 0},
-      .request = 0,
-      .order = communicator.postings++,
-      .after = after,
-      .previous = communicator.last_unnumbered,
-      .next = nullptr,
-      .sequence = 0,
-      .is_certain = source != library.abi.any_source && tag != kAnyTag,
-      .is_waiting = true,
-      .is_over = false,
-      .is_silent = false,
-  }; });
+  Receive* const receive = receives.make([&] {
+    return Receive{
+        .communicator = &communicator,
+        .envelope = {source, Group::kOutsider, tag, 0},
+        .request = 0,
+        .order = communicator.postings++,
+        .after = after,
+        .previous = communicator.last_unnumbered,
+        .next = nullptr,
+        .sequence = 0,
+        .is_certain = source != library.abi.any_source && tag != kAnyTag,
+        .is_waiting = true,
+        .is_over = false,
+        .is_silent = false,
+    };
+  });
   if (receive == nullptr) return nullptr;
   communicators::hold(communicator);
   (receive->previous != nullptr ? receive->previous->next : communicator.first_unnumbered) =

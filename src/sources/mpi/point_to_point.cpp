@@ -54,7 +54,8 @@ void receive_later(Call& call, Communicator& communicator) {
   uint64_t room = 0;
   if (is_exchange) {
     if (source == library.abi.any_source || tag == kAnyTag) {
-      return report_gap("what MPI_Isendrecv takes with a wildcard, so later messages may be paired wrongly");
+      return report_gap(
+          "what MPI_Isendrecv takes with a wildcard, so later messages may be paired wrongly");
     }
     room = library.bytes_of(call.count(Role::kReceiveCount), call.handle(Role::kReceiveType));
   }
@@ -74,7 +75,8 @@ void receive_later(Call& call, Communicator& communicator) {
   if (!call.run()) return;
   if (const Envelope message = envelope_to_send(call)) {
     const Guard guard;
-    Request* const request = requests::add(Request::Kind::kSend, call.handle_at(Role::kRequests), call.communicator(), true);
+    Request* const request = requests::add(Request::Kind::kSend, call.handle_at(Role::kRequests),
+                                           call.communicator(), true);
     if (request != nullptr) request->envelope = message;
   }
 }

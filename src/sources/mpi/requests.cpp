@@ -21,8 +21,15 @@ Request* find(Handle handle) { return requests_by_handle.find(handle); }
 
 Request* add(Request::Kind kind, Handle handle, Communicator* communicator, bool is_persistent) {
   Request* const added = request_pool.make([&] {
-    return Request{.kind = kind, .is_exchange = false, .is_persistent = is_persistent, .is_active = !is_persistent,
-                   .is_claimed = false, .communicator = communicator, .handle = handle, .receive = nullptr, .envelope = {}};
+    return Request{.kind = kind,
+                   .is_exchange = false,
+                   .is_persistent = is_persistent,
+                   .is_active = !is_persistent,
+                   .is_claimed = false,
+                   .communicator = communicator,
+                   .handle = handle,
+                   .receive = nullptr,
+                   .envelope = {}};
   });
   if (added == nullptr) return nullptr;
   if (communicator != nullptr) communicators::hold(*communicator);

@@ -101,7 +101,8 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(
   }
   if (info->module == kPayloadModule &&
       (info->compatibility == 0x0103 || info->compatibility == 0x0104)) {
-    return fill(info->segments[0], {{0, register_schema}, {2, &with_structured_payload<mark>},
+    return fill(info->segments[0], {{0, register_schema},
+                                    {2, &with_structured_payload<mark>},
                                     {3, &with_structured_payload<push_in_domain>},
                                     {4, pop_in_domain},
                                     {5, &with_structured_payload<start>},

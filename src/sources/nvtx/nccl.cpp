@@ -31,7 +31,8 @@ probe::Field field_of(const SchemaEntry& entry) {
     case EntryType::kUnsigned64:
     case EntryType::kSize: return {'u', 8, offset};
     case EntryType::kAddress: return {'a', 8, offset};
-    default: return entry.type >= EntryType::kRegistered ? probe::Field{'s', 4, offset} : probe::Field{};
+    default:
+      return entry.type >= EntryType::kRegistered ? probe::Field{'s', 4, offset} : probe::Field{};
   }
 }
 
@@ -87,8 +88,8 @@ void begin(const char* name, const Attributes& attributes) {
 
   static constexpr CallSpec kUnknown{Domain::kNccl, 0, 0, "(no memory)", ""};
   probe::Recorder recorder(Domain::kNccl);
-  const auto* call =
-      calls.find_or_add(is_readable ? payload->schema : 0, recorder.checked(name), [&](auto& fresh) {
+  const auto* call = calls.find_or_add(
+      is_readable ? payload->schema : 0, recorder.checked(name), [&](auto& fresh) {
         fresh.value = {Domain::kNccl, schema.count, 0, fresh.text(), schema.args.c_str()};
       });
   recorder.begin_call(call != nullptr ? call->value : kUnknown, 0, args.data());

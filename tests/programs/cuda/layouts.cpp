@@ -1,5 +1,6 @@
-// Compiles only if Furrow's own declarations agree with the headers of one version of CUPTI. KERNEL,
-// COPY, FILL, PEER_COPY and DEVICE are the structs that those headers name for each kind of record.
+// Compiles only if Furrow's own declarations agree with the headers of one version of CUPTI.
+// KERNEL, COPY, FILL, PEER_COPY and DEVICE are the structs that those headers name for each kind of
+// record.
 #include <cupti.h>
 
 #include <type_traits>
@@ -8,19 +9,19 @@
 
 using namespace furrow::cuda;
 
-#define SAME(Ours, ours, Theirs, theirs)                         \
+#define SAME(Ours, ours, Theirs, theirs)                            \
   static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) && \
                 sizeof(Ours::ours) == sizeof(Theirs::theirs))
-#define SAME_AXES(ours, theirs)                                                           \
-  static_assert(offsetof(KernelActivity, ours) == offsetof(KERNEL, theirs##X) &&          \
-                offsetof(KernelActivity, ours) + 4 == offsetof(KERNEL, theirs##Y) &&      \
+#define SAME_AXES(ours, theirs)                                                      \
+  static_assert(offsetof(KernelActivity, ours) == offsetof(KERNEL, theirs##X) &&     \
+                offsetof(KernelActivity, ours) + 4 == offsetof(KERNEL, theirs##Y) && \
                 offsetof(KernelActivity, ours) + 8 == offsetof(KERNEL, theirs##Z))
-#define SAME_WORK(Ours, Theirs)              \
-  SAME(Ours, kind, Theirs, kind);            \
-  SAME(Ours, start, Theirs, start);          \
-  SAME(Ours, end, Theirs, end);              \
-  SAME(Ours, device, Theirs, deviceId);      \
-  SAME(Ours, stream, Theirs, streamId);      \
+#define SAME_WORK(Ours, Theirs)         \
+  SAME(Ours, kind, Theirs, kind);       \
+  SAME(Ours, start, Theirs, start);     \
+  SAME(Ours, end, Theirs, end);         \
+  SAME(Ours, device, Theirs, deviceId); \
+  SAME(Ours, stream, Theirs, streamId); \
   SAME(Ours, correlation, Theirs, correlationId)
 #define EQUAL(ours, theirs) static_assert(static_cast<int>(ours) == (theirs))
 

@@ -15,19 +15,21 @@ static void pretend(void) {
   enum { kId = NVTX_PAYLOAD_SCHEMA_ID_STATIC_START + 8 };
   static const nvtxPayloadSchemaEntry_t entries[] = {
       {0, NVTX_PAYLOAD_ENTRY_TYPE_UINT64, "NCCL communicator ID"},
-      {0, NVTX_PAYLOAD_ENTRY_TYPE_SIZE, "Message size [bytes]", .offset = offsetof(struct Reduction, bytes)},
+      {0, NVTX_PAYLOAD_ENTRY_TYPE_SIZE, "Message size [bytes]",
+       .offset = offsetof(struct Reduction, bytes)},
       {0, NVTX_PAYLOAD_ENTRY_TYPE_INT, "Root", .offset = offsetof(struct Reduction, root)},
       {0, kId + 1, "Reduction operation", .offset = offsetof(struct Reduction, operation)}};
-  const nvtxPayloadSchemaAttr_t schema = {
-      .fieldMask = NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_ENTRIES | NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NUM_ENTRIES |
-                   NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_SCHEMA_ID,
-      .entries = entries,
-      .numEntries = 4,
-      .schemaId = kId};
+  const nvtxPayloadSchemaAttr_t schema = {.fieldMask = NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_ENTRIES |
+                                                       NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NUM_ENTRIES |
+                                                       NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_SCHEMA_ID,
+                                          .entries = entries,
+                                          .numEntries = 4,
+                                          .schemaId = kId};
   nvtxDomainHandle_t domain = nvtxDomainCreateA("NCCL");
   nvtxPayloadSchemaRegister(domain, &schema);
 
-  nvtxEventAttributes_t range = {NVTX_VERSION, sizeof range, .messageType = NVTX_MESSAGE_TYPE_REGISTERED};
+  nvtxEventAttributes_t range = {NVTX_VERSION, sizeof range,
+                                 .messageType = NVTX_MESSAGE_TYPE_REGISTERED};
   range.message.registered = nvtxDomainRegisterStringA(domain, "ncclGroupStart");
   nvtxDomainRangePushEx(domain, &range);
   nvtxDomainRangePop(domain);

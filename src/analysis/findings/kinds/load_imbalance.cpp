@@ -12,8 +12,11 @@ Suspect suspect_barrier(const Place& place, const Place& region_place, const Reg
                         const Lateness& lateness) {
   const size_t threads = region.work.size();
   const std::vector<size_t> late = usual_latecomers(lateness.by_member, threads);
-  Suspect suspect{
-      &place, region.within, lateness.loss, {who_is_late("thread", late, lateness.by_member, threads)}, ""};
+  Suspect suspect{&place,
+                  region.within,
+                  lateness.loss,
+                  {who_is_late("thread", late, lateness.by_member, threads)},
+                  ""};
   const std::string runs =
       counted(region.count, "run") + (&place == &region_place ? "" : " of " + region_place.name);
   const uint64_t mean_ns = region.work.sum() / threads;
