@@ -1,5 +1,5 @@
-"""What recording costs a loop of empty CUDA kernels. Under scripts/test-cuda that is on a GPU, beside
-a peer. Otherwise it is on the tests' simulated CUPTI, which shows only Furrow's own part."""
+"""What recording costs a loop of empty CUDA kernels. Under scripts/test-cuda that is on a GPU,
+beside a peer. Otherwise it is on the tests' simulated CUPTI, which shows only Furrow's part."""
 
 import json
 import os

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import time
@@ -34,6 +35,36 @@ def read(bench: Bench) -> None:
             "flat, under 128 MiB",
             f"{small:.1f} and {large:.1f} MiB",
             large < 128 and large <= small * 1.1 + 1,
+        )
+
+
+def scale(bench: Bench) -> None:
+    """Ten times the ranges should take ten times as long, in the same memory."""
+    furrow, trace = bench.tracers.furrow_command, bench.tracers.scratch / "scale.furrow"
+    sizes = (bench.ranges, 10 * bench.ranges)
+    costs: dict[str, list[tuple[float, float]]] = {}
+    for ranges in sizes:
+        commands: dict[str, Command] = {
+            "record": bench.tracers.record(trace, bench.tracers.loop(Load(ranges))),
+            "summary": [furrow, "summary", trace],
+            "diagnose": [furrow, "diagnose", trace],
+            "report": [furrow, "report", trace, "-o", bench.tracers.scratch / "scale.html"],
+        }
+        for name, command in commands.items():
+            began = time.perf_counter()
+            mib = peak_mib(command)
+            costs.setdefault(name, []).append(((time.perf_counter() - began) * 1e9 / ranges, mib))
+        rows = json.loads(run([*commands["summary"], "--format=json"]).output)["ranges"]
+        if (count := sum(row["count"] for row in rows if row["domain"] == "roctx")) != ranges:
+            raise RuntimeError(f"Furrow recorded {count} ranges of {ranges}")
+    shutil.rmtree(trace)
+
+    for name, ((short_ns, short_mib), (long_ns, long_mib)) in costs.items():
+        bench.target(
+            f"`{name}` of {sizes[0] / 1e6:,g} M and {sizes[1] / 1e6:,g} M ranges",
+            "time linear, memory flat",
+            f"{short_ns:.1f} and {long_ns:.1f} ns each, {short_mib:.0f} and {long_mib:.0f} MiB",
+            long_ns <= short_ns * 1.25 and long_mib <= short_mib * 1.1 + 1,
         )
 
 

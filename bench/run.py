@@ -30,6 +30,7 @@ PARTS = {
         opencl.opencl,
         mpi_calls.mpi_calls,
         reading.read,
+        reading.scale,
         reading.answers,
         exporting.exports,
         clusters.clusters,

@@ -73,7 +73,7 @@ def test_default_names_never_collide(furrow):
 
 @pytest.mark.parametrize(
     ("script", "flags", "reason"),
-    [("", [], "makes no ROCTx, NVTX"), ("push a pop", ["--paused"], "recording was paused")],
+    [("", [], "has no ROCTx, NVTX"), ("push a pop", ["--paused"], "recording was paused")],
 )
 def test_an_empty_trace_says_why(furrow, script, flags, reason):
     assert reason in furrow.play(script, flags=flags).recording.stderr

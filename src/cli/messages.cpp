@@ -21,8 +21,7 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 void explain_emptiness(const trace::Trace& trace) {
   if (trace.has(Notice::kPaused)) {
     say("the trace is empty, because recording was paused; `furrow resume`, roctxProfilerResume(0) "
-        "or "
-        "__itt_resume() turns it on");
+        "or __itt_resume() turns it on");
   } else if (trace.has(Notice::kOutsideCapture)) {
     say("the trace is empty, because no process reached the range that --capture and --occurrences "
         "name; a pattern must match the whole name, in a domain that --trace keeps");
@@ -36,7 +35,7 @@ void explain_emptiness(const trace::Trace& trace) {
     say("the trace is empty; the warnings say why");
   } else {
     say("the trace is empty. The usual reasons:");
-    put("  - the program makes no ROCTx, NVTX, ITT, HIP or HSA call, and runs no OpenMP\n"
+    put("  - the program has no ROCTx, NVTX or ITT ranges, and uses no OpenMP, MPI or GPU\n"
         "  - --trace left out the domains that it uses\n"
         "  - the work is done by a static program, or one started with a cleared environment\n"
         "  `furrow doctor` shows what can be recorded here.\n");
