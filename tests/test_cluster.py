@@ -27,8 +27,9 @@ def together(furrow, *arguments, mpi=OPEN_MPI, ranks=3, **options):
 
 
 def words_of(done):
-    """Furrow's, without the launcher's."""
-    return [line for line in done.stderr.splitlines() if line.startswith("furrow: ")]
+    """Furrow's, without the launcher's and the line that every job with several clocks gets."""
+    ours = [line for line in done.stderr.splitlines() if line.startswith("furrow: ")]
+    return [line for line in ours if "clocks are aligned to within" not in line]
 
 
 def damage():
@@ -296,4 +297,4 @@ def test_waiting_for_a_rank_that_never_comes_has_an_end(furrow, job):
 def test_with_no_mpi_to_join_it_reads_alone(furrow, job, settings, note):
     done = run("env", *settings.split(), furrow.command, "summary", "trace")
     assert done.stdout == furrow("summary", "trace").stdout
-    assert note in done.stderr and bool(note) == bool(done.stderr)
+    assert note in done.stderr and bool(note) == bool(words_of(done))

@@ -146,7 +146,8 @@ def test_where_cupti_is_found(furrow, simulation, runtime, cupti):
 
 
 def test_doctor(furrow, simulation):
-    env = {"LD_LIBRARY_PATH": str(simulation), "SIMULATED_GPUS": "2"}
+    no_toolkit = dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"), "")
+    env = {**no_toolkit, "LD_LIBRARY_PATH": str(simulation), "SIMULATED_GPUS": "2"}
     report = furrow("doctor", env=env).stdout
     for words in ("ok    cuda", "for CUDA 13.2", "device 1: Simulated GPU", ".13: CUPTI 13.2"):
         assert words in report

@@ -30,11 +30,12 @@ CUstream_st& resolved(CUstream stream) { return stream != nullptr ? *stream : st
 
 int gpus() { return setting("SIMULATED_GPUS", 1); }
 
+std::atomic<uint64_t> next_address{0x7000'0000'0000};
+
 template <typename Address>
 CUresult allocate(Address* address, size_t bytes) {
-  static std::atomic<uint64_t> next{0x7000'0000'0000};
   if (bytes > kMostBytes) return CUDA_ERROR_OUT_OF_MEMORY;
-  *address = (Address)next.fetch_add(bytes + 512);
+  *address = (Address)next_address.fetch_add(bytes + 512);
   return CUDA_SUCCESS;
 }
 

@@ -115,11 +115,10 @@ void run_queue(Script script, uint64_t first_step) {
 }
 
 void write_stream(const std::filesystem::path& path, const std::vector<uint32_t>& ranks,
-                  uint64_t first_step, std::mt19937_64& random) {
+                  uint64_t first_step, uint64_t origin_ns, std::mt19937_64& random) {
   const Ticks end = (first_step + kSteps + 10) * kStepNs;
   StreamWriter stream(File::open(path, O_WRONLY | O_CREAT | O_TRUNC));
   stream.run({"mpirun", "./md"}, "node", 0, 0);
-  const uint64_t origin_ns = 1'000'000 * (1 + random() % 1000);
   stream.place(
       {.clock = origin_ns, .clock_ns = origin_ns, .unix_time_ns = 100'000 + random() % 100'000});
   for (Ticks now = kStepNs; now <= end; now += kStepNs) {
@@ -152,8 +151,11 @@ int main(int /*count*/, char** words) {
   std::mt19937_64 random(std::stoull(words[2]));
   create_directories(folder);
   const std::vector<std::vector<uint32_t>> streams = {{}, {3, 0}, {1}, {2}, {4}, {5}};
+  const auto new_origin_ns = [&] { return 1'000'000 * (1 + random() % 1000); };
+  const uint64_t first_node = new_origin_ns();  // also of the streams that have no matched message
   for (size_t at = 0; at < streams.size(); ++at) {
-    write_stream(folder / fmt::format("{}.stream", at), streams[at], 0, random);
+    write_stream(folder / fmt::format("{}.stream", at), streams[at], 0,
+                 at < 2 ? first_node : new_origin_ns(), random);
   }
-  write_stream(folder / "6.stream", {0}, kSteps, random);
+  write_stream(folder / "6.stream", {0}, kSteps, first_node, random);
 }
