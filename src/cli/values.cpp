@@ -70,16 +70,17 @@ double percent_in(const char* flag, const std::string& given) {
 
 CLI::Option* add_patterns_option(CLI::App& app, const std::string& flags,
                                  std::vector<std::string>& patterns, const char* help) {
-  const auto add = [&patterns, flag = flags.substr(0, flags.find(','))](const std::string& text) {
-    if (const char* fault = pattern::fault_in(text)) {
-      throw CLI::ValidationError(flag, fmt::format("'{}' is not a pattern: {}", text, fault));
-    }
-    patterns.push_back(text);
-  };
-  // One at a time, or CLI11 would read [a,b] as a list.
-  return app.add_option_function<std::string>(flags, add, help)
-      ->trigger_on_parse()
-      ->type_name("PATTERN");
+  const CLI::callback_t take =
+      [&patterns, flag = flags.substr(0, flags.find(','))](const CLI::results_t& texts) {
+        for (const std::string& text : texts) {
+          if (const char* fault = pattern::fault_in(text))
+            throw CLI::ValidationError(flag, fmt::format("'{}' is not a pattern: {}", text, fault));
+        }
+        patterns = texts;
+        return true;
+      };
+  // Not bound to the vector, or CLI11 would read [a,b] as a list.
+  return app.add_option(flags, take, help)->take_all()->type_name("PATTERN");
 }
 
 }  // namespace furrow::cli

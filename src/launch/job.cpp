@@ -1,11 +1,11 @@
 #include "launch/job.h"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "base/error.h"
@@ -20,19 +20,18 @@ std::string value_of(const char* variable) {
   return value != nullptr ? value : "";
 }
 
-// MPICH's launcher names no job, but each rank inherits its node's line to the one `mpiexec`.
-// Asking PMI for the job's name would change how the launcher takes the rank's exit.
-std::optional<uint16_t> port_of_hydra() {
-  const uint32_t fd = number_in_variable("HYDI_CONTROL_FD");
-  sockaddr_in6 peer{};
-  socklen_t bytes = sizeof peer;
-  if (fd == Rank::kNone ||
-      getpeername(static_cast<int>(fd), reinterpret_cast<sockaddr*>(&peer), &bytes) != 0 ||
-      (peer.sin6_family != AF_INET && peer.sin6_family != AF_INET6)) {
+// MPICH's launcher names no job, but its daemon on each node is told where the one `mpiexec`
+// listens. Asking PMI for the job's name would change how the launcher takes the rank's exit.
+std::optional<std::string> address_of_hydra() {
+  ucred daemon{};
+  socklen_t bytes = sizeof daemon;
+  if (getsockopt(line_to_launcher(), SOL_SOCKET, SO_PEERCRED, &daemon, &bytes) != 0)
     return std::nullopt;
+  std::ifstream command(fmt::format("/proc/{}/cmdline", daemon.pid));
+  for (std::string word; std::getline(command, word, '\0');) {
+    if (word == "--control-port" && std::getline(command, word, '\0')) return word;
   }
-  static_assert(offsetof(sockaddr_in6, sin6_port) == offsetof(sockaddr_in, sin_port));
-  return peer.sin6_port;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -58,8 +57,7 @@ uint64_t launch_identity() {
 
   const std::string_view kind = launcher.number;
   if (kind == "PMI_RANK") {
-    const std::optional<uint16_t> port = port_of_hydra();
-    port ? facts.number(*port) : facts.text(value_of("SLURM_STEP_ID"));
+    facts.text(address_of_hydra().value_or(value_of("SLURM_STEP_ID")));
   } else if (kind == "RANK" && job_is_on_one_node()) {
     // torchrun's ids repeat, but not its folder of logs, which has RUN/ATTEMPT/RANK/error.json.
     const std::filesystem::path errors = value_of("TORCHELASTIC_ERROR_FILE");
@@ -67,6 +65,11 @@ uint64_t launch_identity() {
   }
   if (kind == "RANK") facts.text(value_of("TORCHELASTIC_RESTART_COUNT"));
   return trace::checksum(facts.bytes());
+}
+
+int line_to_launcher() {
+  const uint32_t fd = number_in_variable("PMI_FD");
+  return fd == Rank::kNone ? -1 : static_cast<int>(fd);
 }
 
 bool job_is_on_one_node() {

@@ -17,6 +17,10 @@ void disown_interactive_step();
 // The same for all ranks of this job, and as far as the launcher allows for no other job.
 uint64_t launch_identity();
 
+// The socket on which this rank's MPI speaks to its launcher, or -1. MPICH's launcher kills the
+// whole rank once it closes, so a recorder holds it until it has noted how the program ended.
+int line_to_launcher();
+
 // False also where the launcher does not say.
 bool job_is_on_one_node();
 

@@ -186,7 +186,7 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
   // Whoever is at the other end of the program's pipes must see them close when it closes them.
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
-                    session.lock().fd()});
+                    session.lock().fd(), line_to_launcher()});
 
   std::optional<ClockExchange> clocks;
   if (rank.is_known()) use_any_core();

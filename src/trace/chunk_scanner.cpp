@@ -29,10 +29,11 @@ ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
                 path.string(), found.version, kFormatVersion);
   }
   // A damaged start need not cost the rest.
-  if (found.magic != expected.magic && !read_header()) {
-    throw Error("{} is not a Furrow stream", path.string());
-  }
   skipped_bytes_ = std::min<uint64_t>(size_, sizeof found);
+  while (found.magic != expected.magic && !read_header()) {
+    if (position_ >= part_end_) throw Error("{} is not a Furrow stream", path.string());
+    skip_to_magic();
+  }
 }
 
 bool ChunkScanner::read_header() {

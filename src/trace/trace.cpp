@@ -59,6 +59,10 @@ class StreamIndexer {
         ++lost_chunks_;
       }
     }
+    for (const auto& [number, lifetime] : lifetimes_) {
+      const bool has_lost_its_start = lifetime.process->command.empty();
+      if (has_lost_its_start) lifetime.process->rank = stream_.place.rank;
+    }
     lost_chunks_ += scanner.missing_chunks();
     skipped_bytes_ = scanner.skipped_bytes();
     if (!stream_.timebase.is_usable()) forget_chunks();

@@ -65,6 +65,6 @@ MPICH = Mpi(
     "mpich",
     ("-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1"),
     ("UCX_TLS=self,posix", "UCX_LOG_LEVEL=error", "HWLOC_COMPONENTS=-opencl,-gl,-pci"),
-    (PROGRAMS / "mpi/yield_when_idle.c",),
+    (PROGRAMS / "mpi/tame_mpich.c",),
 )
 each_mpi = pytest.mark.parametrize("mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)

@@ -16,3 +16,10 @@ unsigned ucp_worker_progress(void* worker) {
   if (done == 0) sched_yield();
   return done;
 }
+
+// Over TCP, MPI_Finalize can wait for ever for a peer that has done with this and stopped
+// listening.
+void* ucp_disconnect_nb(void* endpoint) {
+  (void)endpoint;
+  return NULL;
+}
