@@ -89,6 +89,7 @@ static void print_catalogue(const furrow_reader* reader) {
   for (size_t at = 0; (track = furrow_reader_track(reader, at)) != NULL; ++at) {
     printf("{\"type\":\"thread\"");
     TEXT(track, name), NUMBER(track->process, pid), NUMBER(track, tid);
+    if (track->process->rank >= 0) NUMBER(track->process, rank);
     if (track->type != FURROW_TRACK_THREAD) NUMBER(track, device);
     if (track->type == FURROW_TRACK_QUEUE) NUMBER(track, queue);
     text("process", track->process->name);
