@@ -5,31 +5,21 @@ import random
 import shutil
 import signal
 import struct
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from faults import rounds
-from harness import PATIENCE_S, child_named, is_gone, wait_until
+from faults import kill_all, programs_own, rounds
+from harness import PATIENCE_S, child_named, environment, run, wait_until
 
 SHM = {"FURROW_SHM_DIR": "shm"}
 
 
 @pytest.fixture(autouse=True)
-def _own_shared_memory():
+def _own_shared_memory(furrow):
     Path("shm").mkdir()
-
-
-def kill_all(recording, *first):
-    """As a scheduler does: nothing of the job runs on."""
-    pids = [*first, child_named(recording.pid, "furrow-collect")]
-    os.kill(recording.pid, signal.SIGSTOP)  # or it would start another collector
-    for pid in pids:
-        os.kill(pid, signal.SIGKILL)
-    os.killpg(recording.pid, signal.SIGKILL)
-    recording.wait(PATIENCE_S)
-    wait_until(lambda: all(map(is_gone, pids)))
 
 
 def kill_collector(recording):
@@ -38,39 +28,107 @@ def kill_collector(recording):
     assert "another takes over" in recording.stderr.readline()
 
 
-@pytest.mark.parametrize("seed", rounds(short=20, long=1000))
-def test_every_call_that_returned_is_kept(furrow, build, seed):
+@pytest.fixture(scope="module")
+def until_killed(build, tmp_path_factory):
+    """The program, and its untraced run."""
+    program = build("faults/until_killed.c", "-pthread", *build.roctx)
+    return program, run(program, input="", cwd=tmp_path_factory.mktemp("untraced"), status=7)
+
+
+def calls_in(summary):
+    """By the sorts of until_killed.c."""
+    calls = dict.fromkeys(["first", "second", "thread", "child"], 0)
+    for row in summary["ranges"]:
+        if row["domain"] == "roctx":
+            assert row["depth"] <= (row["name"] in ("first", "second"))
+            calls[row["name"].split()[0]] += 2 * row["count"] - row["unfinished"]
+    return calls.values()
+
+
+def interrupt_recovery(furrow, after_s):
+    command = [furrow.command, "recover", "trace"]
+    with subprocess.Popen(command, env=environment(SHM), stderr=subprocess.DEVNULL) as recovery:
+        time.sleep(after_s)
+        recovery.kill()
+
+
+VICTIMS = ["program", "group", "all", "collector", "collector, then all", "all, then recover"]
+
+
+@pytest.mark.parametrize("seed", rounds(short=18, long=1000))
+def test_every_call_that_returned_is_kept(furrow, until_killed, seed):
     chance = random.Random(seed)
-    victims = ["program", "group", "all", "collector", "collector, then all"][seed % 5]
-    program = build("until_killed.c", "-pthread", *build.roctx)
-    flags = chance.choice([[], ["--ring-size=32KiB"], ["--clock=system"]])
-    with furrow.start(program, flags=flags, env=SHM) as recording:
-        pid = int(recording.stdout.readline())
-        time.sleep(chance.uniform(0, 0.04))
-        if victims.startswith("collector"):
+    victims = VICTIMS[seed % len(VICTIMS)]
+    program, untraced = until_killed
+    flags = chance.choice([[], ["--ring-size=32KiB"], ["--clock=system"], ["--keep-last=100s"]])
+    with furrow.start(program, flags=["-q", *flags], env=SHM) as recording:
+        output = recording.stdout.readline()
+        pid = child_named(recording.pid, "until_killed")
+        time.sleep(chance.uniform(0, 0.7 if seed % 25 == 24 else 0.04))  # some see a checkpoint
+        for _ in range(chance.randint(1, 3) * victims.startswith("collector")):
             kill_collector(recording)
             time.sleep(chance.uniform(0, 0.02))
-        if victims.endswith("all"):
-            kill_all(recording, *chance.choice([[pid], []]))
-            furrow("recover", "trace", env=SHM)
+        if victims == "collector":
+            recording.stdin.close()
+        elif victims == "program":
+            os.kill(pid, signal.SIGKILL)
+        elif victims == "group":
+            os.killpg(recording.pid, signal.SIGKILL)
         else:
-            (
-                os.killpg(recording.pid, signal.SIGKILL)
-                if victims == "group"
-                else os.kill(pid, signal.SIGKILL)
-            )
-        assert recording.wait(PATIENCE_S) == -signal.SIGKILL
+            kill_all(recording, *chance.choice([[pid], []]))
+        ending = (recording.wait(PATIENCE_S), output + recording.stdout.read())
+        assert programs_own(recording.stderr.read()) == []
+    if victims == "collector":
+        assert ending == (untraced.returncode, untraced.stdout)
+    else:
+        assert ending == (-signal.SIGKILL, untraced.stdout[: len(ending[1])])
+
+    if victims.endswith("recover"):
+        interrupt_recovery(furrow, chance.uniform(0, 0.03))
+    furrow("recover", "trace", env=SHM)  # as a job's epilogue would, needed or not
     wait_until(lambda: not any(Path("shm").iterdir()))
 
-    summary = furrow.open().summarize("--by=thread", "--tree")
-    assert (summary["complete"], summary["dropped"]) == (True, 0)
-    for tid, returned in struct.iter_unpack("QQ", Path("progress").read_bytes()):
-        life, *rows = (r for r in summary["ranges"] if r["tid"] == tid and r["domain"] == "roctx")
-        assert (life["name"], life["count"], life["unfinished"]) == ("life", 1, 1)
-        paths = [(row["name"], row["depth"]) for row in rows]
-        assert paths == [("outer", 1), ("inner", 2)][: len(rows)]
-        recorded = sum(2 * row["count"] - row["unfinished"] for row in rows)
-        assert recorded - returned in (0, 1)  # the call under way may have got there too
+    summary = furrow.open().summarize("--tree")
+    assert summary["complete"]
+    assert {notice["key"] for notice in summary["notices"]} <= {"recovered"}
+    returned = struct.unpack("4Q", Path("progress").read_bytes())
+    extra = {kept - calls for kept, calls in zip(calls_in(summary), returned, strict=True)}
+    assert extra <= ({0} if victims == "collector" else {0, 1})  # a call under way may be there too
+
+
+@pytest.mark.parametrize("seed", rounds(short=2, long=100))
+def test_kills_while_old_events_are_deleted(furrow, seed):
+    chance = random.Random(seed)
+    script = furrow.script("push life print repeat 1000000000 { push @new pop }")
+    flags = ["-q", "--keep-last=1MB", "--ring-size=128KiB"]
+    with furrow.start(*script, flags=flags, env=SHM) as recording:
+        recording.stdout.readline()
+        parts = Path("trace/0.stream.parts")
+        wait_until(lambda: max(map(int, os.listdir(parts))) > 1_000_000)
+        for _ in range(3):
+            kill_collector(recording)
+            time.sleep(chance.uniform(0, 0.05))
+        kill_all(recording)
+    furrow("recover", "trace", env=SHM)
+
+    summary = furrow.open().summarize("--name=life")
+    assert (summary["complete"], summary["ranges"][0]["count"]) == (True, 1)
+    numbers = "SELECT substr(name, 6) + 0 AS n FROM ranges WHERE name GLOB 'name *'"
+    sql = f"SELECT min(n) > 1, max(n) - min(n) + 1 - count(*) FROM ({numbers})"
+    assert furrow("query", "trace", sql, "--format=csv").stdout.split()[-1] == "1,0"
+
+
+def test_a_successor_stays_paused(furrow):
+    with furrow.start(*furrow.script("mark kept print read mark lost"), env=SHM) as recording:
+        recording.stdout.readline()
+        furrow("pause", "trace", env=SHM)
+        kill_collector(recording)
+        recording.communicate("\n")
+    trace = furrow.open()
+    assert ([mark["name"] for mark in trace.select("mark")], trace.notices) == (
+        ["kept"],
+        {"paused": 1},
+    )
 
 
 BEFORE = """
@@ -96,7 +154,7 @@ def test_a_successor_knows_what_was_open(furrow, has_snapshot):
     trace = furrow.open()
     assert (recording.returncode, printed) == (0, output)
     assert (trace.outline(), trace.notices) == (outline, notices)
-    assert trace.select("thread")[0]["name"] == "solver"
+    assert "solver" in [thread["name"] for thread in trace.select("thread")]
 
 
 def test_device_work_in_flight_is_recovered(furrow, bed):

@@ -14,8 +14,7 @@ int run_recover(const std::string& path) {
   size_t failed = 0;
   for (const launch::LocalSession& session : launch::sessions_of(trace::list_streams(path))) {
     try {
-      launch::recover(session);
-      ++recovered;
+      if (launch::recover(session)) ++recovered;
     } catch (const Error& error) {
       say(fmt::format("cannot recover {}: {}", session.stream.string(), error.what()));
       ++failed;

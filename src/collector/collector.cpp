@@ -36,7 +36,8 @@ void Collector::work() {
   control_.collector_bell.sleep(kNapMs);
   const uint64_t now_ns = ring::monotonic_ns();
   const uint32_t flushes_asked = control_.requests.flushes_asked;
-  adopt_new_rings();
+  const bool is_checkpoint_due = now_ns >= next_checkpoint_ns_;
+  is_checkpoint_due ? adopt_all_rings() : adopt_new_rings();
   destination_.latest_point = calibrate(clock_);
   control_.alive_at = destination_.latest_point.ticks;
   if (now_ns >= next_census_ns_) {
@@ -48,7 +49,7 @@ void Collector::work() {
 
   size_t buffered = 0;
   for (const auto& [number, process] : processes_) buffered += process.buffer_bytes();
-  if (now_ns >= next_checkpoint_ns_ || buffered > kMaxBufferBytes ||
+  if (is_checkpoint_due || buffered > kMaxBufferBytes ||
       flushes_asked != control_.requests.flushes_done) {
     checkpoint();
     control_.requests.flushes_done = flushes_asked;
@@ -86,8 +87,12 @@ void Collector::hold(Hold hold) {
   ++holds_;
   flush();
   take_snapshot();
+  publish_hold();
+}
+
+void Collector::publish_hold() {
   control_.hold = ring::switch_word(holds_, destination_.is_held);
-  control_.requests.is_full = hold == Hold::kFull ? 1 : 0;
+  control_.requests.is_full = hold_ == Hold::kFull ? 1 : 0;
 }
 
 bool Collector::has_running_processes() const {
@@ -106,10 +111,23 @@ void Collector::adopt_new_rings() {
   last_search_ = now;
 }
 
+void Collector::adopt_all_rings() {
+  rings_ready_ = control_.rings_ready - 1;
+  adopt_new_rings();
+}
+
 void Collector::adopt(const std::string& name) {
   try {
     auto file = std::make_unique<RingFile>(session_.path() / name);
-    const ring::Owner owner = file->header().owner;
+    ring::Owner owner = file->header().owner;
+    const auto namesake = processes_.find(owner.process);
+    if (!owner.is_intact() ||
+        (namesake != processes_.end() && namesake->second.pid() != owner.pid)) {
+      // Its number was overwritten. It must neither end with another process, nor keep one alive.
+      if (!owner.is_intact()) owner = {};
+      owner.process = static_cast<uint32_t>(trace::checksum(name)) | 1U << 31;
+      destination_.stream.notice(Notice::kRingDamaged, 1);
+    }
     const auto [entry, is_new] = processes_.try_emplace(
         owner.process, trace::Origin{.process = owner.process, .pid = owner.pid}, clock_,
         destination_);
@@ -127,8 +145,7 @@ void Collector::retire_ended_processes() {
   }
   if (ended.empty()) return;
   const Ticks now = ring::read_clock(clock_);
-  --rings_ready_;     // one may have been killed between making a ring and counting it
-  adopt_new_rings();  // any that they made at the last moment
+  adopt_all_rings();  // one may have been killed between making a ring and counting it
   for (const uint32_t number : ended) {
     processes_.at(number).drain();
     journal_.add({.kind = Journal::Entry::Kind::kProcessEnd, .process = number, .time = now});
@@ -153,12 +170,16 @@ void Collector::write_clock() {
 
 void Collector::write_notices() {
   trace::StreamWriter& stream = destination_.stream;
-  counts_.report(control_.counts, stream);
+  const bool is_intact = control_.canary == ring::kProtocol &&
+                         std::ranges::all_of(control_.remarks, [](const ring::Remark& remark) {
+                           return remark.ready <= 1;
+                         });
+  counts_.report(control_.counts, is_intact, stream);
   if (destination_.held_events != 0)
     stream.notice(Notice::kPaused, std::exchange(destination_.held_events, 0));
   for (size_t index = 0; index < control_.remarks.size(); ++index) {
     const ring::Remark& remark = control_.remarks[index];
-    if (remarks_written_[index] || remark.ready.load(std::memory_order_acquire) == 0) continue;
+    if (remarks_written_[index] || remark.ready.load(std::memory_order_acquire) != 1) continue;
     remarks_written_[index] = true;
     if (const Notice notice = remark.notice; index_of(notice) < kNotices.size()) {
       stream.notice(notice, 1,
@@ -218,13 +239,13 @@ void Collector::finish_at_last_sign_of_life() {
 }
 
 void Collector::finish(trace::Outcome outcome, Ticks time) {
-  --rings_ready_;
-  adopt_new_rings();
+  adopt_all_rings();
   while (!processes_.empty()) {
     processes_.begin()->second.drain();
     retire(processes_.begin()->first, time);
   }
   write_notices();
+  if (session_.was_deleted()) destination_.stream.notice(Notice::kSessionDeleted, 1);
   destination_.stream.end(outcome, time, measure_cost(clock_));
 }
 

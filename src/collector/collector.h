@@ -42,12 +42,15 @@ class Collector {
   enum class Hold : uint8_t { kNone, kPaused, kFull };
 
   void adopt_new_rings();
+  // Also finds those that the count in shared memory does not tell of.
+  void adopt_all_rings();
   void adopt(const std::string& name);
   void retire_ended_processes();
   void retire(uint32_t number, Ticks time);
   void drain();
   void obey_requests();
   void hold(Hold hold);
+  void publish_hold();
   void write_clock();
   void write_notices();
   // Puts all that has been read into the file.

@@ -1,9 +1,11 @@
 #include "collector/journal.h"
 
 #include <fcntl.h>
+#include <sys/statfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -26,6 +28,13 @@ bool read_items(const File& file, uint64_t offset, std::span<Item> items) {
          items.size_bytes();
 }
 
+// What its file system would have free without it.
+uint64_t room_for(const File& file) {
+  struct statfs space{};
+  if (fstatfs(file.fd(), &space) != 0 || space.f_blocks == 0) return ~uint64_t{0};
+  return space.f_bavail * static_cast<uint64_t>(space.f_bsize) + file.size();
+}
+
 }  // namespace
 
 // It lies before an entry's words, and is written after them.
@@ -41,30 +50,38 @@ struct Journal::Seal {
 };
 
 Journal::Journal(const std::filesystem::path& session)
-    : snapshot_path_(session / "snapshot"),
-      file_(File::open(session / "journal", O_RDWR | O_CREAT, 0600)) {}
-
-bool Journal::is_full() const {
-  constexpr uint64_t kLeastBytes = 4 << 20;
-  return bytes_ > std::max(kLeastBytes, 16 * snapshot_bytes_);
-}
+    : snapshot_path_(session / kSnapshotFile),
+      file_(File::open(session / kJournalFile, O_RDWR | O_CREAT, 0600)) {}
 
 void Journal::restart(std::string_view snapshot) {
   const SnapshotHeader header{.generation = ++generation_, .checksum = trace::checksum(snapshot)};
   bytes_ = 0;
   snapshot_bytes_ = snapshot.size();
+  // As rings do, it leaves most of shared memory to the program and to other ranks.
+  constexpr uint64_t kUsualBytes = 4 << 20;
+  const uint64_t room = room_for(file_);
+  const uint64_t fair_share = room / 16;
+  if (snapshot_bytes_ > fair_share) return give_up();
+  const uint64_t wanted = std::max(kUsualBytes, 16 * snapshot_bytes_);
+  most_bytes_ = std::max(std::min(wanted, fair_share / 4), 2 * snapshot_bytes_);
+
   const std::string unready = snapshot_path_.string() + ".new";
   const File file = File::open(unready, O_WRONLY | O_CREAT | O_TRUNC, 0600);
   is_broken_ = !file_ || !file || !file.write(trace::bytes_of(header)) || !file.write(snapshot) ||
                std::rename(unready.c_str(), snapshot_path_.c_str()) != 0;
-  if (!is_broken_) return;
-  unlink(unready.c_str());
-  give_up();
+  if (is_broken_) {
+    unlink(unready.c_str());
+    give_up();
+  } else if (file_.size() > std::max(fair_share, 2 * most_bytes_) &&
+             ftruncate(file_.fd(), 0) != 0) {
+    give_up();
+  }
 }
 
 // Going back to the snapshot would now lose events. The rings have more use for the room.
 void Journal::give_up() {
   is_broken_ = true;
+  bytes_ = 0;
   unlink(snapshot_path_.c_str());
   if (file_ && ftruncate(file_.fd(), 0) != 0) file_ = File();
 }

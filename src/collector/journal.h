@@ -13,6 +13,9 @@
 
 namespace furrow::collector {
 
+inline constexpr const char* kJournalFile = "journal";
+inline constexpr const char* kSnapshotFile = "snapshot";
+
 class Journal {
  public:
   struct Entry {
@@ -28,7 +31,7 @@ class Journal {
 
   explicit Journal(const std::filesystem::path& session);
 
-  // Begins afresh from this state. If shared memory is full, there is no journal until next time.
+  // Begins afresh from this state. If shared memory is short, there is no journal until next time.
   void restart(std::string_view snapshot);
   // A ring's words may lie in two pieces.
   void add(const Entry& entry, Words first = {}, Words second = {});
@@ -37,7 +40,7 @@ class Journal {
   [[nodiscard]] bool has_outgrown_snapshot() const {
     return bytes_ > snapshot_bytes_ || is_broken_;
   }
-  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] bool is_full() const { return bytes_ > most_bytes_; }
 
   // What an earlier collector left, if it is sound.
   std::optional<std::string> read_snapshot();
@@ -52,6 +55,7 @@ class Journal {
   File file_;
   uint64_t generation_ = 0;  // tells entries from the older ones that they are written over
   uint64_t bytes_ = 0;
+  uint64_t most_bytes_ = 0;
   uint64_t snapshot_bytes_ = 0;
   bool is_broken_ = true;
 };

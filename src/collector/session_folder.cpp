@@ -11,6 +11,7 @@
 #include <new>
 
 #include "base/error.h"
+#include "collector/journal.h"
 #include "trace/format.h"
 
 namespace furrow::collector {
@@ -129,9 +130,16 @@ bool SessionFolder::has_running_processes() const {
   });
 }
 
+bool SessionFolder::was_deleted() const {
+  return access((path_ / ring::kControlFile).c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
 void SessionFolder::remove() const {
   if (mapping_) control().closed = 1;
   std::error_code ignored;
+  // What is large goes first, since a kill may leave a folder that `find_sessions` cannot tell.
+  for (const std::string& name : ring_names()) fs::remove(path_ / name, ignored);
+  for (const char* name : {kJournalFile, kSnapshotFile}) fs::remove(path_ / name, ignored);
   fs::remove_all(path_, ignored);
 }
 

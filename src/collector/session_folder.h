@@ -57,6 +57,7 @@ class SessionFolder {
   // In the order in which they were made.
   [[nodiscard]] std::vector<std::string> ring_names() const;
   [[nodiscard]] bool has_running_processes() const;
+  [[nodiscard]] bool was_deleted() const;
 
   void remove() const;
 

@@ -94,20 +94,23 @@ Collector::Collector(const SessionFolder& session, trace::StreamWriter& stream,
   const std::optional<std::string> snapshot = journal_.read_snapshot();
   if (!snapshot) throw Error("the collector kept no state, because shared memory was full");
   load(*snapshot);
-  if (stream.error() != 0)
-    throw Error("the trace could not be written: {}", reason(stream.error()));
+  const auto check_stream = [&] {
+    if (stream.error() != 0)
+      throw Error("the trace could not be written: {}", reason(stream.error()));
+  };
+  check_stream();
   allowance_.move_to(path);
   stream.take_file(allowance_.reopen(stream));
 
   destination_.latest_point = calibrate(clock_);
   const Ticks searched = last_search_;
-  rings_ready_ = control_.rings_ready - 1;
-  adopt_new_rings();
+  adopt_all_rings();
   last_search_ = searched;
   replay_journal();
   flush();
+  check_stream();  // while the journal still has these events
   take_snapshot();
-  if (holds_ != 0) control_.hold = ring::switch_word(holds_, destination_.is_held);
+  publish_hold();
 }
 
 }  // namespace furrow::collector

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,6 +34,13 @@ std::vector<std::string> command_of(const ring::Owner& owner) {
   return words;
 }
 
+// Half of the descriptors are left for finding rings, for symbols and for snapshots.
+bool can_be_spared(const File& file) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+         static_cast<rlim_t>(file.fd()) < limit.rlim_cur / 2;
+}
+
 void release_words(const Mapping& ring) {
   const auto kept = std::max(ring::kHeaderBytes, static_cast<size_t>(getpagesize()));
   if (ring.size() > kept)
@@ -41,16 +49,26 @@ void release_words(const Mapping& ring) {
 
 }  // namespace
 
-void CountReporter::report(const ring::NoticeCounts& counts, trace::StreamWriter& stream) {
+void CountReporter::report(const ring::NoticeCounts& counts, bool is_intact,
+                           trace::StreamWriter& stream) {
+  constexpr uint64_t kImpossibleGrowth = uint64_t{1} << 44;  // or a fall, which wraps around
   for (size_t index = 0; index < counts.size(); ++index) {
     const uint64_t count = counts[index].load(std::memory_order_relaxed);
-    if (count <= reported_[index]) continue;
-    stream.notice(static_cast<Notice>(index), count - std::exchange(reported_[index], count));
+    const uint64_t growth = count - std::exchange(reported_[index], count);
+    if (growth >= kImpossibleGrowth) {
+      is_intact = false;
+    } else if (growth != 0) {
+      stream.notice(static_cast<Notice>(index), growth);
+    }
   }
+  if (!is_intact && !std::exchange(is_damaged_, true)) stream.notice(Notice::kRingDamaged, 1);
 }
 
 RingFile::RingFile(const std::filesystem::path& path)
-    : name(path.filename()), file(File::open(path, O_RDWR)), mapping(file, checked_size(file)) {}
+    : path(path),
+      name(path.filename()),
+      file(File::open(path, O_RDWR)),
+      mapping(file, checked_size(file)) {}
 
 void TracedProcess::introduce(const ring::Owner& owner, Ticks not_before) {
   command_ = command_of(owner);
@@ -64,7 +82,7 @@ void TracedProcess::look_for_rank() {
   for (const Ring& ring : rings_) {
     const Rank rank =
         std::atomic_ref(ring.file->header().owner.rank).load(std::memory_order_relaxed);
-    if (!rank.is_possible()) continue;
+    if (!rank.is_possible() || !ring.file->header().owner.is_intact()) continue;
     rank_ = rank;
     return destination_.stream.process(origin_, command_, since_, rank_);
   }
@@ -79,7 +97,8 @@ void TracedProcess::describe_again() {
 }
 
 void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
-  if (File opened = std::move(file->file); !witness_) witness_ = std::move(opened);
+  if (File opened = std::move(file->file); !witness_ && can_be_spared(opened))
+    witness_ = std::move(opened);
   const ring::Consumer consumer(file->header(),
                                 ring::words_for(file->mapping.size() - ring::kHeaderBytes));
   const uint64_t id = trace::checksum(file->name);
@@ -88,6 +107,12 @@ void TracedProcess::add_ring(std::unique_ptr<RingFile> file, Ticks since) {
                     std::make_unique<RingDecoder>(consumer, clock_, since, origin_, teams_,
                                                   devices_, destination_),
                     {}});
+}
+
+bool TracedProcess::is_running() const {
+  if (witness_) return witness_.is_locked_elsewhere();
+  const File witness = File::open(rings_.front().file->path, O_RDONLY);
+  return witness ? witness.is_locked_elsewhere() : errno != ENOENT;
 }
 
 void TracedProcess::drain(const std::function<void()>& after_each_ring) {
@@ -107,7 +132,8 @@ void TracedProcess::flush() {
   devices_.tracks().flush();
   for (Ring& ring : rings_) {
     ring.decoder->flush();
-    ring.counts.report(ring.file->header().counts, destination_.stream);
+    const ring::Header& header = ring.file->header();
+    ring.counts.report(header.counts, header.owner.is_intact(), destination_.stream);
   }
 }
 

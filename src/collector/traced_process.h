@@ -14,12 +14,14 @@ namespace furrow::collector {
 // Writes the growth of a set of counters in shared memory to the trace.
 class CountReporter {
  public:
-  void report(const ring::NoticeCounts& counts, trace::StreamWriter& stream);
+  // `is_intact`: what lies beside them shows no sign of a stray write.
+  void report(const ring::NoticeCounts& counts, bool is_intact, trace::StreamWriter& stream);
 
-  void serialize(auto& archive) { archive(reported_); }
+  void serialize(auto& archive) { archive(reported_, is_damaged_); }
 
  private:
   std::array<uint64_t, kNotices.size()> reported_{};
+  bool is_damaged_ = false;
 };
 
 // A ring's file, mapped. Throws an Error if it is not one.
@@ -27,6 +29,7 @@ struct RingFile {
   explicit RingFile(const std::filesystem::path& path);
   [[nodiscard]] ring::Header& header() const { return *static_cast<ring::Header*>(mapping.data()); }
 
+  std::filesystem::path path;
   std::string name;
   File file;
   Mapping mapping;
@@ -43,7 +46,8 @@ class TracedProcess {
   void add_ring(std::unique_ptr<RingFile> file, Ticks since);
 
   // False from the moment that it exits, is killed or calls exec.
-  [[nodiscard]] bool is_running() const { return witness_.is_locked_elsewhere(); }
+  [[nodiscard]] bool is_running() const;
+  [[nodiscard]] uint32_t pid() const { return origin_.pid; }
 
   void drain(const std::function<void()>& after_each_ring = {});
   void replay(const Journal::Entry& entry, Journal::Words words);
@@ -83,7 +87,7 @@ class TracedProcess {
   Destination& destination_;
   Teams teams_;
   Devices devices_;
-  File witness_;  // its first ring
+  File witness_;  // its first ring, if there was a descriptor to spare
   std::vector<Ring> rings_;
 };
 

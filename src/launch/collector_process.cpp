@@ -100,7 +100,7 @@ CollectorProcess::CollectorProcess(collector::SessionFolder& session, File strea
                                    const CollectorJob& job, const Warn& warn)
     : session_(session), stream_(std::move(stream)), job_(job) {
   start(false);
-  while (const auto message = helper_->channel().receive(true)) {
+  while (const auto message = helper_->await_message()) {
     if (*message == kReady) return;
     warn(*message);
   }
@@ -177,9 +177,10 @@ void CollectorProcess::keep(const trace::Exchange& exchange) {
 void CollectorProcess::finish(trace::Outcome outcome, bool outlived, const Warn& warn) {
   if (is_over_) return;
   do {
+    helper_->continue_if_stopped();  // or the channel may have no room
     helper_->channel().send(trace::bytes_of(Order{0, outcome, true, outlived}));
     session_.control().collector_bell.ring();
-    while (const auto message = helper_->channel().receive(true)) warn(*message);
+    while (const auto message = helper_->await_message()) warn(*message);
   } while (replace(warn));
 }
 

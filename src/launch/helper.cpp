@@ -1,6 +1,7 @@
 #include "launch/helper.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -77,9 +78,23 @@ Helper::Helper(const char* name, std::initializer_list<int> keep,
   _exit(status);
 }
 
+void Helper::continue_if_stopped() const {
+  if (pid_ > 0) kill(pid_, SIGCONT);
+}
+
+std::optional<std::string> Helper::await_message() {
+  constexpr int kLookEveryMs = 100;
+  for (pollfd line{channel_.fd(), POLLIN, 0}; poll(&line, 1, kLookEveryMs) == 0;)
+    continue_if_stopped();
+  return channel_.receive(true);
+}
+
 int Helper::join() {
   channel_ = Channel(File());
-  while (pid_ > 0 && waitpid(pid_, &status_, static_cast<int>(__WCLONE)) < 0 && errno == EINTR) {
+  while (pid_ > 0) {
+    const bool has_news = waitpid(pid_, &status_, static_cast<int>(__WCLONE) | WUNTRACED) > 0;
+    if (has_news ? !WIFSTOPPED(status_) : errno != EINTR) break;
+    continue_if_stopped();
   }
   pid_ = 0;
   return status_;

@@ -43,6 +43,11 @@ class Helper {
 
   Channel& channel() { return channel_; }
 
+  // The next message, or nothing if it has ended. Like `join`, it continues a helper that somebody
+  // has stopped, since this process cannot be interrupted meanwhile.
+  std::optional<std::string> await_message();
+  void continue_if_stopped() const;
+
   // Closes the channel and waits for the helper. Returns its wait status.
   int join();
 

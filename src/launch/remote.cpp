@@ -4,7 +4,7 @@
 #include <sys/file.h>
 
 #include <chrono>
-#include <deque>
+#include <memory>
 #include <thread>
 
 #include "base/error.h"
@@ -24,6 +24,15 @@ bool wait_until(std::chrono::milliseconds patience, Done done) {
   return true;
 }
 
+std::unique_ptr<collector::SessionFolder> open_unless_ended(const LocalSession& session) {
+  try {
+    return std::make_unique<collector::SessionFolder>(session.found.path);
+  } catch (const Error&) {
+    if (std::error_code ignored; exists(session.found.path / ring::kControlFile, ignored)) throw;
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::vector<LocalSession> sessions_of(const std::vector<std::filesystem::path>& streams) {
@@ -38,17 +47,12 @@ std::vector<LocalSession> sessions_of(const std::vector<std::filesystem::path>& 
 }
 
 Answers ask(const std::vector<LocalSession>& sessions, Request request) {
-  std::deque<collector::SessionFolder> folders;
+  std::vector<std::unique_ptr<collector::SessionFolder>> folders;
   std::vector<uint32_t> tickets;
   for (const LocalSession& session : sessions) {
-    if (!session.found.is_live) continue;
-    try {
-      folders.emplace_back(session.found.path);
-    } catch (const Error&) {
-      if (std::error_code ignored; exists(session.found.path, ignored)) throw;
-      continue;  // it has just ended
-    }
-    ring::Control& control = folders.back().control();
+    auto folder = session.found.is_live ? open_unless_ended(session) : nullptr;
+    if (!folder) continue;
+    ring::Control& control = folders.emplace_back(std::move(folder))->control();
     if (request != Request::kFlush) {
       control.requests.pause =
           ring::switch_word((control.requests.pause >> 1) + 1, request == Request::kPause);
@@ -61,7 +65,7 @@ Answers ask(const std::vector<LocalSession>& sessions, Request request) {
   wait_until(5s, [&] {
     answers = {};
     for (size_t at = 0; at < folders.size(); ++at) {
-      const ring::Control& control = folders[at].control();
+      const ring::Control& control = folders[at]->control();
       const bool has_answered =
           control.closed != 0 ||
           static_cast<int32_t>(control.requests.flushes_done - tickets[at]) >= 0;
@@ -73,13 +77,19 @@ Answers ask(const std::vector<LocalSession>& sessions, Request request) {
   return answers;
 }
 
-void recover(const LocalSession& session) {
-  collector::SessionFolder folder(session.found.path);
+bool recover(const LocalSession& session) {
+  const auto opened = open_unless_ended(session);
+  if (!opened) return false;
+  collector::SessionFolder& folder = *opened;
   // A process that has been killed takes a moment to let go of its memory.
   if (!wait_until(2s, [&] { return !folder.has_running_processes(); }))
     throw Error("its program is still running; end that first");
-  if (!folder.take_lock() || folder.control().closed != 0)
-    throw Error("another command is recovering it");
+  const bool has_lock = folder.take_lock();
+  if (folder.control().closed != 0) {
+    folder.remove();  // whoever closed it may have been killed before this
+    return false;
+  }
+  if (!has_lock) throw Error("it is still being recorded, or another command is recovering it");
 
   const File own = File::open(session.stream, O_RDONLY);
   flock(own.fd(), LOCK_EX | LOCK_NB);  // as its recorder did
@@ -90,6 +100,7 @@ void recover(const LocalSession& session) {
   collector.finish_at_last_sign_of_life();
   if (stream.error() != 0) throw Error("cannot write it: {}", reason(stream.error()));
   folder.remove();
+  return true;
 }
 
 }  // namespace furrow::launch

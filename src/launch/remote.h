@@ -28,7 +28,7 @@ struct Answers {
 Answers ask(const std::vector<LocalSession>& sessions, Request request);
 
 // Completes the stream of one that is not live, and removes the session. Throws an Error if it
-// cannot, and the session then stays.
-void recover(const LocalSession& session);
+// cannot, and the session then stays. Returns false if another process has ended the session.
+bool recover(const LocalSession& session);
 
 }  // namespace furrow::launch

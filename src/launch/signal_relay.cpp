@@ -55,7 +55,7 @@ void SignalRelay::restore_in_child() const {
 
 bool SignalRelay::witness_got(int signal) {
   witness_.channel().send(std::to_string(signal));
-  return witness_.channel().receive(true) == "yes";
+  return witness_.await_message() == "yes";
 }
 
 bool SignalRelay::relay(pid_t program) {

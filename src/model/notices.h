@@ -78,6 +78,9 @@ enum class Severity : uint8_t {
   X(kUntraceable, "untraceable", kWarning, "{}")                                                   \
   X(kOutlived, "outlived", kWarning,                                                               \
     "processes were still running when the recording ended; raise --linger to wait for them")      \
+  X(kSessionDeleted, "session_deleted", kWarning,                                                  \
+    "the recording's shared memory was deleted, so no later process was recorded; if a logout "    \
+    "empties /dev/shm here, set FURROW_SHM_DIR")                                                   \
   X(kRanksLeftOut, "ranks_left_out", kInfo, "--ranks left out {}")                                 \
   X(kRanksFailed, "ranks_failed", kWarning, "{}")                                                  \
   X(kRanksMissing, "ranks_missing", kDamage, "the trace lacks {}")                                 \

@@ -62,7 +62,6 @@ ring::Word NameCache::recall_by_content(Operation operation, const char* name, S
 }
 
 void NameCache::remember(const char* name, uint32_t slot, Style style) {
-  constexpr uintptr_t kSmallestPage = 4096;
   const Entry& entry = entries_[slot];
   Recent& recent = recent_[place_of(name, style)];
   recent.style = style;
@@ -72,7 +71,7 @@ void NameCache::remember(const char* name, uint32_t slot, Style style) {
   const size_t bytes = strnlen(&text_[entry.offset], kShortBytes);
   const bool is_short =
       bytes < kShortBytes && entry.offset + kShortBytes <= text_.size() &&
-      reinterpret_cast<uintptr_t>(name) % kSmallestPage <= kSmallestPage - kShortBytes;
+      reinterpret_cast<uintptr_t>(name) % ring::kSmallestPage <= ring::kSmallestPage - kShortBytes;
   recent.key = is_short ? short_key(name) : long_key(name);
   if (is_short) {
     std::memcpy(recent.start.data(), &text_[entry.offset], kShortBytes);

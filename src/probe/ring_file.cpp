@@ -58,6 +58,7 @@ bool reserve(const BriefFile& file, uint64_t bytes) {
 void describe_owner(ring::Owner& owner, uint32_t process) {
   owner.process = process;
   owner.pid = process_id();
+  owner.seal = owner.own_seal();
   owner.rank = rank_in_environment();
   owner.since = session::process_start();
   const BriefFile command("/proc/self/cmdline", O_RDONLY);
@@ -65,12 +66,21 @@ void describe_owner(ring::Owner& owner, uint32_t process) {
       static_cast<uint32_t>(command.read(owner.command.data(), owner.command.size()));
 }
 
+// The counter may have been overwritten, and a ring must not take another's place.
+uint32_t unused_number() {
+  while (true) {
+    const uint32_t number = session::control().rings_named++;
+    session::Path path = session::path_of(ring::kRingPrefix);
+    if (syscall(SYS_faccessat, AT_FDCWD, (path << number).c_str(), F_OK) != 0) return number;
+  }
+}
+
 }  // namespace
 
 ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_from_children) {
   if (!session::collector_lives()) return {};
   ring::Control& control = session::control();
-  const uint32_t number = control.rings_named++;
+  const uint32_t number = unused_number();
   session::Path unready = session::path_of(ring::kUnreadyPrefix);
   session::Path ready = session::path_of(ring::kRingPrefix);
   unready << number;

@@ -30,9 +30,13 @@ ring::Control* map_control() {
   void* memory = file.map(sizeof(ring::Control));
   if (memory == MAP_FAILED) return nullptr;
   auto* mapped = static_cast<ring::Control*>(memory);
-  if (mapped->protocol == ring::kProtocol) return mapped;
-  munmap(memory, sizeof(ring::Control));
-  return nullptr;
+  if (mapped->protocol != ring::kProtocol) {
+    munmap(memory, sizeof(ring::Control));
+    return nullptr;
+  }
+  const auto page = static_cast<size_t>(getpagesize());
+  syscall(SYS_mprotect, memory, offsetof(ring::Control, canary) / page * page, PROT_READ);
+  return mapped;
 }
 
 void join_now() {

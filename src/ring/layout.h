@@ -18,9 +18,13 @@ using Word = uint64_t;
 
 // The process image that owns a ring. After fork or exec there is a new one.
 struct Owner {
+  [[nodiscard]] uint64_t own_seal() const { return kProtocol ^ (uint64_t{process} << 32 | pid); }
+  [[nodiscard]] bool is_intact() const { return seal == own_seal(); }
+
   uint32_t process;  // unique in the session, from 1
   uint32_t pid;
   Rank rank;
+  uint64_t seal;
   Ticks since;
   std::array<char, 2048> command;  // as in /proc/PID/cmdline
   uint32_t command_bytes;

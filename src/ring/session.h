@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "model/domains.h"
@@ -25,9 +26,10 @@ inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it
 
 // Both ends come from one build. This changes with any layout in this folder, so that a library of
 // another release stays out.
-inline constexpr uint64_t kProtocol = 0x33'67'6e'69'72'77'72'66;  // "frwring3"
+inline constexpr uint64_t kProtocol = 0x34'67'6e'69'72'77'72'66;  // "frwring4"
 
 inline constexpr size_t kCacheLine = 64;
+inline constexpr size_t kSmallestPage = 4096;
 inline constexpr uint64_t kSmallestRingBytes = 32 << 10;
 inline constexpr uint64_t kDefaultRingBytes = 2 << 20;
 inline constexpr uint64_t kLargestRingBytes = 1 << 30;
@@ -73,18 +75,21 @@ struct Control {
   uint64_t protocol = kProtocol;
   Settings settings;
 
-  alignas(kCacheLine) Bell collector_bell;
-  std::atomic<Ticks> alive_at;  // the collector's latest round
+  alignas(kCacheLine) std::atomic<Ticks> alive_at;  // the collector's latest round
   Requests requests;
+  std::atomic<uint32_t> closed;  // the folder is gone, and its lock with it
 
   // A switch, which the collector sets. On, it pauses every thread; off, it resumes them.
   alignas(kCacheLine) std::atomic<uint32_t> hold;
+
+  // A traced process can write only from here on, so that no stray pointer steers the recording.
+  alignas(kSmallestPage) std::atomic<uint64_t> canary = kProtocol;
+  Bell collector_bell;
 
   alignas(kCacheLine) std::atomic<uint32_t> processes_named;
   std::atomic<uint32_t> rings_named;
   std::atomic<uint32_t> rings_ready;
   std::atomic<uint32_t> remarks_claimed;
-  std::atomic<uint32_t> closed;  // the folder is gone, and its lock with it
 
   alignas(kCacheLine) NoticeCounts counts;  // from threads that have no ring to count in
   std::array<Remark, 32> remarks;
