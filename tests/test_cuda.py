@@ -133,6 +133,21 @@ def test_allocations(furrow, program):
     assert (max(in_use), in_use[-1]) == (rows + 3 * MIB, 0)
 
 
+def test_physical_memory_lasts_while_a_handle_or_a_mapping_does(furrow, program):
+    trace = furrow.record(program, "mapped")
+    frees = trace.select(domain="alloc", name="free")
+    causes = [calls_in(trace)[each["correlation"]]["name"] for each in frees]
+    assert causes == ["cuMemUnmap", "cuMemUnmap", "cuMemRelease"]
+    in_use = [line["args"]["value"] for line in trace.select("counter", name="device 0 memory")]
+    assert in_use == [parts * 2 * MIB for parts in (1, 2, 3, 2, 1, 0)]
+
+
+@simulated_only
+def test_a_pointer_is_not_taken_for_a_status(furrow, program):
+    (call,) = furrow.record(program, "late_code").select(name="cudaRegisterFatBinary")
+    assert "result" not in call.get("args", {})
+
+
 def test_all_of_a_graph_is_put_down_to_its_launch(furrow, program):
     trace = furrow.record(program, "graph", "7")
     launches = trace.select(name="cudaGraphLaunch")

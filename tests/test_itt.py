@@ -29,6 +29,10 @@ def test_tasks_nest_by_domain_whenever_their_handles_were_made(furrow, program):
     assert (trace.select("thread")[0]["name"], trace.notices) == ("boss", {})
 
 
+def test_a_program_that_asks_for_a_collector_finds_one(furrow, program):
+    assert furrow.record(program, "if_collected").counts == {"heard": 1}
+
+
 def test_overlapped_tasks_may_reuse_ids_and_end_anywhere(furrow, program):
     trace = furrow.record(program, "overlapped")
     assert (trace.counts, trace.notices) == ({"one": 20, "two": 20, "region": 1}, {})

@@ -58,7 +58,7 @@ class ChromeFormat {
       write_flow(row);
     }
     write_args(row);
-    if (row.mpi.is_message()) write_message(row);
+    if (row.mpi.has_flow()) write_message(row);
     if (!is_async) return;
     start(row, row.ending.ns);
     out_ << R"(,"ph":"e","id":)" << id << '}';

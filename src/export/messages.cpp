@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "trace/replay.h"
@@ -45,14 +46,21 @@ class MessageMatcher {
   }
 
   void finish() {
+    for (auto& [thread, sends] : doubtful_) pass_on(sends);
     while (round_ < rounds_) exchange();
   }
 
   void next_chunk(const trace::Thread& /*thread*/) { sorts_.clear(); }
   void begin(const trace::Thread& /*thread*/, trace::Range& /*range*/,
              const trace::Range* /*parent*/) {}
-  void end(const trace::Thread& /*thread*/, const trace::Range& /*range*/, trace::Ending /*ending*/,
-           size_t /*depth*/) {}
+  void end(const trace::Thread& thread, const trace::Range& range, trace::Ending /*ending*/,
+           size_t /*depth*/) {
+    const auto sends = doubtful_.find(thread.index);
+    if (sends != doubtful_.end() && !sends->second.empty() &&
+        range.start_ns <= sends->second.back().ns) {
+      pass_on(sends->second);
+    }
+  }
   void span(const trace::Thread& /*thread*/, const trace::Event& /*span*/,
             trace::Ending /*ending*/) {}
   void counter(const trace::Thread& /*thread*/, const trace::Event& /*sample*/) {}
@@ -60,15 +68,20 @@ class MessageMatcher {
   void mark(const trace::Thread& thread, const trace::Event& mark) {
     if (mark.label->memo == nullptr) mark.label->memo = &sorts_.emplace_back(*mark.label);
     const MpiMark& sort = *static_cast<const MpiMark*>(mark.label->memo);
-    if (!sort.is_message()) return;
+    if (!sort.has_flow()) return;
     const uint64_t peer = sort.get(MpiMark::Arg::kPeer, mark.args);
     if (peer >= reader_of_.size() || reader_of_[peer] == kNobody) return;
 
     const Half half{sort.message(thread, mark.args), thread.index, mark.start_ns,
                     sort.get(MpiMark::Arg::kBytes, mark.args), sort.kind() == MpiMark::Kind::kSend};
-    if (rounds_ == 0) return match(half);
-    const size_t reader = reader_of_[half.name.receiver];
-    if (reader != kNobody) outgoing_[reader] += trace::bytes_of(half);
+    if (sort.kind() == MpiMark::Kind::kReceive) return pass_on(half);
+    std::vector<Half>& sends = doubtful_[thread.index];
+    if (sort.kind() == MpiMark::Kind::kUnsent) {
+      std::erase_if(sends, [&](const Half& send) { return send.name == half.name; });
+      return;
+    }
+    if (!sends.empty() && sends.back().ns != half.ns) pass_on(sends);  // a filter hid their call
+    sends.push_back(half);
   }
 
  private:
@@ -78,6 +91,17 @@ class MessageMatcher {
   struct Hash {
     size_t operator()(const trace::MessageName& name) const noexcept { return name.hash(); }
   };
+
+  void pass_on(const Half& half) {
+    if (rounds_ == 0) return match(half);
+    const size_t reader = reader_of_[half.name.receiver];
+    if (reader != kNobody) outgoing_[reader] += trace::bytes_of(half);
+  }
+
+  void pass_on(std::vector<Half>& sends) {
+    for (const Half& send : sends) pass_on(send);
+    sends.clear();
+  }
 
   void match(const Half& half) {
     const auto [other, is_first] = waiting_.try_emplace(half.name, half);
@@ -112,6 +136,8 @@ class MessageMatcher {
   uint64_t round_ = 0;
   std::vector<std::string> outgoing_ = std::vector<std::string>(team_.size());
   std::deque<MpiMark> sorts_;
+  // By thread, the sends of a call that has not ended, which the library may yet refuse.
+  std::map<size_t, std::vector<Half>> doubtful_;
   std::unordered_map<trace::MessageName, Half, Hash> waiting_;
 };
 

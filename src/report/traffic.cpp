@@ -39,6 +39,17 @@ class PeriodGrid {
   double periods_per_ns_;
 };
 
+void add_to(Traffic::Sent& sum, const Traffic::Sent& more) {
+  sum.messages += more.messages;
+  sum.bytes += more.bytes;
+}
+
+// A filter may have left out what is taken back.
+void take_from(Traffic::Sent& sum, const Traffic::Sent& less) {
+  sum.messages -= std::min(sum.messages, less.messages);
+  sum.bytes -= std::min(sum.bytes, less.bytes);
+}
+
 class TrafficShare {
  public:
   TrafficShare(const trace::Trace& trace, const trace::Share& share, uint32_t ranks_per_band)
@@ -70,12 +81,16 @@ class TrafficShare {
     const MpiMark& sort = *static_cast<const MpiMark*>(mark.label->memo);
     const uint64_t peer = sort.get(MpiMark::Arg::kPeer, mark.args);
     if (peer >= ranks_) return;
-    const bool is_outward =
-        sort.kind() == MpiMark::Kind::kSend || sort.kind() == MpiMark::Kind::kPut;
-    if (!is_outward && sort.kind() != MpiMark::Kind::kGet) return;
-    Traffic::Sent& cell = (is_outward ? sent : fetched)[peer / ranks_per_band_];
-    ++cell.messages;
-    cell.bytes += sort.get(MpiMark::Arg::kBytes, mark.args);
+    const size_t band = peer / ranks_per_band_;
+    const Traffic::Sent one = {1, sort.get(MpiMark::Arg::kBytes, mark.args)};
+    switch (sort.kind()) {
+      using enum MpiMark::Kind;
+      case kSend:
+      case kPut: return add_to(sent[band], one);
+      case kGet: return add_to(fetched[band], one);
+      case kUnsent: return take_from(sent[band], one);
+      default: return;
+    }
   }
 
   void suspend(const trace::Thread& /*thread*/, const trace::Range& /*range*/) {}
@@ -95,11 +110,6 @@ class TrafficShare {
   uint32_t ranks_per_band_;
   std::deque<MpiMark> marks_;
 };
-
-void add_to(Traffic::Sent& sum, const Traffic::Sent& more) {
-  sum.messages += more.messages;
-  sum.bytes += more.bytes;
-}
 
 }  // namespace
 

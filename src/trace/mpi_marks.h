@@ -53,6 +53,8 @@ class MpiMark {
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is_message() const { return kind_ == Kind::kSend || kind_ == Kind::kReceive; }
+  // In a viewer, a refused send's flow must end, or it would go on to the next with its name.
+  [[nodiscard]] bool has_flow() const { return is_message() || kind_ == Kind::kUnsent; }
 
   // 0 if this kind has no such argument.
   [[nodiscard]] uint64_t get(Arg arg, const uint64_t* args) const {

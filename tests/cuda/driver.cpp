@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -25,6 +26,7 @@ std::mutex mutex;
 std::array<CUstream_st, 16> streams = {{{7}}};  // the first is the default
 uint32_t last_stream_id = 12;
 std::atomic<bool> has_started;
+std::map<CUdeviceptr, CUmemGenericAllocationHandle> mapped;
 
 CUstream_st& resolved(CUstream stream) { return stream != nullptr ? *stream : streams[0]; }
 
@@ -174,6 +176,26 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
 
 CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   SIMULATED_CALL(DRIVER, cuMemRelease, simulated::succeed, handle);
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t /*alignment*/,
+                             CUdeviceptr /*wish*/, unsigned long long /*flags*/) {
+  return simulated::allocate(address, bytes);
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
+                  CUmemGenericAllocationHandle handle, unsigned long long flags) {
+  simulated::mapped[address] = handle;
+  SIMULATED_CALL(DRIVER, cuMemMap, simulated::succeed, address, bytes, offset, handle, flags);
+}
+
+CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
+  SIMULATED_CALL(DRIVER, cuMemUnmap, simulated::succeed, address, bytes);
+}
+
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void* address) {
+  *handle = simulated::mapped.at(reinterpret_cast<CUdeviceptr>(address));
+  SIMULATED_CALL(DRIVER, cuMemRetainAllocationHandle, simulated::succeed, handle, address);
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {

@@ -119,21 +119,49 @@ void names(int /*count*/) {
   }
 }
 
-void memory(int /*count*/) {
-  void* rows = nullptr;
-  size_t pitch = 0;
-  check(cudaMallocPitch(&rows, &pitch, 1000, 8));
+CUmemGenericAllocationHandle physical_memory(size_t bytes) {
   CUmemAllocationProp properties{};
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
   CUmemGenericAllocationHandle handle = 0;
-  check(cuMemCreate(&handle, 2 * kMiB, &properties, 0));
+  check(cuMemCreate(&handle, bytes, &properties, 0));
+  return handle;
+}
+
+void memory(int /*count*/) {
+  void* rows = nullptr;
+  size_t pitch = 0;
+  check(cudaMallocPitch(&rows, &pitch, 1000, 8));
+  const CUmemGenericAllocationHandle handle = physical_memory(2 * kMiB);
   {
     const Buffers buffers(kMiB);
   }
   check(cuMemRelease(handle));
   check(cudaFree(rows));
   std::printf("%zu\n", pitch * 8);
+}
+
+// A pool that keeps no handles, until it gets that of its last part back.
+void mapped(int /*count*/) {
+  constexpr size_t kPart = 2 * kMiB;
+  check(cudaDeviceSynchronize());
+  CUdeviceptr pool = 0;
+  CUmemGenericAllocationHandle handle = 0;
+  check(cuMemAddressReserve(&pool, 3 * kPart, 0, 0, 0));
+  for (size_t part = 0; part < 3; ++part) {
+    handle = physical_memory(kPart);
+    check(cuMemMap(pool + part * kPart, kPart, 0, handle, 0));
+    check(cuMemRelease(handle));
+  }
+  check(cuMemRetainAllocationHandle(&handle, reinterpret_cast<void*>(pool + 2 * kPart)));
+  check(cuMemUnmap(pool, 3 * kPart));
+  check(cuMemRelease(handle));
+}
+
+// As a library with kernels does when it is opened. Only the simulated runtime takes any address.
+void late_code(int count) {
+  check(cudaDeviceSynchronize());
+  reinterpret_cast<void** (*)(void*)>(dlsym(RTLD_DEFAULT, "__cudaRegisterFatBinary"))(&count);
 }
 
 // Only the simulated GPU takes any two numbers for devices.

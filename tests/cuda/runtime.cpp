@@ -44,6 +44,12 @@ cudaError_t cudaGetDeviceCount(int* count) {
   RUNTIME_CALL(cudaGetDeviceCount_v3020, cuDeviceGetCount(count), count);
 }
 
+extern "C" void** __cudaRegisterFatBinary(void* code) {
+  return simulated::announced(CUPTI_CB_DOMAIN_RUNTIME_API,
+                              CUPTI_RUNTIME_TRACE_CBID___cudaRegisterFatBinary_v13000, nullptr,
+                              [code] { return static_cast<void**>(code); });
+}
+
 cudaError_t cudaDeviceSynchronize() {
   return wait_for_all_in(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020);
 }

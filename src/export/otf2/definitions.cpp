@@ -40,7 +40,7 @@ bool take_as_mpi_record(Description& description, const trace::Label& label) {
   using enum trace::MpiMark::Kind;
   const trace::MpiMark mark(label);
   const auto collective = mark.kind() == kCollective ? collective_in(label.name) : std::nullopt;
-  if (!mark.is_message() && mark.kind() != kCommunicator && !collective) return false;
+  if (!mark.has_flow() && mark.kind() != kCommunicator && !collective) return false;
   description.mpi = mark;
   description.collective = collective.value_or(0);
   return true;

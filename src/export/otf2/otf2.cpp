@@ -96,9 +96,10 @@ class Writer {
           timeline, Step::kCollectiveEnd, mark.start_ns, description,
           std::array{communicator, get(Arg::kRoot), get(Arg::kBytes), get(Arg::kReceivedBytes)});
     } else if (get(Arg::kPeer) < std::max(trace_.ranks, 1U)) {  // or it is of another job
+      const std::array message = {get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)};
+      if (description.mpi.kind() == kUnsent) return timeline.take_back_send(message);
       timelines_.add(timeline, description.mpi.kind() == kSend ? Step::kSend : Step::kReceive,
-                     mark.start_ns, description,
-                     std::array{get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)});
+                     mark.start_ns, description, message);
     }
   }
 

@@ -9,6 +9,18 @@
 
 namespace furrow::exporting::otf2 {
 
+void Timeline::take_back_send(std::span<const uint64_t> values) {
+  const auto length = std::ssize(values);
+  auto end = recent.end();
+  for (size_t left = last_sends; left > 0; --left, end -= length + 2) {
+    if (!std::equal(values.begin(), values.end(), end - length)) continue;
+    recent.erase(end - length - 2, end);
+    --last_sends;
+    --events;
+    return;
+  }
+}
+
 Timelines::Timelines(const Archive& archive, Definitions& definitions)
     : archive_(archive), definitions_(definitions) {
   const std::filesystem::path path = archive.folder() / "waiting";

@@ -31,11 +31,15 @@ struct Timeline {
     size_t words;
   };
 
+  // One of the sends that are its last events.
+  void take_back_send(std::span<const uint64_t> values);
+
   OTF2_LocationRef location = 0;
   OTF2_LocationGroupRef group = 0;
   uint64_t events = 0;
   uint64_t last_ns = 0;
   std::vector<uint64_t> recent{};  // for each event: its time, its step and description, its values
+  size_t last_sends = 0;  // they stay in `recent`
   std::vector<Block> waiting{};
   OTF2_EvtWriter* writer = nullptr;
 };
@@ -54,7 +58,8 @@ class Timelines {
     timeline.recent.push_back(uint64_t{description.index} << kStepBits |
                               static_cast<uint64_t>(step));
     for (const uint64_t value : values) timeline.recent.push_back(value);
-    if (timeline.recent.size() >= kBlockWords) pass_on(timeline);
+    timeline.last_sends = step == Step::kSend ? timeline.last_sends + 1 : 0;
+    if (timeline.recent.size() >= kBlockWords && timeline.last_sends == 0) pass_on(timeline);
   }
 
   void finish(Timeline& timeline);

@@ -163,7 +163,7 @@ class Writer {
   void add_message(protozero::pbf_writer& event, const Thread& thread, const Event& mark) {
     if (mark.label->memo == nullptr) mark.label->memo = &marks_.emplace_back(*mark.label);
     const auto& sort = *static_cast<const trace::MpiMark*>(mark.label->memo);
-    if (!sort.is_message()) return;
+    if (!sort.has_flow()) return;
     event.add_fixed64(
         sort.kind() == trace::MpiMark::Kind::kSend ? event::kFlowIds : event::kTerminatingFlowIds,
         sort.message(thread, mark.args).hash());

@@ -5,6 +5,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/private/generated/cuda_parameters.in
      CONTENT "R\"table(\n${parameters})table\"\n" @ONLY)
 
 furrow_inside_part(cuda SOURCES activity.cpp calls.cpp cupti.cpp flusher.cpp functions.cpp injection.cpp
+                           physical_memory.cpp
                    USES furrow_model)
 furrow_inside_library(furrow_cuda_library FILE furrow-cuda DIR ${FURROW_PRIVATE_DIR}
                       EXPORTS exports.map PARTS furrow_cuda)

@@ -6,6 +6,7 @@
 #include "ring/bell.h"
 #include "sources/cuda/flusher.h"
 #include "sources/cuda/functions.h"
+#include "sources/cuda/physical_memory.h"
 #include "sources/cuda/source.h"
 
 namespace furrow::cuda {
@@ -67,20 +68,40 @@ void change_memory(const Caller& thread, const Function& function, const CallDat
   Function::Args args{};
   function.read(call.parameters, args);
   if (args[0] == 0) return;
-  MemoryChange change{MemoryAction::kFree, kHost, args[0], 0, thread.correlation};
-  if (function.effect != Effect::kFree) {
-    change.action = MemoryAction::kAllocate;
-    change.address = pointee<uint64_t>(args[0]);
-    change.bytes =
-        function.effect == Effect::kAllocateRows ? pointee<size_t>(args[1]) * args[3] : args[1];
+  const auto record = [&](MemoryAction action, uint64_t address, int32_t device, uint64_t bytes) {
+    if (address == 0) return;
+    recorder->change_memory({action, device, address, bytes, thread.correlation},
+                            thread.memory_call_began);
+  };
+  const auto note_free = [&](uint64_t address) { record(MemoryAction::kFree, address, kHost, 0); };
+  const auto note_allocation = [&](int32_t device, uint64_t bytes) {
+    record(MemoryAction::kAllocate, pointee<uint64_t>(args[0]), device, bytes);
+  };
+  switch (function.effect) {
+    case Effect::kAllocate: return note_allocation(device_of(call.context), args[1]);
+    case Effect::kAllocateRows:
+      return note_allocation(device_of(call.context), pointee<size_t>(args[1]) * args[3]);
+    case Effect::kAllocateOnHost: return note_allocation(kHost, args[1]);
+    case Effect::kFree: return note_free(args[0]);
+    case Effect::kAllocatePhysical: {
+      const auto& properties = pointee<AllocationProperties>(args[2]);
+      physical_memory::create(pointee<uint64_t>(args[0]));
+      return note_allocation(
+          properties.location_type == properties.kOnDevice ? properties.location : kHost, args[1]);
+    }
+    case Effect::kRetain: return physical_memory::retain(pointee<uint64_t>(args[0]));
+    case Effect::kRelease: return note_free(physical_memory::release(args[0]) ? args[0] : 0);
+    case Effect::kMap: return physical_memory::map(args[0], {args[3], args[1]});
+    case Effect::kUnmap:
+      for (uint64_t done = 0; done < args[1];) {
+        const auto [handle, bytes] = physical_memory::take_mapping(args[0] + done);
+        if (bytes == 0) return;
+        if (physical_memory::release(handle)) note_free(handle);
+        done += bytes;
+      }
+      return;
+    default: return;
   }
-  if (function.effect == Effect::kAllocate || function.effect == Effect::kAllocateRows) {
-    change.device = device_of(call.context);
-  } else if (function.effect == Effect::kAllocatePhysical) {
-    const auto& properties = pointee<AllocationProperties>(args[2]);
-    if (properties.location_type == properties.kOnDevice) change.device = properties.location;
-  }
-  if (change.address != 0) recorder->change_memory(change, thread.memory_call_began);
 }
 
 void enter(const Function& function, const CallData& call) {

@@ -1,5 +1,6 @@
 #include "sources/cuda/functions.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <new>
@@ -42,7 +43,10 @@ constexpr auto kEffects = std::to_array<EffectRow>({
     {"cuMemHostAlloc", Effect::kAllocateOnHost},
     {"cuMemCreate", Effect::kAllocatePhysical},
     {"cuMemFree*", Effect::kFree},
-    {"cuMemRelease", Effect::kFree},
+    {"cuMemRetainAllocationHandle", Effect::kRetain},
+    {"cuMemRelease", Effect::kRelease},
+    {"cuMemMap", Effect::kMap},
+    {"cuMemUnmap", Effect::kUnmap},
 });
 
 Effect effect_of(std::string_view name) {
@@ -66,9 +70,13 @@ std::string_view plain_name(std::string_view name) {
   return {name.data(), std::min({name.find("_v"), name.find("_pt"), name.size()})};
 }
 
+// From CUDA 13 on, CUPTI also tells of the calls that nvcc adds to a program.
 bool gives_status(std::string_view name) {
-  return name != "cudaGetErrorName" && name != "cudaGetErrorString" &&
-         name != "cudaCreateChannelDesc";
+  constexpr auto kStartsOfOthers = std::to_array<std::string_view>(
+      {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc", "cudaRegister",
+       "cudaUnregister", "cudaInitModule", "cudaGetProcAddress"});
+  return std::ranges::none_of(kStartsOfOthers,
+                              [name](std::string_view start) { return name.starts_with(start); });
 }
 
 // As in "ptr dptr, u64 bytesize".

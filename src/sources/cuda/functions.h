@@ -19,8 +19,13 @@ enum class Effect : uint8_t {
   kAllocate,
   kAllocateRows,
   kAllocateOnHost,
-  kAllocatePhysical,
   kFree,
+  // These change what keeps physical memory.
+  kAllocatePhysical,
+  kRetain,
+  kRelease,
+  kMap,
+  kUnmap,
 };
 
 struct Function {

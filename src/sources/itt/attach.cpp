@@ -109,7 +109,9 @@ void offer_control(const StaticPart& part) {
 }
 
 void offer_events(const StaticPart& part) {
-  offer(part, {{"domain_create", create_domain},
+  // OpenCV, for one, annotates nothing unless a collector gives its version.
+  offer(part, {{"api_version", [] { return +"Furrow"; }},
+               {"domain_create", create_domain},
                {"string_handle_create", create_string},
                {"thread_set_name", name_thread},
                {"task_begin", begin_task},
@@ -133,7 +135,7 @@ void offer_events(const StaticPart& part) {
                {"event_end", end_event},
                {"marker", add_marker},
                {"marker_ex", Timed<add_marker>::call}});
-  for (const char* name : {"histogram_submit", "relation_add", "relation_add_to_current",
+  for (const char* name : {"histogram_submit", "relation_add", "relation_add_ex", "relation_add_to_current", "relation_add_to_current_ex",
                            "task_group", "mark", "mark_global", "frame_begin"}) {
     offer(part, {{name, skip}});
   }

@@ -35,6 +35,10 @@ static void tasks(void) {
   __itt_thread_set_name("boss");
 }
 
+static void if_collected(void) {
+  if (__itt_api_version()) task("heard");
+}
+
 static void* end_overlapped(void* id) {
   __itt_task_end_overlapped(early, *(__itt_id*)id);
   return NULL;
@@ -190,6 +194,7 @@ static void two_copies(void) {
 
 int main(int argc, char** argv) {
   const struct scenario all[] = {SCENARIO(tasks),
+                                 SCENARIO(if_collected),
                                  SCENARIO(overlapped),
                                  SCENARIO(frames),
                                  SCENARIO(events),
