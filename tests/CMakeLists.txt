@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 add_subdirectory(amd)
 add_subdirectory(cuda)
+add_subdirectory(fuzz)
 
 function(furrow_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")

@@ -117,6 +117,7 @@ void pool_faults(Team& team, trace::Trace& trace) {
   out.number(trace.faults.stray_ends).number(trace.faults.stray_stops);
   for (const trace::LostChunk& chunk : trace.faults.lost) {
     out.number(chunk.stream).number(chunk.offset).number(chunk.events);
+    out.number(static_cast<uint64_t>(chunk.past));
   }
   trace::Faults all;
   for (const std::string& bytes : team.all_gather(out.bytes())) {
@@ -124,7 +125,7 @@ void pool_faults(Team& team, trace::Trace& trace) {
     all.stray_ends += in.number();
     all.stray_stops += in.number();
     while (!in.is_at_end()) {
-      all.lost.insert({in.number(), in.number(), static_cast<uint32_t>(in.number())});
+      all.lost.insert({in.number(), in.number(), static_cast<uint32_t>(in.number()), static_cast<trace::Limit>(in.number())});
     }
   }
   const trace::Faults own = trace.faults;  // so that a second pooling does not count them twice

@@ -1,5 +1,7 @@
 #include "collector/ring_decoder.h"
 
+#include "trace/limits.h"
+
 namespace furrow::collector {
 namespace {
 
@@ -9,6 +11,7 @@ using ring::value_of;
 using ring::Word;
 
 constexpr Operation kRingWait = operation("ring_wait");
+constexpr size_t kDeepestForBursts = trace::kMostOpenRanges - std::tuple_size_v<trace::ThreadWriter::Burst::Begins>;
 
 // The subject may have tags.
 std::string full_name(Operation operation, std::string_view joint, std::string subject) {
@@ -74,13 +77,15 @@ void RingDecoder::flush() {
     thread_->set_name(ring::NameSource::kUser, std::move(given.mapped()));
   }
   thread_->flush();
+  if (too_deep_ != 0) destination_.stream.notice(Notice::kNestedTooDeeply, std::exchange(too_deep_, 0));
 }
 
 // Part of the ring at a time, so that a waiting thread gets room early.
 bool RingDecoder::decode_batch() {
   const uint64_t stop_at = ring_.available() - std::min(ring_.available(), ring_.capacity() / 4);
   while (ring_.available() > stop_at) {
-    if (thread_ && !destination_.is_held) decode_burst(ring_.available() - stop_at);
+    if (thread_ && !destination_.is_held && thread_->writer().depth() <= kDeepestForBursts)
+      decode_burst(ring_.available() - stop_at);
     if (ring_.available() > stop_at && !decode_record()) return false;
   }
   return true;
@@ -145,6 +150,11 @@ bool RingDecoder::decode_event(Word word, Ticks time) {
   if (destination_.is_held && leading_words(name.shape()) == 0) {
     if (name.shape() == Shape::kRange) thread_->skip_ends(name.stack(), 1);
     ++destination_.held_events;
+    return true;
+  }
+  if (name.shape() == Shape::kRange && thread_->writer().depth() >= trace::kMostOpenRanges) {
+    thread_->skip_ends(name.stack(), 1);
+    ++too_deep_;
     return true;
   }
   switch (name.shape()) {

@@ -75,6 +75,7 @@ class RingDecoder {
   std::optional<ThreadRecord> thread_;
   std::vector<Slot> slots_;
   ThreadRecord::Name ring_wait_;
+  uint64_t too_deep_ = 0;  // ranges that were dropped, and not yet reported
   bool damaged_ = false;
 };
 

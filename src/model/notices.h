@@ -32,6 +32,8 @@ enum class Severity : uint8_t {
     "or had jumped out of that call")                                                              \
   X(kTooDeep, "too_deep", kDropped,                                                                \
     "OpenMP events were dropped because a thread had too many constructs open or locks held")      \
+  X(kNestedTooDeeply, "nested_too_deeply", kDropped,                                               \
+    "ranges were dropped because their thread had a million open; look for a push with no pop")    \
   X(kTooManyOpen, "too_many_open", kDropped,                                                       \
     "ITT events were dropped because tens of thousands of tasks, frames and events were open")     \
   X(kCuptiDropped, "cupti_dropped", kDropped,                                                      \

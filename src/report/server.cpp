@@ -109,7 +109,9 @@ void Server::run(Site site, const std::function<void()>& ready) {
       http.get(),
       [](evhttp_request* request, void* self) {
         try {
-          send_reply(request, static_cast<const Server*>(self)->reply_to(request));
+          const auto* server = static_cast<const Server*>(self);
+          const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
+          send_reply(request, reply_to(host, evhttp_request_get_evhttp_uri(request), server->root_, server->site_));
         } catch (const std::exception& error) {
           send_reply(request, {HTTP_INTERNAL, error.what()});
         }
@@ -135,18 +137,16 @@ void Server::run(Site site, const std::function<void()>& ready) {
   if (event_base_dispatch(base.get()) < 0) throw Error("the server failed: {}", reason());
 }
 
-Reply Server::reply_to(evhttp_request* request) const {
+Reply Server::reply_to(const char* host, const evhttp_uri* uri, std::string_view root, const Site& site) {
   // Another site could otherwise point its own name at this address, and read the answers.
-  const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
   if (!is_loopback_host(or_empty(host))) {
     return {kForbidden, "This server answers only as localhost, 127.0.0.1 or [::1].\n"};
   }
-  const evhttp_uri* uri = evhttp_request_get_evhttp_uri(request);
   const std::string_view path = or_empty(evhttp_uri_get_path(uri));
-  if (!starts_with_secret(path, root_)) {
+  if (!starts_with_secret(path, root)) {
     return {kForbidden, "Use the whole address that `furrow view` printed, with its last slash.\n"};
   }
-  return site_(path.substr(root_.size()), or_empty(evhttp_uri_get_query(uri)));
+  return site(path.substr(root.size()), or_empty(evhttp_uri_get_query(uri)));
 }
 
 }  // namespace furrow::report

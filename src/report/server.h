@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
-struct evhttp_request;
+struct evhttp_uri;
 
 namespace furrow::report {
 
@@ -28,6 +28,9 @@ class Server {
   // Gets the path that follows the token, and the query.
   using Site = std::function<Reply(std::string_view path, std::string_view query)>;
 
+  // The site's reply, if the Host header is this machine and the path starts with `root`.
+  static Reply reply_to(const char* host, const evhttp_uri* uri, std::string_view root, const Site& site);
+
   // Takes the port at once, so that a failure comes before any long work. 0 is any free one.
   explicit Server(uint16_t port);
 
@@ -38,8 +41,6 @@ class Server {
   void run(Site site, const std::function<void()>& ready);
 
  private:
-  Reply reply_to(evhttp_request* request) const;
-
   File socket_;
   uint16_t port_ = 0;
   std::string root_;  // "/TOKEN/"

@@ -7,12 +7,9 @@
 
 namespace furrow::report {
 
-// Finer than a report's, so that a zoom that needs more has few events to read.
-constexpr TimelineOptions kServedTimeline = {.boxes = 2'000'000};
-
-Site::Site(trace::Trace& trace, const trace::Progress& progress)
+Site::Site(trace::Trace& trace, const trace::Progress& progress, const TimelineOptions& timeline)
     : trace_(trace),
-      contents_(read_contents(trace, kServedTimeline, progress)),
+      contents_(read_contents(trace, timeline, progress)),
       names_(trace, contents_),
       html_(page_html(trace, contents_, names_, Delivery::kServed)) {}
 

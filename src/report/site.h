@@ -11,8 +11,11 @@ namespace furrow::report {
 
 class Site {
  public:
+  // Finer than a report's, so that a zoom that needs more has few events to read.
+  static constexpr TimelineOptions kTimeline = {.boxes = 2'000'000};
+
   // Reads the whole trace, which must outlive this.
-  Site(trace::Trace& trace, const trace::Progress& progress);
+  Site(trace::Trace& trace, const trace::Progress& progress, const TimelineOptions& timeline = kTimeline);
 
   Reply operator()(std::string_view path, std::string_view query) const;
 

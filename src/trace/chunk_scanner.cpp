@@ -1,9 +1,10 @@
 #include "trace/chunk_scanner.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/error.h"
-#include "trace/payload.h"
+#include "trace/limits.h"
 
 namespace furrow::trace {
 namespace {
@@ -14,6 +15,11 @@ bool read_struct(StreamFile& file, uint64_t offset, Struct& value) {
 }
 
 }  // namespace
+
+void check_size(const ChunkHeader& header) {
+  at_most(header.kind == ChunkKind::kEvents ? kMostEventsPayloadBytes : kMostOtherPayloadBytes,
+          header.payload_bytes, Limit::kChunkSize);
+}
 
 ChunkScanner::ChunkScanner(const std::filesystem::path& path, uint64_t limit)
     : file_(path), is_growing_(file_.is_being_written()) {
@@ -43,10 +49,16 @@ bool ChunkScanner::read_header() {
 }
 
 void ChunkScanner::skip_to_magic() {
-  constexpr size_t kWindow = 64 << 10;
+  constexpr size_t kWindow = 4 << 10;
   buffer_.resize(kWindow);
-  const size_t got = file_.read_at(position_, buffer_);
-  const size_t found = std::string_view(buffer_.data(), got).find(kChunkMagic, 1);
+  const std::string_view window(buffer_.data(), file_.read_at(position_, buffer_));
+  size_t found = window.find(kChunkMagic, 1);
+  // False ones are passed over here, or a file full of them would take a read for each.
+  for (ChunkHeader header; found != window.npos && found + sizeof header <= window.size();
+       found = window.find(kChunkMagic, found + 1)) {
+    std::memcpy(&header, &window[found], sizeof header);
+    if (header.header_checksum == header_checksum(header)) break;
+  }
   // The magic may straddle the end of a full window.
   const size_t step = std::min(found, kWindow - kChunkMagic.size());
   const uint64_t skipped = std::min<uint64_t>(step, part_end_ - position_);
@@ -86,6 +98,7 @@ bool ChunkScanner::next_in_part() {
 }
 
 std::string_view ChunkScanner::payload() {
+  check_size(header_);
   const size_t bytes = header_.payload_bytes;
   buffer_.resize(std::max(buffer_.size(), bytes));
   const std::string_view payload(buffer_.data(),

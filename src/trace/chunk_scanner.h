@@ -10,6 +10,9 @@
 
 namespace furrow::trace {
 
+// Throws PastLimit if the payload is too long to be read.
+void check_size(const ChunkHeader& header);
+
 // The chunks of one stream, in order.
 class ChunkSource {
  public:

@@ -7,12 +7,10 @@
 #include <bit>
 #include <new>
 
+#include "trace/limits.h"
+
 namespace furrow::trace {
 namespace {
-
-// Far above what a writer makes, and low enough that a forged length cannot take all memory.
-constexpr uint64_t kMaxBlockBytes = 1 << 30;
-constexpr uint64_t kMaxColumnLength = 1 << 26;
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define FURROW_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
@@ -43,7 +41,15 @@ FURROW_WIDEST_VECTORS void join_plane(const char* __restrict plane, int shift,
   }
 }
 
+FURROW_WIDEST_VECTORS uint64_t add_up(std::span<const uint32_t> values) {
+  uint64_t sum = 0;
+  for (const uint32_t value : values) sum += value;
+  return sum;
+}
+
 }  // namespace
+
+uint64_t sum_of(std::span<const uint32_t> values) { return add_up(values); }
 
 ColumnEncoder::ColumnEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) throw std::bad_alloc();
@@ -82,8 +88,8 @@ ColumnDecoder::ColumnDecoder() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
 }
 
-std::string_view ColumnDecoder::block(PayloadReader& in) {
-  const size_t size = in.number_below(kMaxBlockBytes);
+std::string_view ColumnDecoder::block(PayloadReader& in, uint64_t most_bytes) {
+  const size_t size = at_most(most_bytes, in.number(), Limit::kChunkSize);
   const std::string_view stored = in.text();
   if (stored.size() == size) return stored;
 
@@ -96,12 +102,12 @@ std::string_view ColumnDecoder::block(PayloadReader& in) {
   return {expanded_.data(), size};
 }
 
-void ColumnDecoder::column(PayloadReader& in, std::vector<uint32_t>& values) {
-  values.resize(in.number_below(kMaxColumnLength));
+void ColumnDecoder::column(PayloadReader& in, uint64_t most_values, std::vector<uint32_t>& values) {
+  values.resize(at_most(most_values, in.number(), Limit::kChunkSize));
   const auto planes = static_cast<int>(in.number_below(sizeof(uint32_t) + 1));
   if (planes == 0) std::ranges::fill(values, 0);
   for (int plane = 0; plane < planes; ++plane) {
-    const std::string_view bytes = block(in);
+    const std::string_view bytes = block(in, values.size());
     if (bytes.size() != values.size()) throw Malformed();
     join_plane(bytes.data(), plane * 8, values);
   }

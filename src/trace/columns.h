@@ -16,6 +16,8 @@ struct ZSTD_DCtx_s;
 
 namespace furrow::trace {
 
+uint64_t sum_of(std::span<const uint32_t> values);
+
 class ColumnEncoder {
  public:
   // Repeats are worth looking for in structure, but seldom in the noise of measured times.
@@ -36,9 +38,9 @@ class ColumnDecoder {
  public:
   ColumnDecoder();
 
-  // Valid until the next call.
-  std::string_view block(PayloadReader& in);
-  void column(PayloadReader& in, std::vector<uint32_t>& values);
+  // Valid until the next call. Both throw PastLimit before they take more room than they are given.
+  std::string_view block(PayloadReader& in, uint64_t most_bytes);
+  void column(PayloadReader& in, uint64_t most_values, std::vector<uint32_t>& values);
 
  private:
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;

@@ -10,25 +10,35 @@ namespace {
 
 constexpr uint64_t kMaxStoredArgs = 256;
 
-std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in) {
+// Returns `count`.
+size_t spend(uint64_t& entries_left, size_t count) {
+  entries_left -= at_most(entries_left, count, Limit::kChunkSize);
+  return count;
+}
+
+std::string_view read_name(PayloadReader& in) {
+  return in.raw(at_most(kMostStoredNameBytes, in.number(), Limit::kNameLength));
+}
+
+std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in, uint64_t& entries_left) {
   OperationInfo info{
-      to_utf8(in.text()), to_utf8(in.text()), to_utf8(in.text()), in.up_to(Shape::kResult), {}};
-  info.args.resize(in.number_below(kMaxStoredArgs));
+      to_utf8(read_name(in)), to_utf8(read_name(in)), to_utf8(read_name(in)), in.up_to(Shape::kResult), {}};
+  info.args.resize(spend(entries_left, in.number_below(kMaxStoredArgs)));
   for (OperationInfo::Arg& arg : info.args)
-    arg = {to_utf8(in.text()), in.up_to(ArgType::kCorrelation)};
+    arg = {to_utf8(read_name(in)), in.up_to(ArgType::kCorrelation)};
   if (info.shape == Shape::kCounter && info.args.empty()) throw Malformed();
   if (info.shape == Shape::kResult && info.args.size() != 2) throw Malformed();
   return std::make_shared<const OperationInfo>(std::move(info));
 }
 
-void read_name_and_tags(std::string_view text, Label& label) {
+void read_name_and_tags(std::string_view text, Label& label, uint64_t& entries_left) {
   const auto take_part = [&text] {
     const std::string_view part = text.substr(0, text.find('\0'));
     text.remove_prefix(std::min(text.size(), part.size() + 1));
     return to_utf8(part);
   };
   label.name = take_part();
-  while (!text.empty()) label.tags.push_back({take_part(), take_part()});
+  for (; !text.empty(); spend(entries_left, 1)) label.tags.push_back({take_part(), take_part()});
 }
 
 }  // namespace
@@ -37,11 +47,13 @@ void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
   first = header.first;
   may_have_spans = (header.flags & kHasNoSpans) == 0;
   PayloadReader in(payload);
-  read_dictionary(PayloadReader(decoder_.block(in)));
-  for (auto* column : {&codes, &deltas, &low_words_, &high_words_}) decoder_.column(in, *column);
+  const ChunkLimits limits(payload.size());
+  read_dictionary(in, limits);
+  for (auto* column : {&codes, &deltas}) decoder_.column(in, most_chunk_events(carried.size()), *column);
+  for (auto* column : {&low_words_, &high_words_}) decoder_.column(in, limits.bytes / sizeof(uint64_t), *column);
 
   if (codes.size() != header.events || deltas.size() != codes.size() ||
-      high_words_.size() != low_words_.size()) {
+      high_words_.size() != low_words_.size() || header.last < first || sum_of(deltas) > header.last - first) {
     throw Malformed();
   }
   // One pass that vectorises, so that chunks of plain ranges need no other.
@@ -61,20 +73,22 @@ void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
 void EventChunk::decode_dictionary(const ChunkHeader& header, std::string_view payload) {
   first = header.first;
   PayloadReader in(payload);
-  read_dictionary(PayloadReader(decoder_.block(in)));
+  read_dictionary(in, ChunkLimits(payload.size()));
 }
 
-void EventChunk::read_dictionary(PayloadReader in) {
-  std::vector<std::shared_ptr<const OperationInfo>> operations(in.count());
-  for (auto& operation : operations) operation = read_operation(in);
+void EventChunk::read_dictionary(PayloadReader& payload, const ChunkLimits& limits) {
+  PayloadReader in(decoder_.block(payload, limits.bytes));
+  uint64_t entries_left = limits.entries;
+  std::vector<std::shared_ptr<const OperationInfo>> operations(spend(entries_left, in.count()));
+  for (auto& operation : operations) operation = read_operation(in, entries_left);
 
   labels.clear();
-  labels.resize(in.count());
+  labels.resize(spend(entries_left, in.count()));
   word_counts_.assign(kFirstLabel, 1);
   word_counts_[kEndInnermost] = 0;
   for (Label& label : labels) {
     label.operation = operations[in.number_below(operations.size())];
-    read_name_and_tags(in.text(), label);
+    read_name_and_tags(read_name(in), label, entries_left);
     const auto& args = label.operation->args;
     label.shape = label.operation->shape;
     label.arg_count = static_cast<uint32_t>(args.size());
@@ -88,7 +102,7 @@ void EventChunk::read_dictionary(PayloadReader in) {
     word_counts_.push_back(label.arg_count + static_cast<uint32_t>(leading_words(label.shape)));
   }
 
-  carried.resize(in.count());
+  carried.resize(at_most(limits.open_ranges, in.count(), Limit::kDepth));
   carried_args.clear();
   for (Carried& range : carried) {
     range.label = static_cast<uint32_t>(in.number_below(labels.size()));

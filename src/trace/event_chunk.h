@@ -7,6 +7,7 @@
 #include "trace/columns.h"
 #include "trace/format.h"
 #include "trace/label.h"
+#include "trace/limits.h"
 
 namespace furrow::trace {
 
@@ -19,7 +20,7 @@ class EventChunk {
     size_t first_arg;  // in `carried_args`
   };
 
-  // Throws Malformed unless every code has its label and its words.
+  // Throws Malformed unless every code has its label and its words, and no time is past the header's.
   void decode(const ChunkHeader& header, std::string_view payload);
   // Only `first`, `labels` and what is carried.
   void decode_dictionary(const ChunkHeader& header, std::string_view payload);
@@ -34,7 +35,7 @@ class EventChunk {
   std::vector<uint64_t> words;  // span keys and arguments, in the order of their events
 
  private:
-  void read_dictionary(PayloadReader in);
+  void read_dictionary(PayloadReader& payload, const ChunkLimits& limits);
   void restore_words();
 
   ColumnDecoder decoder_;

@@ -1,5 +1,7 @@
 #include "trace/open_events.h"
 
+#include <unordered_map>
+
 namespace furrow::trace {
 
 void OpenRanges::keep(std::span<const Range> ranges, uint64_t now_ns) {
@@ -7,15 +9,15 @@ void OpenRanges::keep(std::span<const Range> ranges, uint64_t now_ns) {
   OpenRanges kept;
   kept.last_ns_ = now_ns;
   kept.ranges_.assign(ranges.begin(), ranges.end());
-  kept.labels_.reserve(ranges.size());
+  // Each label once, or a deep recursion would hold its long name at every level.
+  std::unordered_map<const Label*, size_t> places;
   for (const Range& range : ranges) {
-    kept.labels_.push_back(*range.label);
+    if (places.try_emplace(range.label, places.size()).second) kept.labels_.push_back(*range.label);
     kept.args_.insert(kept.args_.end(), range.args, range.args + range.label->arg_count);
   }
-  const Label* label = kept.labels_.data();
   const uint64_t* args = kept.args_.data();
   for (Range& range : kept.ranges_) {
-    range.label = label++;
+    range.label = &kept.labels_[places[range.label]];
     range.args = args;
     args += range.label->arg_count;
   }

@@ -88,10 +88,12 @@ bool ShareReader::decode(const Thread& thread, const ChunkEntry& entry, bool dic
     }
     dictionary_only ? chunk_.decode_dictionary(header, payload) : chunk_.decode(header, payload);
     return true;
+  } catch (const PastLimit& refusal) {
+    lost_.push_back({thread.process->stream, entry.offset, entry.events, refusal.limit});
   } catch (const Malformed&) {
     lost_.push_back({thread.process->stream, entry.offset, entry.events});
-    return false;
   }
+  return false;
 }
 
 }  // namespace furrow::trace

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace/limits.h"
+
 namespace furrow::trace {
 namespace {
 
-// Small enough that a chunk's columns stay in the second-level cache.
-constexpr size_t kChunkEvents = 1 << 14;
 constexpr size_t kChunkLabelBytes = 1 << 20;
 constexpr size_t kFirstRoom = 64;
 
@@ -19,7 +19,9 @@ ThreadWriter::Name::Name(const StoredOperation& stored, std::string text)
       arg_count_(stored.arg_count),
       given_arg_count_(static_cast<uint8_t>(stored.arg_count - (stored.has_result ? 1 : 0))),
       stored_(&stored),
-      text_(std::move(text)) {}
+      text_(std::move(text)) {
+  if (text_.size() > kMostStoredNameBytes) text_.resize(kMostStoredNameBytes);
+}
 
 ThreadWriter::ThreadWriter(StreamWriter& stream, const Origin& origin)
     : stream_(stream), origin_(origin) {}
@@ -116,9 +118,7 @@ void ThreadWriter::add(Name& name, Ticks time) {
 }
 
 void ThreadWriter::make_room(Ticks time) {
-  // A chunk repeats the open ranges, so a deep stack gets longer chunks.
-  const auto chunk_events = [this] { return std::max(kChunkEvents, 2 * carried_count_); };
-  const bool full = events_ >= chunk_events();
+  const bool full = events_ >= most_chunk_events(carried_count_);
   const bool gap = time - last_ > kLongestDelta;
   if (full || gap || label_bytes_ >= kChunkLabelBytes) flush();
   if (events_ == 0) begin_chunk(time);
@@ -127,7 +127,7 @@ void ThreadWriter::make_room(Ticks time) {
     codes_.resize(std::max(kFirstRoom, 2 * events_));
     deltas_.resize(codes_.size());
   }
-  room_ = std::min(codes_.size(), chunk_events());
+  room_ = std::min(codes_.size(), most_chunk_events(carried_count_));
 }
 
 void ThreadWriter::begin_chunk(Ticks time) {

@@ -177,6 +177,7 @@ class ThreadWriter {
 
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] size_t buffer_bytes() const;
+  [[nodiscard]] size_t depth() const { return open_.size(); }
   [[nodiscard]] bool has_events() const { return generation_ != 0; }
   // The name of the innermost open range that the program named itself, or "".
   [[nodiscard]] std::string_view innermost_annotation() const;

@@ -41,6 +41,8 @@ Place read_place(PayloadReader& in) {
   return place;
 }
 
+std::string past(Limit limit) { return fmt::format("past the limit on {}", subject_of(limit)); }
+
 // With more streams than this, those that have the same fault share a notice.
 constexpr size_t kMostNamed = 4;
 
@@ -55,6 +57,8 @@ class StreamIndexer {
     while (scanner.next()) {
       try {
         read_chunk(scanner);
+      } catch (const PastLimit& refusal) {
+        ++refused_[refusal.limit];
       } catch (const Malformed&) {
         ++lost_chunks_;
       }
@@ -79,13 +83,17 @@ class StreamIndexer {
 
   struct Fault {
     std::string of_one;  // follows the file's name
-    std::string_view of_many;
+    std::string of_many;
   };
 
   [[nodiscard]] std::vector<Fault> faults() const {
     std::vector<Fault> faults;
     if (lost_chunks_ != 0) {
       faults.push_back({"is damaged: it lacks " + counted(lost_chunks_, "chunk"), "lack chunks"});
+    }
+    for (const auto& [limit, chunks] : refused_) {
+      faults.push_back({fmt::format("is {}, so it is read without {}", past(limit), counted(chunks, "chunk")),
+                        fmt::format("are {}, so they are read without some chunks", past(limit))});
     }
     if (skipped_bytes_ != 0) {
       faults.push_back({"is damaged: " + counted(skipped_bytes_, "byte") + " could not be read",
@@ -177,6 +185,8 @@ class StreamIndexer {
   void read_chunk(ChunkSource& scanner) {
     const ChunkHeader& header = scanner.header();
     const uint64_t step = scanner.position() - std::exchange(position_, scanner.position());
+    at_most(kMostThreads, header.origin.thread, Limit::kThreads);
+    check_size(header);
     last_ = std::max(last_, header.last);
     if (header.kind == ChunkKind::kEvents) {
       note_events(header, scanner.position());
@@ -262,6 +272,7 @@ class StreamIndexer {
   std::optional<Ticks> kept_from_;
   uint64_t deleted_bytes_ = 0;
   std::vector<Exchange> exchanges_;
+  std::map<Limit, uint64_t> refused_;  // chunks
   uint64_t lost_chunks_ = 0;
   uint64_t skipped_bytes_ = 0;
 };
@@ -305,7 +316,7 @@ void report_damage(Trace& trace, const std::deque<StreamIndexer>& indexers) {
     size_t count = 0;
     RankSet ranks;
   };
-  std::map<std::string_view, Sufferers> by_fault;
+  std::map<std::string, Sufferers> by_fault;
   for (size_t index = 0; index < indexers.size(); ++index) {
     for (const StreamIndexer::Fault& fault : indexers[index].faults()) {
       Sufferers& sufferers = by_fault[fault.of_many];
@@ -416,20 +427,24 @@ void Trace::report(const Faults& found) {
     reported_.push_back({"", {}, count, message_of(notice, detail)});
   };
 
-  std::map<size_t, std::pair<uint64_t, uint64_t>> lost;  // events and chunks, by stream
+  // Events and chunks, by stream and cause.
+  std::map<std::pair<size_t, Limit>, std::pair<uint64_t, uint64_t>> lost;
   for (const LostChunk& chunk : faults.lost) {
-    lost[chunk.stream].first += chunk.events;
-    ++lost[chunk.stream].second;
+    auto& [lost_events, chunks] = lost[{chunk.stream, chunk.past}];
+    lost_events += chunk.events;
+    ++chunks;
   }
   size_t named = 0;
-  for (const auto& [stream, counts] : lost) {
+  for (const auto& [where, counts] : lost) {
+    const auto [stream, limit] = where;
     if (named++ == kMostNamed) {
       add(Notice::kStreamDamaged, lost.size() - kMostNamed,
           "events are damaged in " + counted(lost.size() - kMostNamed, "more stream"));
       break;
     }
     add(Notice::kStreamDamaged, 1,
-        fmt::format("{} is damaged: it lacks {} in {}", name_of(streams[stream].path),
+        fmt::format("{} is {} {} in {}", name_of(streams[stream].path),
+                    limit == Limit::kNone ? "damaged: it lacks" : past(limit) + ", so it is read without",
                     counted(counts.first, "event"), counted(counts.second, "chunk")));
   }
   if (faults.stray_ends != 0) {

@@ -15,6 +15,7 @@
 #include "model/rank.h"
 #include "trace/filter.h"
 #include "trace/format.h"
+#include "trace/limits.h"
 #include "trace/place.h"
 #include "trace/timebase.h"
 
@@ -101,6 +102,7 @@ struct LostChunk {
   size_t stream;
   uint64_t offset;
   uint32_t events;
+  Limit past = Limit::kNone;
 
   auto operator<=>(const LostChunk&) const = default;
 };

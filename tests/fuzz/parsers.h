@@ -1,0 +1,57 @@
+// One entry point for each parser, shared by libFuzzer and by the replay that every build runs.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace furrow::fuzz {
+
+using Seeds = std::vector<std::string>;
+
+// Each catches only the refusals that its parser promises. Anything else is a finding.
+void parse_filters(std::string_view input);
+void parse_input_file(std::string_view input);
+void parse_request(std::string_view input);
+void parse_ring(std::string_view input);
+void parse_trace(std::string_view input);
+
+Seeds filter_seeds();
+Seeds input_file_seeds();
+Seeds request_seeds();
+Seeds ring_seeds();
+Seeds trace_seeds();
+
+struct Parser {
+  std::string_view name;
+  void (*parse)(std::string_view input);
+  Seeds (*seeds)();
+};
+
+inline constexpr std::array kParsers = {
+    Parser{"filters", parse_filters, filter_seeds},
+    Parser{"input_files", parse_input_file, input_file_seeds},
+    Parser{"viewer", parse_request, request_seeds},
+    Parser{"ring", parse_ring, ring_seeds},
+    Parser{"trace", parse_trace, trace_seeds},
+};
+
+// Aborts unless it holds.
+void require(bool holds, std::source_location where = std::source_location::current());
+
+// Empty at each call, and gone when the process ends.
+std::filesystem::path fresh_folder(std::string_view name);
+
+std::string contents_of(const std::filesystem::path& file);
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+// In order of name.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+
+// 0 if there is none.
+uint8_t take_byte(std::string_view& input);
+std::vector<std::string> lines_in(std::string_view input);
+
+}  // namespace furrow::fuzz
