@@ -38,9 +38,11 @@ furrow_test(
           ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
   USES furrow_analysis furrow_collector furrow_probe furrow_report furrow_ring furrow_rocm_headers rapidcheck)
 
-add_executable(made_up_job programs/made_up_job.cpp)
-target_link_libraries(made_up_job PRIVATE furrow_trace)
-target_compile_options(made_up_job PRIVATE -O0)
+foreach(writer made_up_job made_up_excess)
+  add_executable(${writer} programs/${writer}.cpp)
+  target_link_libraries(${writer} PRIVATE furrow_trace)
+  target_compile_options(${writer} PRIVATE -O0)
+endforeach()
 
 furrow_test(query_tests SOURCES unit/query_test.cpp USES furrow_query rapidcheck)
 

@@ -51,7 +51,7 @@ std::vector<Whereabouts> find_whereabouts(const trace::Trace& trace) {
       all.push_back(std::move(found));
   }
   std::ranges::sort(all, {}, [](const Whereabouts& each) {
-    return std::tuple(each.thread->process->rank.number, each.thread->process->index,
+    return std::tuple(each.thread->process->rank.number, each.thread->process->pid,
                       each.thread->tid, each.thread->index);
   });
   return all;

@@ -125,7 +125,8 @@ void pool_faults(Team& team, trace::Trace& trace) {
     all.stray_ends += in.number();
     all.stray_stops += in.number();
     while (!in.is_at_end()) {
-      all.lost.insert({in.number(), in.number(), static_cast<uint32_t>(in.number()), static_cast<trace::Limit>(in.number())});
+      all.lost.insert({in.number(), in.number(), static_cast<uint32_t>(in.number()),
+                       static_cast<trace::Limit>(in.number())});
     }
   }
   const trace::Faults own = trace.faults;  // so that a second pooling does not count them twice

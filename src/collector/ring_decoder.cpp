@@ -11,7 +11,8 @@ using ring::value_of;
 using ring::Word;
 
 constexpr Operation kRingWait = operation("ring_wait");
-constexpr size_t kDeepestForBursts = trace::kMostOpenRanges - std::tuple_size_v<trace::ThreadWriter::Burst::Begins>;
+constexpr size_t kDeepestForBursts =
+    trace::kMostOpenRanges - std::tuple_size_v<trace::ThreadWriter::Burst::Begins>;
 
 // The subject may have tags.
 std::string full_name(Operation operation, std::string_view joint, std::string subject) {
@@ -77,7 +78,8 @@ void RingDecoder::flush() {
     thread_->set_name(ring::NameSource::kUser, std::move(given.mapped()));
   }
   thread_->flush();
-  if (too_deep_ != 0) destination_.stream.notice(Notice::kNestedTooDeeply, std::exchange(too_deep_, 0));
+  if (too_deep_ != 0)
+    destination_.stream.notice(Notice::kNestedTooDeeply, std::exchange(too_deep_, 0));
 }
 
 // Part of the ring at a time, so that a waiting thread gets room early.

@@ -31,7 +31,8 @@ void ThreadRecord::end(Stack which, Ticks time, uint64_t result) {
 void ThreadRecord::skip_ends(Stack which, uint64_t count) {
   StackState& stack = state_of(which);
   if (count == 0) return;
-  if (stack.watches.empty() || stack.watches.back().depth != stack.depth || stack.watches.back().role != TeamRole::kNone) {
+  if (stack.watches.empty() || stack.watches.back().depth != stack.depth ||
+      stack.watches.back().role != TeamRole::kNone) {
     stack.watches.push_back({stack.depth, TeamRole::kNone, 0});
   }
   stack.watches.back().team_or_count += count;

@@ -111,7 +111,8 @@ void Server::run(Site site, const std::function<void()>& ready) {
         try {
           const auto* server = static_cast<const Server*>(self);
           const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
-          send_reply(request, reply_to(host, evhttp_request_get_evhttp_uri(request), server->root_, server->site_));
+          send_reply(request, reply_to(host, evhttp_request_get_evhttp_uri(request), server->root_,
+                                       server->site_));
         } catch (const std::exception& error) {
           send_reply(request, {HTTP_INTERNAL, error.what()});
         }
@@ -137,7 +138,8 @@ void Server::run(Site site, const std::function<void()>& ready) {
   if (event_base_dispatch(base.get()) < 0) throw Error("the server failed: {}", reason());
 }
 
-Reply Server::reply_to(const char* host, const evhttp_uri* uri, std::string_view root, const Site& site) {
+Reply Server::reply_to(const char* host, const evhttp_uri* uri, std::string_view root,
+                       const Site& site) {
   // Another site could otherwise point its own name at this address, and read the answers.
   if (!is_loopback_host(or_empty(host))) {
     return {kForbidden, "This server answers only as localhost, 127.0.0.1 or [::1].\n"};

@@ -29,7 +29,8 @@ class Server {
   using Site = std::function<Reply(std::string_view path, std::string_view query)>;
 
   // The site's reply, if the Host header is this machine and the path starts with `root`.
-  static Reply reply_to(const char* host, const evhttp_uri* uri, std::string_view root, const Site& site);
+  static Reply reply_to(const char* host, const evhttp_uri* uri, std::string_view root,
+                        const Site& site);
 
   // Takes the port at once, so that a failure comes before any long work. 0 is any free one.
   explicit Server(uint16_t port);

@@ -15,7 +15,8 @@ class Site {
   static constexpr TimelineOptions kTimeline = {.boxes = 2'000'000};
 
   // Reads the whole trace, which must outlive this.
-  Site(trace::Trace& trace, const trace::Progress& progress, const TimelineOptions& timeline = kTimeline);
+  Site(trace::Trace& trace, const trace::Progress& progress,
+       const TimelineOptions& timeline = kTimeline);
 
   Reply operator()(std::string_view path, std::string_view query) const;
 

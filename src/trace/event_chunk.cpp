@@ -21,8 +21,11 @@ std::string_view read_name(PayloadReader& in) {
 }
 
 std::shared_ptr<const OperationInfo> read_operation(PayloadReader& in, uint64_t& entries_left) {
-  OperationInfo info{
-      to_utf8(read_name(in)), to_utf8(read_name(in)), to_utf8(read_name(in)), in.up_to(Shape::kResult), {}};
+  OperationInfo info{to_utf8(read_name(in)),
+                     to_utf8(read_name(in)),
+                     to_utf8(read_name(in)),
+                     in.up_to(Shape::kResult),
+                     {}};
   info.args.resize(spend(entries_left, in.number_below(kMaxStoredArgs)));
   for (OperationInfo::Arg& arg : info.args)
     arg = {to_utf8(read_name(in)), in.up_to(ArgType::kCorrelation)};
@@ -49,11 +52,14 @@ void EventChunk::decode(const ChunkHeader& header, std::string_view payload) {
   PayloadReader in(payload);
   const ChunkLimits limits(payload.size());
   read_dictionary(in, limits);
-  for (auto* column : {&codes, &deltas}) decoder_.column(in, most_chunk_events(carried.size()), *column);
-  for (auto* column : {&low_words_, &high_words_}) decoder_.column(in, limits.bytes / sizeof(uint64_t), *column);
+  for (auto* column : {&codes, &deltas})
+    decoder_.column(in, most_chunk_events(carried.size()), *column);
+  for (auto* column : {&low_words_, &high_words_})
+    decoder_.column(in, limits.bytes / sizeof(uint64_t), *column);
 
   if (codes.size() != header.events || deltas.size() != codes.size() ||
-      high_words_.size() != low_words_.size() || header.last < first || sum_of(deltas) > header.last - first) {
+      high_words_.size() != low_words_.size() || header.last < first ||
+      sum_of(deltas) > header.last - first) {
     throw Malformed();
   }
   // One pass that vectorises, so that chunks of plain ranges need no other.

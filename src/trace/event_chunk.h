@@ -20,7 +20,8 @@ class EventChunk {
     size_t first_arg;  // in `carried_args`
   };
 
-  // Throws Malformed unless every code has its label and its words, and no time is past the header's.
+  // Throws Malformed unless every code has its label and its words, and no time is past the
+  // header's.
   void decode(const ChunkHeader& header, std::string_view payload);
   // Only `first`, `labels` and what is carried.
   void decode_dictionary(const ChunkHeader& header, std::string_view payload);

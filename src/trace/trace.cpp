@@ -92,8 +92,9 @@ class StreamIndexer {
       faults.push_back({"is damaged: it lacks " + counted(lost_chunks_, "chunk"), "lack chunks"});
     }
     for (const auto& [limit, chunks] : refused_) {
-      faults.push_back({fmt::format("is {}, so it is read without {}", past(limit), counted(chunks, "chunk")),
-                        fmt::format("are {}, so they are read without some chunks", past(limit))});
+      faults.push_back(
+          {fmt::format("is {}, so it is read without {}", past(limit), counted(chunks, "chunk")),
+           fmt::format("are {}, so they are read without some chunks", past(limit))});
     }
     if (skipped_bytes_ != 0) {
       faults.push_back({"is damaged: " + counted(skipped_bytes_, "byte") + " could not be read",
@@ -443,9 +444,10 @@ void Trace::report(const Faults& found) {
       break;
     }
     add(Notice::kStreamDamaged, 1,
-        fmt::format("{} is {} {} in {}", name_of(streams[stream].path),
-                    limit == Limit::kNone ? "damaged: it lacks" : past(limit) + ", so it is read without",
-                    counted(counts.first, "event"), counted(counts.second, "chunk")));
+        fmt::format(
+            "{} is {} {} in {}", name_of(streams[stream].path),
+            limit == Limit::kNone ? "damaged: it lacks" : past(limit) + ", so it is read without",
+            counted(counts.first, "event"), counted(counts.second, "chunk")));
   }
   if (faults.stray_ends != 0) {
     add(Notice::kStreamDamaged, faults.stray_ends, "the trace ends ranges that it never began");

@@ -110,10 +110,10 @@ auto announced(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* par
   X(DRIVER, cuMemFreeHost)                         \
   X(DRIVER, cuMemFree_v2)                          \
   X(DRIVER, cuMemHostAlloc)                        \
-  X(DRIVER, cuMemMap) \
-  X(DRIVER, cuMemRetainAllocationHandle) \
-  X(DRIVER, cuMemUnmap) \
-  X(RUNTIME, __cudaRegisterFatBinary_v13000) \
+  X(DRIVER, cuMemMap)                              \
+  X(DRIVER, cuMemRetainAllocationHandle)           \
+  X(DRIVER, cuMemUnmap)                            \
+  X(RUNTIME, __cudaRegisterFatBinary_v13000)       \
   X(DRIVER, cuMemRelease)                          \
   X(DRIVER, cuMemsetD8Async)                       \
   X(RUNTIME, cudaDeviceReset_v3020)                \

@@ -19,7 +19,7 @@ void unless_refused(const auto& parse) {
   try {
     parse();
   } catch (const CLI::ParseError&) {  // NOLINT(bugprone-empty-catch)
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const Error&) {            // NOLINT(bugprone-empty-catch)
   }
 }
 
@@ -89,7 +89,13 @@ void parse_filters(std::string_view input) {
 }
 
 Seeds filter_seeds() {
-  return {"2.5 ms", "1e3\u00b5s", "10min", "1.5GiB", "200 kB", "2.5%", "0,4-7,5,16777215",
+  return {"2.5 ms",
+          "1e3\u00b5s",
+          "10min",
+          "1.5GiB",
+          "200 kB",
+          "2.5%",
+          "0,4-7,5,16777215",
           "PME*[!a-z\u00e9]?\\*\nPME mesh 12*",
           "--from\n5ms\n--to-time=0.025\n--rank\n0-1",
           "--thread\nm?\n--pid\n100,101\n--domain\nroctx,MPI",

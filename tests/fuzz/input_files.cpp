@@ -55,7 +55,8 @@ Seeds input_file_seeds() {
       "\3-r\n-P\n1:2:0\n-d=%env{HOME}%/%arg1%\n--output-f\n%p\n--\n./program",
       "\3--marker-trace\n--summary-groups\n(HIP|HSA)_[A-Z]{3}\n--\n./program"};
   for (const rocprofv3::Flag& flag : rocprofv3::all_flags()) {
-    const std::string_view value = flag.choices.empty() ? "1" : flag.choices.substr(0, flag.choices.find(' '));
+    const std::string_view value =
+        flag.choices.empty() ? "1" : flag.choices.substr(0, flag.choices.find(' '));
     seeds.push_back('\0' + fmt::format("jobs: [{{marker-trace: 1, {}: {}}}]", flag.name, value));
   }
   return seeds;

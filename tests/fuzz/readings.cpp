@@ -72,10 +72,22 @@ void export_to(Trace& trace, Output& /*output*/) {
 void read_as(uint8_t reading, Trace& trace) {
   using enum analysis::Grouping;
   // Parquet is left out: another program encodes it.
-  constexpr std::array<void (*)(Trace&, Output&), kReadings> kAll = {
-      summarize<kNone, true>, summarize<kThread, false>, summarize<kRank, false>, summarize<kRange, false>,
-      diagnose, compare_with_first_half, show_status, ask, view,
-      export_to<0>, export_to<1>, export_to<2>, export_to<3>, export_to<4>, export_to<5>, export_to<6>};
+  constexpr std::array<void (*)(Trace&, Output&), kReadings> kAll = {summarize<kNone, true>,
+                                                                     summarize<kThread, false>,
+                                                                     summarize<kRank, false>,
+                                                                     summarize<kRange, false>,
+                                                                     diagnose,
+                                                                     compare_with_first_half,
+                                                                     show_status,
+                                                                     ask,
+                                                                     view,
+                                                                     export_to<0>,
+                                                                     export_to<1>,
+                                                                     export_to<2>,
+                                                                     export_to<3>,
+                                                                     export_to<4>,
+                                                                     export_to<5>,
+                                                                     export_to<6>};
   static const File nowhere = File::open("/dev/null", O_WRONLY);
   Output output(nowhere.fd());
   kAll[reading % kReadings](trace, output);

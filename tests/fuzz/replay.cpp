@@ -13,7 +13,8 @@ int main(int count, char** words) {
     for (std::string& seed : parser.seeds())
       inputs.emplace_back(fmt::format("seed-{}", inputs.size()), std::move(seed));
     if (const path past = path(FURROW_TESTS_DIR) / "fuzz/findings" / parser.name; exists(past)) {
-      for (const path& file : files_in(past)) inputs.emplace_back(file.filename(), contents_of(file));
+      for (const path& file : files_in(past))
+        inputs.emplace_back(file.filename(), contents_of(file));
     }
 
     if (count > 1) {

@@ -26,7 +26,8 @@ constexpr trace::Origin kProcess{1, 0, 1, 0};
 class FedRing {
  public:
   FedRing(collector::Teams& teams, collector::Devices& devices, collector::Destination& destination)
-      : decoder({memory_->header, kWords}, ring::ClockKind::kSystem, 0, kProcess, teams, devices, destination) {}
+      : decoder({memory_->header, kWords}, ring::ClockKind::kSystem, 0, kProcess, teams, devices,
+                destination) {}
 
   void feed(std::string_view bytes, bool across_the_end) {
     const size_t count = std::min(bytes.size() / sizeof(Word), kWords);
@@ -92,7 +93,9 @@ class Records {
     bytes += trace::bytes_of(ring::record(ring::tag(kind, subject), value));
     for (const Word& word : words) bytes += trace::bytes_of(word);
   }
-  void timed(Kind kind, size_t subject, const std::vector<Word>& words = {}) { put(kind, subject, now += 1000, words); }
+  void timed(Kind kind, size_t subject, const std::vector<Word>& words = {}) {
+    put(kind, subject, now += 1000, words);
+  }
   void put_padded(std::string_view text) {
     bytes.append(text).append(ring::words_for(text.size()) * sizeof(Word) - text.size(), '\0');
   }
@@ -124,7 +127,8 @@ std::string rows_seed(size_t first_row, size_t rows) {
     if (spec.shape == Shape::kResult || spec.op == "call" || spec.op == "described_mark") continue;
     records.define(row, spec.domain, static_cast<Operation>(row), "name\0scope\0s"s);
     for (int turn = 0; turn < 2; ++turn) {
-      records.timed(Kind::kEvent, row, std::vector<Word>(leading_words(spec.shape) + spec.arg_count(), 1));
+      records.timed(Kind::kEvent, row,
+                    std::vector<Word>(leading_words(spec.shape) + spec.arg_count(), 1));
       if (spec.shape == Shape::kRange) records.timed(Kind::kEnd, index_of(spec.domain));
       if (spec.shape == Shape::kSpan) records.timed(Kind::kStop, index_of(spec.domain), {1});
     }
@@ -136,7 +140,8 @@ std::string calls_seed() {
   Records records(4);
   records.define(0, Domain::kHip, operation("call"), "hipMalloc\0args\0a ptr,u size\0result\0s"s);
   records.define(1, Domain::kMpi, operation("described_mark"), "send\0args\0"s + mpi::kMessageArgs);
-  records.put(Kind::kSite, 2, ring::definition(stack_of(Domain::kOpenMp), operation("parallel"), 7));
+  records.put(Kind::kSite, 2,
+              ring::definition(stack_of(Domain::kOpenMp), operation("parallel"), 7));
   records.put_padded(trace::bytes_of(ring::Site{0x1000, 0, {}}));
   records.put_padded("libx.so");
   records.timed(Kind::kEvent, 2, std::vector<Word>(spec_of(operation("parallel")).arg_count(), 1));
@@ -192,7 +197,8 @@ void parse_ring(std::string_view input) {
 Seeds ring_seeds() {
   constexpr size_t kRowsOfSeed = 6;
   Seeds seeds = {calls_seed(), devices_seed()};
-  for (size_t row = 0; row < kOperationCount; row += kRowsOfSeed) seeds.push_back(rows_seed(row, kRowsOfSeed));
+  for (size_t row = 0; row < kOperationCount; row += kRowsOfSeed)
+    seeds.push_back(rows_seed(row, kRowsOfSeed));
   // A seed that is refused half way would leave the rest of its records unfuzzed.
   for (const std::string& seed : seeds) {
     const std::filesystem::path folder = fresh_folder("trace");

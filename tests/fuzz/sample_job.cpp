@@ -86,10 +86,13 @@ class SampleRank {
   }
 
   void launch(uint64_t correlation) {
-    begin(main_, described(Domain::kHip, Shape::kRange, "hipLaunchKernel", "c correlation,s result"), {correlation});
+    begin(main_,
+          described(Domain::kHip, Shape::kRange, "hipLaunchKernel", "c correlation,s result"),
+          {correlation});
     main_.set_result(stack_of(Domain::kHip), tick(), 2);
     end(main_, Domain::kHip);
-    begin(queue_, described(Domain::kKernel, Shape::kRange, "kernel", "c correlation,u thread"), {correlation, 100 + rank_});
+    begin(queue_, described(Domain::kKernel, Shape::kRange, "kernel", "c correlation,u thread"),
+          {correlation, 100 + rank_});
     end(queue_, Domain::kKernel);
     ThreadWriter::Name copy = described(Domain::kCopy, Shape::kInterval, "copy", "u bytes");
     const Ticks start = now_;

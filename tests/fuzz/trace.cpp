@@ -46,7 +46,8 @@ std::string columns_of(std::string_view rows, ChunkHeader& header) {
     PayloadReader in(rows);
     dictionary = in.text();
     while (!in.is_at_end()) {
-      for (const uint64_t column : {0U, 1U}) columns[column].push_back(static_cast<uint32_t>(in.number()));
+      for (const uint64_t column : {0U, 1U})
+        columns[column].push_back(static_cast<uint32_t>(in.number()));
       for (uint64_t words = in.number(); words > 0; --words) {
         const uint64_t word = in.number();
         columns[2].push_back(static_cast<uint32_t>(word));
@@ -62,7 +63,8 @@ std::string columns_of(std::string_view rows, ChunkHeader& header) {
   static trace::ColumnEncoder encoder;
   PayloadWriter out;
   out.number(dictionary.size()).text(dictionary);
-  for (const auto& column : columns) encoder.column(column, trace::ColumnEncoder::Content::kNoisy, out);
+  for (const auto& column : columns)
+    encoder.column(column, trace::ColumnEncoder::Content::kNoisy, out);
   return std::string(out.bytes());
 }
 
@@ -84,7 +86,8 @@ std::string rows_of(std::string_view payload, const ChunkHeader& header) {
       words = leading_words(label.shape) + label.arg_count;
     }
     out.number(code).number(chunk.deltas[at]).number(words);
-    for (; words > 0; --words, ++word) out.number(uint64_t{columns[3][word]} << 32 | columns[2][word]);
+    for (; words > 0; --words, ++word)
+      out.number(uint64_t{columns[3][word]} << 32 | columns[2][word]);
   }
   return std::string(out.bytes());
 }
@@ -109,7 +112,8 @@ void write_sealed(std::string_view input, const fs::path& path, std::string& cac
       write_file(trace::part_path(path, offset), part);
       create_directories(trace::parts_folder(path));
       // The old length is that of the gap, which may also be an overlap.
-      offset += std::exchange(part, "").size() + static_cast<uint64_t>(static_cast<int8_t>(header.payload_bytes));
+      offset += std::exchange(part, "").size() +
+                static_cast<uint64_t>(static_cast<int8_t>(header.payload_bytes));
     }
     if ((header.flags & kIsInRows) != 0) payload = columns_of(payload, header);
     header.sequence = sequence++;
@@ -207,7 +211,9 @@ Seeds trace_seeds() {
   PayloadWriter offsets;
   offsets.number(std::bit_cast<uint64_t>(2.0)).number(0);
   for (const double value : {100.0, 5.0, 7.0}) offsets.number(std::bit_cast<uint64_t>(value));
-  seeds.push_back("\4\20" + as_input(folders.back(), true).append(trace::bytes_of(cache)).append(offsets.bytes()));
+  seeds.push_back(
+      "\4\20" +
+      as_input(folders.back(), true).append(trace::bytes_of(cache)).append(offsets.bytes()));
   return seeds;
 }
 

@@ -29,7 +29,8 @@ void parse_request(std::string_view input) {
   const std::unique_ptr<evhttp_uri, void (*)(evhttp_uri*)> uri(
       evhttp_uri_parse_with_flags(lines[1].c_str(), EVHTTP_URI_NONCONFORMANT), evhttp_uri_free);
   if (!uri) return;
-  const report::Reply reply = report::Server::reply_to(lines[0].c_str(), uri.get(), kRoot, std::cref(sample_site()));
+  const report::Reply reply =
+      report::Server::reply_to(lines[0].c_str(), uri.get(), kRoot, std::cref(sample_site()));
   require(reply.status != HTTP_OK || lines[1].find(kRoot) != std::string::npos);
 }
 

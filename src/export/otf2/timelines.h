@@ -39,7 +39,7 @@ struct Timeline {
   uint64_t events = 0;
   uint64_t last_ns = 0;
   std::vector<uint64_t> recent{};  // for each event: its time, its step and description, its values
-  size_t last_sends = 0;  // they stay in `recent`
+  size_t last_sends = 0;           // they stay in `recent`
   std::vector<Block> waiting{};
   OTF2_EvtWriter* writer = nullptr;
 };

@@ -135,8 +135,9 @@ void offer_events(const StaticPart& part) {
                {"event_end", end_event},
                {"marker", add_marker},
                {"marker_ex", Timed<add_marker>::call}});
-  for (const char* name : {"histogram_submit", "relation_add", "relation_add_ex", "relation_add_to_current", "relation_add_to_current_ex",
-                           "task_group", "mark", "mark_global", "frame_begin"}) {
+  for (const char* name :
+       {"histogram_submit", "relation_add", "relation_add_ex", "relation_add_to_current",
+        "relation_add_to_current_ex", "task_group", "mark", "mark_global", "frame_begin"}) {
     offer(part, {{name, skip}});
   }
 }

@@ -193,20 +193,13 @@ static void two_copies(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct scenario all[] = {SCENARIO(tasks),
-                                 SCENARIO(if_collected),
-                                 SCENARIO(overlapped),
-                                 SCENARIO(frames),
-                                 SCENARIO(events),
-                                 SCENARIO(counters),
-                                 SCENARIO(metadata),
-                                 SCENARIO(control),
-                                 SCENARIO(bad_input),
-                                 SCENARIO(two_copies),
-                                 SCENARIO(nested_events),
-                                 SCENARIO(frames_across_fork),
-                                 SCENARIO(counter_again),
-                                 {0}};
+  const struct scenario all[] = {SCENARIO(tasks),         SCENARIO(if_collected),
+                                 SCENARIO(overlapped),    SCENARIO(frames),
+                                 SCENARIO(events),        SCENARIO(counters),
+                                 SCENARIO(metadata),      SCENARIO(control),
+                                 SCENARIO(bad_input),     SCENARIO(two_copies),
+                                 SCENARIO(nested_events), SCENARIO(frames_across_fork),
+                                 SCENARIO(counter_again), {0}};
   (void)argc;
   early = __itt_domain_create("early");
   early_name = TEXT("early name");
