@@ -316,12 +316,13 @@ struct Scenario {
 #define SCENARIO(name) \
   Scenario { #name, name }
 constexpr Scenario kScenarios[] = {
-    SCENARIO(work),         SCENARIO(names),        SCENARIO(memory),
-    SCENARIO(peer),         SCENARIO(graph),        SCENARIO(threads),
-    SCENARIO(chosen),       SCENARIO(failures),     SCENARIO(in_flight),
-    SCENARIO(until_killed), SCENARIO(reset),        SCENARIO(forks),
-    SCENARIO(launch_many),  SCENARIO(timed),        SCENARIO(profiles_itself),
-    SCENARIO(device_idle),  SCENARIO(launch_bound), SCENARIO(transfer_bound)};
+    SCENARIO(work),         SCENARIO(names),           SCENARIO(memory),
+    SCENARIO(mapped),       SCENARIO(late_code),       SCENARIO(peer),
+    SCENARIO(graph),        SCENARIO(threads),         SCENARIO(chosen),
+    SCENARIO(failures),     SCENARIO(in_flight),       SCENARIO(until_killed),
+    SCENARIO(reset),        SCENARIO(forks),           SCENARIO(launch_many),
+    SCENARIO(timed),        SCENARIO(profiles_itself), SCENARIO(device_idle),
+    SCENARIO(launch_bound), SCENARIO(transfer_bound)};
 
 }  // namespace
 

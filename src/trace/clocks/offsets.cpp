@@ -23,37 +23,37 @@ struct Constraint {
   double gap;
 };
 
-struct Limit {
+struct Ceiling {
   double at;  // in windows
   double ns;
 
-  auto operator<=>(const Limit&) const = default;
+  auto operator<=>(const Ceiling&) const = default;
 };
-using Limits = std::vector<Limit>;
+using Ceilings = std::vector<Ceiling>;
 
-void thin_out(Limits& limits) {
-  keep_lower_hull(limits, [](const Limit& first, const Limit& second, const Limit& third) {
+void thin_out(Ceilings& limits) {
+  keep_lower_hull(limits, [](const Ceiling& first, const Ceiling& second, const Ceiling& third) {
     return (second.at - first.at) * (third.ns - first.ns) >
            (second.ns - first.ns) * (third.at - first.at);
   });
 }
 
 // The most that a line can be at `at`, if it is under `own` and its negation is under `opposite`.
-double highest(double at, const Limits& own, const Limits& opposite, double steepest,
+double highest(double at, const Ceilings& own, const Ceilings& opposite, double steepest,
                double slack) {
-  const auto through = [at](Limit from, Limit to) {
+  const auto through = [at](Ceiling from, Ceiling to) {
     return to.ns + (to.ns - from.ns) * (at - to.at) / (to.at - from.at);
   };
   double least = kUnbounded;
-  for (Limit limit : own) {
+  for (Ceiling limit : own) {
     limit.ns += slack;
     least = std::min(least, limit.ns + steepest * std::abs(at - limit.at));
-    for (const Limit& other : own) {
+    for (const Ceiling& other : own) {
       if (other.at < at && at < limit.at) {
         least = std::min(least, through({other.at, other.ns + slack}, limit));
       }
     }
-    for (const Limit& other : opposite) {
+    for (const Ceiling& other : opposite) {
       if ((limit.at - other.at) * (at - limit.at) > 0) {
         least = std::min(least, through({other.at, -other.ns - slack}, limit));
       }
@@ -147,8 +147,8 @@ class Solver {
   }
 
   // What the neighbours' bounds say of this clock, by window.
-  [[nodiscard]] std::map<uint32_t, Limits> limits_of(uint32_t clock, size_t side) const {
-    std::map<uint32_t, Limits> limits;
+  [[nodiscard]] std::map<uint32_t, Ceilings> limits_of(uint32_t clock, size_t side) const {
+    std::map<uint32_t, Ceilings> limits;
     for (const size_t index : clocks_[clock].constraints[side]) {
       const auto& [ends, gap] = constraints_[index];
       const Moment other = ends[1 - side];
@@ -162,14 +162,14 @@ class Solver {
     return limits;
   }
 
-  static Limits near(const std::map<uint32_t, Limits>& limits, uint32_t knot) {
+  static Ceilings near(const std::map<uint32_t, Ceilings>& limits, uint32_t knot) {
     auto from = limits.lower_bound(knot);
     auto to = from;
     for (size_t step = 0; step < kReach; ++step) {
       if (from != limits.begin()) --from;
       if (to != limits.end()) ++to;
     }
-    Limits found;
+    Ceilings found;
     for (; from != to; ++from) found.insert(found.end(), from->second.begin(), from->second.end());
     thin_out(found);
     return found;
