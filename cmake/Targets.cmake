@@ -11,6 +11,7 @@ target_compile_options(
   furrow_options
   INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wsign-conversion;-Wshadow>"
             "$<$<CXX_COMPILER_ID:GNU>:-Wno-shadow;-Wshadow=local;-Wno-restrict>" # GCC 12 sees overlaps in std::string
+            $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations> # it sees one in libstdc++ 12's stable_sort
             $<$<BOOL:${FURROW_WERROR}>:-Werror>)
 target_link_options(furrow_options INTERFACE LINKER:--as-needed)
 if(FURROW_SANITIZE)

@@ -106,6 +106,12 @@ def test_an_hsa_program_is_recorded_exactly(record, bed):
     assert (trace.summary["unfinished"], trace.notices) == (0, {})
 
 
+def test_a_copys_direction_follows_its_memory(record, bed):
+    directions = ["host to device", "device to device", "device to host"]
+    trace = record(bed.hsa_program, "gpu_at_both_ends")
+    assert copies(trace) == [(direction, MIB) for direction in directions]
+
+
 def test_a_hip_program_is_recorded_exactly(record, bed):
     trace = record(*bed.counting_calls(bed.hip_program, "work", "5"))
     counted = bed.counted_calls()

@@ -148,8 +148,8 @@ def test_a_collector_that_is_killed_when_shared_memory_is_full(furrow):
 
     def kill_when_full(recording):
         furrow("status", "trace", env=env)
-        fill(shm)
-        furrow("pause", "trace", env=env)  # which takes a snapshot
+        while fill(shm) and any(shm.glob("*/snapshot")):
+            furrow("pause", "trace", env=env)  # which tries to take another
         signal_child("furrow-collect", signal.SIGKILL)(recording)
 
     with small_file_system("1m") as shm:

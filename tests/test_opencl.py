@@ -163,6 +163,11 @@ def test_the_program_can_switch_profiling_as_in_opencl_1_0(record, pocl):
     assert counts_in(trace, "kernel") == {NATIVE: 2}
 
 
+def test_a_queue_from_the_drivers_own_function(record_as_untraced, pocl):
+    trace = record_as_untraced("drivers_queue", OPENCL_LAYERS=pocl.layer, LAYER_MAKES_QUEUES=1)
+    assert (counts_in(trace, "kernel"), trace.notices) == ({NATIVE: 1}, {})
+
+
 def test_a_queue_that_cannot_be_profiled_still_works(record_as_untraced, pocl):
     trace = record_as_untraced("work", OPENCL_LAYERS=pocl.layer, LAYER_CANNOT_PROFILE=1)
     assert counts_in(trace, "kernel") == {}

@@ -72,6 +72,22 @@ def test_locks(constructs, family):
     assert len(trace.select("mark", op="lock_init") + trace.select("mark", op="lock_destroy")) == 4
 
 
+def test_the_region_of_libomps_helpers_is_left_out(constructs):
+    trace = constructs("helpers", "llvm", env={"OMP_PROC_BIND": "true"})
+    ops = Counter(line["op"] for line in trace.select())
+    assert (ops["parallel"], ops["implicit_task"], ops["masked"], ops["task"]) == (1, 2, 0, 1)
+
+
+def test_a_league_of_teams_ends_with_its_construct(constructs):
+    trace = constructs(
+        "league", "llvm", env={"OMP_PROC_BIND": "true", "KMP_TEAMS_THREAD_LIMIT": "2"}
+    )
+    league = trace.select(op="parallel")[0]
+    waits = [line for line in trace.select() if line["name"].startswith("teams barrier wait")]
+    assert len({line["tid"] for line in waits}) == 2
+    assert all(line["end_ns"] <= league["end_ns"] for line in waits)
+
+
 @each_compiler
 def test_nested_regions(constructs, family):
     paths = constructs("nested", family).paths()

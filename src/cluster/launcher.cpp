@@ -21,12 +21,18 @@ struct Offer {
   std::vector<std::string> libraries;
 };
 
+std::vector<std::string> sonames(bool of_open_mpi) {
+  std::vector<std::string> names;
+  for (const mpi::KnownLibrary& known : mpi::kKnownLibraries) {
+    if (known.is_open_mpi == of_open_mpi) names.emplace_back(known.soname);
+  }
+  return names;
+}
+
 Offer find_offer() {
-  for (const Offer& offer : {
-           Offer{"OMPI_COMM_WORLD_RANK", {"libmpi.so.40"}},
-           Offer{"PMI_RANK", {"libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12"}},
-           Offer{"PMIX_RANK", {"libmpi.so.40"}},
-       }) {
+  for (const Offer& offer :
+       {Offer{"OMPI_COMM_WORLD_RANK", sonames(true)}, Offer{"PMI_RANK", sonames(false)},
+        Offer{"PMIX_RANK", sonames(true)}}) {
     if (!value_of(offer.variable).empty()) return offer;
   }
   return {};

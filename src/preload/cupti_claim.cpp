@@ -10,7 +10,7 @@
 #include "model/cuda.h"
 #include "preload/dlsym.h"
 #include "probe/loaded_library.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 
 namespace furrow::preload {
 namespace {

@@ -6,7 +6,7 @@
 #include "probe/loaded_library.h"
 #include "probe/modules.h"
 #include "probe/sdk_file.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 
 #pragma weak rocprofiler_configure
 

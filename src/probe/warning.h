@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "probe/system.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 
 namespace furrow::probe {
 

@@ -8,19 +8,9 @@
 #include <cerrno>
 #include <ctime>
 
+#include "ring/keep_errno.h"
+
 namespace furrow::ring {
-
-// Puts errno back, since the traced program may be about to read it.
-class KeepErrno {
- public:
-  KeepErrno() = default;
-  KeepErrno(const KeepErrno&) = delete;
-  KeepErrno& operator=(const KeepErrno&) = delete;
-  ~KeepErrno() { errno = saved_; }
-
- private:
-  int saved_ = errno;
-};
 
 // Lets one thread sleep until a thread of any process calls for it. A call made while it is awake
 // cancels its next sleep, so none is missed. Scribbled bytes cost one timeout at most.

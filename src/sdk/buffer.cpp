@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/callback_thread.h"
 
 namespace furrow::sdk {

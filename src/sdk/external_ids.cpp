@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "probe/system.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/context.h"
 #include "sdk/enum_names.h"
 #include "sdk/fork_safe_mutex.h"

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <vector>
 
+#include "probe/own_thread.h"
 #include "probe/system.h"
 #include "ring/bell.h"
 #include "ring/clock.h"
@@ -33,18 +34,6 @@ constinit std::atomic<bool> is_exiting{false};
 std::vector<ThreadWatcher> thread_watchers() {
   const std::lock_guard lock(watchers_mutex);
   return lasting<std::vector<ThreadWatcher>>();
-}
-
-bool spawn(void* (*body)(void*), void* argument) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (started) pthread_detach(thread);
-  return started;
 }
 
 bool main_thread_is_zombie() {
@@ -90,7 +79,7 @@ bool start_own_thread(void* (*body)(void*), void* argument) {
   for (const ThreadWatcher& watcher : watchers) {
     if (watcher.before != nullptr) watcher.before(ROCPROFILER_LIBRARY, watcher.data);
   }
-  const bool started = spawn(body, argument);
+  const bool started = probe::start_own_thread(body, argument);
   for (const ThreadWatcher& watcher : watchers) {
     if (watcher.after != nullptr) watcher.after(ROCPROFILER_LIBRARY, watcher.data);
   }
@@ -159,7 +148,7 @@ bool Daemon::start_thread() {
 // On a new thread, so that this one can go on delivering while the program's destructors run.
 void Daemon::exit_if_no_others_are_left() {
   if (only_daemons_are_left() && !is_exiting.exchange(true)) {
-    is_exiting = spawn(exit_as_last_thread, nullptr);
+    is_exiting = probe::start_own_thread(exit_as_last_thread, nullptr);
   }
 }
 

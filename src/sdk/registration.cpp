@@ -8,7 +8,7 @@
 #include "model/sdk_start.h"
 #include "probe/system.h"
 #include "probe/warning.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/buffer.h"
 #include "sdk/context.h"
 #include "sdk/device/attach.h"

@@ -10,7 +10,7 @@
 #include "model/amd_runtimes.h"
 #include "model/sdk_link.h"
 #include "probe/loaded_library.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/api/dispatch_table.h"
 #include "sdk/api/hsa_tables.h"
 #include "sdk/api/redirect.h"

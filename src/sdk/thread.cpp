@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "probe/system.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 
 namespace furrow::sdk {
 namespace {

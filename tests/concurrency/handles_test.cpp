@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/itt/open_table.h"
 
 namespace furrow::testing {

@@ -115,6 +115,19 @@ static void rare(void) {
 #pragma omp error at(execution) severity(warning) message("careful")
   add(sum);
 }
+
+static void helpers(void) {
+#pragma omp target nowait map(tofrom : result)
+  result += 1;
+#pragma omp taskwait
+  places();
+}
+
+static void league(void) {
+#pragma omp teams num_teams(2) thread_limit(1)
+  add(1);
+  places();
+}
 #endif
 
 #define RUN_IF_NAMED(part) \
@@ -131,6 +144,8 @@ int main(int argc, char** argv) {
   RUN_IF_NAMED(places);
 #ifdef __clang__
   RUN_IF_NAMED(rare);
+  RUN_IF_NAMED(helpers);
+  RUN_IF_NAMED(league);
 #endif
   printf("%d\n", result);
   return 0;

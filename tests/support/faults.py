@@ -46,5 +46,6 @@ def small_file_system(size):
 def fill(folder):
     """Takes all the room of a small file system, with the file that it returns."""
     space = os.statvfs(folder)
-    (folder / "filler").write_bytes(bytes(space.f_bavail * space.f_bsize))
+    with contextlib.suppress(OSError), (folder / "filler").open("ab") as filler:
+        filler.write(bytes(space.f_bavail * space.f_bsize))
     return folder / "filler"

@@ -3,24 +3,15 @@
 #include <array>
 
 #include "cli/checks/checks.h"
+#include "model/mpi_libraries.h"
 
 namespace furrow::cli {
 
 Finding check_mpi() {
-  struct Known {
-    const char* library;
-    const char* family;
-  };
-  constexpr std::array kKnown = {
-      Known{"libmpi.so.40", "Open MPI"},
-      Known{"libmpich.so.12", "MPICH"},
-      Known{"libmpi.so.12", "MPICH, or a library with its ABI"},
-      Known{"libmpi_cray.so.12", "Cray MPICH"},
-  };
   std::vector<std::string> found;
-  for (const Known& known : kKnown) {
-    if (const auto path = path_of_library(known.library))
-      found.push_back(fmt::format("{}: {}", *path, known.family));
+  for (const mpi::KnownLibrary& known : mpi::kKnownLibraries) {
+    if (const auto path = path_of_library(known.soname))
+      found.push_back(fmt::format("{}: {}", *path, known.title));
   }
   if (found.empty())
     return {true,

@@ -12,7 +12,7 @@
 #include "model/sdk_start.h"
 #include "probe/loaded_object.h"
 #include "probe/system.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/api/dispatch_table.h"
 #include "sdk/routes.h"
 #include "sdk/tables.h"

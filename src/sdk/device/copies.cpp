@@ -25,6 +25,27 @@ struct Copy {
   uint64_t bytes;
 };
 
+bool is_on_host(const void* memory) {
+  hsa::PointerInfo info;
+  if (!runtime.pointer_info ||
+      runtime.pointer_info(memory, &info, nullptr, nullptr, nullptr) != hsa::kSuccess) {
+    return false;
+  }
+  return info.kind == info.kLocked ||
+         (info.kind == info.kAllocated && info.owner != 0 && !device_of(info.owner).is_gpu());
+}
+
+// An agent need only reach its memory, so OpenMP's offload names the GPU at both ends.
+Copy copy_between(const void* from, hsa::Handle from_agent, const void* to, hsa::Handle to_agent,
+                  size_t bytes) {
+  const Device& source = device_of(from_agent);
+  if (from_agent == to_agent && source.is_gpu()) {
+    if (is_on_host(from)) return {first_host(), source, bytes};
+    if (is_on_host(to)) return {source, first_host(), bytes};
+  }
+  return {source, device_of(to_agent), bytes};
+}
+
 struct Copies {
   std::shared_ptr<Lane> lane = Watcher::get().open_lane();
   std::atomic<bool> program_times_them{false};
@@ -97,7 +118,7 @@ hsa::Status follow_copy(const Copy& copy, hsa::Handle signal, Start start) {
 hsa::Status copy_bytes(void* to, hsa::Handle to_agent, const void* from, hsa::Handle from_agent,
                        size_t bytes, uint32_t wait_count, const hsa::Handle* waits,
                        hsa::Handle signal) {
-  return follow_copy({device_of(from_agent), device_of(to_agent), bytes}, signal,
+  return follow_copy(copy_between(from, from_agent, to, to_agent, bytes), signal,
                      [&](hsa::Handle used) {
                        return runtime.memory_async_copy(to, to_agent, from, from_agent, bytes,
                                                         wait_count, waits, used);
@@ -108,7 +129,7 @@ hsa::Status copy_on_engine(void* to, hsa::Handle to_agent, const void* from, hsa
                            size_t bytes, uint32_t wait_count, const hsa::Handle* waits,
                            hsa::Handle signal, uint32_t engine, bool insists) {
   return follow_copy(
-      {device_of(from_agent), device_of(to_agent), bytes}, signal, [&](hsa::Handle used) {
+      copy_between(from, from_agent, to, to_agent, bytes), signal, [&](hsa::Handle used) {
         return runtime.memory_async_copy_on_engine(to, to_agent, from, from_agent, bytes,
                                                    wait_count, waits, used, engine, insists);
       });

@@ -198,7 +198,18 @@ using ScratchHandler = Status(const ScratchEvent*);
   X(memory_async_copy_on_engine, Status(void*, Handle, const void*, Handle, size_t, uint32_t, \
                                         const Handle*, Handle, uint32_t, bool))               \
   X(vmem_handle_create, Status(Handle, size_t, uint32_t, uint64_t, uint64_t*))                \
-  X(vmem_handle_release, Status(uint64_t))
+  X(vmem_handle_release, Status(uint64_t))                                                    \
+  X(pointer_info, Status(const void*, PointerInfo*, void*, void*, void*))
+
+struct PointerInfo {
+  static constexpr uint32_t kAllocated = 1;
+  static constexpr uint32_t kLocked = 2;
+
+  uint32_t bytes = sizeof(PointerInfo);
+  uint32_t kind = 0;
+  std::array<uint64_t, 4> unused{};
+  Handle owner = 0;
+};
 
 template <typename Function>
 class Entry;

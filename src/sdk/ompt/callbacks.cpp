@@ -1,6 +1,6 @@
 #include "sdk/ompt/callbacks.h"
 
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sdk/ompt/scopes.h"
 #include "sdk/ompt/slots.h"
 

@@ -1,14 +1,14 @@
 #include "sources/annotation/scope.h"
 
+#include "probe/registry.h"
 #include "probe/session.h"
-#include "sources/annotation/registry.h"
 
 namespace furrow::annotation {
 namespace {
 
-constinit Registry<Scope> scopes;
-constinit Registry<bool> texts;
-constinit Registry<bool> warnings;
+constinit probe::Registry<Scope> scopes;
+constinit probe::Registry<bool> texts;
+constinit probe::Registry<bool> warnings;
 constinit std::atomic<size_t> scopes_made{0};
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "probe/hash.h"
-#include "ring/bell.h"
 #include "ring/clock.h"
+#include "ring/keep_errno.h"
 #include "sources/cuda/source.h"
 
 namespace furrow::cuda {

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sources/cuda/flusher.h"
 #include "sources/cuda/functions.h"
 #include "sources/cuda/physical_memory.h"

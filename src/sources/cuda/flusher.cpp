@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "probe/own_thread.h"
 #include "ring/bell.h"
 #include "ring/clock.h"
 #include "sources/cuda/source.h"
@@ -46,18 +47,8 @@ void* run_flusher(void* /*nothing*/) {
 bool start_flusher() {
   own_pid = probe::process_id();
   phase = Phase::kRunning;
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  const bool has_started = pthread_create(&thread, nullptr, run_flusher, nullptr) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (has_started) {
-    pthread_detach(thread);
-  } else {
-    phase = Phase::kAbsent;
-  }
+  const bool has_started = probe::start_own_thread(run_flusher, nullptr);
+  if (!has_started) phase = Phase::kAbsent;
   return has_started;
 }
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "model/cuda.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sources/cuda/calls.h"
 #include "sources/cuda/flusher.h"
 #include "sources/cuda/source.h"

@@ -1,6 +1,6 @@
 // What carries numbers: counters and metadata.
 
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/itt/calls.h"
 
 namespace furrow::itt {
@@ -12,7 +12,7 @@ struct Counter {
 
 namespace {
 
-constinit annotation::Registry<Counter> counters;  // by domain and type, and name
+constinit probe::Registry<Counter> counters;  // by domain and type, and name
 
 template <typename Number>
 Number number_at(const void* numbers, size_t index) {

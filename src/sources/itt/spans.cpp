@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/itt/calls.h"
 #include "sources/itt/open_table.h"
 
@@ -20,8 +20,8 @@ constexpr Operation kEventEnd = operation("__itt_event_end");
 constinit OpenTable open_things;
 constinit probe::SpanIds span_ids;
 
-constinit annotation::Registry<int> events_by_name;
-constinit annotation::Registry<const char*> event_names;
+constinit probe::Registry<int> events_by_name;
+constinit probe::Registry<const char*> event_names;
 constinit std::atomic<int> events_made{0};
 
 [[gnu::constructor]] void watch_forks() {

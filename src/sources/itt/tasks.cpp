@@ -1,7 +1,7 @@
 // Domains, strings, and what nests.
 
+#include "probe/registry.h"
 #include "sources/annotation/ranges.h"
-#include "sources/annotation/registry.h"
 #include "sources/itt/calls.h"
 
 namespace furrow::itt {
@@ -9,8 +9,8 @@ namespace {
 
 using annotation::Scope;
 
-constinit annotation::Registry<DomainHandle> domain_handles;
-constinit annotation::Registry<StringHandle> string_handles;
+constinit probe::Registry<DomainHandle> domain_handles;
+constinit probe::Registry<StringHandle> string_handles;
 
 // On first use, since many domains have only frames or counters and need no stack. By name, so that
 // the handles of all static parts agree.

@@ -53,7 +53,8 @@ void note_status(Outcome& outcome, const Status& status) {
   if (outcome.request->kind == Kind::kReceive) {
     outcome.message = outcome.request->message_in(status);
   } else if (outcome.request->kind != Kind::kCollective && status.is_cancelled) {
-    report_gap("that a send was cancelled, so later messages with its tag are paired wrongly");
+    report_gap(
+        "that a request was cancelled; after a send, messages with its tag are paired wrongly");
   }
 }
 
@@ -188,7 +189,8 @@ void behaviours::cancel(Call& call) {
     if (Request* const request = requests::find(handle)) {
       if (request->receive != nullptr) request->receive->is_certain = false;
       if (request->kind == Kind::kSend) request->is_active = true;
-    } else if (handle != 0 && !library.is_shared(handle) && !library.is_threaded) {
+    } else if (communicators::world != nullptr && handle != 0 && !library.is_shared(handle) &&
+               !library.is_threaded) {
       requests::add(Kind::kCancelledSend, handle, nullptr, false);
     }
   }

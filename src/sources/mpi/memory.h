@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "probe/hash.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 #include "sources/mpi/library.h"
 
 namespace furrow::mpi {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "probe/recorder.h"
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/nvtx/nccl.h"
 #include "sources/nvtx/wide_text.h"
 
@@ -16,7 +16,7 @@ using probe::Recorder;
 using probe::Subject;
 
 constinit probe::SpanIds span_ids;
-constinit annotation::Registry<std::atomic<const char*>> category_names;  // by number and scope
+constinit probe::Registry<std::atomic<const char*>> category_names;  // by number and scope
 
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });

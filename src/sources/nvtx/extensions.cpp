@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "probe/recorder.h"
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/nvtx/calls.h"
 #include "sources/nvtx/nccl.h"
 
@@ -15,7 +15,7 @@ constexpr uint16_t kCounterModule = 4;
 constexpr uint64_t kFirstChosenId = 1 << 24;
 constexpr uint64_t kFirstIssuedId = uint64_t{1} << 32;
 
-constinit annotation::Registry<const char*> counter_names;  // by id and scope
+constinit probe::Registry<const char*> counter_names;  // by id and scope
 constinit std::atomic<uint64_t> next_counter_id{kFirstIssuedId};
 
 uint64_t register_counter(const Scope* handle, const CounterAttributes* attributes) {

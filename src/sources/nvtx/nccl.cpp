@@ -2,7 +2,7 @@
 
 #include "probe/field.h"
 #include "probe/recorder.h"
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 
 namespace furrow::nvtx::nccl {
 namespace {
@@ -14,8 +14,8 @@ struct Schema {
   probe::FixedText<kMaxTagBytes> args;
 };
 
-constinit annotation::Registry<Schema> schemas;  // by id
-constinit annotation::Registry<CallSpec> calls;  // by schema's id and name
+constinit probe::Registry<Schema> schemas;  // by id
+constinit probe::Registry<CallSpec> calls;  // by schema's id and name
 constexpr Schema kNoSchema{};
 
 // Of no bytes if it is no integer. A type that NCCL has registered is one of its enumerations.

@@ -152,6 +152,12 @@ void* hand_out(const char* name, void* function) {
   const auto slot = static_cast<size_t>(std::ranges::find(loader, function) - loader.begin());
   if (slot < loader.size() && entrances()[slot] != nullptr) return entrances()[slot];
 
+  // Its queue may get the address of a released one, and must not be taken for that.
+  if (std::string_view(name) == "clCreateCommandQueueWithPropertiesKHR" &&
+      inner.clCreateCommandQueue != driver.clCreateCommandQueue) {
+    if (void* watched = watch_queue_maker(function)) return watched;
+  }
+
   static constinit std::atomic<bool> is_told{false};
   if (!is_told.exchange(true)) {
     probe::FixedText<256> text;

@@ -2,13 +2,13 @@
 
 #include <dlfcn.h>
 
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/opencl/driver.h"
 
 namespace furrow::opencl {
 namespace {
 
-constinit annotation::Registry<Device> devices;
+constinit probe::Registry<Device> devices;
 
 // The driver calls back until its work is over, even if the program has unloaded the loader.
 void pin_loader() {

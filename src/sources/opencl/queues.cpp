@@ -1,12 +1,12 @@
 #include "sources/opencl/queues.h"
 
-#include "sources/annotation/registry.h"
+#include "probe/registry.h"
 #include "sources/opencl/driver.h"
 
 namespace furrow::opencl {
 namespace {
 
-constinit annotation::Registry<Queue> queues;
+constinit probe::Registry<Queue> queues;
 constinit std::atomic<uint64_t> queues_made{0};
 
 enum class Profiling : uint8_t { kOff, kPrograms, kHidden };
@@ -52,8 +52,10 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, cl_ulong 
   return handle;
 }
 
-cl_command_queue create_queue_from_list(cl_context context, cl_device_id device,
-                                        const cl_ulong* list, cl_int* error) {
+using QueueMaker = decltype(Dispatch::clCreateCommandQueueWithProperties);
+
+cl_command_queue create_queue_with(QueueMaker make, cl_context context, cl_device_id device,
+                                   const cl_ulong* list, cl_int* error) {
   size_t end = 0;
   while (list != nullptr && list[end] != 0) end += 2;
   size_t flags_at = 0;
@@ -64,8 +66,7 @@ cl_command_queue create_queue_from_list(cl_context context, cl_device_id device,
     std::copy_n(list, end, own.begin());
     own[flags_at] = kQueueProperties;
     own[flags_at + 1] = flags | kQueueProfilingEnable;
-    if (auto* handle =
-            driver.clCreateCommandQueueWithProperties(context, device, own.data(), error)) {
+    if (auto* handle = make(context, device, own.data(), error)) {
       if (Queue* queue = note_queue(handle, device, Profiling::kHidden)) {
         queue->has_other_list = true;
         queue->list_size = list != nullptr ? end + 1 : 0;
@@ -74,9 +75,22 @@ cl_command_queue create_queue_from_list(cl_context context, cl_device_id device,
       return handle;
     }
   }
-  cl_command_queue handle = driver.clCreateCommandQueueWithProperties(context, device, list, error);
+  cl_command_queue handle = make(context, device, list, error);
   note_queue(handle, device, profiling_in(flags));
   return handle;
+}
+
+cl_command_queue create_queue_from_list(cl_context context, cl_device_id device,
+                                        const cl_ulong* list, cl_int* error) {
+  return create_queue_with(driver.clCreateCommandQueueWithProperties, context, device, list, error);
+}
+
+constinit std::array<std::atomic<QueueMaker>, 4> drivers_makers{};
+
+template <size_t kAt>
+cl_command_queue create_queue_in_driver(cl_context context, cl_device_id device,
+                                        const cl_ulong* list, cl_int* error) {
+  return create_queue_with(drivers_makers[kAt], context, device, list, error);
 }
 
 cl_int get_queue_info(cl_command_queue handle, cl_uint question, size_t room, void* value,
@@ -163,6 +177,19 @@ cl_int release_queue(cl_command_queue handle) {
 Queue* find_queue(cl_command_queue handle) {
   auto* entry = queues.find(word_of(handle), "");
   return entry != nullptr ? &entry->value : nullptr;
+}
+
+void* watch_queue_maker(void* function) {
+  constexpr std::array<QueueMaker, drivers_makers.size()> kOwn = {
+      create_queue_in_driver<0>, create_queue_in_driver<1>, create_queue_in_driver<2>,
+      create_queue_in_driver<3>};
+  const auto maker = reinterpret_cast<QueueMaker>(function);
+  for (size_t at = 0; at < kOwn.size(); ++at) {
+    if (QueueMaker held = nullptr;
+        drivers_makers[at].compare_exchange_strong(held, maker) || held == maker)
+      return reinterpret_cast<void*>(kOwn[at]);
+  }
+  return nullptr;
 }
 
 void watch_queues(Dispatch& table) {

@@ -25,4 +25,7 @@ Queue* find_queue(cl_command_queue handle);
 
 void watch_queues(Dispatch& table);
 
+// What to hand out for a driver's clCreateCommandQueueWithPropertiesKHR. Null if there is no room.
+void* watch_queue_maker(void* function);
+
 }  // namespace furrow::opencl

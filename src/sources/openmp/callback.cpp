@@ -18,9 +18,14 @@ void Callback::set_runtime(const void* address_inside) {
   if (runtime.end == 0) runtime.find(address_inside);
 }
 
-Callback::Callback() : state_(recorder_.source_state<ThreadState>()) {
-  // Any event ends a wait for a mutex. Older runtimes report a failed test as a wait with no end.
-  close_if_innermost(Construct::kMutexWait);
+Callback::Callback(Mutex mutex) : state_(recorder_.source_state<ThreadState>()) {
+  if (!is_innermost(Construct::kMutexWait)) return;
+  mutex == Mutex::kTaken ? close(Construct::kMutexWait) : close_at(Construct::kMutexWait, 0);
+}
+
+bool Callback::is_runtimes_own(const void* return_address) const {
+  return state_ != nullptr && state_->depth == 0 && !runtime.is_program &&
+         runtime.holds(return_address) && probe::thread_id() != probe::process_id();
 }
 
 const void* Callback::site(const void* return_address) const {
@@ -45,8 +50,10 @@ void Callback::open(Operation operation, const Frame& frame, const probe::Args& 
     ++state_->excess_depth;
     recorder_.count(Notice::kTooDeep);
   } else {
-    state_->frames[state_->depth++] = frame;
-    recorder_.begin(operation, probe::Subject::site(frame.site), args);
+    const bool is_in_hidden = state_->depth != 0 && state_->frames[state_->depth - 1].is_hidden;
+    Frame& opened = state_->frames[state_->depth++] = frame;
+    opened.is_hidden |= is_in_hidden && frame.construct != Construct::kTask;
+    if (!opened.is_hidden) recorder_.begin(operation, probe::Subject::site(frame.site), args);
   }
 }
 
@@ -77,9 +84,10 @@ uint32_t Callback::pop(Construct construct) {
     if (state_ != nullptr && state_->excess_depth != 0) --state_->excess_depth;
     return 0;
   }
-  const uint32_t before = state_->depth;
-  state_->depth = static_cast<uint32_t>(frame - state_->frames.data());
-  return before - state_->depth;
+  uint32_t ends = 0;
+  while (state_->frames.data() + state_->depth != frame)
+    ends += state_->frames[--state_->depth].is_hidden ? 0U : 1U;
+  return ends;
 }
 
 void Callback::close(Construct construct) {
@@ -90,11 +98,13 @@ void Callback::close_at(Construct construct, Ticks time) {
   for (uint32_t ends = pop(construct); ends > 0; --ends) recorder_.end_at(time);
 }
 
+bool Callback::is_innermost(Construct construct) const {
+  return state_ != nullptr && state_->depth != 0 && state_->excess_depth == 0 &&
+         state_->frames[state_->depth - 1].construct == construct;
+}
+
 void Callback::close_if_innermost(Construct construct) {
-  if (state_ != nullptr && state_->depth != 0 && state_->excess_depth == 0 &&
-      state_->frames[state_->depth - 1].construct == construct) {
-    close(construct);
-  }
+  if (is_innermost(construct)) close(construct);
 }
 
 }  // namespace furrow::openmp

@@ -15,7 +15,10 @@ class Callback {
   // Lets `site` tell the runtime's code from the program's.
   static void set_runtime(const void* address_inside);
 
-  Callback();
+  // Any event ends a wait for a mutex. Older runtimes report a failed test as a wait with no end,
+  // which took no time.
+  enum class Mutex : uint8_t { kNotTaken, kTaken };
+  explicit Callback(Mutex mutex = Mutex::kNotTaken);
 
   // False if the thread has no state. Only `open`, `close`, `mark` and `scope` may then be called.
   explicit operator bool() const { return state_ != nullptr; }
@@ -24,6 +27,9 @@ class Callback {
 
   // The return address if it is in the program, else the site of the enclosing construct.
   [[nodiscard]] const void* site(const void* return_address) const;
+
+  // Whether this is a thread that the runtime started for itself, outside any construct.
+  [[nodiscard]] bool is_runtimes_own(const void* return_address) const;
 
   // Unique in the process, and never 0.
   uint64_t new_id();
@@ -42,6 +48,7 @@ class Callback {
   void close_if_innermost(Construct construct);
 
  private:
+  [[nodiscard]] bool is_innermost(Construct construct) const;
   uint32_t pop(Construct construct);
 
   probe::Recorder recorder_{Domain::kOpenMp};

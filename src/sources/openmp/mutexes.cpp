@@ -32,7 +32,7 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implement
 }
 
 void on_mutex_acquired(ompt_mutex_t kind, uint64_t wait_id, const void* return_address) {
-  Callback callback;
+  Callback callback(Callback::Mutex::kTaken);
   if (callback && callback.state().excess_depth != 0 &&
       spec_of(kAcquire[kind]).shape == Shape::kRange) {
     callback.close(Construct::kMutexWait);
@@ -63,10 +63,11 @@ void on_mutex_released(ompt_mutex_t kind, uint64_t wait_id, const void* /*return
   }
 }
 
-// The owner took a nest lock again. That only ends its wait, as any callback does.
-void on_nest_lock(ompt_scope_endpoint_t /*endpoint*/, uint64_t /*wait_id*/,
+// The owner took a nest lock again, which only ends its wait, or let go of it once.
+void on_nest_lock(ompt_scope_endpoint_t endpoint, uint64_t /*wait_id*/,
                   const void* /*return_address*/) {
-  const Callback callback;
+  using enum Callback::Mutex;
+  const Callback callback(endpoint == ompt_scope_begin ? kTaken : kNotTaken);
 }
 
 void on_lock_init(ompt_mutex_t /*kind*/, unsigned /*hint*/, unsigned /*implementation*/,

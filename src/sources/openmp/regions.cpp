@@ -5,16 +5,17 @@
 namespace furrow::openmp {
 namespace {
 
-Team* claim_team(ThreadState& state, uint64_t id, const void* site) {
+Team* claim_team(ThreadState& state, const Frame& region) {
   for (size_t tries = 0; tries < state.teams.size(); ++tries) {
     Team& team = state.teams[state.next_team++ % state.teams.size()];
     if (team.id.load(std::memory_order_relaxed) != 0 &&
         team.ended.load(std::memory_order_relaxed) == 0) {
       continue;  // an enclosing region
     }
-    team.id.store(id, std::memory_order_relaxed);
+    team.id.store(region.id, std::memory_order_relaxed);
     team.ended.store(0, std::memory_order_release);
-    team.site = site;
+    team.site = region.site;
+    team.is_hidden = region.is_hidden;
     return &team;
   }
   return nullptr;
@@ -44,7 +45,9 @@ void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/, ompt_data_t
   Frame frame{Construct::kParallel, callback.site(return_address)};
   if (callback) {
     frame.id = callback.new_id();
-    if (requested > 1) frame.team = claim_team(callback.state(), frame.id, frame.site);
+    // libomp keeps helpers for `target nowait` in a region that lasts until the program ends.
+    frame.is_hidden = callback.is_runtimes_own(return_address);
+    if (requested > 1) frame.team = claim_team(callback.state(), frame);
   }
   region->ptr = frame.team;
   callback.open(operation("parallel"), frame, {frame.id, requested});
@@ -63,10 +66,17 @@ void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags
 
 void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_data_t* task,
                       unsigned team_size, unsigned index, int flags) {
-  // An initial task begins wherever the runtime happens to start and lasts as long as its thread.
-  // As a range it would say nothing, and would cut across the program's own.
-  if ((static_cast<unsigned>(flags) & ompt_task_initial) != 0) return;
   Callback callback;
+  // An initial task begins wherever the runtime happens to start and lasts as long as its thread.
+  // As a range it would say nothing, and would cut across the program's own. Those of `teams` are
+  // the exception.
+  if ((static_cast<unsigned>(flags) & ompt_task_initial) != 0) {
+    const bool is_in_league = (endpoint & ompt_scope_begin) != 0
+                                  ? callback.find(Construct::kParallel) != nullptr ||
+                                        (region != nullptr && region->ptr != nullptr)
+                                  : callback.find(Construct::kImplicitTask) != nullptr;
+    if (!is_in_league) return;
+  }
   if ((endpoint & ompt_scope_begin) != 0) {
     Frame frame{Construct::kImplicitTask};
     if (const Frame* own = index == 0 ? callback.find(Construct::kParallel) : nullptr) {
@@ -75,6 +85,7 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_
     } else if (region != nullptr && region->ptr != nullptr) {
       frame.team = static_cast<Team*>(region->ptr);
       frame.site = frame.team->site;
+      frame.is_hidden = frame.team->is_hidden;
       frame.id = frame.team->id.load(std::memory_order_relaxed);
     }
     if (task != nullptr) task->value = 0;

@@ -1,6 +1,7 @@
 // Explicit tasks and their dependences. Each stretch for which a task runs on a thread is a range.
 #include <span>
 
+#include "probe/hash.h"
 #include "sources/openmp/callback.h"
 #include "sources/openmp/subscriptions.h"
 
@@ -15,7 +16,7 @@ constinit std::array<std::atomic<const void*>, 1 << kSiteBits> task_sites{};
 // 0, which stands for no site, if the table has no room near this one's place.
 uint64_t number_site(const void* site) {
   constexpr uint64_t kTries = 64;
-  const uint64_t place = (reinterpret_cast<uintptr_t>(site) * 0x9e3779b97f4a7c15) >> 40;
+  const uint64_t place = (reinterpret_cast<uintptr_t>(site) * probe::kGoldenRatio) >> 40;
   for (uint64_t at = place; site != nullptr && at < place + kTries; ++at) {
     const uint64_t number = at & kSiteMask;
     if (number == 0) continue;

@@ -14,6 +14,7 @@ struct Team {
   std::atomic<uint64_t> id;
   std::atomic<Ticks> ended;  // 0 while it runs
   const void* site;
+  bool is_hidden;
 };
 
 enum class Construct : uint8_t {
@@ -40,6 +41,7 @@ struct Frame {
   uint64_t id = 0;                // of the region or the task
   Team* team = nullptr;           // for a region that has one, and for its workers' implicit tasks
   const void* resumes = nullptr;  // the task that this one interrupted
+  bool is_hidden = false;         // it is the runtime's own, and has no range
 };
 
 struct HeldLock {

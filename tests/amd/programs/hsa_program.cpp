@@ -17,15 +17,17 @@ void copy(void* to, const Agent& to_agent, const void* from, const Agent& from_a
 }
 
 // Three copies, each waiting for the one before: to the GPU, within it, and back.
-void round_trip(const Session& session, size_t bytes) {
+void round_trip(const Session& session, size_t bytes, const Agent& host_agent) {
   const Agent &cpu = session.cpu, &gpu = session.gpu;
   char *sent = cpu.allocate(bytes), *received = cpu.allocate(bytes);
   char *first = gpu.allocate(bytes), *second = gpu.allocate(bytes);
   std::iota(sent, sent + bytes, 1);
   const hsa_signal_t done[] = {make_signal(), make_signal(), make_signal()};
-  copy(first, gpu, sent, cpu, bytes, done[0]);
+  CHECK(hsa_amd_agents_allow_access(1, &gpu.handle, nullptr, sent));
+  CHECK(hsa_amd_agents_allow_access(1, &gpu.handle, nullptr, received));
+  copy(first, gpu, sent, host_agent, bytes, done[0]);
   copy(second, gpu, first, gpu, bytes, done[1], &done[0]);
-  copy(received, cpu, second, gpu, bytes, done[2], &done[1]);
+  copy(received, host_agent, second, gpu, bytes, done[2], &done[1]);
   await(done[2]);
   std::printf("%zu bytes came back %s\n", bytes,
               std::memcmp(sent, received, bytes) == 0 ? "intact" : "changed");
@@ -48,10 +50,17 @@ void work(uint64_t count) {
   roctxRangePop();
   SHOW(hsa_signal_load_relaxed(done));
   roctxRangePush("transfer");
-  round_trip(session, kMiB);
+  round_trip(session, kMiB, session.cpu);
   roctxRangePop();
   CHECK(hsa_signal_destroy(done));
   queue.destroy();
+  session.close();
+}
+
+// As OpenMP's offload does it.
+void gpu_at_both_ends(uint64_t) {
+  Session session;
+  round_trip(session, kMiB, session.gpu);
   session.close();
 }
 
@@ -283,6 +292,7 @@ void init(uint64_t) {
 
 int main(int argc, char** argv) {
   return run_scenario({{"work", work},
+                       {"gpu_at_both_ends", gpu_at_both_ends},
                        {"shapes", shapes},
                        {"threads", threads},
                        {"times", times},

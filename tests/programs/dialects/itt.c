@@ -1,3 +1,4 @@
+#define INTEL_ITTNOTIFY_API_PRIVATE /* for __itt_api_version */
 #include <ittnotify.h>
 #include <pthread.h>
 #include <stdint.h>

@@ -70,6 +70,14 @@ cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target, cl_uint* count,
       return next.clCreateCommandQueue(context, device, flags, error);
     };
   }
+  if (std::getenv("LAYER_MAKES_QUEUES") != nullptr) {
+    own.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char*) {
+      return reinterpret_cast<void*>(
+          +[](cl_context context, cl_device_id device, const cl_ulong* list, cl_int* error) {
+            return next.clCreateCommandQueueWithProperties(context, device, list, error);
+          });
+    };
+  }
   // PoCL has none. This one changes nothing.
   own.clSetCommandQueueProperty = [](cl_command_queue queue, cl_ulong, cl_bool, cl_ulong* old) {
     return next.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof *old, old, nullptr);

@@ -226,6 +226,21 @@ static void switch_profiling(void) {
   }
 }
 
+/* It is likely to get the address of a released queue. */
+static void drivers_queue(void) {
+  cl_command_queue old[16];
+  for (int at = 0; at < 16; ++at) old[at] = make_queue(0, 0);
+  for (int at = 0; at < 16; ++at) CHECK(clReleaseCommandQueue(old[at]));
+  __typeof__(&clCreateCommandQueueWithProperties) make = MADE(
+      clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_queue_properties list[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+  cl_command_queue queue = MADE(make(context, devices[0], list, NULL));
+  cl_event event = busy(queue, 0, NULL);
+  CHECK(clFinish(queue));
+  cl_ulong ns;
+  SHOW(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof ns, &ns, NULL));
+}
+
 /* Prints what the driver says that each kernel lasted. */
 static void timed(void) {
   cl_command_queue queue = make_queue(0, CL_QUEUE_PROFILING_ENABLE);
@@ -407,7 +422,7 @@ static const struct {
     SCENARIO(out_of_order), SCENARIO(two_devices),      SCENARIO(threads),
     SCENARIO(refused),      SCENARIO(failed),           SCENARIO(stuck),
     SCENARIO(hang),         SCENARIO(extension),        SCENARIO(device_idle),
-    SCENARIO(launch_bound), SCENARIO(transfer_bound),
+    SCENARIO(launch_bound), SCENARIO(transfer_bound),   SCENARIO(drivers_queue),
 };
 
 int main(int argc, char** argv) {

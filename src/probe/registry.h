@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "probe/hash.h"
-#include "ring/bell.h"
+#include "ring/keep_errno.h"
 
-namespace furrow::annotation {
+namespace furrow::probe {
 
 // What stands behind the handles that a program makes: one entry for each number and text, for the
 // life of the process. A trie by hash, so that it grows with no lock for a fork to inherit.
@@ -30,14 +30,14 @@ class Registry {
   };
 
   Entry* find(uint64_t number, std::string_view text) {
-    Place place{&root_, probe::hash_of(number, text)};
+    Place place{&root_, hash_of(number, text)};
     return descend(place, number, text);
   }
 
   // `prepare` gets a new entry before any other thread can. Null if there is no memory.
   template <typename Prepare>
   Entry* find_or_add(uint64_t number, std::string_view text, Prepare prepare) {
-    Place place{&root_, probe::hash_of(number, text)};
+    Place place{&root_, hash_of(number, text)};
     if (Entry* known = descend(place, number, text)) return known;
 
     const ring::KeepErrno keep;
@@ -81,4 +81,4 @@ class Registry {
   std::atomic<Entry*> root_{nullptr};
 };
 
-}  // namespace furrow::annotation
+}  // namespace furrow::probe
