@@ -7,6 +7,16 @@
 #include "model/domains.h"
 
 namespace furrow::cli {
+namespace {
+
+// It may be why a filter finds nothing.
+std::string damage_of(const trace::Trace& trace) {
+  const auto notice =
+      std::ranges::find(trace.notices, Severity::kDamage, &trace::NoticeEntry::severity);
+  return notice == trace.notices.end() ? "" : "; " + notice->message;
+}
+
+}  // namespace
 
 void FilterOptions::define(CLI::App& app, Times times) {
   const std::string group = "Reading a part of the trace";
@@ -70,13 +80,14 @@ void FilterOptions::apply_to(trace::Trace& trace) const {
     filter.window.to_ns = trace.start_ns + to_ns;
   }
   if (filter.window.from_ns > trace.end_ns) {
-    throw Error("--from {} is past the end of the trace, which lasts {}", *from_,
-                readable_duration(trace.end_ns - trace.start_ns));
+    throw Error("--from {} is past the end of the trace, which lasts {}{}", *from_,
+                readable_duration(trace.end_ns - trace.start_ns), damage_of(trace));
   }
   const auto is_kept = [&](const trace::Thread& thread) { return filter.keeps(thread); };
   if (filter.threads.size() + filter.pids.size() + filter.ranks.size() != 0 &&
       std::ranges::none_of(trace.threads, is_kept)) {
-    throw Error("no thread matches {}; `furrow summary --by thread` lists them", filter.text);
+    throw Error("no thread matches {}; `furrow summary --by thread` lists them{}", filter.text,
+                damage_of(trace));
   }
   trace.set_filter(std::move(filter));
 }

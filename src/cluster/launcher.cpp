@@ -7,6 +7,8 @@
 #include <fstream>
 #include <string_view>
 
+#include "model/mpi_libraries.h"
+
 namespace furrow::cluster {
 namespace {
 

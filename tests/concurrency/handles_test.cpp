@@ -21,7 +21,7 @@ void on_each_thread(Work work) {
 
 TEST(Registry, GivesRacingThreadsOneEntryForEachText) {
   constexpr size_t kTexts = 20'000;
-  static annotation::Registry<size_t> registry;
+  static probe::Registry<size_t> registry;
   std::array<std::vector<const size_t*>, kRacers> seen;
   on_each_thread([&seen](size_t thread) {
     for (size_t number = 0; number < kTexts; ++number) {
