@@ -284,6 +284,14 @@ def test_keys_in_names(rocprofv3, flags, env, start):
     assert files() == [f"{start}_agent_info.csv", f"{start}_marker_api_trace.csv"]
 
 
+@pytest.mark.parametrize("name", ["job.json", "job.yaml"])
+def test_null_leaves_a_key_unset(rocprofv3, name):
+    keys = '"marker_trace": true, "stats": null, "output_directory": null, "output_file": "out"'
+    Path(name).write_text(f'{{"jobs": [{{{keys}}}]}}')
+    rocprofv3.play(f"-i {name}", "mark m")
+    assert files() == sorted([name, "out_agent_info.csv", "out_marker_api_trace.csv"])
+
+
 def test_collection_periods(rocprofv3):
     flags = "--marker-trace -o out --output-format json pftrace --collection-period-unit msec"
     rocprofv3.play(f"{flags} -p 0:100:1 300:100:0", "repeat 150 { mark tick sleep 10 }")

@@ -43,7 +43,7 @@ def test_children_of_a_shell(furrow):
 
 
 def test_orphans_are_waited_for(furrow):
-    trace = furrow.play("spawn { sleep 100 push late pop }", flags=["--linger", "100"])
+    trace = furrow.play("spawn { sleep 100 push late pop }", flags=["--linger", "2min"])
     assert (trace.outline(), trace.notices) == (["late"], {})
 
 

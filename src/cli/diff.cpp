@@ -18,6 +18,7 @@ struct DiffRequest {
   std::string after;
   FilterOptions filter;
   std::string format = "text";
+  std::string output = "-";
   std::optional<std::string> fail_above;
   std::optional<size_t> top;
   bool all = false;
@@ -37,7 +38,7 @@ int run_diff(const DiffRequest& options) {
   trace::Trace after(options.after);
   options.filter.apply_to(before);
   options.filter.apply_to(after);
-  exporting::Output output("-", after);
+  exporting::Output output(options.output, after);
 
   diff::Profile first =
       diff::profile_of(before, ProgressLine("reading the first trace").callback());
@@ -77,6 +78,7 @@ Action define_diff(CLI::App& app) {
                          ->check(CLI::Range(1, 1'000'000'000).description(""))
                          ->type_name("N");
   app.add_flag("--all", options->all, "Show every range, as JSON does")->excludes(top);
+  app.add_option("-o,--output", options->output, "The file to write [default: standard output]");
   options->filter.define(app);
   return [options] { return run_diff(*options); };
 }

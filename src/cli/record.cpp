@@ -328,7 +328,13 @@ void define_options(CLI::App& app, RecordOptions& options) {
       ->capture_default_str();
   app.add_option("--ring-size", recording.settings.ring_bytes, "Shared memory for each thread")
       ->transform(CLI::AsSizeValue(false).description(""))
-      ->check(CLI::Range(ring::kSmallestRingBytes, ring::kLargestRingBytes).description(""))
+      ->check([](const std::string& bytes) {
+        const uint64_t given = bytes_in(bytes).value_or(0);
+        if (ring::kSmallestRingBytes <= given && given <= ring::kLargestRingBytes)
+          return std::string();
+        return fmt::format("it must be from {} to {}", readable_bytes(ring::kSmallestRingBytes),
+                           readable_bytes(ring::kLargestRingBytes));
+      })
       ->type_name("SIZE")
       ->default_str(readable_bytes(ring::kDefaultRingBytes));
   app.add_flag("--keep-libgomp", recording.settings.keep_libgomp,
@@ -337,8 +343,11 @@ void define_options(CLI::App& app, RecordOptions& options) {
       ->check(CLI::ExistingFile);
   app.add_option("--linger", options.linger_seconds,
                  "How long to wait for processes that outlive the command")
-      ->check(CLI::Range(0.0, 1e9).description(""))
-      ->type_name("SECONDS")
+      ->transform([](const std::string& given) {
+        if (CLI::Range(0.0, 1e9)(given).empty()) return given;  // seconds
+        return std::to_string(static_cast<double>(nanoseconds_in("--linger", given)) / 1e9);
+      })
+      ->type_name("TIME")
       ->capture_default_str();
   app.add_option("--clock", options.clock, "`system` does not use the CPU's counter")
       ->transform(CLI::IsMember({"auto", "system"}, CLI::ignore_case))

@@ -10,7 +10,8 @@ namespace furrow {
 
 inline constexpr uint32_t kMostRanks = 1 << 24;
 
-struct Rank {
+// Aligned so that a ring's owner can store it in one step.
+struct alignas(8) Rank {
   static constexpr uint32_t kNone = ~0U;
 
   [[nodiscard]] constexpr bool is_known() const { return number != kNone; }

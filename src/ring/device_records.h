@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/device.h"
+#include "model/event.h"
 
 namespace furrow::ring {
 

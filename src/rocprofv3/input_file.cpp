@@ -79,7 +79,8 @@ class InputFile {
         open.push_back(std::exchange(next, {}));
       } else if (event == Event::value) {
         next.type = value.is_null() ? Node::Type::kEmpty : Node::Type::kText;
-        next.text = value.is_string() ? value.get<std::string>() : value.dump();
+        if (!value.is_null())
+          next.text = value.is_string() ? value.get<std::string>() : value.dump();
         open.back().children.push_back(std::exchange(next, {}));
       } else {
         open[open.size() - 2].children.push_back(std::move(open.back()));

@@ -13,7 +13,8 @@ void check_one(const Profile& profile, std::string_view side, std::vector<Warnin
   const auto spoil = [&](const char* key, const std::string& what) {
     warnings.push_back({key, fmt::format("the {} trace {}", side, what), true});
   };
-  if (!profile.is_complete) spoil("incomplete", "is damaged or unfinished; record it again");
+  if (!profile.is_complete)
+    spoil("incomplete", "is damaged or unfinished; let it end, or record it again");
   if (profile.dropped != 0) {
     spoil("dropped", fmt::format("lacks {}, so its counts and times are too low; record it again",
                                  counted(profile.dropped, "dropped event")));
