@@ -1,4 +1,4 @@
-"""No command crashes on a cut or changed trace, or answers otherwise than it did without warning."""
+"""On a cut or changed trace, a command gives the sound answer or a warning, and never crashes."""
 
 import random
 import shutil

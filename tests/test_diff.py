@@ -104,3 +104,13 @@ def test_a_cut_trace_cannot_pass(furrow):
 def test_a_wrong_limit_is_wrong_usage(furrow, limit):
     done = furrow("diff", "before", "after", "--fail-above", limit, status=2)
     assert "--fail-above" in done.stderr
+
+
+def test_the_output_is_a_file_outside_both_traces(furrow):
+    for name in "ab":
+        furrow("record", "-o", name, "--", *furrow.script("push step pop"))
+    for name in "ab":
+        done = furrow("diff", "a", "b", "-o", f"{name}/0.stream", status=1)
+        assert "is part of the trace" in done.stderr
+    assert furrow("diff", "a", "b", "-o", "out").stdout == ""
+    assert Path("out").read_text() == furrow("diff", "a", "b").stdout

@@ -38,6 +38,7 @@ int run_diff(const DiffRequest& options) {
   trace::Trace after(options.after);
   options.filter.apply_to(before);
   options.filter.apply_to(after);
+  exporting::refuse_part_of(before, options.output);
   exporting::Output output(options.output, after);
 
   diff::Profile first =

@@ -50,6 +50,11 @@ bool is_part_of(const trace::Trace& source, const fs::path& path) {
 
 }  // namespace
 
+void refuse_part_of(const trace::Trace& trace, const fs::path& destination) {
+  if (is_part_of(trace, destination))
+    throw Error("{} is part of the trace; choose another name with -o", destination.string());
+}
+
 Staged::Staged(const fs::path& destination, const trace::Trace& source, IsOurs is_ours)
     : destination_(destination), is_ours_(std::move(is_ours)) {
   std::error_code error;
@@ -57,8 +62,7 @@ Staged::Staged(const fs::path& destination, const trace::Trace& source, IsOurs i
     throw Error("this format cannot go to standard output; name a {} with -o",
                 is_ours_ ? "folder" : "file");
   if (destination.empty()) throw Error("the output's name is empty; give one with -o");
-  if (is_part_of(source, destination))
-    throw Error("{} is part of the trace; choose another name with -o", destination.string());
+  refuse_part_of(source, destination);
   if (is_ours_ && !destination_.has_filename()) destination_ = destination_.parent_path();
   if (fs::is_symlink(destination_, error) || fs::is_directory(destination_, error)) {
     destination_ = fs::weakly_canonical(destination_, error);

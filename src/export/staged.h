@@ -36,4 +36,7 @@ class Staged {
 // before starting any thread.
 void clean_up_on_signals();
 
+// Throws an Error if writing there would change the trace.
+void refuse_part_of(const trace::Trace& trace, const std::filesystem::path& destination);
+
 }  // namespace furrow::exporting

@@ -27,8 +27,9 @@ class PeriodGrid {
     to_ns = whole_.clamp(to_ns) - whole_.from_ns;
     auto at = static_cast<size_t>(static_cast<double>(from_ns) * periods_per_ns_);
     for (at = std::min(at, Traffic::kPeriods - 1); from_ns < to_ns; ++at) {
-      const uint64_t end_ns =
-          std::clamp(whole_.length() * (at + 1) / Traffic::kPeriods, from_ns, to_ns);
+      const auto edge_ns =
+          static_cast<uint64_t>(__uint128_t{whole_.length()} * (at + 1) / Traffic::kPeriods);
+      const uint64_t end_ns = std::clamp(edge_ns, from_ns, to_ns);
       periods[at].*sum += end_ns - from_ns;
       from_ns = end_ns;
     }
