@@ -392,6 +392,12 @@ WRONG = {
     "nbsp.yaml": (YAML.replace("stats: ", "stats:\xa0"), "line 3: this is not YAML: it has a no-b"),
     "nul.json": (JSON.replace('out"', 'out\\u0000"'), "line 6: output_file has a control"),
     "loop.yaml": ("jobs: &all [*all]", "line 1: this is nested too deeply"),
+    "stray.yaml": ("jobs: [{stats: true}]\n---\n,\n", "line 3: this is not YAML: a stray char"),
+    "trailing.yaml": ("{jobs: [{stats: true}]},", "line 1: this is not YAML: a stray char"),
+    "aliases.yaml": (
+        "[&a0 x" + "".join(f", &a{n + 1} [{f'*a{n}, ' * 50}]" for n in range(6)) + "]",
+        "line 1: with its aliases written out, this is too large",
+    ),
     "blank.yaml": ("", "line 1: the file needs the key `jobs`"),
     "comma.json": (JSON.replace('"summary"\n', '"summary",\n'), "line 10: this is not JSON"),
     "utf16.json": ("\0".join(JSON), "line 1: this is not UTF-8"),

@@ -1,6 +1,7 @@
 #include "rocprofv3/input_file.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -28,10 +29,39 @@ struct Node {
 
 constexpr int kDeepest = 8;  // more than any job needs; a YAML alias can even hold itself
 
+constexpr size_t kMostBytes = 1 << 20;
+constexpr size_t kMostExpandedBytes = 16 * kMostBytes;  // aliases of aliases multiply
+
+// At a token that can start nothing, such as a comma, yaml-cpp finds empty documents without end.
+void refuse_stray_tokens(const std::string& text) {
+  struct Progress : YAML::EventHandler {
+    using Mark = const YAML::Mark&;
+    using Text = const std::string&;
+    using Anchor = YAML::anchor_t;
+    using Style = YAML::EmitterStyle::value;
+
+    void OnDocumentStart(Mark mark) override {
+      if (std::exchange(last_start, mark.pos) == mark.pos)
+        throw YAML::ParserException(mark, "a stray character stands outside any list or map");
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(Mark, Anchor) override {}
+    void OnAlias(Mark, Anchor) override {}
+    void OnScalar(Mark, Text, Anchor, Text) override {}
+    void OnSequenceStart(Mark, Text, Anchor, Style) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(Mark, Text, Anchor, Style) override {}
+    void OnMapEnd() override {}
+
+    int last_start = -1;
+  } progress;
+  std::istringstream stream(text);
+  for (YAML::Parser parser(stream); parser.HandleNextDocument(progress);) continue;
+}
+
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path) : name_(path.string()) {
-    constexpr size_t kMostBytes = 1 << 20;
     std::ifstream file(path, std::ios::binary);
     text_.resize(kMostBytes);
     file.read(text_.data(), kMostBytes);
@@ -43,12 +73,14 @@ class InputFile {
 
   [[nodiscard]] Node as_yaml() const {
     try {
+      refuse_stray_tokens(text_);
       std::vector<YAML::Node> documents = YAML::LoadAll(text_);
       std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
       if (documents.size() > 1)
         throw Error("{}: a second document starts here; put all jobs in one list",
                     at(line_of(documents[1].Mark())));
-      return documents.empty() ? Node{} : from_yaml(documents[0], 0);
+      size_t bytes = 0;
+      return documents.empty() ? Node{} : from_yaml(documents[0], 0, bytes);
     } catch (const YAML::Exception& error) {
       for (const auto& [blank, name] :
            {std::pair("\t", "a tab"), std::pair("\u00a0", "a no-break space")}) {
@@ -137,20 +169,26 @@ class InputFile {
                    std::string_view(text_).substr(0, std::max<size_t>(bytes, 1) - 1), '\n'));
   }
 
-  [[nodiscard]] Node from_yaml(const YAML::Node& from, int depth) const {
+  [[nodiscard]] Node from_yaml(const YAML::Node& from, int depth, size_t& bytes) const {
     Node node{.line = line_of(from.Mark())};
     if (depth > kDeepest) throw Error("{}: this is nested too deeply", at(node.line));
+    bytes += sizeof node + from.Scalar().size();
+    if (bytes > kMostExpandedBytes)
+      throw Error("{}: with its aliases written out, this is too large to be a list of jobs",
+                  at(node.line));
     if (from.IsScalar()) {
       node.type = Node::Type::kText;
       node.text = from.Scalar();
     } else if (from.IsSequence()) {
       node.type = Node::Type::kList;
-      for (const YAML::Node& item : from) node.children.push_back(from_yaml(item, depth + 1));
+      for (const YAML::Node& item : from)
+        node.children.push_back(from_yaml(item, depth + 1, bytes));
     } else if (from.IsMap()) {
       node.type = Node::Type::kMap;
       for (const auto& pair : from) {
-        Node& child = node.children.emplace_back(from_yaml(pair.second, depth + 1));
+        Node& child = node.children.emplace_back(from_yaml(pair.second, depth + 1, bytes));
         child.key = pair.first.Scalar();
+        bytes += child.key.size();
         child.line = line_of(pair.first.Mark());
       }
       resolve_merge_key(node.children);
