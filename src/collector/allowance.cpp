@@ -13,8 +13,8 @@ constexpr uint64_t kParts = 8;
 
 }  // namespace
 
-Allowance::Allowance(std::filesystem::path stream, Limits limits)
-    : stream_(std::move(stream)), limits_(limits) {
+Allowance::Allowance(const std::filesystem::path& stream, Limits limits)
+    : stream_(stream), limits_(limits) {
   if (!limits_.keeps_last() || limits_.most_bytes == 0) return;
   const uint64_t most_bytes = std::exchange(limits_.most_bytes, 0);
   if (limits_.last_bytes == 0 || limits_.last_bytes > most_bytes) limits_.last_bytes = most_bytes;

@@ -20,7 +20,7 @@ struct Limits {
 class Allowance {
  public:
   Allowance() = default;
-  Allowance(std::filesystem::path stream, Limits limits);
+  Allowance(const std::filesystem::path& stream, Limits limits);
 
   void move_to(const std::filesystem::path& stream) { stream_ = stream; }
 

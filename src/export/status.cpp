@@ -23,7 +23,7 @@ std::string args_of(const OpenRange& range) {
 }
 
 std::string title_of(const trace::Thread& thread) {
-  const std::string process =
+  std::string process =
       fmt::format("{} {}", exporting::title_of(*thread.process), thread.process->pid);
   if (thread.tid == thread.process->pid) return process;
   return thread.is_device() ? fmt::format("{}, {}", process, thread.name)

@@ -23,10 +23,9 @@ StoredOperation::StoredOperation(Domain domain, Shape shape, std::string_view op
   bytes = out.bytes();
 }
 
-const StoredOperation& StoredOperation::lasting(StoredOperation copy) {
+const StoredOperation& StoredOperation::lasting(const StoredOperation& copy) {
   static std::map<std::string, StoredOperation> loaded;
-  std::string key = copy.bytes;
-  return loaded.try_emplace(std::move(key), std::move(copy)).first->second;
+  return loaded.try_emplace(copy.bytes, copy).first->second;
 }
 
 const StoredOperation& StoredOperation::of(Operation operation) {

@@ -20,7 +20,7 @@ struct StoredOperation {
   static void keep(auto& archive, const StoredOperation*& pointer) {
     StoredOperation copy = pointer != nullptr ? *pointer : StoredOperation();
     archive(copy.domain, copy.shape, copy.arg_count, copy.has_result, copy.bytes);
-    if (pointer == nullptr && !copy.bytes.empty()) pointer = &lasting(std::move(copy));
+    if (pointer == nullptr && !copy.bytes.empty()) pointer = &lasting(copy);
   }
 
   Domain domain{};
@@ -31,7 +31,7 @@ struct StoredOperation {
 
  private:
   StoredOperation() = default;
-  static const StoredOperation& lasting(StoredOperation copy);
+  static const StoredOperation& lasting(const StoredOperation& copy);
 };
 
 }  // namespace furrow::trace

@@ -124,6 +124,7 @@ using Brief = std::tuple<std::string_view, std::string, uint64_t>;
 
 std::vector<Brief> briefly(const analysis::Diagnosis& diagnosis) {
   std::vector<Brief> briefs;
+  briefs.reserve(diagnosis.findings.size());
   for (const analysis::Finding& finding : diagnosis.findings)
     briefs.emplace_back(finding.kind, finding.where, finding.lost_ns);
   return briefs;

@@ -172,7 +172,8 @@ class BusyMachine {
 
   double stretch(double ns) {
     drift_ = 0.95 * drift_ + 0.004 * (run_.uniform() - 0.5);
-    const bool in_spell = --spell_ < 0 && spell_ > -150;
+    --spell_;
+    const bool in_spell = spell_ < 0 && spell_ > -150;
     const double turn = run_.uniform() < load_ * ns / (2 * kMs) ? 4 * kMs : 0;
     const double stall = run_.uniform() < 0.002 ? 200 * kMs * run_.uniform() : 0;
     return ns * (speed_ + drift_ + 0.02 * run_.uniform()) * (in_spell ? 1.6 : 1) + turn + stall;

@@ -303,7 +303,7 @@ TEST(JobFindings, BlameWhatTakesLongerAndNotWhatComesLast) {
     job.receive(0, {1});
   }
   job.finalize();
-  EXPECT_THAT(job.findings(), ElementsAre(Blamed{"late_sender", "solve", {1}, 30 * 20 / 2}));
+  EXPECT_THAT(job.findings(), ElementsAre(Blamed{"late_sender", "solve", {1}, 30 * 20 / 2.0}));
 }
 
 TEST(JobFindings, CountACallOnceAndBlameItsLastSender) {
@@ -352,8 +352,9 @@ TEST(JobFindings, HoldABroadcastToItsRootAndTheEndToTheLastRank) {
   job.work(3, "other", 500);
   job.collective("MPI_Bcast", 0);
   job.finalize();
-  EXPECT_THAT(job.findings(), ElementsAre(Blamed{"wait_at_collective", "other", {3}, 3 * 400 / 4},
-                                          Blamed{"wait_at_collective", "read", {0}, 2 * 100 / 4}));
+  EXPECT_THAT(job.findings(),
+              ElementsAre(Blamed{"wait_at_collective", "other", {3}, 3 * 400 / 4.0},
+                          Blamed{"wait_at_collective", "read", {0}, 2 * 100 / 4.0}));
   EXPECT_EQ(job.diagnosis.findings[0].waits_in, "MPI_Finalize");
 }
 

@@ -42,9 +42,10 @@ void give_way() {
 }
 
 void record_work() {
-  constexpr std::string_view kWork = "CUDA's kernels and copies";
-  if (!start_flusher()) return give_up_on(kWork, "it cannot start a thread; check ulimit -u");
-  if (const Result result = enable_activity(); !succeeds(result)) give_up_after(result, kWork);
+  constexpr std::string_view kDeviceWork = "CUDA's kernels and copies";
+  if (!start_flusher()) return give_up_on(kDeviceWork, "it cannot start a thread; check ulimit -u");
+  if (const Result result = enable_activity(); !succeeds(result))
+    give_up_after(result, kDeviceWork);
   // After CUPTI's own handlers, and so to run before them.
   std::atexit([] { stop_flusher(Endless::kUnfinished); });
 }

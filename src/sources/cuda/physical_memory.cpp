@@ -63,14 +63,18 @@ void create(uint64_t handle) {
 }
 
 void retain(uint64_t handle) {
-  users.update(handle, [](uint64_t& count) { return count != 0 && ++count != 0; });
+  users.update(handle, [](uint64_t& count) {
+    if (count != 0) ++count;
+    return count != 0;
+  });
 }
 
 bool release(uint64_t handle) {
   bool is_gone = false;
   users.update(handle, [&](uint64_t& count) {
     is_gone = count == 1;
-    return count != 0 && --count != 0;
+    if (count != 0) --count;
+    return count != 0;
   });
   return is_gone;
 }
