@@ -150,10 +150,11 @@ def test_sequences_hold_under_thread_multiple_and_filters(furrow, mpi):
 
 
 @each_mpi
-def test_threads(furrow, mpi):
+@pytest.mark.parametrize(("scene", "each"), [("threads", 200 * 3), ("crowd", 4000)])
+def test_threads(furrow, mpi, scene, each):
     program = mpi.compile(furrow.build, "mpi/threads.c", "-pthread", *furrow.build.roctx)
-    trace = furrow.record(*mpi.alone(), program)
-    assert len(paired(trace.select("mark", domain="mpi"))) == 4 * 200 * 3
+    trace = furrow.record(*mpi.alone(), program, scene)
+    assert len(paired(trace.select("mark", domain="mpi"))) == 4 * each
     assert warnings(trace) == []
 
 

@@ -16,10 +16,14 @@ class Call {
   // Passes it to the library, and returns whether it succeeded.
   bool run() {
     result_ = function_.row.forward(function_.original, arguments_);
-    if (is_recorded_) time_ = now();
+    read_clock();
     return result_ == kSuccess;
   }
   [[nodiscard]] int result() const { return result_; }
+  // Moves later marks, and the end of the call, to now.
+  void read_clock() {
+    if (is_recorded_) time_ = now();
+  }
 
   // Recorded if the call is.
   template <typename... Numbers>

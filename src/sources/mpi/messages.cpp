@@ -22,6 +22,14 @@ inline void mark_message(Call& call, const CallSpec& sort, const Communicator& c
             sequence);
 }
 
+// While a thread waits for the lock, others number later messages. With the time from before that
+// wait, its receive would seem to come before the send of the same number.
+inline void mark_receive(Call& call, const Communicator& communicator, const Envelope& message,
+                         uint32_t sequence) {
+  if (library.is_threaded) call.read_clock();
+  mark_message(call, kReceive, communicator, message, sequence);
+}
+
 void leave_list(Receive& receive) {
   Communicator& communicator = *receive.communicator;
   (receive.previous != nullptr ? receive.previous->next : communicator.first_unnumbered) =
@@ -33,7 +41,7 @@ void leave_list(Receive& receive) {
 
 void record_and_free(Call& call, Receive& receive) {
   if (!receive.is_silent) {
-    mark_message(call, kReceive, *receive.communicator, receive.envelope, receive.sequence);
+    mark_receive(call, *receive.communicator, receive.envelope, receive.sequence);
   }
   communicators::release(*receive.communicator);
   receives.give_back(&receive);
@@ -137,7 +145,7 @@ Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
 
 void receive(Call& call, Communicator& communicator, const Envelope& message, uint64_t after) {
   if (communicator.first_unnumbered == nullptr) [[likely]] {
-    mark_message(call, kReceive, communicator, message,
+    mark_receive(call, communicator, message,
                  communicator.channel(message.peer, message.tag).received++);
   } else if (Receive* posted = post(communicator, message.peer, message.tag, after)) {
     learn(*posted, message);

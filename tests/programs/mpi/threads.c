@@ -4,7 +4,7 @@
 
 #include "scenes.h"
 
-enum { kThreads = 4, kRounds = 200 };
+enum { kThreads = 4, kRounds = 200, kCrowdedRounds = 4000 };
 
 static void* talk(void* argument) {
   const int tag = (int)(intptr_t)argument;
@@ -24,13 +24,23 @@ static void* talk(void* argument) {
   return NULL;
 }
 
-static void threads(void) {
+static void* share_one_tag(void* unused) {
+  for (int round = 0; round < kCrowdedRounds; ++round) {
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, 0, 0, NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+  }
+  return unused;
+}
+
+static void on_each_thread(void* (*work)(void*)) {
   pthread_t ids[kThreads];
-  for (intptr_t at = 0; at < kThreads; ++at) pthread_create(&ids[at], NULL, talk, (void*)at);
+  for (intptr_t at = 0; at < kThreads; ++at) pthread_create(&ids[at], NULL, work, (void*)at);
   for (int at = 0; at < kThreads; ++at) pthread_join(ids[at], NULL);
 }
 
+static void threads(void) { on_each_thread(talk); }
+static void crowd(void) { on_each_thread(share_one_tag); }
+
 int main(int argc, char** argv) {
-  const Scene scenes[] = {SCENE(threads)};
+  const Scene scenes[] = {SCENE(threads), SCENE(crowd)};
   return play(scenes, COUNT(scenes), MPI_THREAD_MULTIPLE, argc, argv);
 }
