@@ -384,6 +384,19 @@ def test_three_nodes_give_one_trace_on_one_clock(furrow, build, cluster, style, 
     check_order_of_messages(trace, 240)
 
 
+def test_settings_with_an_equals_sign_reach_open_mpis_other_nodes(furrow, build, cluster, tmp_path):
+    rings = tmp_path / "n=3"
+    rings.mkdir()
+    program = build("job/ring.c", "-fsanitize=address", *build.roctx)
+    # Leaks are the program's own; the rest of ASAN_OPTIONS stays on the first node.
+    script = 'echo "$FURROW_SHM_DIR"; LSAN_OPTIONS=detect_leaks=0 exec "$@"'
+    command = ["sh", "-c", script, "sh", program, "2", "1"]
+    options = {"before": cluster.on(0), "env": {"FURROW_SHM_DIR": str(rings)}}
+    trace = record_job(furrow, "outside", cluster.launch(OPEN_MPI, 1), command, **options)
+    assert trace.recording.stdout.splitlines().count(str(rings)) == 3
+    assert ranks_with_steps(trace) == [0, 1, 2]
+
+
 def test_ranks_that_cannot_be_reached_are_named(furrow, cluster):
     *launcher, _ = cluster.launch(MPICH, 1)
     programs = ["1", "true", ":", "-n", "2", "-env", "LD_PRELOAD", " ", "true"]

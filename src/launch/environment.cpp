@@ -129,9 +129,18 @@ void invite_ranks(Environment& environment, const std::string& invitation,
   environment.set(kInvitationVariable, invitation);
   constexpr const char* kList = "OMPI_MCA_mca_base_env_list_internal";
   std::string list = environment.get(kList);
-  list += fmt::format("{}{};LD_PRELOAD;ASAN_OPTIONS", list.empty() ? "" : ";", kInvitationVariable);
-  if (needs_library_path) list += ";LD_LIBRARY_PATH";
-  if (std::getenv("FURROW_SHM_DIR") != nullptr) list += ";FURROW_SHM_DIR";
+  const auto send = [&](std::string_view name) {
+    list += fmt::format("{}{}", list.empty() ? "" : ";", name);
+    // Given a name alone, it takes a value with an equals sign for another variable.
+    const std::string value = environment.get(name);
+    if (value.find('=') != std::string::npos && value.find(';') == std::string::npos) {
+      list += '=' + value;
+    }
+  };
+  send(kInvitationVariable);
+  send("LD_PRELOAD");
+  if (needs_library_path) send("LD_LIBRARY_PATH");
+  if (std::getenv("FURROW_SHM_DIR") != nullptr) send("FURROW_SHM_DIR");
   environment.set(kList, list);
 }
 

@@ -128,6 +128,12 @@ void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
 }  // namespace
 }  // namespace furrow::preload
 
+// For a process that is given LD_PRELOAD and not ASAN_OPTIONS, as a rank on another node is.
+extern "C" __attribute__((visibility("default"), no_sanitize("address", "thread"))) const char*
+__asan_default_options() {
+  return "verify_asan_link_order=0";
+}
+
 extern "C" void __asan_init();
 extern "C" void __tsan_init();
 

@@ -72,9 +72,8 @@ class Bed:
     def compile(self, compiler, source, *flags, output=None):
         """Builds a file of tests/amd/programs, or any other by its full path, and keeps it."""
         source = PROGRAMS / source
-        if "address" in self.build.sanitizers and not {"-c", "-shared"} & set(flags):
-            # Its runtime cannot start if the loader is found before it, and HSA links to that.
-            flags = ("-Wl,--no-as-needed", "-l:libasan.so.8", *flags)
+        if not {"-c", "-shared"} & set(flags):
+            flags = (*self.build.asan_first, *flags)
         command = [need(compiler), "-g", "-O1", "-std=c++17", f"-I{PROGRAMS}", source, *flags]
         included = [*sorted(PROGRAMS.glob("*.h")), PROGRAMS / "kernels.hip"]
         inputs = b"".join(path.read_bytes() for path in [source, *included])

@@ -103,6 +103,8 @@ class Builder:
         self.sanitizing = ["-fsanitize=thread"] * (self.sanitizers == "thread")
         # For OpenMP programs, whose own variables are guarded by locks that it cannot see.
         self.sanitizer_runtime = ["-Wl,--no-as-needed", "-ltsan"] * bool(self.sanitizing)
+        # It cannot start if the dynamic loader is found before it, and HSA and OpenCL link to that.
+        self.asan_first = ["-Wl,--no-as-needed", "-l:libasan.so.8"] * ("address" in self.sanitizers)
         self.roctx = self.linking("rocprofiler-sdk-roctx")
         self.headers = sorted((self.rocm / "include").rglob("*.h*")) + sorted(PROGRAMS.rglob("*.h"))
         self.headers += sorted((tree / "include").rglob("*.h"))

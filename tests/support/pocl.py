@@ -29,7 +29,8 @@ class Pocl:
 
     @cached_property
     def program(self):
-        return self.build("opencl/program.c", "-pthread", "-lOpenCL", *self.build.roctx)
+        flags = [*self.build.asan_first, "-pthread", "-lOpenCL", *self.build.roctx]
+        return self.build("opencl/program.c", *flags)
 
     @cached_property
     def layer(self):
