@@ -166,7 +166,7 @@ def test_as_a_subproject_it_leaves_the_parent_alone(apart, git_url):
 
 def test_from_a_git_url(apart, git_url, tmp_path):
     if not os.environ.get("FURROW_SLOW_TESTS"):
-        pytest.skip("it builds all of Furrow again; `scripts/test all` runs it")
+        pytest.skip("it builds all of Furrow again; `scripts/test long` runs it")
     env = {"CCACHE_BASEDIR": str(tmp_path), "npm_config_prefer_offline": "true"}
     if shutil.which("ccache"):
         env["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
