@@ -83,6 +83,33 @@ def dialects(bench: Bench) -> None:
     bench.target(idle, "under 1 ns", f"{got[idle].wall_ns:.2f} ns", got[idle].wall_ns < 1)
 
 
+def openmp(bench: Bench) -> None:
+    """Empty parallel regions on LLVM's runtime, where nothing hides the cost of recording."""
+    t = bench.tracers
+    trace, loop = t.scratch / "openmp.furrow", t.loop(Load(bench.ranges // 10, 2, program="openmp"))
+    commands = (["env", "LD_PRELOAD=libomp.so.5", *loop], t.record(trace, loop))
+    rounds = []
+    for _ in range(bench.rounds):
+        reports = [json.loads(run(command).output) for command in commands]
+        floor = t.floor(Load(bench.ranges // 10)).wall_ns
+        # A region makes seven ranges, and four of them delay the thread that leads it.
+        rounds.append([floor, *(each["wall_ns"] / each["ranges"] * 7 for each in reports)])
+    floor, untraced, recorded = map(statistics.median, zip(*rounds, strict=True))
+    added = (recorded - untraced) / 4
+    print_table(
+        ["an empty parallel region", "ns, untraced", "ns, recorded", "added to a range", "x floor"],
+        [
+            [
+                "2 threads",
+                f"{untraced:.0f}",
+                f"{recorded:.0f}",
+                f"{added:.0f}",
+                f"{added / floor:.2f}",
+            ]
+        ],
+    )
+
+
 def selection(bench: Bench) -> None:
     choices = ("--exclude=*", "--paused", "--delay=1h", "--capture=never")
     ranges, furrow = bench.ranges // 5, bench.tracers.furrow

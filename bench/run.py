@@ -22,6 +22,7 @@ PARTS = {
         recording.record,
         recording.names,
         recording.dialects,
+        recording.openmp,
         recording.selection,
         recording.tools,
         amd.gpu_calls,
