@@ -88,13 +88,13 @@ def openmp(bench: Bench) -> None:
     t = bench.tracers
     trace, loop = t.scratch / "openmp.furrow", t.loop(Load(bench.ranges // 10, 2, program="openmp"))
     commands = (["env", "LD_PRELOAD=libomp.so.5", *loop], t.record(trace, loop))
-    rounds = []
+    rounds: list[list[float]] = []
     for _ in range(bench.rounds):
         reports = [json.loads(run(command).output) for command in commands]
         floor = t.floor(Load(bench.ranges // 10)).wall_ns
         # A region makes seven ranges, and four of them delay the thread that leads it.
         rounds.append([floor, *(each["wall_ns"] / each["ranges"] * 7 for each in reports)])
-    floor, untraced, recorded = map(statistics.median, zip(*rounds, strict=True))
+    floor, untraced, recorded = (statistics.median(each) for each in zip(*rounds, strict=True))
     added = (recorded - untraced) / 4
     print_table(
         ["an empty parallel region", "ns, untraced", "ns, recorded", "added to a range", "x floor"],
