@@ -24,6 +24,7 @@ furrow_test(
           unit/diagnosis_test.cpp
           unit/durations_test.cpp
           unit/function_name_test.cpp
+          unit/helper_test.cpp
           unit/job_findings_test.cpp
           unit/job_test.cpp
           unit/name_cache_test.cpp
@@ -36,7 +37,8 @@ furrow_test(
           unit/topology_test.cpp
           unit/view_test.cpp
           ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
-  USES furrow_analysis furrow_collector furrow_probe furrow_report furrow_ring furrow_rocm_headers rapidcheck)
+  USES furrow_analysis furrow_launch furrow_probe furrow_report furrow_ring furrow_rocm_headers
+       rapidcheck)
 
 foreach(writer made_up_job made_up_excess)
   add_executable(${writer} programs/${writer}.cpp)

@@ -1,6 +1,7 @@
 """On a cut or changed trace, a command gives the sound answer or a warning, and never crashes."""
 
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -70,5 +71,30 @@ def test_cuts_and_flipped_bits(furrow, traces, seed):
         assert all(line.startswith("furrow: ") for line in done.stderr.splitlines()), done.stderr
         if file.name not in done.stderr and file.parent.stem not in done.stderr.split():
             # It did not need the damaged bytes.
-            assert "out" not in command, (command, file)
-            assert (done.returncode, done.stdout) == (0, answer(command).stdout), (command, file)
+            case = command, file, done.stderr
+            assert "out" not in command, case
+            assert (done.returncode, done.stdout) == (0, answer(command).stdout), case
+
+
+def chunk_offsets(content):
+    return [match.start() for match in re.finditer(b"\xf7chk", content)]
+
+
+def test_a_cut_before_the_parts_is_not_taken_for_deleted_parts(furrow):
+    shutil.copytree(TESTS / "traces/v4", "trace")
+    file = min(Path("trace").glob("*.stream"))
+    content = file.read_bytes()
+    warnings = []
+    for length in chunk_offsets(content):
+        file.write_bytes(content[:length])
+        warnings.append(f"{file.name} is damaged" in furrow("summary", "trace").stderr)
+    assert warnings == [True] * 3
+
+
+def test_status_tells_of_damage_in_the_events_that_it_reads(furrow):
+    furrow("record", "-o", "trace", "--", *furrow.script("push open"))
+    file = Path("trace/0.stream")
+    content = file.read_bytes()
+    for end in chunk_offsets(content)[1:]:
+        file.write_bytes(content[: end - 1] + bytes([content[end - 1] ^ 1]) + content[end:])
+        assert "0.stream is damaged" in furrow("status", "trace").stderr

@@ -199,13 +199,19 @@ LIMITS = {
 }
 
 
-@pytest.mark.parametrize("seed", rounds(short=8, long=200))
-def test_low_limits(furrow, seed):
-    resource = list(LIMITS)[seed % 4]
+def seeded_limit(seed):
+    resource, (least, most) = list(LIMITS.items())[seed % len(LIMITS)]
+    return resource, round(least * (most / least) ** random.Random(seed).random())
+
+
+# Each of the first few descriptors is the last one at another step of the start.
+@pytest.mark.parametrize(
+    ("resource", "value"),
+    [*(("nofile", n) for n in range(5, 11)), *map(seeded_limit, rounds(short=8, long=200))],
+)
+def test_low_limits(furrow, resource, value):
     if furrow.build.sanitizers and resource != "fsize":
         pytest.skip("the sanitizers need descriptors and address space of their own")
-    least, most = LIMITS[resource]
-    value = round(least * (most / least) ** random.Random(seed).random())
     limit = [need("prlimit"), f"--{resource}={value}"]
     command = furrow.script(f"{FLOOD} fork {{ {FLOOD} }} print exec {FLOOD} print _exit 3")
 
@@ -215,7 +221,7 @@ def test_low_limits(furrow, seed):
     # Under the same limit Furrow may refuse to start, or fail later. It must then say so.
     done = run(*limit, furrow.command, "record", "-q", "-o", "own", *command, env=SHM, status=None)
     if done.stdout == "":
-        assert (done.returncode in (1, 127), done.stderr != "") == (True, True)
+        assert (done.returncode in (1, 126, 127), done.stderr != "") == (True, True)
     else:
         assert (done.returncode, done.stdout) == (3, trace.recording.stdout)
         own = furrow.open("own")
@@ -324,6 +330,11 @@ def test_a_file_that_is_overwritten_whole(furrow, part, seed):
     assert (set(trace.notices), trace.summary["complete"]) == ({"ring_damaged"}, False)
     spared = FLOODS if part == "/control" else FLOODS[2:]
     assert [trace.counts.get(name) for name in spared] == [5000] * len(spared)
+
+
+def test_a_scribble_that_reads_as_a_new_thread(furrow):
+    trace = scribbled(furrow, "/ring.", 15712, 8, 146)
+    assert trace.counts["before"] == 5000 or not trace.summary["complete"]
 
 
 @pytest.mark.parametrize("seed", rounds(short=6, long=400))

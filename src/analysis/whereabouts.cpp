@@ -28,10 +28,12 @@ struct OpenRangeLister {
   std::vector<OpenRange> ranges;  // innermost first
 };
 
-Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread) {
+Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread,
+                           trace::Faults& faults) {
   const trace::ChunkEntry& last = thread.chunks.back();
   OpenRangeLister lister;
-  trace::replay_nested(trace, thread, {last.first_ns, trace::Window::kForever}, lister);
+  faults.lost.merge(
+      trace::replay_nested(trace, thread, {last.first_ns, trace::Window::kForever}, lister));
   std::ranges::reverse(lister.ranges);
   return {&thread, std::move(lister.ranges),
           thread.process->end_ns - std::min(thread.process->end_ns, last.last_ns)};
@@ -39,17 +41,19 @@ Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& threa
 
 }  // namespace
 
-std::vector<Whereabouts> find_whereabouts(const trace::Trace& trace) {
+std::vector<Whereabouts> find_whereabouts(trace::Trace& trace) {
   const bool is_over = std::ranges::all_of(trace.processes, &trace::Process::has_ended);
   std::vector<Whereabouts> all;
+  trace::Faults faults;
   for (const trace::Thread& thread : trace.threads) {
     if (thread.chunks.empty() || !trace.filter.keeps(thread) ||
         thread.process->has_ended != is_over)
       continue;
-    Whereabouts found = whereabouts_of(trace, thread);
+    Whereabouts found = whereabouts_of(trace, thread, faults);
     if (!found.ranges.empty() || (!is_over && thread.tid == thread.process->pid))
       all.push_back(std::move(found));
   }
+  trace.report(faults);
   std::ranges::sort(all, {}, [](const Whereabouts& each) {
     return std::tuple(each.thread->process->rank.number, each.thread->process->pid,
                       each.thread->tid, each.thread->index);

@@ -23,7 +23,7 @@ struct Whereabouts {
 
 // Of the processes that have not ended or, if all have, of those that left ranges open. A thread
 // with none open is listed only if it is a main thread, since another may have ended.
-std::vector<Whereabouts> find_whereabouts(const trace::Trace& trace);
+std::vector<Whereabouts> find_whereabouts(trace::Trace& trace);
 
 // Threads that are inside the same names, the rarest first: in a hang, those are waited for.
 std::vector<std::vector<const Whereabouts*>> group_by_place(const std::vector<Whereabouts>& all);

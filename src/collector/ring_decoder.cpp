@@ -178,6 +178,7 @@ bool RingDecoder::decode_record() {
   const Ticks time = ring::time_of(word, anchor_);
   const Kind kind = ring::kind_of(word);
   if (kind == Kind::kThread) {
+    if (subject_of(word) != 0 || value_of(word) >> 32 != 0) return false;
     flush();
     trace::Origin origin = process_;
     origin.thread = ++destination_.threads_seen;
@@ -217,7 +218,7 @@ bool RingDecoder::decode_record() {
       if (has_stack) thread_->skip_ends(stack, value_of(word));
       return has_stack;
     case Kind::kWaited:
-      if (!has_word || time > latest_) return false;
+      if (subject_of(word) != 0 || !has_word || time > latest_) return false;
       thread_->begin(ring_wait_, std::min(ring_.take(), time), {});
       thread_->end(ring_wait_.stack(), time);
       return true;
@@ -229,7 +230,10 @@ bool RingDecoder::decode_record() {
 bool RingDecoder::decode_thread_name(Word word) {
   constexpr size_t kMostGivenNames = 1 << 16;  // the ids of some may never come
   std::string name;
-  if (!take_text(value_of(word) & 0xffff, name)) return false;
+  if (subject_of(word) > static_cast<uint32_t>(ring::NameSource::kUser) ||
+      !take_text(value_of(word) & 0xffff, name)) {
+    return false;
+  }
   if (const auto tid = static_cast<uint32_t>(value_of(word) >> 16); tid != 0) {
     auto& given = destination_.given_names;
     if (given.size() == kMostGivenNames) given.erase(given.begin());

@@ -23,9 +23,10 @@ void Channel::send(std::string_view message, bool wait) const {
 std::optional<std::string> Channel::receive(bool wait) {
   std::array<char, 4096> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   ssize_t got = 0;
+  // An end that closes with messages unread is reported once, ahead of its own last words.
   do {
     got = recv(fd(), buffer.data(), buffer.size(), wait ? 0 : MSG_DONTWAIT);
-  } while (got < 0 && errno == EINTR);
+  } while (got < 0 && (errno == EINTR || errno == ECONNRESET));
   if (got > 0) return std::string(buffer.data(), static_cast<size_t>(got));
   closed_ = got == 0 || errno != EAGAIN;
   return std::nullopt;
@@ -61,6 +62,7 @@ Helper::Helper(const char* name, std::initializer_list<int> keep,
   if (pid_ < 0) throw Error("cannot start {}: {}", name, reason());
   if (pid_ != 0) return;
 
+  channel_ = Channel(File());  // first, since finding the others takes a free descriptor
   int status = 0;
   try {
     sigset_t all;

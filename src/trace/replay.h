@@ -25,14 +25,17 @@ void replay(Trace& trace, Type& consumer, const Progress& progress = {},
 }
 
 // One thread's ranges, marks and counters in a window that lies inside the filter's. It reads only
-// the chunks that it needs, and several calls may run at once.
+// the chunks that it needs, and several calls may run at once. It returns those that are damaged,
+// which a caller that does not also read the whole trace must report.
 template <ShareConsumer Type>
-void replay_nested(const Trace& trace, const Thread& thread, Window window, Type& consumer) {
+std::set<LostChunk> replay_nested(const Trace& trace, const Thread& thread, Window window,
+                                  Type& consumer) {
   const Share share{thread.process, {&thread}, window, false, false, false};
   ShareReader reader(trace, share, ShareReader::Order::kAsStored);
   Player<Type> player(trace.filter, consumer);
   while (reader.next()) player.play(reader.excerpt());
   player.suspend_ranges(trace);
+  return {reader.lost().begin(), reader.lost().end()};
 }
 
 }  // namespace furrow::trace

@@ -177,7 +177,10 @@ class StreamIndexer {
 
   // Only the first matters, and only if those before it are gone.
   void read_part(const ChunkHeader& header, uint64_t gap_bytes, PayloadReader& in) {
-    if (std::exchange(has_parts_, true) || in.number() == 0) return;
+    if (std::exchange(has_parts_, true)) return;
+    // A cut in the stream's own file, which ends with a clock, would pass for deleted parts.
+    if (!stream_.timebase.is_usable()) ++lost_chunks_;
+    if (in.number() == 0) return;
     kept_from_ = header.first;
     deleted_bytes_ = gap_bytes;
     for (size_t left = in.count(); left > 0; --left) read_notice(in);
