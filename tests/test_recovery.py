@@ -96,6 +96,18 @@ def test_every_call_that_returned_is_kept(furrow, until_killed, seed):
     assert extra <= ({0} if victims == "collector" else {0, 1})  # a call under way may be there too
 
 
+def test_recover_ends_a_removal_that_was_cut_short(furrow):
+    furrow("record", "-o", "trace", "--", "true", env=SHM)
+    spent, starting = (
+        Path(f"shm/furrow-{os.getuid()}-{end}") for end in ("abcdef.spent", "ghijkl")
+    )
+    for folder in (spent, starting):
+        folder.mkdir()
+        (folder / "control").touch()
+    furrow("recover", "trace", env=SHM)
+    assert list(Path("shm").iterdir()) == [starting]
+
+
 @pytest.mark.parametrize("seed", rounds(short=2, long=100))
 def test_kills_while_old_events_are_deleted(furrow, seed):
     chance = random.Random(seed)

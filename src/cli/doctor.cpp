@@ -53,6 +53,7 @@ Finding check_shared_memory() {
 Finding check_leftovers() {
   std::vector<std::string> command = {"rm", "-r"};
   std::string ways;
+  collector::finish_removals();
   for (const collector::FoundSession& session : collector::find_sessions()) {
     if (session.is_live) continue;
     if (session.wrote(session.stream)) {

@@ -10,6 +10,7 @@ namespace furrow::cli {
 namespace {
 
 int run_recover(const std::string& path) {
+  collector::finish_removals();
   size_t recovered = 0;
   size_t failed = 0;
   for (const launch::LocalSession& session : launch::sessions_of(trace::list_streams(path))) {

@@ -14,6 +14,9 @@
 namespace furrow::collector {
 namespace {
 
+constexpr const char* kJournalFile = "journal";
+constexpr const char* kSnapshotFile = "snapshot";
+
 struct SnapshotHeader {
   uint64_t protocol = ring::kProtocol;
   uint64_t generation = 0;

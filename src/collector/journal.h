@@ -13,9 +13,6 @@
 
 namespace furrow::collector {
 
-inline constexpr const char* kJournalFile = "journal";
-inline constexpr const char* kSnapshotFile = "snapshot";
-
 class Journal {
  public:
   struct Entry {

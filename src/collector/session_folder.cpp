@@ -11,7 +11,6 @@
 #include <new>
 
 #include "base/error.h"
-#include "collector/journal.h"
 #include "trace/format.h"
 
 namespace furrow::collector {
@@ -20,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLabelFile = "label";
+constexpr const char* kSpentExtension = ".spent";
 // With the first chunk's header, whose times and checksums no other stream has.
 constexpr size_t kOpeningBytes = sizeof(trace::StreamHeader) + sizeof(trace::ChunkHeader);
 
@@ -30,6 +30,19 @@ std::string start_of(const fs::path& path, size_t most_bytes) {
 }
 
 std::string folder_prefix() { return fmt::format("furrow-{}-", getuid()); }
+
+std::vector<fs::path> own_folders() {
+  std::vector<fs::path> folders;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(shared_memory_root(), ignored)) {
+    if (!entry.path().filename().string().starts_with(folder_prefix())) continue;
+    // Anyone may make a folder with such a name.
+    struct stat status{};
+    if (lstat(entry.path().c_str(), &status) == 0 && status.st_uid == getuid())
+      folders.push_back(entry.path());
+  }
+  return folders;
+}
 
 [[noreturn]] void fail(int error) {
   throw Error("cannot set up shared memory in {}: {}; name another folder in FURROW_SHM_DIR",
@@ -49,22 +62,23 @@ bool FoundSession::wrote(const fs::path& file) const {
 
 std::vector<FoundSession> find_sessions() {
   std::vector<FoundSession> found;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(shared_memory_root(), ignored)) {
-    if (!entry.path().filename().string().starts_with(folder_prefix())) continue;
-    // Anyone may make a folder with such a name.
-    struct stat status{};
-    if (lstat(entry.path().c_str(), &status) != 0 || status.st_uid != getuid()) continue;
-    const File control = File::open(entry.path() / ring::kControlFile, O_RDONLY);
-    if (!control) continue;
-    FoundSession& session =
-        found.emplace_back(FoundSession{entry.path(), control.is_locked_elsewhere()});
-    const std::string label = start_of(entry.path() / kLabelFile, kOpeningBytes + PATH_MAX);
+  for (const fs::path& folder : own_folders()) {
+    const File control = File::open(folder / ring::kControlFile, O_RDONLY);
+    if (!control || folder.extension() == kSpentExtension) continue;
+    FoundSession& session = found.emplace_back(FoundSession{folder, control.is_locked_elsewhere()});
+    const std::string label = start_of(folder / kLabelFile, kOpeningBytes + PATH_MAX);
     if (label.size() <= kOpeningBytes) continue;
     session.opening = label.substr(0, kOpeningBytes);
     session.stream = label.substr(kOpeningBytes);
   }
   return found;
+}
+
+void finish_removals() {
+  std::error_code ignored;
+  for (const fs::path& folder : own_folders()) {
+    if (folder.extension() == kSpentExtension) fs::remove_all(folder, ignored);
+  }
 }
 
 SessionFolder::SessionFolder(fs::path existing) : path_(std::move(existing)) {
@@ -82,10 +96,11 @@ SessionFolder::SessionFolder(const ring::Settings& settings) : is_own_(true) {
   path_ = name;
 
   // Opened twice, because a mapping would keep the lock alive in whoever inherits it.
-  const File file = File::open(path_ / ring::kControlFile, O_RDWR | O_CREAT | O_EXCL, 0600);
+  File file = File::open(path_ / ring::kControlFile, O_RDWR | O_CREAT | O_EXCL, 0600);
   int error = file ? posix_fallocate(file.fd(), 0, sizeof(ring::Control)) : errno;
   if (error == 0 && !take_lock()) error = errno;
   if (error != 0) {
+    file = File();  // listing the folder takes a descriptor
     remove();
     fail(error);
   }
@@ -137,10 +152,12 @@ bool SessionFolder::was_deleted() const {
 void SessionFolder::remove() const {
   if (mapping_) control().closed = 1;
   std::error_code ignored;
-  // What is large goes first, since a kill may leave a folder that `find_sessions` cannot tell.
-  for (const std::string& name : ring_names()) fs::remove(path_ / name, ignored);
-  for (const char* name : {kJournalFile, kSnapshotFile}) fs::remove(path_ / name, ignored);
-  fs::remove_all(path_, ignored);
+  // Renamed first, since half a folder would not say whose it is.
+  const fs::path spent = path_.native() + kSpentExtension;
+  fs::rename(path_, spent, ignored);
+  for (const fs::path& folder : {spent, path_}) {
+    if (!fs::remove(folder, ignored)) fs::remove_all(folder, ignored);
+  }
 }
 
 }  // namespace furrow::collector

@@ -26,6 +26,8 @@ struct FoundSession {
 };
 
 std::vector<FoundSession> find_sessions();
+// Of folders whose remover was killed.
+void finish_removals();
 
 // The recording's end of ring/session.h.
 class SessionFolder {
