@@ -10,8 +10,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   const int threads = std::stoi(argv[2]);
-  // The region and, for each thread, its task, the barrier and the wait there.
-  const int64_t ranges_per_region = 1 + 3 * threads;
+  // The region and each thread's task; in a team, also each thread's barrier and the wait there.
+  const int64_t ranges_per_region = threads == 1 ? 2 : 1 + 3 * threads;
   const int64_t regions = std::stoll(argv[1]) / ranges_per_region;
 
   const int64_t began = now_ns(CLOCK_MONOTONIC);
@@ -19,7 +19,6 @@ int main(int argc, char** argv) {
 #pragma omp parallel num_threads(threads)
     asm volatile("");
   }
-  std::printf("{\"ranges\": %ld, \"wall_ns\": %ld}\n", regions * ranges_per_region,
-              now_ns(CLOCK_MONOTONIC) - began);
+  std::printf("{\"regions\": %ld, \"wall_ns\": %ld}\n", regions, now_ns(CLOCK_MONOTONIC) - began);
   return 0;
 }

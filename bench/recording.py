@@ -83,30 +83,33 @@ def dialects(bench: Bench) -> None:
     bench.target(idle, "under 1 ns", f"{got[idle].wall_ns:.2f} ns", got[idle].wall_ns < 1)
 
 
-def openmp(bench: Bench) -> None:
-    """Empty parallel regions on LLVM's runtime, where nothing hides the cost of recording."""
-    t = bench.tracers
-    trace, loop = t.scratch / "openmp.furrow", t.loop(Load(bench.ranges // 10, 2, program="openmp"))
+def empty_regions(bench: Bench, threads: int) -> list[str]:
+    t, load = bench.tracers, Load(bench.ranges // 10, threads, program="openmp")
+    trace, loop = t.scratch / "openmp.furrow", t.loop(load)
     commands = (["env", "LD_PRELOAD=libomp.so.5", *loop], t.record(trace, loop))
     rounds: list[list[float]] = []
     for _ in range(bench.rounds):
         reports = [json.loads(run(command).output) for command in commands]
-        floor = t.floor(Load(bench.ranges // 10)).wall_ns
-        # A region makes seven ranges, and four of them delay the thread that leads it.
-        rounds.append([floor, *(each["wall_ns"] / each["ranges"] * 7 for each in reports)])
+        floor = t.floor(Load(load.ranges)).wall_ns
+        rounds.append([floor, *(each["wall_ns"] / each["regions"] for each in reports)])
     floor, untraced, recorded = (statistics.median(each) for each in zip(*rounds, strict=True))
-    added = (recorded - untraced) / 4
+    # The leader's ranges: the region, its task and, in a team, the barrier and the wait there.
+    added = (recorded - untraced) / (2 if threads == 1 else 4)
+    times = (f"{ns:.0f}" for ns in (untraced, recorded, added))
+    return [str(threads), *times, f"{added / floor:.1f}"]
+
+
+def openmp(bench: Bench) -> None:
+    """Empty parallel regions on LLVM's runtime, where nothing hides the cost of recording."""
     print_table(
-        ["an empty parallel region", "ns, untraced", "ns, recorded", "added to a range", "x floor"],
         [
-            [
-                "2 threads",
-                f"{untraced:.0f}",
-                f"{recorded:.0f}",
-                f"{added:.0f}",
-                f"{added / floor:.2f}",
-            ]
+            "threads in an empty region",
+            "ns, untraced",
+            "ns, recorded",
+            "added to a range",
+            "x floor",
         ],
+        [empty_regions(bench, threads) for threads in (1, 2)],
     )
 
 

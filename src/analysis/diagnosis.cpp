@@ -24,7 +24,7 @@ namespace {
 Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
   // In readings of the clock, as bench/ finds them.
   constexpr double kAnnotationCost = 1.2;
-  constexpr double kCallbackCost = 3;
+  constexpr double kCallbackCost = 7;
   constexpr double kUsualClockNs = 10;
 
   Overhead overhead;

@@ -6,6 +6,7 @@
 #include <arrow/util/config.h>
 #include <arrow/util/io_util.h>
 #include <arrow/util/thread_pool.h>
+#include <malloc.h>
 #include <parquet/arrow/writer.h>
 #include <sys/stat.h>
 
@@ -161,6 +162,10 @@ class Part {
   void close() {
     check(writer_->Close());
     check(file_->Close());
+    writer_.reset();
+    // Or the gaps in both heaps add up over a long export.
+    arrow::default_memory_pool()->ReleaseUnused();
+    malloc_trim(0);
   }
 
  private:
