@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,13 @@ from pocl import Pocl  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default="build/dev", help="the build tree to test")
+
+
+def pytest_configure():
+    # nohup and a shell's & ignore these, and the programs under test would inherit that.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # a handler ends at exec
 
 
 @pytest.fixture(scope="session")
