@@ -99,6 +99,24 @@ await runScenarios({
     },
   },
 
+  "a rank is at work between its calls": {
+    on: "job.html",
+    async run(report, page) {
+      const { run } = await report.overview();
+      const strip = page.locator(".minimap canvas");
+      await strip.scrollIntoViewIfNeeded();
+      await eventually(async () => {
+        const inked = await strip.evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
+          const line = canvas.getContext("2d")?.getImageData(0, canvas.height - 3, canvas.width, 1);
+          const alphas = line?.data.filter((_, at) => at % 4 === 3) ?? [];
+          return alphas.filter((alpha) => alpha > 0).length / canvas.width;
+        });
+        const slowRankSleepsNs = 200e6;
+        assert.ok(inked * (run.to_ns - run.from_ns) > slowRankSleepsNs / 2);
+      });
+    },
+  },
+
   "findings come first, and they and regions go to the timeline": {
     on: "imbalance.html",
     async run(report, page) {

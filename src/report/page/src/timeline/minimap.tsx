@@ -1,6 +1,7 @@
 // The whole run at a glance: how many threads work, and which part is in view.
 
 import { max } from "d3-array";
+import type { Row } from "../data";
 import { wholeRun } from "../model/boxes";
 import { clamp } from "../model/format";
 import { nameAt } from "../model/names";
@@ -25,20 +26,29 @@ function outermostWaits(): (name: number) => boolean {
   return (name) => nameAt(name).waits === true && !inner.has(name);
 }
 
+/** A rank with MPI calls outside any range does its work between them. */
+const worksBetweenRanges = (row: Row) =>
+  row.row === 0 && row.name.some((name) => nameAt(name).domain === "mpi");
+
 /** For each bin, the time in outermost ranges less the time in waits. */
 function measureWork(): Float64Array {
   const work = new Float64Array(BINS + 1);
+  function add(start: number, end: number, level: number): void {
+    const [left, right] = [BINS * fractionOf(start), BINS * fractionOf(end)];
+    for (let bin = Math.floor(left); bin < right; bin++) {
+      work[bin] += level * (Math.min(right, bin + 1) - Math.max(left, bin));
+    }
+  }
+
   const isWait = outermostWaits();
   for (const row of [...wholeRun.rowsOfThread.values()].flat()) {
-    const nested = row.row < threads[row.thread].depth_rows;
-    for (let at = 0; nested && at < row.start.length; at++) {
-      const sign = (row.row === 0 ? 1 : 0) - (isWait(row.name[at]) ? 1 : 0);
+    if (row.row >= threads[row.thread].depth_rows) continue;
+    const throughout = worksBetweenRanges(row);
+    if (throughout) add(row.start[0], row.end[row.end.length - 1], 1);
+    for (let at = 0; at < row.start.length; at++) {
+      const sign = (row.row === 0 && !throughout ? 1 : 0) - (isWait(row.name[at]) ? 1 : 0);
       if (sign === 0 || row.busy[at] === 0) continue;
-      const level = (sign * row.busy[at]) / (row.end[at] - row.start[at]);
-      const [left, right] = [BINS * fractionOf(row.start[at]), BINS * fractionOf(row.end[at])];
-      for (let bin = Math.floor(left); bin < right; bin++) {
-        work[bin] += level * (Math.min(right, bin + 1) - Math.max(left, bin));
-      }
+      add(row.start[at], row.end[at], (sign * row.busy[at]) / (row.end[at] - row.start[at]));
     }
   }
   return work.subarray(0, BINS);
