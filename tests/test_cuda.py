@@ -232,6 +232,12 @@ def test_a_reset_is_flushed(furrow, program):
     assert furrow.record(program, "reset", "5").counts[EMPTY] == 5
 
 
+@simulated_only
+def test_a_reset_waits_for_a_flush_under_way(furrow, program):
+    trace = furrow.record(program, "late_reset", "5", env=quirk("slow_delivery"))
+    assert trace.counts[EMPTY] == 5
+
+
 def test_a_forked_child_exits(furrow, program):
     trace = furrow.record(program, "forks", "5")
     assert (trace.recording.stdout, trace.counts[EMPTY], trace.notices) == ("7\n", 10, {})

@@ -80,6 +80,7 @@ void deliver_if(Predicate is_due) {
       if (const auto buffer = next++; is_due(*buffer)) due.splice(due.end(), state.buffers, buffer);
     }
   }
+  if (has_quirk("slow_delivery") && !due.empty()) usleep(500'000);
   for (const Buffer& buffer : due) {
     if (buffer.finished_ns > now_ns()) hide_the_future(buffer);
     state.complete(nullptr, 0, buffer.start, buffer.bytes, buffer.used);

@@ -245,6 +245,13 @@ void reset(int count) {
   _exit(0);
 }
 
+// By then the first periodic flush has begun.
+void late_reset(int count) {
+  launch_many(count);
+  usleep(200'000);
+  reset(0);
+}
+
 void forks(int count) {
   launch_many(count);
   if (fork() == 0) std::exit(7);
@@ -316,13 +323,13 @@ struct Scenario {
 #define SCENARIO(name) \
   Scenario { #name, name }
 constexpr Scenario kScenarios[] = {
-    SCENARIO(work),         SCENARIO(names),           SCENARIO(memory),
-    SCENARIO(mapped),       SCENARIO(late_code),       SCENARIO(peer),
-    SCENARIO(graph),        SCENARIO(threads),         SCENARIO(chosen),
-    SCENARIO(failures),     SCENARIO(in_flight),       SCENARIO(until_killed),
-    SCENARIO(reset),        SCENARIO(forks),           SCENARIO(launch_many),
-    SCENARIO(timed),        SCENARIO(profiles_itself), SCENARIO(device_idle),
-    SCENARIO(launch_bound), SCENARIO(transfer_bound)};
+    SCENARIO(work),        SCENARIO(names),        SCENARIO(memory),
+    SCENARIO(mapped),      SCENARIO(late_code),    SCENARIO(peer),
+    SCENARIO(graph),       SCENARIO(threads),      SCENARIO(chosen),
+    SCENARIO(failures),    SCENARIO(in_flight),    SCENARIO(until_killed),
+    SCENARIO(reset),       SCENARIO(late_reset),   SCENARIO(forks),
+    SCENARIO(launch_many), SCENARIO(timed),        SCENARIO(profiles_itself),
+    SCENARIO(device_idle), SCENARIO(launch_bound), SCENARIO(transfer_bound)};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "probe/own_thread.h"
 #include "ring/bell.h"
@@ -24,15 +25,26 @@ constinit std::atomic<Endless> last_meaning{};
 constinit ring::Bell flusher_bell;
 constinit ring::Bell stopper_bell;
 constinit uint32_t own_pid = 0;
+constinit pthread_mutex_t flush_turn = PTHREAD_MUTEX_INITIALIZER;
+
+// A flush does not see the buffers that another is still delivering, so they take turns.
+void flush_in_turn() {
+  timespec deadline{};
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += time_t{kPatienceNs / 1'000'000'000};
+  if (pthread_mutex_timedlock(&flush_turn, &deadline) != 0) return;
+  cupti.ActivityFlushAll(0);
+  pthread_mutex_unlock(&flush_turn);
+}
 
 void* run_flusher(void* /*nothing*/) {
   pthread_setname_np(pthread_self(), "furrow-cupti");
   while (phase == Phase::kRunning) {
-    if (has_work && has_lent_buffers()) cupti.ActivityFlushAll(0);
+    if (has_work && has_lent_buffers()) flush_in_turn();
     flusher_bell.sleep(kPeriodMs);
   }
   // Unforced first, since only there is it clear what a record with no end means.
-  cupti.ActivityFlushAll(0);
+  flush_in_turn();
   take_endless_as(last_meaning);
   const bool has_all = succeeds(cupti.ActivityFlushAll(kForcedFlush));
   count_dropped_records();
@@ -57,7 +69,7 @@ void begin_flushing() {
 }
 
 void flush_finished_work() {
-  if (phase == Phase::kRunning && !is_forked_child()) cupti.ActivityFlushAll(0);
+  if (phase == Phase::kRunning && !is_forked_child()) flush_in_turn();
 }
 
 // Not on this thread, which may be exiting from a signal handler with one of CUPTI's locks held.
