@@ -4,9 +4,9 @@
 
 #include <atomic>
 #include <csignal>
-#include <ctime>
 
 #include "probe/own_thread.h"
+#include "probe/timed_lock.h"
 #include "ring/bell.h"
 #include "ring/clock.h"
 #include "sources/cuda/source.h"
@@ -29,10 +29,7 @@ constinit pthread_mutex_t flush_turn = PTHREAD_MUTEX_INITIALIZER;
 
 // A flush does not see the buffers that another is still delivering, so they take turns.
 void flush_in_turn() {
-  timespec deadline{};
-  clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += time_t{kPatienceNs / 1'000'000'000};
-  if (pthread_mutex_timedlock(&flush_turn, &deadline) != 0) return;
+  if (!probe::lock_within(flush_turn, kPatienceNs / 1'000'000'000)) return;
   cupti.ActivityFlushAll(0);
   pthread_mutex_unlock(&flush_turn);
 }

@@ -4,11 +4,11 @@
 #include <rocprofiler-sdk-roctx/api_trace.h>
 
 #include <atomic>
-#include <ctime>
 
 #include "model/sdk_link.h"
 #include "model/sdk_start.h"
 #include "probe/sdk_loader.h"
+#include "probe/timed_lock.h"
 #include "probe/warning.h"
 #include "sources/roctx/calls.h"
 
@@ -47,10 +47,7 @@ bool find_sdk() {
 bool lock_in_time() {
   static constinit std::atomic<bool> gave_up{false};
   if (gave_up) return pthread_mutex_trylock(&handing_over) == 0;
-  timespec deadline{};
-  clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += kToolStartPatienceSeconds;
-  if (pthread_mutex_timedlock(&handing_over, &deadline) == 0) return true;
+  if (probe::lock_within(handing_over, kToolStartPatienceSeconds)) return true;
   if (!gave_up.exchange(true)) {
     probe::warn(
         {"the tools are slow to take ROCTx's tables, or are waiting for a thread that calls ROCTx; "
