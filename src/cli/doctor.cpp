@@ -1,6 +1,4 @@
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <array>
 #include <cstdlib>
@@ -16,7 +14,6 @@
 #include "export/parquet/parquet.h"
 #include "launch/environment.h"
 #include "launch/installation.h"
-#include "model/runtimes.h"
 
 namespace furrow::cli {
 namespace {
@@ -76,23 +73,6 @@ Finding check_roctx() {
   return {false, header.string() + " is missing; install Furrow again"};
 }
 
-Finding check_openmp() {
-  for (const char* name : kLibompNames) {
-    void* library = dlopen(name, RTLD_LAZY);
-    const link_map* map = nullptr;
-    if (library == nullptr || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0)
-      continue;
-    if (dlsym(library, "ompt_start_tool") == nullptr) {
-      return {false,
-              fmt::format("{} was built without OMPT; name another with --libomp", map->l_name)};
-    }
-    return {true, fmt::format("GCC's programs will run on {}", map->l_name)};
-  }
-  return {false,
-          "no libomp, so OpenMP in GCC's programs cannot be recorded; install it "
-          "(Debian: libomp5, conda-forge: llvm-openmp)"};
-}
-
 // Only one format of `export` needs such a library.
 template <std::string (*kDescribe)()>
 Finding check_exporter() {
@@ -118,7 +98,6 @@ constexpr std::array kChecks = {
     Check{"amd", check_amd},
     Check{"cuda", check_cuda},
     Check{"opencl", check_opencl},
-    Check{"openmp", check_openmp},
     Check{"mpi", check_mpi},
     Check{"otf2", check_exporter<exporting::otf2_library>},
     Check{"parquet", check_exporter<exporting::parquet_library>},

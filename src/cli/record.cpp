@@ -34,7 +34,6 @@ struct RecordOptions {
   std::string on_full = "wait";
   std::string clock = "auto";
   std::string clock_sync = "on";
-  std::string libomp;
   std::optional<std::string> ranks;
   std::optional<std::string> keep_last;
   std::optional<std::string> max_size;
@@ -112,12 +111,6 @@ void settle(RecordOptions& options) {
   settings.on_full = options.on_full == "drop" ? ring::OnFull::kDrop : ring::OnFull::kWait;
   settings.clock = options.clock == "system" ? ring::ClockKind::kSystem : collector::best_clock();
   settings.selection = options.selection.settle();
-  if (!options.libomp.empty()) {
-    const std::string path = fs::absolute(options.libomp);
-    if (path.size() >= settings.libomp.size())
-      throw Error("the path given to --libomp is too long");
-    std::ranges::copy(path, settings.libomp.begin());
-  }
 }
 
 void suggest_next(const std::string& trace) {
@@ -172,8 +165,7 @@ std::vector<std::string> options_for_ranks(const CLI::App& app,
       if (option->get_expected_max() == 0) {
         words.push_back(fmt::format("{}={}", flag, value));
       } else {
-        words.insert(words.end(),
-                     {flag, flag == "--libomp" ? fs::absolute(value).string() : value});
+        words.insert(words.end(), {flag, value});
       }
     }
   }
@@ -337,10 +329,6 @@ void define_options(CLI::App& app, RecordOptions& options) {
       })
       ->type_name("SIZE")
       ->default_str(readable_bytes(ring::kDefaultRingBytes));
-  app.add_flag("--keep-libgomp", recording.settings.keep_libgomp,
-               "Leave GCC's OpenMP programs on libgomp, where OpenMP cannot be recorded");
-  app.add_option("--libomp", options.libomp, "The libomp to run GCC's OpenMP programs on")
-      ->check(CLI::ExistingFile);
   app.add_option("--linger", options.linger_seconds,
                  "How long to wait for processes that outlive the command")
       ->transform([](const std::string& given) {

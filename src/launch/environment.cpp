@@ -203,10 +203,6 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
 
   // GCC's AddressSanitizer stops a program in which any other library comes first.
   environment.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-  // libomp, standing in for libgomp, would stop a program that later loads Intel's copy of it.
-  if (environment.get("KMP_DUPLICATE_LIB_OK").empty()) {
-    environment.set("KMP_DUPLICATE_LIB_OK", "TRUE");
-  }
   return std::move(environment.entries);
 }
 

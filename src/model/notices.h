@@ -71,11 +71,7 @@ enum class Severity : uint8_t {
   X(kTooManyScopes, "too_many_scopes", kWarning,                                                   \
     "there are over 230 NVTX and ITT domains; the rest share one stack of ranges")                 \
   X(kNotRecorded, "not_recorded", kWarning, "Furrow does not record {}")                           \
-  X(kOnLibomp, "on_libomp", kInfo,                                                                 \
-    "GCC's libgomp cannot be traced, so OpenMP ran on LLVM's libomp ({}); --keep-libgomp turns "   \
-    "this off")                                                                                    \
-  X(kLibgompKept, "libgomp_kept", kWarning,                                                        \
-    "OpenMP ran on GCC's libgomp, which cannot be traced: {}")                                     \
+  X(kNotFollowed, "not_followed", kDamage, "the trace lacks {}")                                   \
   X(kOpenMpToolOff, "openmp_tool_off", kWarning, "OpenMP was not recorded: {}")                    \
   X(kUntraceable, "untraceable", kWarning, "{}")                                                   \
   X(kOutlived, "outlived", kWarning,                                                               \

@@ -1,6 +1,6 @@
 furrow_inside_part(
   preload
-  SOURCES cupti_claim.cpp dlsym.cpp dlsym_entry.S join_job.cpp libgomp_swap.cpp load_hook.cpp
+  SOURCES cupti_claim.cpp dlsym.cpp dlsym_entry.S join_job.cpp load_hook.cpp
   USES furrow_probe)
 
 # What `furrow record` puts into every process.

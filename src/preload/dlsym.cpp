@@ -7,7 +7,6 @@
 #include <atomic>
 
 #include "preload/cupti_claim.h"
-#include "preload/libgomp_swap.h"
 
 // Sanitizer runtimes call dlsym while they start, before anything instrumented can run.
 #define FURROW_UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
@@ -42,10 +41,7 @@ FURROW_UNINSTRUMENTED bool starts_with(const char* name, const char* prefix) {
 
 // Null unless the look-up would succeed, and should give something else.
 void* replacement(void* handle, const char* name) {
-  const void* original = real_dlsym(handle, name);
-  if (original == nullptr) return nullptr;
-  return starts_with(name, "roctx") ? real_dlsym(RTLD_DEFAULT, name)
-                                    : libomp_replacement(name, original);
+  return real_dlsym(handle, name) != nullptr ? real_dlsym(RTLD_DEFAULT, name) : nullptr;
 }
 
 }  // namespace
@@ -56,9 +52,7 @@ void* real_dlsym(void* handle, const char* name) { return next_dlsym()(handle, n
 extern "C" FURROW_UNINSTRUMENTED [[gnu::used]] Dlsym furrow_route_dlsym(void* handle,
                                                                         const char* name) {
   if (name != nullptr && starts_with(name, "cupti")) note_cupti_lookup(name);
-  const bool of_interest =
-      handle != RTLD_NEXT && name != nullptr &&
-      (starts_with(name, "roctx") || starts_with(name, "omp_") || starts_with(name, "GOMP_"));
+  const bool of_interest = handle != RTLD_NEXT && name != nullptr && starts_with(name, "roctx");
   return of_interest && replacement(handle, name) != nullptr ? replacement : next_dlsym();
 }
 

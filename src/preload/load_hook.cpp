@@ -12,7 +12,6 @@
 #include "model/amd_runtimes.h"
 #include "model/sdk_link.h"
 #include "preload/join_job.h"
-#include "preload/libgomp_swap.h"
 #include "probe/gate.h"
 #include "probe/libomp_alias.h"
 #include "probe/modules.h"
@@ -24,6 +23,8 @@
 
 namespace furrow::preload {
 namespace {
+
+using probe::LoadedObject;
 
 struct LoaderCounts {
   uint64_t loads = 0;
@@ -106,12 +107,10 @@ void show_amd_runtimes_to_sdk(std::span<const LoadedObject> newcomers) {
 
   const ring::KeepErrno keep;
   if (seen.loads == 0) join_job();
-  undo_libgomp_binding();
   const LoaderCounts now = read_counts();
   if (now.unloads != seen.unloads) ++probe::unload_generation;
   if (now.loads != seen.loads) {
     const Snapshot snapshot(now.loads);
-    swap_libgomp(snapshot.objects(), now.loads - seen.loads);
     let_libomptarget_report();
     mpi::attach(snapshot.objects(), now.loads - seen.loads);
     const std::span objects = snapshot.objects();

@@ -44,7 +44,6 @@ void join_now() {
   shared_control = map_control();
   if (shared_control != nullptr) {
     own_settings = shared_control->settings;
-    own_settings.libomp.back() = '\0';
     join_time = ring::read_clock(own_settings.clock);
     joined_pid = process_id();
     selection::begin();

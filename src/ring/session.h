@@ -43,8 +43,6 @@ struct Settings {
   ClockKind clock = ClockKind::kCounter;
   OnFull on_full = OnFull::kWait;
   bool paused = false;
-  bool keep_libgomp = false;
-  std::array<char, 1024> libomp{};  // empty: search for it
   Selection selection{};
 };
 

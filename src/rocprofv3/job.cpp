@@ -111,8 +111,7 @@ bool Job::collects_at(uint64_t ns) const {
 }
 
 ring::Settings Job::begin() {
-  ring::Settings settings{
-      .domains = bit_of(Domain::kFurrow), .clock = collector::best_clock(), .keep_libgomp = true};
+  ring::Settings settings{.domains = bit_of(Domain::kFurrow), .clock = collector::best_clock()};
   for (const Service& service : kServices) {
     if (kinds.contains(service.kind)) settings.domains |= bit_of(spec_of(service.table).domain);
   }
