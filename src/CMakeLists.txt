@@ -4,6 +4,7 @@ add_subdirectory(ring)
 
 # Inside the traced process.
 add_subdirectory(probe)
+add_subdirectory(sources/libgomp)
 add_subdirectory(sdk)
 add_subdirectory(sources/roctx)
 add_subdirectory(sources/openmp)

@@ -87,9 +87,9 @@ def test_each_c_header_stands_alone(rocm, family, suffix, standard):
     [
         (
             "libfurrow-preload.so",
-            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlsym|__gmon_start__"
+            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlmopen|__gmon_start__"
             r"|InitializeInjectionNvtx(2|Extension)|__itt_api_init|furrow_connect_1|furrow_recorder_link"
-            r"|cuptiSubscribe(_v2)?|cuptiActivityRegisterCallbacks|furrow_cupti_claim"
+            r"|furrow_cupti_claim"
             r"|clGetLayerInfo|clInitLayer|__asan_default_options",
         ),
         ("librocprofiler-sdk.so", r"rocprofiler_\w+|ompt_start_tool"),

@@ -146,18 +146,9 @@ def test_stripped_library_opened_later(furrow, build, family):
     assert trace.recording.stdout == "5\n"
 
 
-def test_moving_to_libomp_is_said_and_can_be_refused(constructs):
-    assert "OpenMP ran on LLVM's libomp" in constructs("barriers", "gcc").recording.stderr
-    assert constructs("barriers", "llvm").notices == {}
-    kept = constructs("barriers", "gcc", flags=["--keep-libgomp"])
-    assert (kept.counts, kept.notices) == ({}, {"libgomp_kept": 1})
-
-
-def test_program_that_libomp_cannot_run_stays_on_libgomp(furrow, build):
-    program = build("needs_libgomp.c", "-fopenmp", "-foffload=disable")
-    trace = furrow.record(program)
-    assert trace.recording.stdout == run(program).stdout == "4\n"
-    assert re.search(r"needs GOMP_\w+, which libomp lacks", trace.recording.stderr)
+@each_compiler
+def test_a_plain_run_has_no_notices(constructs, family):
+    assert constructs("barriers", family).notices == {}
 
 
 def test_bound_threads_keep_their_places(constructs):
@@ -172,7 +163,6 @@ def test_choosing_domains(furrow, build):
     for domain in ("roctx", "openmp"):
         trace = furrow.record(program, flags=["--trace", domain])
         assert {line["domain"] for line in trace.select()} == {domain}
-        assert ("on_libomp" in trace.notices) == (domain == "openmp")
 
 
 @pytest.mark.parametrize("way", ["linked", "OMP_TOOL_LIBRARIES"])

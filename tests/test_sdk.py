@@ -242,20 +242,19 @@ def test_openmp_goes_on_working_after_the_tools_end(build, preloading, way):
     assert begun == ended
 
 
-def test_a_tool_is_told_why_libgomp_gives_it_nothing(build, tool):
+@pytest.mark.parametrize("way", ["listed", "preloaded", "other domains recorded"])
+def test_a_tool_gets_libgomps_events_with_no_recorder(furrow, build, tool, preloading, way):
     program = build("steps.cpp", "-fopenmp", *build.roctx)
-    done = run(program, env={"ROCP_TOOL_LIBRARIES": tool("one")})
-    assert "got no OpenMP events" in done.stderr
+    env = preloading("one") if way == "preloaded" else {"ROCP_TOOL_LIBRARIES": tool("one")}
+    before = [furrow.command, "record", "-q", "--trace", "roctx", "--"] * ("recorded" in way)
+    done = run(*before, program, env=env)
+    seen = Counter(op for op, _ in check_whole(done, "one").elements())
+    assert (seen["omp_parallel_begin"], done.stderr) == (10, "")
 
 
-def test_a_tool_that_libgomp_never_starts_is_reported(furrow, build, tool, preloading):
-    command = [build("constructs.c", "-fopenmp"), "worksharing"]
-    assert run(*command, env=preloading("one")).stderr.count("never started") == 1
-    env = {"ROCP_TOOL_LIBRARIES": tool("one")}
+def test_a_tool_that_a_late_libgomp_never_starts_is_reported(build, preloading):
     opened = [build("sdk/open.c"), build.library("sdk/openmp_first.c", "-fopenmp")]
-    for each in (command, opened):
-        done = furrow.record(*each, flags=["--trace", "roctx"], env=env).recording
-        assert done.stderr.count("never started") == 1
+    assert run(*opened, env=preloading("one")).stderr.count("never started") == 1
     assert run("true", env=preloading("one")).stderr == ""
 
 

@@ -22,6 +22,9 @@ void rocprofiler_furrow_redirect_runtimes();
 // In the SDK and the preloaded library. An OpenMP runtime calls the first that it finds.
 ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor);
 
+// In the SDK. The SDK as an OMPT tool if its own tools want OpenMP, or else null.
+ompt_start_tool_result_t* rocprofiler_furrow_tool_for_libgomp();
+
 // In the preloaded library, for the SDK when it takes the runtime. Gives the recorder, or null. The
 // SDK runs it as a guest, with every callback that it sets and an ompt_data_t of its own.
 ompt_start_tool_result_t* furrow_ompt_guest();

@@ -1,82 +1,57 @@
 // A program with a profiler of its own, as PyTorch has, must get CUPTI as it would untraced.
 #include "preload/cupti_claim.h"
 
-#include <dlfcn.h>
-
-#include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "model/cuda.h"
-#include "preload/dlsym.h"
-#include "probe/loaded_library.h"
-#include "ring/keep_errno.h"
+#include "probe/interposer.h"
 
 namespace furrow::preload {
 namespace {
 
-constinit CuptiClaim cupti_claim{};
+constexpr std::array<std::string_view, 3> kClaiming = {"cuptiSubscribe", "cuptiSubscribe_v2",
+                                                       "cuptiActivityRegisterCallbacks"};
+// The program may bring another release than the one that Furrow finds.
+constexpr size_t kMostCuptis = 4;
 
-void claim_cupti() {
+constinit CuptiClaim cupti_claim{};
+constinit std::array<std::array<void*, kClaiming.size()>, kMostCuptis> cupti_functions{};
+
+// None takes more than four pointers.
+template <size_t kCopy, size_t kFunction>
+int claim_and_call(void* first, void* second, void* third, void* fourth) {
   cupti_claim.is_made = true;
   if (const auto give_way = cupti_claim.give_way.exchange(nullptr)) give_way();
+  return reinterpret_cast<decltype(&claim_and_call<0, 0>)>(cupti_functions[kCopy][kFunction])(
+      first, second, third, fourth);
 }
 
-void* symbol_under(const char* path, const char* name) {
-  void* library = path == nullptr ? nullptr : dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return nullptr;
-  void* symbol = real_dlsym(library, name);
-  dlclose(library);
-  return symbol;
-}
-
-// CUPTI may be out of the global scope, as it is behind a Python module.
-void* cupti_function(const char* name, const void* caller) {
-  const ring::KeepErrno keep;
-  void* function = real_dlsym(RTLD_NEXT, name);
-  if (Dl_info info; function == nullptr && dladdr(caller, &info) != 0)
-    function = symbol_under(info.dli_fname, name);
-  if (function == nullptr) function = symbol_under(probe::path_of_loaded("libcupti.so"), name);
-  dlerror();
-  return function;
-}
-
-template <typename... Args>
-int claim_and_call(const char* name, const void* caller, Args... args) {
-  constexpr int kNotInitialized = 15;
-  auto* function = reinterpret_cast<int (*)(Args...)>(cupti_function(name, caller));
-  if (function == nullptr) return kNotInitialized;
-  claim_cupti();
-  return function(args...);
+template <size_t kFunction>
+std::array<void*, kMostCuptis> claims_by() {
+  return []<size_t... kCopies>(std::index_sequence<kCopies...>) {
+    return std::array{reinterpret_cast<void*>(claim_and_call<kCopies, kFunction>)...};
+  }(std::make_index_sequence<kMostCuptis>());
 }
 
 }  // namespace
 
-void note_cupti_lookup(const char* name) {
-  constexpr std::array<std::string_view, 3> kClaiming = {"cuptiSubscribe", "cuptiSubscribe_v2",
-                                                         "cuptiActivityRegisterCallbacks"};
-  if (std::ranges::find(kClaiming, name) != kClaiming.end()) claim_cupti();
+void watch_cupti(const probe::LoadedObjects& loaded) {
+  for (const probe::LoadedObject& library : loaded.fresh()) {
+    if (library.function(kClaiming[0]) == nullptr || probe::is_interposed(library, kClaiming[0]))
+      continue;
+    const std::array wrappers = {claims_by<0>(), claims_by<1>(), claims_by<2>()};
+    const size_t copy = probe::unused_copy(kClaiming[0], wrappers[0], loaded);
+    std::array<probe::Hook, kClaiming.size()> hooks;
+    for (size_t at = 0; at < hooks.size() && copy < kMostCuptis; ++at)
+      hooks[at] = {kClaiming[at], wrappers[at][copy], &cupti_functions[copy][at]};
+    // If its use cannot be seen, it is left to the program.
+    if (copy == kMostCuptis || !probe::interpose(library, hooks, loaded))
+      cupti_claim.is_made = true;
+  }
 }
 
 }  // namespace furrow::preload
 
 furrow::CuptiClaim* furrow_cupti_claim() { return &furrow::preload::cupti_claim; }
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-int cuptiSubscribe(void* subscriber, void* callback, void* data) {
-  return furrow::preload::claim_and_call(__func__, __builtin_return_address(0), subscriber,
-                                         callback, data);
-}
-
-int cuptiSubscribe_v2(void* subscriber, void* callback, void* data, void* options) {
-  return furrow::preload::claim_and_call(__func__, __builtin_return_address(0), subscriber,
-                                         callback, data, options);
-}
-
-int cuptiActivityRegisterCallbacks(void* request, void* complete) {
-  return furrow::preload::claim_and_call(__func__, __builtin_return_address(0), request, complete);
-}
-}
-#pragma GCC visibility pop

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "probe/loaded_objects.h"
+
 namespace furrow::preload {
 
-// Gives CUPTI up if looking for this symbol shows that the program is about to use it.
-void note_cupti_lookup(const char* name);
+// Makes Furrow give CUPTI up when the program asks for it.
+void watch_cupti(const probe::LoadedObjects& loaded);
 
 }  // namespace furrow::preload

@@ -6,4 +6,4 @@ furrow_inside_part(
   USES furrow_ring)
 
 # Apart, since the SDK needs it and no recorder.
-furrow_inside_part(loaded_object SOURCES loaded_object.cpp)
+furrow_inside_part(loaded_object SOURCES interposer.cpp loaded_object.cpp loaded_objects.cpp)

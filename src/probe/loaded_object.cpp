@@ -8,12 +8,6 @@
 namespace furrow::probe {
 namespace {
 
-template <typename Next, typename Entry>
-const Next* follow(const Entry* entry, size_t offset) {
-  if (offset == 0) return nullptr;
-  return reinterpret_cast<const Next*>(reinterpret_cast<const char*>(entry) + offset);
-}
-
 struct GnuHash {
   explicit GnuHash(const uint32_t* words)
       : first_hashed(words[1]), buckets(words + 4 + words[2] * sizeof(ElfW(Addr)) / 4, words[0]) {}
@@ -69,7 +63,6 @@ LoadedObject::LoadedObject(const dl_phdr_info& info)
   gnu_hash_ = static_cast<const uint32_t*>(address(DT_GNU_HASH));
   plain_hash_ = static_cast<const uint32_t*>(address(DT_HASH));
   symbol_versions_ = static_cast<const ElfW(Half)*>(address(DT_VERSYM));
-  needed_versions_ = static_cast<const ElfW(Verneed)*>(address(DT_VERNEED));
   if (strings_ == nullptr || symbols_ == nullptr) return;
   if (value(DT_SONAME) != 0) soname_ = strings_ + value(DT_SONAME);
   data_relocations_ = relocations(DT_RELA, DT_RELASZ);
@@ -87,26 +80,10 @@ bool LoadedObject::is_import(const ElfW(Rela) & relocation) {
   return plain && ELF64_R_SYM(relocation.r_info) != 0 && relocation.r_addend == 0;
 }
 
-LoadedObject::Import LoadedObject::describe(const ElfW(Rela) & relocation) const {
-  const size_t index = ELF64_R_SYM(relocation.r_info);
-  const ElfW(Sym)& symbol = symbols_[index];
-  Import import{
-      &symbol, strings_ + symbol.st_name,    nullptr,
-      "",      symbol.st_shndx != SHN_UNDEF, reinterpret_cast<void**>(bias_ + relocation.r_offset)};
-  if (symbol_versions_ == nullptr || import.defined_here) return import;
-
-  const unsigned wanted = symbol_versions_[index] & 0x7fffU;
-  for (const auto* need = needed_versions_; need != nullptr;
-       need = follow<ElfW(Verneed)>(need, need->vn_next)) {
-    for (const auto* version = follow<ElfW(Vernaux)>(need, need->vn_aux); version != nullptr;
-         version = follow<ElfW(Vernaux)>(version, version->vna_next)) {
-      if ((version->vna_other & 0x7fffU) != wanted) continue;
-      import.version = strings_ + version->vna_name;
-      import.library = strings_ + need->vn_file;
-      return import;
-    }
-  }
-  return import;
+bool LoadedObject::is_default_definition(const ElfW(Sym) & symbol) const {
+  constexpr unsigned kHidden = 0x8000;
+  return symbol.st_shndx != SHN_UNDEF &&
+         (symbol_versions_ == nullptr || (symbol_versions_[&symbol - symbols_] & kHidden) == 0);
 }
 
 const ElfW(Phdr) * LoadedObject::segment_at(const void* address, uint32_t type) const {
@@ -125,7 +102,7 @@ std::span<const ElfW(Sym)> LoadedObject::symbols() const {
 const ElfW(Sym) * LoadedObject::find(std::string_view name) const {
   if (strings_ == nullptr || symbols_ == nullptr) return nullptr;
   const auto is_it = [&](const ElfW(Sym) & symbol) {
-    return symbol.st_shndx != SHN_UNDEF && name_of(symbol) == name;
+    return name_of(symbol) == name && is_default_definition(symbol);
   };
   if (gnu_hash_ == nullptr) {
     const auto found = std::ranges::find_if(symbols(), is_it);
@@ -143,11 +120,7 @@ const ElfW(Sym) * LoadedObject::find(std::string_view name) const {
 }
 
 void* LoadedObject::function_of(const ElfW(Sym) & symbol) const {
-  const bool is_old_version =
-      symbol_versions_ != nullptr && (symbol_versions_[&symbol - symbols_] & 0x8000U) != 0;
-  if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF || is_old_version) {
-    return nullptr;
-  }
+  if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !is_default_definition(symbol)) return nullptr;
   return reinterpret_cast<void*>(bias_ + symbol.st_value);
 }
 

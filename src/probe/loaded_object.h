@@ -2,6 +2,7 @@
 
 #include <link.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -13,24 +14,26 @@ class LoadedObject {
  public:
   // A word that the loader fills with the address of a symbol.
   struct Import {
-    const ElfW(Sym) * symbol;
     const char* name;
-    const char* version;       // null if any will do
-    std::string_view library;  // which that version is expected from
-    bool defined_here;
     void** slot;
   };
 
   explicit LoadedObject(const dl_phdr_info& info);
 
   [[nodiscard]] std::string_view path() const { return path_; }
+  // For a message: the loader has no path for the program.
+  [[nodiscard]] std::string_view title() const {
+    return path_.empty() ? program_invocation_name : path_;
+  }
   [[nodiscard]] std::string_view soname() const { return soname_; }
 
   template <typename Visit>
   void for_each_import(Visit visit) const {
     for (const auto table : {data_relocations_, call_relocations_}) {
       for (const ElfW(Rela) & relocation : table) {
-        if (is_import(relocation)) visit(describe(relocation));
+        if (!is_import(relocation)) continue;
+        visit(Import{strings_ + symbols_[ELF64_R_SYM(relocation.r_info)].st_name,
+                     reinterpret_cast<void**>(bias_ + relocation.r_offset)});
       }
     }
   }
@@ -43,10 +46,14 @@ class LoadedObject {
   [[nodiscard]] std::string_view name_of(const ElfW(Sym) & symbol) const {
     return strings_ + symbol.st_name;
   }
-  // Null unless it is defined here.
+  // The default version. Null unless it is defined here.
   [[nodiscard]] const ElfW(Sym) * find(std::string_view name) const;
   // Null unless it is the default version of a function that is defined here.
   [[nodiscard]] void* function_of(const ElfW(Sym) & symbol) const;
+  [[nodiscard]] void* function(std::string_view name) const {
+    const ElfW(Sym)* symbol = find(name);
+    return symbol != nullptr ? function_of(*symbol) : nullptr;
+  }
 
   // These return false if the word cannot be made writable.
   [[nodiscard]] bool rebind(const Import& import, void* target) const;
@@ -55,7 +62,7 @@ class LoadedObject {
 
  private:
   static bool is_import(const ElfW(Rela) & relocation);
-  [[nodiscard]] Import describe(const ElfW(Rela) & relocation) const;
+  [[nodiscard]] bool is_default_definition(const ElfW(Sym) & symbol) const;
   [[nodiscard]] const ElfW(Phdr) * segment_at(const void* address, uint32_t type) const;
   [[nodiscard]] bool overwrite(const uintptr_t* word, uintptr_t value) const;
 
@@ -68,7 +75,6 @@ class LoadedObject {
   const uint32_t* gnu_hash_ = nullptr;
   const uint32_t* plain_hash_ = nullptr;
   const ElfW(Half) * symbol_versions_ = nullptr;
-  const ElfW(Verneed) * needed_versions_ = nullptr;
   std::span<const ElfW(Rela)> data_relocations_;
   std::span<const ElfW(Rela)> call_relocations_;
 };

@@ -55,7 +55,7 @@ set_source_files_properties(api/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLU
 
 set(dir ${FURROW_ROCM_DIR}/lib)
 furrow_inside_library(furrow_sdk_library FILE rocprofiler-sdk DIR ${dir} EXPORTS exports.map
-                      PARTS furrow_sdk furrow_loaded_object)
+                      PARTS furrow_sdk furrow_libgomp furrow_loaded_object)
 # A private copy of the few parts that it uses, so that it loads beside any other C++ runtime.
 target_link_options(furrow_sdk_library PRIVATE -static-libstdc++ LINKER:--gc-sections)
 set_target_properties(furrow_sdk_library PROPERTIES VERSION ${FURROW_SDK_VERSION}

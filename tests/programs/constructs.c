@@ -99,7 +99,7 @@ static void places(void) {
   add(1 << (4 * omp_get_place_num()));
 }
 
-#ifdef __clang__ /* GCC does these with no call that libomp would report. */
+#ifdef __clang__ /* GCC does these with no call to its runtime. */
 static void rare(void) {
   int sum = 0;
 #pragma omp parallel num_threads(2)

@@ -1,6 +1,5 @@
 #include "sdk/api/redirect.h"
 
-#include <dlfcn.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 
 #include "model/amd_runtimes.h"
 #include "model/sdk_start.h"
-#include "probe/loaded_object.h"
+#include "probe/interposer.h"
 #include "probe/system.h"
 #include "ring/keep_errno.h"
 #include "sdk/api/dispatch_table.h"
@@ -46,13 +45,6 @@ constexpr std::array kRedirectable = {
     Redirectable{kRcclLibrary, Table::kRccl, "rccl"},
 };
 
-struct Move {
-  const ElfW(Sym) * symbol;
-  size_t id;
-  void* original;
-  void* entrance;
-};
-
 std::string_view operation_name_for(std::string_view symbol) {
   // HIP 6 changed a struct, and left the plain symbols to the old one.
   if (symbol == "hipGetDeviceProperties") return "hipGetDevicePropertiesR0000";
@@ -79,87 +71,47 @@ uint64_t version_in(std::string_view soname) {
   return major * 10'000;
 }
 
-std::vector<Move> moves_for(const LoadedObject& runtime, Table table) {
+std::vector<probe::Hook> hooks_for(const LoadedObject& runtime, Table table) {
   const std::span operations = operations_in(table);
-  std::vector<Move> moves;
+  std::vector<probe::Hook> hooks;
   for (const ElfW(Sym) & symbol : runtime.symbols()) {
-    void* const original = runtime.function_of(symbol);
-    if (original == nullptr) continue;
+    if (runtime.function_of(symbol) == nullptr) continue;
     const auto operation = std::ranges::find(
         operations, operation_name_for(runtime.name_of(symbol)), &Operation::name);
     if (operation == operations.end()) continue;
-    moves.push_back({&symbol, static_cast<size_t>(operation - operations.begin()), original,
-                     reinterpret_cast<void*>(operation->entrance)});
+    Function& entry =
+        made_tables[index_of(table)].entries[static_cast<size_t>(operation - operations.begin())];
+    hooks.push_back({runtime.name_of(symbol), reinterpret_cast<void*>(operation->entrance),
+                     reinterpret_cast<void**>(&entry)});
   }
-  return moves;
+  return hooks;
 }
 
-void fill_table(const Redirectable& what, const LoadedObject& runtime,
-                std::span<const Move> moves) {
+void clear_table(const Redirectable& what, const LoadedObject& runtime) {
   MadeTable& made = made_tables[index_of(what.table)];
   made.bytes = sizeof made.bytes + operations_in(what.table).size() * sizeof(Function);
   made.entries = {};
-  for (const Move& move : moves) made.entries[move.id] = reinterpret_cast<Function>(move.original);
   made.name = what.name;
   made.version = version_in(runtime.soname());
   made.announcer = 0;
   made.is_announced = false;
 }
 
-// Each of these returns false if a word could not be written.
-
-// Those that it has not made yet would otherwise be bound to entrances, and be reported as the
-// program's. Calls that another library takes first stay with that library.
-bool keep_own_calls_inside(const LoadedObject& runtime, std::span<const Move> moves) {
-  bool is_done = true;
-  runtime.for_each_import([&](const LoadedObject::Import& import) {
-    const auto move = std::ranges::find(moves, import.symbol, &Move::symbol);
-    if (move == moves.end()) return;
-    const void* first = dlsym(RTLD_DEFAULT, import.name);
-    if (first == nullptr || first == move->original)
-      is_done &= runtime.rebind(import, move->original);
-  });
-  dlerror();
-  return is_done;
-}
-
-bool move_symbols(const LoadedObject& runtime, std::span<const Move> moves) {
-  return std::ranges::all_of(
-      moves, [&](const Move& move) { return runtime.redefine(*move.symbol, move.entrance); });
-}
-
-bool move_bound_calls(const LoadedObject& caller, const LoadedObject& runtime,
-                      std::span<const Move> moves) {
-  bool is_done = true;
-  caller.for_each_import([&](const LoadedObject::Import& import) {
-    if (!runtime.contains(*import.slot)) return;
-    const auto move = std::ranges::find_if(moves, [&](const Move& each) {
-      return each.original == *import.slot && runtime.name_of(*each.symbol) == import.name;
-    });
-    if (move != moves.end()) is_done &= caller.rebind(import, move->entrance);
-  });
-  return is_done;
-}
-
-void redirect(const Redirectable& what, std::span<const LoadedObject> objects) {
-  const LoadedObject* first = nullptr;
-  for (const LoadedObject& runtime : objects) {
+void redirect(const Redirectable& what, const probe::LoadedObjects& loaded) {
+  bool is_first = true;
+  for (const LoadedObject& runtime : loaded.all()) {
     if (!runtime.soname().starts_with(what.library) || has_own_table(runtime)) continue;
-    const std::vector moves = moves_for(runtime, what.table);
-    if (moves.empty()) continue;
-    if (std::exchange(first, &runtime) != nullptr) {
+    const std::vector hooks = hooks_for(runtime, what.table);
+    if (hooks.empty()) continue;
+    const bool is_second = !std::exchange(is_first, false);
+    if (probe::is_interposed(runtime, hooks[0].name)) continue;
+    if (is_second) {
       report_untraced(what.table,
                       "the calls to a second copy of a runtime, " + std::string(runtime.path()));
       continue;
     }
-    if (moves[0].original == moves[0].entrance) continue;
-
-    fill_table(what, runtime, moves);
-    bool is_done = keep_own_calls_inside(runtime, moves) && move_symbols(runtime, moves);
-    for (const LoadedObject& caller : objects) {
-      if (&caller != &runtime) is_done &= move_bound_calls(caller, runtime, moves);
-    }
-    if (!is_done) {
+    clear_table(what, runtime);
+    if (!probe::interpose(runtime, hooks, loaded)) {
       report_untraced(what.table, "some calls to " + std::string(runtime.path()) +
                                       ", because the system forbids redirecting them");
     }
@@ -185,14 +137,8 @@ void redirect(const Redirectable& what, std::span<const LoadedObject> objects) {
 
 void redirect_runtimes() {
   const ring::KeepErrno keep;
-  std::vector<LoadedObject> objects;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t /*size*/, void* list) {
-        static_cast<std::vector<LoadedObject>*>(list)->emplace_back(*info);
-        return 0;
-      },
-      &objects);
-  for (const Redirectable& what : kRedirectable) redirect(what, objects);
+  const probe::LoadedObjects loaded;
+  for (const Redirectable& what : kRedirectable) redirect(what, loaded);
 }
 
 Function destination_of(Table table, size_t id) {

@@ -1,8 +1,6 @@
 // Gives a dispatch table to builds of HIP and RCCL that have none.
 //
-// The library's own dynamic symbols are pointed at entrances, which go through that table. So every
-// later binding, dlopen and dlsym finds an entrance; and no name is added to the process, which
-// would mislead programs that probe for HIP and would catch the calls meant for NVIDIA's NCCL.
+// Their functions are interposed by entrances, which go through that table.
 #pragma once
 
 #include "sdk/api/operations.h"

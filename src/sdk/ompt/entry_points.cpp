@@ -1,5 +1,6 @@
 #include "sdk/ompt/entry_points.h"
 
+#include "model/openmp.h"
 #include "sdk/ompt/slots.h"
 
 namespace furrow::sdk::ompt {
@@ -49,24 +50,10 @@ constexpr auto kPersonalizers = []<size_t... kSlots>(std::index_sequence<kSlots.
 
 }  // namespace
 
-void look_up_entry_points(ompt_function_lookup_t lookup) {
-#define FURROW_LOOK_UP(name) of_runtime.name = reinterpret_cast<name##_t>(lookup(#name))
-  FURROW_LOOK_UP(ompt_enumerate_states);
-  FURROW_LOOK_UP(ompt_enumerate_mutex_impls);
-  FURROW_LOOK_UP(ompt_get_thread_data);
-  FURROW_LOOK_UP(ompt_get_num_places);
-  FURROW_LOOK_UP(ompt_get_place_proc_ids);
-  FURROW_LOOK_UP(ompt_get_place_num);
-  FURROW_LOOK_UP(ompt_get_partition_place_nums);
-  FURROW_LOOK_UP(ompt_get_proc_id);
-  FURROW_LOOK_UP(ompt_get_state);
-  FURROW_LOOK_UP(ompt_get_parallel_info);
-  FURROW_LOOK_UP(ompt_get_task_info);
-  FURROW_LOOK_UP(ompt_get_task_memory);
-  FURROW_LOOK_UP(ompt_get_num_devices);
-  FURROW_LOOK_UP(ompt_get_num_procs);
-  FURROW_LOOK_UP(ompt_get_target_info);
-  FURROW_LOOK_UP(ompt_get_unique_id);
+void look_up_entry_points(ompt_function_lookup_t lookup){
+#define FURROW_LOOK_UP(name) \
+  of_runtime.ompt_##name = reinterpret_cast<ompt_##name##_t>(lookup("ompt_" #name));
+    FURROW_OMPT_INQUIRIES(FURROW_LOOK_UP)
 #undef FURROW_LOOK_UP
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <mutex>
 
 #include "model/sdk_link.h"
 #include "probe/libomp_alias.h"
@@ -13,6 +14,7 @@
 #include "sdk/ompt/scopes.h"
 #include "sdk/ompt/slots.h"
 #include "sdk/routes.h"
+#include "sources/libgomp/attach.h"
 
 namespace furrow::sdk::ompt {
 namespace {
@@ -20,6 +22,8 @@ namespace {
 constinit std::atomic<Stage> runtime_start{kNotYet};
 constinit std::atomic<Stage> runtime_end{kNotYet};
 constinit std::atomic<bool> owes_greeting{false};
+constinit std::atomic<int> runtimes_awaited{1};  // one with OMPT of its own, and perhaps libgomp
+constinit std::recursive_mutex start_mutex;
 constinit ompt_function_lookup_t runtime_lookup = nullptr;
 constinit ompt_start_tool_result_t* guest = nullptr;
 
@@ -39,10 +43,17 @@ int on_runtime_start(ompt_function_lookup_t lookup, int initial_device,
                      ompt_data_t* /*tool_data*/) {
   const auto set_callback = reinterpret_cast<ompt_set_callback_t>(lookup("ompt_set_callback"));
   if (set_callback == nullptr) return 0;
-  runtime_start = kUnderWay;
+  // A process may have libgomp beside LLVM's runtime. The first answers the tools' questions.
+  const std::lock_guard lock(start_mutex);
+  --runtimes_awaited;
   runtime_lookup = lookup;
-  look_up_entry_points(lookup);
   if (guest != nullptr) guest->initialize(look_up_for_guest, initial_device, &guest->tool_data);
+  if (runtime_start != kNotYet) {
+    subscribe(set_callback, start_stage() != kDone);
+    return 1;
+  }
+  runtime_start = kUnderWay;
+  look_up_entry_points(lookup);
 
   const bool is_early = start_stage() != kDone;
   row_length = (is_early ? kMostTools : tool_count()) + 1;
@@ -61,13 +72,40 @@ void on_runtime_end(ompt_data_t* /*tool_data*/) {
 
 constinit ompt_start_tool_result_t as_tool{on_runtime_start, on_runtime_end, {}};
 
+ompt_start_tool_result_t* offer_tool() {
+  start_tools();
+  if (void* find_guest = dlsym(RTLD_DEFAULT, "furrow_ompt_guest")) {
+    guest = reinterpret_cast<decltype(&furrow_ompt_guest)>(find_guest)();
+  }
+  dlerror();
+  return &as_tool;
+}
+
+// With no tool in sight nothing is started, so that one can still be forced.
+bool tools_may_want_openmp() {
+  if (start_stage() == kNotYet && !tools_are_in_sight()) return false;
+  const bool is_too_early_to_tell = !start_tools();
+  return is_too_early_to_tell || is_wanted();
+}
+
+// Under `furrow record` the preloaded library does this, and sees later copies too.
+[[gnu::constructor]] void attach_to_libgomp() {
+  const ring::KeepErrno keep;
+  if (!tools_are_in_sight() || dlsym(RTLD_DEFAULT, "furrow_ompt_guest") != nullptr) return;
+  dlerror();
+  libgomp::attach(
+      probe::LoadedObjects(),
+      {rocprofiler_furrow_tool_for_libgomp,
+       [](const probe::LoadedObject& runtime, std::string_view why) {
+         probe::warn({"tools are not told of the OpenMP of ", runtime.title(), ", which ", why});
+       }});
+}
+
 void warn_if_openmp_was_missed(std::string_view outcome) {
   // libomp has this function of libgomp's too. It shows a runtime that was linked statically.
   if (!probe::has_openmp_runtime() && dlsym(RTLD_DEFAULT, "GOMP_parallel") == nullptr) return;
   probe::warn(
-      {outcome,
-       ". If the program ran any OpenMP, use `furrow record` with OpenMP traced, or run it on "
-       "LLVM's libomp with the tools preloaded"});
+      {outcome, ". If the program ran any OpenMP, use `furrow record`, or preload the tools"});
 }
 
 [[gnu::destructor]] void warn_if_tools_never_started() {
@@ -109,22 +147,17 @@ using namespace furrow::sdk;
 
 ompt_start_tool_result_t* rocprofiler_ompt_start_tool(unsigned int /*omp_version*/,
                                                       const char* /*runtime_version*/) {
-  if (ompt::runtime_start != kNotYet) return nullptr;
-  start_tools();
-  if (void* find_guest = dlsym(RTLD_DEFAULT, "furrow_ompt_guest")) {
-    ompt::guest = reinterpret_cast<decltype(&furrow_ompt_guest)>(find_guest)();
-  }
-  dlerror();
-  return &ompt::as_tool;
+  return ompt::runtimes_awaited > 0 ? ompt::offer_tool() : nullptr;
+}
+
+ompt_start_tool_result_t* rocprofiler_furrow_tool_for_libgomp() {
+  if (!ompt::tools_may_want_openmp()) return nullptr;
+  ++ompt::runtimes_awaited;
+  return ompt::offer_tool();
 }
 
 ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor) {
-  // With no tool in sight nothing is started, so that one can still be forced.
-  if (start_stage() != kNotYet || tools_are_in_sight()) {
-    const bool is_too_early_to_tell = !start_tools();
-    if (is_too_early_to_tell || ompt::is_wanted())
-      return rocprofiler_ompt_start_tool(version, vendor);
-  }
+  if (ompt::tools_may_want_openmp()) return rocprofiler_ompt_start_tool(version, vendor);
   const auto next =
       reinterpret_cast<decltype(&ompt_start_tool)>(dlsym(RTLD_NEXT, "ompt_start_tool"));
   dlerror();

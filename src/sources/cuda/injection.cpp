@@ -51,7 +51,7 @@ void record_work() {
 }
 
 void attach() {
-  // Read first, since Furrow's own look-ups pass for the program's.
+  // Read first, since Furrow's own calls pass for the program's.
   CuptiClaim& claim = *furrow_cupti_claim();
   if (claim.is_made) return give_up_on("CUDA", kOtherClient);
 

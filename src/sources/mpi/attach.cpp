@@ -1,11 +1,10 @@
 #include "sources/mpi/attach.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <cerrno>
 
+#include "generated/mpi_functions.h"
 #include "probe/gate.h"
+#include "probe/interposer.h"
 #include "probe/loaded_library.h"
 #include "probe/session.h"
 #include "sources/mpi/functions.h"
@@ -15,70 +14,21 @@ namespace furrow::mpi {
 namespace {
 
 using probe::LoadedObject;
-using Import = LoadedObject::Import;
 
-constinit const void* attached_symbol = nullptr;  // one of the library in use
+// Serial stubs and other tools have MPI_Init, but not this.
+constexpr std::string_view kHallmark = "PMPI_Init";
+
+#define FURROW_MPI_NAMES(...) +2  // NOLINT(bugprone-macro-parentheses)
+constinit std::array<probe::Hook, 0 FURROW_MPI_FUNCTIONS(FURROW_MPI_NAMES)> hooks{};
+#undef FURROW_MPI_NAMES
 
 void report_untraced(const LoadedObject& object, std::string_view why) {
-  const std::string_view path = object.path().empty() ? program_invocation_name : object.path();
-  probe::session::remark(Notice::kNotRecorded, {"the MPI of ", path, ", which ", why});
+  probe::session::remark(Notice::kNotFollowed,
+                         {"the MPI calls to ", object.title(), ", which ", why});
 }
 
-// Null unless the import is of a function that is recorded.
-const Function* function_for(const Import& import) {
-  std::string_view name = import.name;
-  if (name.starts_with("PMPI")) name.remove_prefix(1);
-  if (!name.starts_with("MPI")) return nullptr;
-  const auto found = std::ranges::find_if(functions(), [name](const Function& function) {
-    return function.original != nullptr && function.row.name() == name;
-  });
-  return found != functions().end() ? &*found : nullptr;
-}
-
-void* entrance_for(const Function& function) {
-  return entrance_of(static_cast<size_t>(&function - functions().data()));
-}
-
-// Each of these returns false if a word could not be written.
-
-bool move_symbols(const LoadedObject& object) {
-  bool is_done = true;
-  for (size_t index = 0; index < rows().size(); ++index) {
-    const Row& row = rows()[index];
-    const auto* const profiling = object.find(row.profiling_name);
-    functions()[index].describe(row,
-                                profiling != nullptr ? object.function_of(*profiling) : nullptr);
-    if (functions()[index].original == nullptr) continue;
-    for (const auto* symbol : {profiling, object.find(row.name())}) {
-      if (symbol != nullptr) is_done &= object.redefine(*symbol, entrance_of(index));
-    }
-  }
-  return is_done;
-}
-
-bool move_bound_calls(const LoadedObject& caller, const LoadedObject& object) {
-  bool is_done = true;
-  caller.for_each_import([&](const Import& import) {
-    const Function* const function = object.contains(*import.slot) ? function_for(import) : nullptr;
-    if (function != nullptr) is_done &= caller.rebind(import, entrance_for(*function));
-  });
-  return is_done;
-}
-
-// What the library asks of itself, as its I/O does, is not the program's doing. Calls that another
-// tool takes first stay with that tool.
-bool keep_calls_inside(const LoadedObject& part) {
-  bool is_done = true;
-  part.for_each_import([&](const Import& import) {
-    const Function* const function = function_for(import);
-    if (function == nullptr) return;
-    const void* const first = dlsym(RTLD_DEFAULT, import.name);
-    if (first == nullptr || first == entrance_for(*function)) {
-      is_done &= part.rebind(import, function->original);
-    }
-  });
-  dlerror();
-  return is_done;
+bool is_attached(const LoadedObject& object) {
+  return probe::is_interposed(object, kHallmark) || probe::is_interposed(object, "MPI_Init");
 }
 
 bool is_plugin_of_open_mpi(const LoadedObject& object) {
@@ -86,42 +36,43 @@ bool is_plugin_of_open_mpi(const LoadedObject& object) {
   return file.starts_with("mca_") || file.starts_with("libmca_");
 }
 
-void take_over(const LoadedObject& object, std::span<const LoadedObject> newcomers) {
+void take_over(const LoadedObject& object, const probe::LoadedObjects& loaded) {
   if (object.path().empty()) {
-    return report_untraced(object, "has it built in; link it to a shared MPI library");
+    return report_untraced(object, "has MPI built in; link it to a shared MPI library");
   }
   Library found{};
   if (!found.recognize(object)) {
     return report_untraced(object, "has the ABI of neither Open MPI nor MPICH");
   }
-  if (attached_symbol != nullptr) return report_untraced(object, "is the second in its process");
+  if (std::ranges::any_of(loaded.all(), is_attached))
+    return report_untraced(object, "is the second MPI in its process");
+
   library = found;
-  attached_symbol = object.find("PMPI_Init");
-  bool is_done = move_symbols(object) && keep_calls_inside(object);
-  for (const LoadedObject& caller : newcomers) {
-    if (&caller != &object) is_done &= move_bound_calls(caller, object);
+  for (size_t index = 0; index < rows().size(); ++index) {
+    const Row& row = rows()[index];
+    Function& function = functions()[index];
+    function.describe(row, nullptr);
+    hooks[2 * index] = {row.name(), entrance_of(index), &function.original};
+    hooks[2 * index + 1] = {row.profiling_name, entrance_of(index), &function.original};
   }
-  if (!is_done) report_untraced(object, "this system forbids redirecting");
+  if (!probe::interpose(object, hooks, loaded))
+    report_untraced(object, "this system forbids redirecting");
 }
 
 }  // namespace
 
-void attach(std::span<const LoadedObject> objects, size_t fresh) {
-  const std::span newcomers = objects.last(std::min(fresh, objects.size()));
-  const auto is_attached = [](const LoadedObject& each) { return each.contains(attached_symbol); };
-  if (attached_symbol != nullptr &&
-      std::ranges::none_of(objects.first(objects.size() - newcomers.size()), is_attached)) {
-    attached_symbol = nullptr;  // it was unloaded
-  }
-  for (const LoadedObject& object : newcomers) {
-    // Serial stubs and other tools have MPI_Init, but not this.
-    if (object.find("PMPI_Init") != nullptr && probe::session::join() &&
+void attach(const probe::LoadedObjects& loaded) {
+  for (const LoadedObject& object : loaded.fresh()) {
+    if (object.find(kHallmark) != nullptr && !is_attached(object) && probe::session::join() &&
         probe::gate::is_recorded(Domain::kMpi)) {
-      take_over(object, newcomers);
+      take_over(object, loaded);
     }
   }
-  for (const LoadedObject& object : newcomers) {
-    if (attached_symbol != nullptr && is_plugin_of_open_mpi(object)) keep_calls_inside(object);
+  // What the library asks of itself, as its I/O does, is not the program's doing.
+  for (const LoadedObject& plugin : loaded.fresh()) {
+    if (!is_plugin_of_open_mpi(plugin)) continue;
+    const auto attached = std::ranges::find_if(loaded.all(), is_attached);
+    if (attached != loaded.all().end()) probe::bypass(plugin, *attached, hooks, loaded);
   }
 }
 

@@ -1,17 +1,13 @@
 // Puts the source between a program and its MPI library.
 //
-// The library's own dynamic symbols, MPI_X and PMPI_X alike, are pointed at entrances. So no name
-// is added to the process, which would mislead programs that probe for MPI or bring stubs of their
-// own. Fortran's bindings and other PMPI tools end in one of the two, and each call is seen once.
+// It takes MPI_X and PMPI_X alike. Fortran's bindings and other PMPI tools end in one of the two,
+// so each call is seen once.
 #pragma once
 
-#include <span>
-
-#include "probe/loaded_object.h"
+#include "probe/loaded_objects.h"
 
 namespace furrow::mpi {
 
-// `objects` is all that is loaded. The last `fresh` of them have not run any code yet.
-void attach(std::span<const probe::LoadedObject> objects, size_t fresh);
+void attach(const probe::LoadedObjects& loaded);
 
 }  // namespace furrow::mpi

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <bit>
 
+#include "probe/interposer.h"
 #include "probe/system.h"
 #include "sources/opencl/calls.h"
 #include "sources/opencl/driver.h"
@@ -27,59 +27,27 @@ bool is_wanted() {
 void report_unrecorded(std::string_view path, std::string_view reason) {
   probe::FixedText<512> text;
   text << "OpenCL through " << path << ", " << reason;
-  recorder->remark(Notice::kNotRecorded, text.view());
+  recorder->remark(Notice::kNotFollowed, text.view());
 }
 
 void report_second_loader(std::string_view path) {
   report_unrecorded(path, "a second loader in the process");
 }
 
-// Past the last slot if it is not one of OpenCL's functions.
-size_t slot_named(std::string_view name) {
-  size_t slot = name.starts_with("cl") ? 0 : Slots().size();
-  while (slot < Slots().size() && name_of_slot(slot) != name) ++slot;
-  return slot;
+constinit Slots originals_of_loader{};
+constinit std::array<probe::Hook, Slots().size()> hooks{};
+
+bool is_attached(const LoadedObject& object) {
+  return probe::is_interposed(object, name_of_slot(0));
 }
 
-// Points the object's imports at `to`: those that are bound to `from`, or with none given, all.
-bool rebind(const LoadedObject& object, const Slots* from, const Slots& to) {
-  bool is_done = true;
-  object.for_each_import([&](const LoadedObject::Import& import) {
-    const size_t slot = slot_named(import.name);
-    if (slot == to.size() || to[slot] == nullptr) return;
-    if (from == nullptr || ((*from)[slot] != nullptr && *import.slot == (*from)[slot]))
-      is_done &= object.rebind(import, to[slot]);
-  });
-  return is_done;
-}
-
-void redirect(const LoadedObject& loader, std::span<const LoadedObject> callers) {
-  Slots originals{};
-  for (const ElfW(Sym) & symbol : loader.symbols()) {
-    const size_t slot = slot_named(loader.name_of(symbol));
-    if (slot < originals.size() && loader.function_of(symbol) != nullptr)
-      originals[slot] = loader.function_of(symbol);
-  }
-  if (originals[0] == nullptr) return;
-  // Libraries that came and went unseen make an old one count as a newcomer.
-  if (originals[0] == entrances()[0]) {
-    attached_loader = reinterpret_cast<void*>(driver.clGetPlatformIDs);
-    return;
-  }
-  lead_entrances_to(originals);
-  attached_loader = originals[0];
-
-  const Slots targets = entrances();
-  bool is_done = rebind(loader, nullptr, originals);  // its calls to itself are not the program's
-  for (const ElfW(Sym) & symbol : loader.symbols()) {
-    const size_t slot = slot_named(loader.name_of(symbol));
-    if (slot < originals.size() && loader.function_of(symbol) != nullptr)
-      is_done &= loader.redefine(symbol, targets[slot]);
-  }
-  for (const LoadedObject& caller : callers) {
-    if (&caller != &loader) is_done &= rebind(caller, &originals, targets);
-  }
-  if (!is_done) report_unrecorded(loader.path(), "since the system forbids redirecting its calls");
+void take_over(const LoadedObject& loader, const probe::LoadedObjects& loaded) {
+  for (size_t slot = 0; slot < hooks.size(); ++slot)
+    hooks[slot] = {name_of_slot(slot), entrances()[slot], &originals_of_loader[slot]};
+  if (!probe::interpose(loader, hooks, loaded))
+    report_unrecorded(loader.path(), "since the system forbids redirecting its calls");
+  lead_entrances_to(originals_of_loader);
+  attached_loader = originals_of_loader[0];
 }
 
 // hwloc lists OpenCL's devices in every MPI program, though few of them use any.
@@ -96,26 +64,28 @@ Dl_info object_at(const void* code) {
 
 }  // namespace
 
-void notice_libraries(std::span<const LoadedObject> objects, size_t newcomers) {
+void attach(const probe::LoadedObjects& loaded) {
+  // It may have been unloaded, and another library may be where it was.
   const auto holds_attached = [](const LoadedObject& each) {
-    return each.contains(attached_loader);
+    return each.contains(attached_loader) &&
+           (!each.soname().starts_with(kLoaderLibrary) || is_attached(each));
   };
-  // It may have been unloaded, and a newcomer may be where it was.
-  if (attached_loader != nullptr &&
-      std::ranges::none_of(objects.first(objects.size() - newcomers), holds_attached)) {
+  if (attached_loader != nullptr && std::ranges::none_of(loaded.all(), holds_attached))
     attached_loader = nullptr;
-  }
-  for (const LoadedObject& object : objects.last(newcomers)) {
-    if (!object.soname().starts_with(kLoaderLibrary) || !is_wanted()) continue;
+
+  for (const LoadedObject& object : loaded.fresh()) {
+    if (!object.soname().starts_with(kLoaderLibrary) || is_attached(object) || !is_wanted())
+      continue;
     if (attached_loader == nullptr) {
-      redirect(object, objects.last(newcomers));
+      take_over(object, loaded);
     } else {
       report_second_loader(object.path());
     }
   }
-  if (attached_loader == nullptr) return;
-  for (const LoadedObject& object : objects.last(newcomers)) {
-    if (only_takes_stock(object)) rebind(object, nullptr, std::bit_cast<Slots>(driver));
+  for (const LoadedObject& object : loaded.fresh()) {
+    if (!only_takes_stock(object)) continue;
+    const auto loader = std::ranges::find_if(loaded.all(), is_attached);
+    if (loader != loaded.all().end()) probe::bypass(object, *loader, hooks, loaded);
   }
 }
 

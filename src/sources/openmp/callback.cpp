@@ -15,7 +15,10 @@ bool is_task(Construct construct) {
 }  // namespace
 
 void Callback::set_runtime(const void* address_inside) {
-  if (runtime.end == 0) runtime.find(address_inside);
+  if (runtime.end != 0) return;
+  runtime.find(address_inside);
+  // libgomp's wrappers are in this library, and give no address that is not the program's.
+  if (runtime.holds(&runtime)) runtime.begin = runtime.end = 0;
 }
 
 Callback::Callback(Mutex mutex) : state_(recorder_.source_state<ThreadState>()) {

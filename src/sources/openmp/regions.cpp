@@ -1,5 +1,6 @@
 // Parallel regions, and the worksharing and synchronisation inside them.
 #include "sources/openmp/callback.h"
+#include "sources/openmp/libomp.h"
 #include "sources/openmp/subscriptions.h"
 
 namespace furrow::openmp {
@@ -104,6 +105,8 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*re
   Callback callback;
   if ((endpoint & ompt_scope_begin) != 0) {
     if (!can_nest) callback.close_if_innermost(Construct::kWorkshare);
+    if (kind == ompt_work_taskloop && site_of_taskloop() != nullptr)
+      return_address = site_of_taskloop();
     callback.open(kWork[kind], {construct, callback.site(return_address)}, {count});
   }
   if ((endpoint & ompt_scope_end) != 0) callback.close(construct);

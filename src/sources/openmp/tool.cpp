@@ -1,4 +1,6 @@
 // Furrow as an OMPT tool: how it starts, and the events that stand alone.
+#include "sources/openmp/tool.h"
+
 #include <dlfcn.h>
 
 #include <cstdlib>
@@ -71,21 +73,10 @@ constinit ompt_start_tool_result_t tool{initialize, [](ompt_data_t* /*tool_data*
 constinit bool is_guest_of_sdk = false;
 constinit bool program_has_tool = false;
 
-bool is_wanted() { return probe::session::join() && probe::gate::is_recorded(Domain::kOpenMp); }
-
 void report_other_tool() {
   probe::session::remark(
       Notice::kOpenMpToolOff,
       {"the program has an OMPT tool of its own, and the runtime takes only one"});
-}
-
-// The runtime asks the first ompt_start_tool that it finds, and the program's comes before ours.
-[[gnu::constructor]] void check_for_tool_in_program() {
-  if (!is_wanted()) return;
-  probe::Module module;
-  module.find(dlsym(RTLD_DEFAULT, "ompt_start_tool"));
-  program_has_tool = module.is_program;
-  if (program_has_tool && !probe::tools_are_possible()) report_other_tool();
 }
 
 // A program that has the SDK may hand the runtime on to it, which shows only later.
@@ -95,6 +86,23 @@ void report_other_tool() {
 
 }  // namespace
 
+bool is_recorded() { return probe::session::join() && probe::gate::is_recorded(Domain::kOpenMp); }
+
+// The runtime asks the first ompt_start_tool that it finds, and the program's comes before ours.
+void check_for_tool_in(const probe::LoadedObject& program) {
+  program_has_tool = program.find("ompt_start_tool") != nullptr;
+  if (program_has_tool && !probe::tools_are_possible()) report_other_tool();
+}
+
+ompt_start_tool_result_t* find_tool_for_libgomp() {
+  if (void* ask = probe::sdk_function("rocprofiler_furrow_tool_for_libgomp")) {
+    roctx_expect_tools();  // on this thread: it may be inside dlopen, which workers would wait for
+    if (auto* sdk = reinterpret_cast<decltype(&rocprofiler_furrow_tool_for_libgomp)>(ask)())
+      return sdk;
+  }
+  return is_recorded() ? &tool : nullptr;
+}
+
 }  // namespace furrow::openmp
 
 using namespace furrow;
@@ -102,7 +110,7 @@ using namespace furrow::openmp;
 
 ompt_start_tool_result_t* furrow_ompt_guest() {
   is_guest_of_sdk = true;
-  return is_wanted() ? &tool : nullptr;
+  return is_recorded() ? &tool : nullptr;
 }
 
 // A runtime takes one tool. If the program brings its own, it keeps it. The SDK shares.
@@ -118,7 +126,7 @@ ompt_start_tool_result_t* ompt_start_tool(unsigned version, const char* vendor) 
       next == nullptr ? nullptr
                       : reinterpret_cast<decltype(&ompt_start_tool)>(next)(version, vendor);
   dlerror();
-  if (!is_wanted() || is_guest_of_sdk) return other;
+  if (!is_recorded() || (is_guest_of_sdk && other != nullptr)) return other;
   if (other != nullptr) {
     report_other_tool();
     return other;

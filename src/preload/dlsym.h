@@ -1,8 +1,0 @@
-#pragma once
-
-namespace furrow::preload {
-
-// libc's dlsym, without Furrow's redirections.
-void* real_dlsym(void* handle, const char* name);
-
-}  // namespace furrow::preload

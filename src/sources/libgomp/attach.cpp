@@ -1,0 +1,107 @@
+#include "sources/libgomp/attach.h"
+
+#include <array>
+#include <utility>
+
+#include "probe/interposer.h"
+#include "sources/libgomp/entry_points.h"
+#include "sources/libgomp/tool.h"
+
+namespace furrow::libgomp {
+namespace {
+
+using probe::LoadedObject;
+
+// Each Python wheel that uses OpenMP may bring one.
+constexpr size_t kMostCopies = 12;
+
+#define FURROW_GOMP_INDEX(name, ...) k_##name,
+enum EntryPoint : uint8_t { FURROW_GOMP_ENTRY_POINTS(FURROW_GOMP_INDEX) kEntryPoints };
+#undef FURROW_GOMP_INDEX
+
+constexpr std::string_view kHallmark = "GOMP_barrier";
+
+struct Copy {
+  Runtime runtime;
+  std::array<void*, kEntryPoints> originals;
+};
+constinit std::array<Copy, kMostCopies> copies{};
+
+// What the symbols of one copy lead to. It tells the wrapper which copy was called.
+template <auto kWrapper>
+struct Thunk;
+
+template <typename Result, typename... Args, Result (*kWrapper)(const Call&, Args...)>
+struct Thunk<kWrapper> {
+  [[gnu::noinline]] static Result wrap(const Call& call, Args... args) {
+    return kWrapper(call, args...);
+  }
+
+  template <size_t kCopy, EntryPoint kEntryPoint, unsigned kVariant>
+  static Result enter(Args... args) {
+    const Copy& copy = copies[kCopy];
+    return wrap({&copy.runtime, copy.originals[kEntryPoint], __builtin_return_address(0), kVariant},
+                args...);
+  }
+};
+
+// Code and not a table, whose pointers the loader would have to relocate in every traced process.
+template <size_t kCopy>
+void* thunk_of(size_t entry_point) {
+#define FURROW_GOMP_THUNK(name, wrapper, variant) \
+  case k_##name:                                  \
+    return reinterpret_cast<void*>(&Thunk<&wrappers::wrapper>::enter<kCopy, k_##name, variant>);
+  switch (entry_point) {
+    FURROW_GOMP_ENTRY_POINTS(FURROW_GOMP_THUNK)
+    default: return nullptr;
+  }
+#undef FURROW_GOMP_THUNK
+}
+
+std::array<void*, kMostCopies> thunks_of(size_t entry_point) {
+  return [&]<size_t... kCopies>(std::index_sequence<kCopies...>) {
+    return std::array{thunk_of<kCopies>(entry_point)...};
+  }(std::make_index_sequence<kMostCopies>());
+}
+
+void take_over(const LoadedObject& library, const probe::LoadedObjects& loaded, const Host& host) {
+  if (library.path().empty())
+    return host.report_untraced(library, "has libgomp built in; link it to the shared library");
+  const size_t index = probe::unused_copy(kHallmark, thunks_of(k_GOMP_barrier), loaded);
+  if (index == kMostCopies)
+    return host.report_untraced(library, "is one copy of libgomp too many in its process");
+
+  Copy& copy = copies[index];
+#define FURROW_GOMP_QUERY(name, type) \
+  copy.runtime.name = reinterpret_cast<Pointer<type>>(library.function(#name));
+  FURROW_GOMP_QUERIES(FURROW_GOMP_QUERY)
+#undef FURROW_GOMP_QUERY
+
+#define FURROW_GOMP_NAME(name, ...) #name "\0"
+  const char* name = FURROW_GOMP_ENTRY_POINTS(FURROW_GOMP_NAME);
+#undef FURROW_GOMP_NAME
+  std::array<probe::Hook, kEntryPoints> hooks;
+  for (size_t at = 0; at < hooks.size(); name += hooks[at++].name.size() + 1)
+    hooks[at] = {name, thunks_of(at)[index], &copy.originals[at]};
+
+  find_tool = host.find_tool;
+  if (!probe::interpose(library, hooks, loaded))
+    host.report_untraced(library, "this system forbids redirecting");
+}
+
+}  // namespace
+
+bool is_libgomp(const LoadedObject& object) {
+  // Other tracers define the first, and runtimes with OMPT of their own all three.
+  return object.find(kHallmark) != nullptr && object.find("omp_get_max_threads") != nullptr &&
+         object.find("__kmpc_fork_call") == nullptr;
+}
+
+void attach(const probe::LoadedObjects& loaded, const Host& host) {
+  for (const LoadedObject& object : loaded.fresh()) {
+    if (is_libgomp(object) && !probe::is_interposed(object, kHallmark))
+      take_over(object, loaded, host);
+  }
+}
+
+}  // namespace furrow::libgomp

@@ -1,0 +1,112 @@
+#include "sources/libgomp/thread.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+#include "ring/keep_errno.h"
+#include "sources/libgomp/dependences.h"
+#include "sources/libgomp/mutexes.h"
+
+namespace furrow::libgomp {
+namespace {
+
+constexpr ompt_sync_region_t kJoin = ompt_sync_region_barrier_implicit_parallel;
+
+void end_thread(void* state) {
+  Thread& thread = *static_cast<Thread*>(state);
+  thread.end_any_earlier_region();
+  if (thread.outermost.flags == ompt_task_initial)
+    tool.implicit_task(ompt_scope_end, nullptr, &thread.outermost.data, 0, 1, ompt_task_initial);
+  tool.thread_end(&thread.data);
+  free_table(thread.dependences);
+  free_table(thread.nest_locks);
+  thread = {};  // another destructor may use OpenMP again
+}
+
+void watch_for_end(Thread& thread) {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  static constinit pthread_key_t key{};
+  static constinit bool has_key = false;
+  pthread_once(&once, [] { has_key = pthread_key_create(&key, end_thread) == 0; });
+  if (has_key) pthread_setspecific(key, &thread);
+}
+
+ompt_state_t state_in(ompt_sync_region_t kind) {
+  switch (kind) {
+    case ompt_sync_region_taskwait: return ompt_state_wait_taskwait;
+    case ompt_sync_region_taskgroup: return ompt_state_wait_taskgroup;
+    case ompt_sync_region_barrier_implicit_workshare:
+      return ompt_state_wait_barrier_implicit_workshare;
+    default: return ompt_state_wait_barrier_implementation;
+  }
+}
+
+}  // namespace
+
+[[gnu::cold]] void Thread::announce(ompt_thread_t type) {
+  const ring::KeepErrno keep;
+  if (task == nullptr) task = &outermost;
+  if (!start_tool()) return;
+  is_announced = true;
+  watch_for_end(*this);
+  tool.thread_begin(type, &data);
+  if (type != ompt_thread_initial) return;
+  outermost.flags = ompt_task_initial;
+  ompt_data_t implicit_region{};
+  tool.implicit_task(ompt_scope_begin, &implicit_region, &outermost.data, 1, 1, ompt_task_initial);
+}
+
+void Thread::begin_work(const Work& work, Site site) const {
+  task->work = work;
+  tool.work(work.kind, ompt_scope_begin, task->region_data(), &task->data, work.count, site);
+}
+
+void Thread::end_work(Site site) const {
+  const ompt_work_t kind = std::exchange(task->work.kind, {});
+  if (kind != ompt_work_t{})
+    tool.work(kind, ompt_scope_end, task->region_data(), &task->data, 0, site);
+}
+
+// A team of one has nobody to wait for.
+void Thread::begin_join() {
+  const openmp::Instant instant;
+  end_work(nullptr);
+  if (task->team_size == 1) return;
+  wait = ompt_state_wait_barrier_implicit_parallel;
+  tool.sync_region(kJoin, ompt_scope_begin, task->region_data(), &task->data, task->region->site);
+  tool.sync_region_wait(kJoin, ompt_scope_begin, task->region_data(), &task->data,
+                        task->region->site);
+}
+
+// A worker's region may be gone by now, and OMPT names none here.
+void Thread::end_join_and_task() {
+  task->region = nullptr;
+  wait = ompt_state_undefined;
+  if (task->team_size != 1) {
+    tool.sync_region_wait(kJoin, ompt_scope_end, nullptr, &task->data, nullptr);
+    tool.sync_region(kJoin, ompt_scope_end, nullptr, &task->data, nullptr);
+  }
+  tool.implicit_task(ompt_scope_end, nullptr, &task->data, 0, task->thread_num, task->flags);
+}
+
+// A task group's sync region begins with the group, and so before its wait.
+Wait::Wait(Thread& thread, ompt_sync_region_t kind, Site site)
+    : thread_(thread), kind_(kind), site_(site) {
+  const openmp::Instant instant;
+  Task& task = *thread.task;
+  thread.wait = state_in(kind);
+  if (kind != ompt_sync_region_taskgroup)
+    tool.sync_region(kind, ompt_scope_begin, task.region_data(), &task.data, site);
+  tool.sync_region_wait(kind, ompt_scope_begin, task.region_data(), &task.data, site);
+}
+
+Wait::~Wait() {
+  const openmp::Instant instant;
+  Task& task = *thread_.task;
+  thread_.wait = ompt_state_undefined;
+  tool.sync_region_wait(kind_, ompt_scope_end, task.region_data(), &task.data, site_);
+  tool.sync_region(kind_, ompt_scope_end, task.region_data(), &task.data, site_);
+}
+
+}  // namespace furrow::libgomp
