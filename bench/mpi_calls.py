@@ -4,14 +4,11 @@ import json
 import shutil
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from measure import Command, bytes_under, run
 from recording import compare_runs
 from results import Bench, Case, print_costs
-from tracers import Load, PerRange, SkippedError, Tracers
-
-EZTRACE = Path(__file__).parent.parent / ".tools/eztrace/usr/lib"
+from tracers import Load, PerRange, Tracers
 
 # The benchmark that comes with LAMMPS: 32,000 atoms of a Lennard-Jones liquid.
 LENNARD_JONES = """
@@ -52,13 +49,7 @@ def recorded(t: Tracers, ranks: int, load: Load) -> PerRange:
 
 
 def on_eztrace(t: Tracers, ranks: int, load: Load) -> PerRange:
-    """As `eztrace -t openmpi` would, which looks for its modules only where they are installed."""
-    module = next(EZTRACE.glob("*/libeztrace-openmpi.so"), None)
-    if module is None:
-        raise SkippedError("it is not unpacked; run scripts/setup bench")
-    t.output.mkdir()
-    settings = [f"LD_LIBRARY_PATH={module.parent}", f"LD_PRELOAD={module}", "EZTRACE_TRACE=openmpi"]
-    cost = run(on_ranks(ranks, ["env", *settings, *t.loop(load)]), cwd=t.output)
+    cost = run(on_ranks(ranks, t.under_eztrace("openmpi", t.loop(load))), cwd=t.output)
     if bytes_under(t.output) < load.ranges:
         raise RuntimeError("EZTrace did not record the calls")
     return t.per_range(cost)

@@ -2,13 +2,14 @@
 
 import json
 import random
+import shutil
 import statistics
 from dataclasses import replace
 from pathlib import Path
 
-from measure import Command, run
+from measure import Command, bytes_under, run
 from results import Bench, Case, print_costs, print_table
-from tracers import Load
+from tracers import EZTRACE, Load
 
 PEERS = ("OTF2", "Tracy", "LTTng-UST")
 
@@ -83,34 +84,51 @@ def dialects(bench: Bench) -> None:
     bench.target(idle, "under 1 ns", f"{got[idle].wall_ns:.2f} ns", got[idle].wall_ns < 1)
 
 
-def empty_regions(bench: Bench, threads: int) -> list[str]:
+def empty_regions(bench: Bench, runtime: str, threads: int) -> list[str]:
     t, load = bench.tracers, Load(bench.ranges // 10, threads, program="openmp")
-    trace, loop = t.scratch / "openmp.furrow", t.loop(load)
-    commands = (["env", "LD_PRELOAD=libomp.so.5", *loop], t.record(trace, loop))
-    rounds: list[list[float]] = []
-    for _ in range(bench.rounds):
-        reports = [json.loads(run(command).output) for command in commands]
-        floor = t.floor(Load(load.ranges)).wall_ns
-        rounds.append([floor, *(each["wall_ns"] / each["regions"] for each in reports)])
-    floor, untraced, recorded = (statistics.median(each) for each in zip(*rounds, strict=True))
-    # The leader's ranges: the region, its task and, in a team, the barrier and the wait there.
+    preload: Command = ["env", "LD_PRELOAD=libomp.so.5"] if runtime == "libomp" else []
+
+    def per_region(command: Command, cwd: Path | None = None) -> float:
+        report = json.loads(run(command, cwd=cwd).output)
+        return float(report["wall_ns"] / report["regions"])
+
+    def on_eztrace() -> float:
+        """It has two modules for OpenMP; this is the one for libgomp."""
+        ns = per_region(t.under_eztrace("openmp", t.loop(load)), t.output)
+        if bytes_under(t.output) < load.ranges:
+            raise RuntimeError("EZTrace did not record the regions")
+        shutil.rmtree(t.output)
+        return ns
+
+    has_peer = runtime == "libgomp" and EZTRACE.exists()
+    rounds = [
+        (
+            t.floor(Load(load.ranges)).wall_ns,
+            per_region([*preload, *t.loop(load)]),
+            per_region([*preload, *t.record(t.scratch / "openmp.furrow", t.loop(load))]),
+            on_eztrace() if has_peer else 0.0,
+        )
+        for _ in range(bench.rounds)
+    ]
+    floor, untraced, recorded, peer = map(statistics.median, zip(*rounds, strict=True))
+    # The primary thread's ranges: the region, its task and, in a team, the barrier and its wait.
     added = (recorded - untraced) / (2 if threads == 1 else 4)
-    times = (f"{ns:.0f}" for ns in (untraced, recorded, added))
-    return [str(threads), *times, f"{added / floor:.1f}"]
+    title = f"{runtime}, {threads} thread{'s' * (threads > 1)}"
+    ratio = added / floor
+    measure = f"added to a range of an empty region, {title}"
+    bench.target(measure, "at most 2.5 x floor", f"{ratio:.2f} x", ratio <= 2.5)
+    if has_peer:
+        share = (recorded - untraced) / (peer - untraced)
+        bench.target("the same, against EZTrace", "below 1 x", f"{share:.2f} x", share < 1)
+    times = (f"{ns:.0f}" if ns else "" for ns in (untraced, recorded, peer, added))
+    return [title, *times, f"{ratio:.1f}"]
 
 
 def openmp(bench: Bench) -> None:
-    """Empty parallel regions on LLVM's runtime, where nothing hides the cost of recording."""
-    print_table(
-        [
-            "threads in an empty region",
-            "ns, untraced",
-            "ns, recorded",
-            "added to a range",
-            "x floor",
-        ],
-        [empty_regions(bench, threads) for threads in (1, 2)],
-    )
+    """Empty parallel regions, where nothing hides the cost of recording."""
+    heading = ["empty region", "ns, untraced", "ns, Furrow", "ns, EZTrace", "added to a range"]
+    cases = [(runtime, threads) for runtime in ("libgomp", "libomp") for threads in (1, 2)]
+    print_table([*heading, "x floor"], [empty_regions(bench, *case) for case in cases])
 
 
 def selection(bench: Bench) -> None:
@@ -184,26 +202,46 @@ def gromacs(bench: Bench) -> None:
     folder = bench.tracers.scratch / "water"
     run([Path(__file__).parent.parent / "scripts/water-box", folder])
     mdrun = ["gmx", "-nobackup", "mdrun", "-s", "water.tpr", "-ntmpi", "1", "-ntomp", "2"]
-    compare_runs(bench, "`gmx mdrun`", folder, ["env", "LD_PRELOAD=libomp.so.5", *mdrun], mdrun)
+    compare_runs(bench, "`gmx mdrun`", folder, mdrun, mdrun, cpu_goal=0.01)
 
 
-def compare_runs(bench: Bench, name: str, folder: Path, plain: Command, traced: Command) -> None:
-    """The wall time of a whole application, in pairs of runs that take turns to go first."""
-    commands = [plain, bench.tracers.record(folder / "trace", traced)]
-    changes = []
+def median_with_interval(changes: list[float]) -> str:
+    resample = random.Random(1).choices
+    medians = sorted(statistics.median(resample(changes, k=len(changes))) for _ in range(2000))
+    return f"{statistics.median(changes):+.1%} (95%: {medians[50]:+.1%} to {medians[-51]:+.1%})"
+
+
+def compare_runs(
+    bench: Bench, name: str, folder: Path, plain: Command, traced: Command, cpu_goal: float = 0
+) -> None:
+    """The wall time of a whole application, in pairs of runs that take turns to go first. With a
+    goal for it, also the CPU time of the program without the collector."""
+    timer: Command = ["time", "--format=%U %S", "--output=cpu"] if cpu_goal else []
+    commands = [[*timer, *plain], bench.tracers.record(folder / "trace", [*timer, *traced])]
+
+    def wall_and_cpu(command: Command) -> tuple[float, float]:
+        wall_s = run(command, cwd=folder).wall_s
+        return wall_s, sum(map(float, (folder / "cpu").read_text().split())) if cpu_goal else 1
+
+    changes, cpu_changes = [], []
     for pair in range(bench.pairs):
         order = (0, 1) if pair % 2 == 0 else (1, 0)
-        seconds = {which: run(commands[which], cwd=folder).wall_s for which in order}
-        changes.append(seconds[1] / seconds[0] - 1)
+        seconds = {which: wall_and_cpu(commands[which]) for which in order}
+        changes.append(seconds[1][0] / seconds[0][0] - 1)
+        cpu_changes.append(seconds[1][1] / seconds[0][1] - 1)
 
-    resample = random.Random(1).choices
-    medians = sorted(statistics.median(resample(changes, k=bench.pairs)) for _ in range(2000))
-    change = statistics.median(changes)
     summary = run([bench.tracers.furrow_command, "summary", folder / "trace", "--format=json"])
     ranges = sum(row["count"] for row in json.loads(summary.output)["ranges"])
     bench.target(
         f"{name}, {ranges:,} ranges, {bench.pairs} pairs",
         "under 2% slower",
-        f"{change:+.1%} (95%: {medians[50]:+.1%} to {medians[-51]:+.1%})",
-        change < 0.02,
+        median_with_interval(changes),
+        statistics.median(changes) < 0.02,
     )
+    if cpu_goal:
+        bench.target(
+            "CPU time in the program",
+            f"under {cpu_goal:.0%} more",
+            median_with_interval(cpu_changes),
+            statistics.median(cpu_changes) < cpu_goal,
+        )

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from measure import Command, Cost, bytes_under, run
 
+EZTRACE = Path(__file__).parent.parent / ".tools/eztrace/usr/lib"
+
 
 class SkippedError(Exception):
     """A peer cannot run on this machine."""
@@ -85,6 +87,16 @@ class Tracers:
         if not program.exists():
             raise SkippedError("it was not installed when the benchmark was built")
         return [program, str(load.ranges), str(load.threads), load.names]
+
+    def under_eztrace(self, name: str, command: Command) -> Command:
+        """As `eztrace -t NAME` would, which looks for its modules only where they are installed.
+        Run it in `output`."""
+        module = next(EZTRACE.glob(f"*/libeztrace-{name}.so"), None)
+        if module is None:
+            raise SkippedError("it is not unpacked; run scripts/setup bench")
+        self.output.mkdir()
+        found = [f"LD_LIBRARY_PATH={module.parent}", f"LD_PRELOAD={module}"]
+        return ["env", *found, f"EZTRACE_TRACE={name}", *command]
 
     def record(self, trace: Path, command: Command, *options: str) -> Command:
         record: Command = [self.furrow_command, "record", "--quiet", "--force", "-o", trace]

@@ -31,7 +31,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Furrow records annotations, OpenMP and device work from unchanged programs on
 one timeline, and says where the time went. Its libraries with AMD's names are
 in a folder of their own, so it can be installed beside ROCm.")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp5-19 | libomp-x.y")
 # Only the reader is public. CPack's own list would offer the libraries with AMD's names too.
 set(control ${PROJECT_BINARY_DIR}/private/debian)
 file(CONFIGURE OUTPUT ${control}/shlibs CONTENT "libfurrow-reader 0 furrow (>= ${PROJECT_VERSION})\n")

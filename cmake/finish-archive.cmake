@@ -2,7 +2,7 @@
 cmake_policy(VERSION 3.25)
 set(prefix "${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}")
 
-# The programs and libraries, less the alias, whose need of libomp is only recommended, and
+# The programs and libraries, less the alias, which is loaded only beside libomp, and
 # Parquet's, which bring all that they need.
 function(find_binaries result)
   file(GLOB_RECURSE files "${prefix}/bin/*" "${prefix}/lib/*" "${prefix}/libexec/*")

@@ -85,7 +85,6 @@ def test_the_deb(build_tree, apart):
     depends = run("dpkg-deb", "--field", deb, "Depends").stdout
     assert {"libc6", "libstdc++6", "libzstd1", "libdw1"} <= set(depends.split())
     assert "libomp" not in depends
-    assert "libomp" in run("dpkg-deb", "--field", deb, "Recommends").stdout
     assert "roc" not in Path("root/DEBIAN/shlibs").read_text()
     for searched in ("bin", "include", "lib", "lib/cmake", "lib/pkgconfig"):
         assert list((prefix / searched).glob("*roc[tp]*")) == []

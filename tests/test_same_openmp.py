@@ -9,7 +9,10 @@ from harness import each_compiler, run
 SETTINGS = {"OMP_NUM_THREADS": "4", "OMP_CANCELLATION": "true", "OMP_SCHEDULE": "dynamic,3"}
 LOOPS = 167167 + 500500 + 10
 IN_C = {
-    **{f"{kind}_loops": LOOPS for kind in "static dynamic monotonic guided runtime auto".split()},
+    **{
+        f"{kind}_loops": LOOPS
+        for kind in ["static", "dynamic", "monotonic", "guided", "runtime", "auto"]
+    },
     "ordered": 123456789,
     "doacross": 4950,
     "scan": 499500,
@@ -33,7 +36,14 @@ IN_C = {
 RIGHT = {
     "every.c": IN_C,
     "every.cpp": IN_C | {"objects": 102, "exceptions": 4, "threads": 3 * LOOPS},
-    "every.f90": dict(loops=500500123, arrays=200, blocks=114, locks=108, tasks=350, clock=1),
+    "every.f90": {
+        "loops": 500500123,
+        "arrays": 200,
+        "blocks": 114,
+        "locks": 108,
+        "tasks": 350,
+        "clock": 1,
+    },
 }
 
 

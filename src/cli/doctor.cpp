@@ -73,6 +73,14 @@ Finding check_roctx() {
   return {false, header.string() + " is missing; install Furrow again"};
 }
 
+Finding check_openmp() {
+  std::vector<std::string> found;
+  for (const char* runtime : {"libgomp.so.1", "libomp.so.5", "libiomp5.so"}) {
+    if (const auto path = path_of_library(runtime)) found.push_back(*path);
+  }
+  return {true, "a program's own runtime will be recorded, GCC's or LLVM's", found};
+}
+
 // Only one format of `export` needs such a library.
 template <std::string (*kDescribe)()>
 Finding check_exporter() {
@@ -98,6 +106,7 @@ constexpr std::array kChecks = {
     Check{"amd", check_amd},
     Check{"cuda", check_cuda},
     Check{"opencl", check_opencl},
+    Check{"openmp", check_openmp},
     Check{"mpi", check_mpi},
     Check{"otf2", check_exporter<exporting::otf2_library>},
     Check{"parquet", check_exporter<exporting::parquet_library>},

@@ -64,8 +64,10 @@ bool bypass(const LoadedObject& caller, const LoadedObject& library, std::span<c
   caller.for_each_import([&](const Import& import) {
     const Hook* hook = hook_for(import, library, hooks);
     if (hook == nullptr) return;
+    // What was loaded along with the library, and after it, is searched after it.
     const auto is_rival = [&](const LoadedObject& other) {
-      return &other != &library && other.find(import.name) != nullptr;
+      return &other != &library && (&other < &library || &other < loaded.fresh().data()) &&
+             other.find(import.name) != nullptr;
     };
     // A call that is bound lazily leads into the caller until it is first made.
     const bool is_ours =

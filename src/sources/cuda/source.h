@@ -13,7 +13,7 @@ inline bool succeeds(Result result) { return result == Result::kSuccess; }
 
 // Warns the user. Both are parts of one sentence.
 inline void give_up_on(std::string_view what, std::string_view because) {
-  recorder->remark(Notice::kNotRecorded, (Text() << what << ", because " << because).view());
+  recorder->remark(Notice::kNotFollowed, (Text() << what << ", because " << because).view());
 }
 
 }  // namespace furrow::cuda

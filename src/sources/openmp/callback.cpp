@@ -12,6 +12,10 @@ bool is_task(Construct construct) {
   return construct == Construct::kImplicitTask || construct == Construct::kTask;
 }
 
+[[gnu::noinline]] void count(Notice notice) { Callback::recorder().count(notice); }
+[[gnu::noinline]] void end_slowly() { Callback::recorder().end(); }
+[[gnu::noinline]] void end_slowly_at(Ticks time) { Callback::recorder().end_at(time); }
+
 }  // namespace
 
 void Callback::set_runtime(const void* address_inside) {
@@ -21,8 +25,21 @@ void Callback::set_runtime(const void* address_inside) {
   if (runtime.holds(&runtime)) runtime.begin = runtime.end = 0;
 }
 
-Callback::Callback(Mutex mutex) : state_(recorder_.source_state<ThreadState>()) {
-  if (!is_innermost(Construct::kMutexWait)) return;
+[[gnu::noinline]] ThreadState* Callback::attach_thread() {
+  return recorder().source_state<ThreadState>();
+}
+
+[[gnu::noinline]] void Callback::begin_slowly(Operation operation, const void* site,
+                                              const probe::Args& args) {
+  recorder().begin(operation, probe::Subject::site(site), args);
+}
+
+[[gnu::noinline]] void Callback::mark_slowly(Operation operation, const void* site,
+                                             const probe::Args& args) {
+  recorder().mark(operation, probe::Subject::site(site), args);
+}
+
+[[gnu::noinline]] void Callback::end_wait_for_mutex(Mutex mutex) {
   mutex == Mutex::kTaken ? close(Construct::kMutexWait) : close_at(Construct::kMutexWait, 0);
 }
 
@@ -46,28 +63,16 @@ uint64_t Callback::new_id() {
   return state_->next_id++;
 }
 
-void Callback::open(Operation operation, const Frame& frame, const probe::Args& args) {
-  if (state_ == nullptr) {
-    recorder_.count(Notice::kNoRing);
-  } else if (state_->depth == state_->frames.size()) {
-    ++state_->excess_depth;
-    recorder_.count(Notice::kTooDeep);
-  } else {
-    const bool is_in_hidden = state_->depth != 0 && state_->frames[state_->depth - 1].is_hidden;
-    Frame& opened = state_->frames[state_->depth++] = frame;
-    opened.is_hidden |= is_in_hidden && frame.construct != Construct::kTask;
-    if (!opened.is_hidden) recorder_.begin(operation, probe::Subject::site(frame.site), args);
+bool Callback::push(const Frame& frame) {
+  if (state_ == nullptr || state_->depth == state_->frames.size()) [[unlikely]] {
+    if (state_ != nullptr) ++state_->excess_depth;
+    count(state_ == nullptr ? Notice::kNoRing : Notice::kTooDeep);
+    return false;
   }
-}
-
-void Callback::mark(Operation operation, const void* return_address, const probe::Args& args) {
-  recorder_.mark(operation, probe::Subject::site(site(return_address)), args);
-}
-
-void Callback::scope(ompt_scope_endpoint_t endpoint, Operation operation, Construct construct,
-                     const void* return_address, const probe::Args& args) {
-  if ((endpoint & ompt_scope_begin) != 0) open(operation, {construct, site(return_address)}, args);
-  if ((endpoint & ompt_scope_end) != 0) close(construct);
+  const bool is_in_hidden = state_->depth != 0 && state_->frames[state_->depth - 1].is_hidden;
+  const bool is_hidden = frame.is_hidden || (is_in_hidden && frame.construct != Construct::kTask);
+  (state_->frames[state_->depth++] = frame).is_hidden = is_hidden;
+  return !is_hidden;
 }
 
 Frame* Callback::find(Construct construct) {
@@ -94,20 +99,15 @@ uint32_t Callback::pop(Construct construct) {
 }
 
 void Callback::close(Construct construct) {
-  for (uint32_t ends = pop(construct); ends > 0; --ends) recorder_.end();
+  for (uint32_t ends = pop(construct); ends > 0; --ends) {
+    if (!quick_end()) end_slowly();
+  }
 }
 
 void Callback::close_at(Construct construct, Ticks time) {
-  for (uint32_t ends = pop(construct); ends > 0; --ends) recorder_.end_at(time);
-}
-
-bool Callback::is_innermost(Construct construct) const {
-  return state_ != nullptr && state_->depth != 0 && state_->excess_depth == 0 &&
-         state_->frames[state_->depth - 1].construct == construct;
-}
-
-void Callback::close_if_innermost(Construct construct) {
-  if (is_innermost(construct)) close(construct);
+  for (uint32_t ends = pop(construct); ends > 0; --ends) {
+    if (!quick_end_at(time)) end_slowly_at(time);
+  }
 }
 
 }  // namespace furrow::openmp

@@ -14,7 +14,7 @@ void stop_holding(Callback& callback, uint64_t wait_id) {
   for (uint32_t count = state.locks_held; count > 0; --count) {
     HeldLock& lock = state.locks[count - 1];
     if (lock.wait_id != wait_id) continue;
-    callback.recorder().stop(lock.span_id);
+    Callback::recorder().stop(lock.span_id);
     lock = state.locks[--state.locks_held];
     return;
   }
@@ -25,9 +25,9 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implement
   Callback callback;
   const Operation acquire = kAcquire[kind];
   if (spec_of(acquire).shape == Shape::kMark) {
-    callback.mark(acquire, return_address, {wait_id});
+    callback.mark(acquire, return_address, wait_id);
   } else {
-    callback.open(acquire, {Construct::kMutexWait, callback.site(return_address)}, {wait_id});
+    callback.open(acquire, {Construct::kMutexWait, callback.site(return_address)}, wait_id);
   }
 }
 
@@ -40,16 +40,16 @@ void on_mutex_acquired(ompt_mutex_t kind, uint64_t wait_id, const void* return_a
   const Operation held = kHeld[kind];
   const void* site = callback.site(return_address);
   if (!callback || spec_of(held).shape == Shape::kRange) {
-    callback.open(held, {Construct::kMutexHeld, site}, {wait_id});
+    callback.open(held, {Construct::kMutexHeld, site}, wait_id);
     return;
   }
 
   ThreadState& state = callback.state();
   stop_holding(callback, wait_id);  // in case another thread released it for us
   if (state.locks_held == state.locks.size()) {
-    callback.recorder().count(Notice::kTooDeep);
+    Callback::recorder().count(Notice::kTooDeep);
   } else if (const uint64_t id = callback.new_id();
-             callback.recorder().start(held, probe::Subject::site(site), id, {wait_id})) {
+             Callback::recorder().start(held, probe::Subject::site(site), id, {wait_id})) {
     state.locks[state.locks_held++] = {wait_id, id};
   }
 }
@@ -72,11 +72,11 @@ void on_nest_lock(ompt_scope_endpoint_t endpoint, uint64_t /*wait_id*/,
 
 void on_lock_init(ompt_mutex_t /*kind*/, unsigned /*hint*/, unsigned /*implementation*/,
                   uint64_t wait_id, const void* return_address) {
-  Callback().mark(operation("lock_init"), return_address, {wait_id});
+  Callback().mark(operation("lock_init"), return_address, wait_id);
 }
 
 void on_lock_destroy(ompt_mutex_t /*kind*/, uint64_t wait_id, const void* return_address) {
-  Callback().mark(operation("lock_destroy"), return_address, {wait_id});
+  Callback().mark(operation("lock_destroy"), return_address, wait_id);
 }
 
 }  // namespace

@@ -51,13 +51,13 @@ void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/, ompt_data_t
     if (requested > 1) frame.team = claim_team(callback.state(), frame);
   }
   region->ptr = frame.team;
-  callback.open(operation("parallel"), frame, {frame.id, requested});
+  callback.open(operation("parallel"), frame, frame.id, requested);
 }
 
 void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags*/,
                      const void* /*address*/) {
   Callback callback;
-  const Ticks now = callback.recorder().now();
+  const Ticks now = Callback::now();
   if (const Frame* frame = callback.find(Construct::kParallel);
       frame != nullptr && frame->team != nullptr) {
     frame->team->ended.store(now, std::memory_order_release);
@@ -90,7 +90,7 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_
       frame.id = frame.team->id.load(std::memory_order_relaxed);
     }
     if (task != nullptr) task->value = 0;
-    callback.open(operation("implicit_task"), frame, {frame.id, index, team_size});
+    callback.open(operation("implicit_task"), frame, frame.id, index, team_size);
   }
   if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kImplicitTask);
 }
@@ -107,7 +107,7 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*re
     if (!can_nest) callback.close_if_innermost(Construct::kWorkshare);
     if (kind == ompt_work_taskloop && site_of_taskloop() != nullptr)
       return_address = site_of_taskloop();
-    callback.open(kWork[kind], {construct, callback.site(return_address)}, {count});
+    callback.open(kWork[kind], {construct, callback.site(return_address)}, count);
   }
   if ((endpoint & ompt_scope_end) != 0) callback.close(construct);
 }

@@ -44,7 +44,7 @@ void on_task_create(ompt_data_t* /*parent*/, const void* /*frame*/, ompt_data_t*
     static constexpr Operation kWait = Variants("sync_region_wait")[ompt_sync_region_taskwait];
     callback.open(kWait, {Construct::kDependenceWait, site});
   } else {
-    callback.mark(operation("task_create"), site, {id_of(task), static_cast<uint32_t>(flags)});
+    callback.mark(operation("task_create"), site, id_of(task), static_cast<uint32_t>(flags));
   }
 }
 
@@ -57,7 +57,7 @@ void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t
     return;
   }
   if (status == ompt_task_early_fulfill || status == ompt_task_late_fulfill) {
-    callback.mark(operation("task_schedule"), site_of(prior), {id_of(prior)});
+    callback.mark(operation("task_schedule"), site_of(prior), id_of(prior));
     return;
   }
 
@@ -72,7 +72,7 @@ void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t
     callback.close(Construct::kTask);  // an untied task steps aside
   } else if (id_of(next) != 0) {
     callback.open(operation("task"), {Construct::kTask, site_of(next), id_of(next), nullptr, prior},
-                  {id_of(next)});
+                  id_of(next));
   }
 }
 
@@ -80,13 +80,13 @@ void on_dependences(ompt_data_t* task, const ompt_dependence_t* dependences, int
   static constexpr Variants kDepend("dependences");
   Callback callback;
   for (const ompt_dependence_t& dependence : std::span(dependences, static_cast<size_t>(count))) {
-    callback.mark(kDepend[dependence.dependence_type], site_of(task),
-                  {id_of(task), dependence.variable.value});
+    callback.mark(kDepend[dependence.dependence_type], site_of(task), id_of(task),
+                  dependence.variable.value);
   }
 }
 
 void on_task_dependence(ompt_data_t* source, ompt_data_t* sink) {
-  Callback().mark(operation("task_dependence"), site_of(sink), {id_of(source), id_of(sink)});
+  Callback().mark(operation("task_dependence"), site_of(sink), id_of(source), id_of(sink));
 }
 
 }  // namespace

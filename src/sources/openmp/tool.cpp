@@ -23,7 +23,7 @@ void on_thread_begin(ompt_thread_t kind, ompt_data_t* /*thread*/) {
   if (kind == ompt_thread_worker) {
     probe::FixedText<32> name;
     name << "OpenMP worker " << ++workers;
-    callback.recorder().name_thread(ring::NameSource::kRuntime, name.view());
+    Callback::recorder().name_thread(ring::NameSource::kRuntime, name.view());
   }
   callback.mark(kBegin[kind], nullptr);
 }
@@ -35,7 +35,7 @@ void on_flush(ompt_data_t* /*thread*/, const void* return_address) {
 }
 
 void on_cancel(ompt_data_t* /*task*/, int flags, const void* return_address) {
-  Callback().mark(operation("cancel"), return_address, {static_cast<uint32_t>(flags)});
+  Callback().mark(operation("cancel"), return_address, static_cast<uint32_t>(flags));
 }
 
 // libomp's last argument is not a code address here, so the message is the name.
@@ -46,7 +46,7 @@ void on_error(ompt_severity_t severity, const char* message, size_t length,
       message == nullptr
           ? ""
           : std::string_view(message, strnlen(message, std::min(length, kMaxNameBytes)));
-  Callback().recorder().mark(kError[severity], probe::Subject::text(text));
+  Callback::recorder().mark(kError[severity], probe::Subject::text(text));
 }
 
 int initialize(ompt_function_lookup_t lookup, int /*initial_device*/, ompt_data_t* /*tool_data*/) {

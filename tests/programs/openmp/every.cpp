@@ -1,4 +1,4 @@
-// The parts of every.c, and those that only C++ has.
+// The parts of every.h, and those that only C++ has.
 #include <atomic>
 #include <stdexcept>
 #include <thread>
@@ -13,7 +13,7 @@ void threads();
 }  // namespace
 
 #define MORE_PARTS(X) X(objects) X(exceptions) X(threads)
-#include "every.c"  // NOLINT(bugprone-suspicious-include)
+#include "every.h"
 
 namespace {
 

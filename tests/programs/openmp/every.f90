@@ -1,4 +1,4 @@
-! As every.c, for what Fortran does in a way of its own.
+! As every.h, for what Fortran does in a way of its own.
 program every
   use omp_lib
   implicit none
