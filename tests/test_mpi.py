@@ -1,4 +1,4 @@
-"""MPI's calls, messages and collectives, on Debian's Open MPI and MPICH."""
+"""MPI's calls, messages and collectives, on Open MPI and MPICH."""
 
 import re
 import sys
@@ -8,7 +8,7 @@ from collections import defaultdict
 import pytest
 
 from harness import TESTS, need, run
-from mpi import MPICH, OPEN_MPI, each_mpi
+from mpi import MPICH, OPEN_MPI, each_mpi, each_release
 
 ANY, NOBODY, THIS_ROOT = -1, -2, -3
 
@@ -92,7 +92,7 @@ def play(furrow, mpi, name, ranks, *scenes, **options):
     return furrow.record(*mpi.launch(ranks), program, *scenes, **options)
 
 
-@each_mpi
+@each_release
 def test_messages(furrow, mpi):
     trace = play(furrow, mpi, "messages", 2)
     scenes = in_scenes(trace)
@@ -306,6 +306,26 @@ def test_fortran(furrow, mpi):
     assert told(only(marks, "collective", name="collective: MPI_Allreduce"), "bytes") == [4, 8, 12]
 
 
+@each_release
+@pytest.mark.parametrize("source", ["pcontrol.c", "pcontrol.f90"])
+def test_pcontrol_pauses_and_resumes(furrow, mpi, source):
+    command = [*mpi.alone(), mpi.compile(furrow.build, f"mpi/{source}")]
+
+    def recorded(*flags):
+        trace = furrow.record(*command, flags=flags)
+        assert warnings(trace) == []
+        return told(trace.select(name="MPI_Bcast"), "count")
+
+    assert recorded() == [1, 2, 5, 6]
+    assert recorded("--paused") == [5, 6]
+
+
+def test_pcontrol_holds_for_every_domain(furrow):
+    program = MPICH.compile(furrow.build, "mpi/pcontrol.c", "-DMARKS", *furrow.build.roctx)
+    marks = furrow.record(*MPICH.alone(), program).select("mark", domain="roctx")
+    assert [mark["name"] for mark in marks] == ["1", "2", "5", "6"]
+
+
 def test_python_loads_its_library_late(furrow):
     pytest.importorskip("mpi4py", reason="mpi4py is not installed; run scripts/setup")
     script = "from mpi4py.MPI import COMM_WORLD as c; print(c.sendrecv('hello', 0))"
@@ -351,7 +371,7 @@ def test_an_unknown_library_runs_untraced(furrow, build):
     assert warnings(furrow.record(program, flags=["--trace=roctx"])) == []
 
 
-@each_mpi
+@each_release
 def test_the_abi_is_that_of_the_header(build, mpi):
     flags = ["-std=c++20", f"-I{TESTS.parent}/src", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
     # The digest makes the build's cache notice a change.
@@ -367,7 +387,7 @@ TYPES = {
     "(data|send|recv)type": "MPI_Datatype",
     "(send|recv)types": r"MPI_Datatype\*",
     "(send|recv|group_)?tag|dest|source|root|target_rank|incount": "int",
-    "errorcode|required|color|key|partitions?": "int",
+    "level|errorcode|required|color|key|partitions?": "int",
     "flag|index|indices|outcount": r"int\*",
     "offset|size|target_disp": "MPI_Offset|MPI_Aint",
     "(send|recv)buf": r"void\*",
@@ -392,7 +412,7 @@ def test_the_table_is_that_of_the_headers(build_tree):
             if name not in rows:
                 continue
             unseen.discard(name)
-            given = [] if text == "void" else text.split(",")
+            given = [] if text == "void" else text.removesuffix(", ...").split(",")
             assert len(given) == len(rows[name]), name
             for ours, theirs in zip(rows[name], given, strict=True):
                 kind = re.sub(r"const |\w+$|\s", "", theirs.strip().removesuffix("[]")) + "*" * (

@@ -1,20 +1,35 @@
-"""Debian's two MPI libraries: compiling for them, and jobs that stay on this machine."""
+"""Open MPI and MPICH, from Debian and conda-forge: compiling, and jobs on this machine alone."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, need, run
+from harness import PROGRAMS, TESTS, need, run
 
 
 @cache
 def wrapper_flags(wrapper):
     """What a compiler's wrapper adds to its command."""
-    words = shlex.split(run(need(wrapper), "-show", "source").stdout)[1:]
+    words = shlex.split(run(wrapper, "-show", "source").stdout)[1:]
     return [word for word in words if word != "source"]
+
+
+def with_loopback_alone():
+    words = [
+        need("unshare"),
+        "--net",
+        "sh",
+        "-c",
+        f'{need("ip")} link set lo up && exec "$@"',
+        "sh",
+    ]
+    probe = run(*words, "true", status=None)
+    if probe.returncode != 0:
+        pytest.skip(f"namespaces are refused here: {probe.stderr.strip()}")
+    return words
 
 
 @dataclass(frozen=True)
@@ -23,10 +38,23 @@ class Mpi:
     launcher: tuple
     settings: tuple  # they keep a process off the network, with or without a launcher
     sources: tuple = ()
+    is_from_conda: bool = False
+
+    @property
+    def is_open_mpi(self):
+        return self.name.startswith("openmpi")
+
+    @property
+    def home(self):
+        return (TESTS.parent / ".tools" / self.name).resolve()
+
+    def program(self, name):
+        return need(f"{self.home}/bin/{name}" if self.is_from_conda else f"{name}.{self.name}")
 
     def plain_flags(self, suffix=".c"):
         wrapper = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpifort"}[suffix]
-        return wrapper_flags(f"{wrapper}.{self.name}")
+        search = [f"-Wl,-rpath,{self.home}/lib"] * self.is_from_conda
+        return [*wrapper_flags(self.program(wrapper)), *search]
 
     def flags(self, suffix=".c"):
         """With what ranks need that share a core."""
@@ -42,7 +70,9 @@ class Mpi:
 
     def launch(self, ranks):
         """What goes before a command to run it on so many ranks, however few cores there are."""
-        return [*self.alone(), need(f"mpirun.{self.name}"), *self.launcher, "-n", str(ranks)]
+        # Open MPI 5 refuses the loopback wherever there is another interface.
+        before = with_loopback_alone() if self is OPEN_MPI_5 else []
+        return [*before, *self.alone(), self.program("mpirun"), *self.launcher, "-n", str(ranks)]
 
 
 OPEN_MPI = Mpi(
@@ -67,4 +97,27 @@ MPICH = Mpi(
     ("UCX_TLS=self,posix", "UCX_LOG_LEVEL=error", "HWLOC_COMPONENTS=-opencl,-gl,-pci"),
     (PROGRAMS / "mpi/tame_mpich.c",),
 )
-each_mpi = pytest.mark.parametrize("mpi", [OPEN_MPI, MPICH], ids=lambda mpi: mpi.name)
+OPEN_MPI_5 = Mpi(
+    "openmpi5",
+    OPEN_MPI.launcher,
+    (
+        "OMPI_MCA_pml=ob1",
+        "OMPI_MCA_btl=self,sm",
+        "OMPI_MCA_smsc=^cma",
+        "OMPI_MCA_osc=sm",
+        "OMPI_MCA_coll=^ucc",
+        "OMPI_MCA_mpi_yield_when_idle=1",
+        "PRTE_MCA_odls_base_sigkill_timeout=0",
+        "HWLOC_COMPONENTS=-opencl,-gl,-pci",
+    ),
+    is_from_conda=True,
+)
+MPICH_5 = replace(MPICH, name="mpich5", is_from_conda=True)
+
+
+def each_of(*libraries):
+    return pytest.mark.parametrize("mpi", libraries, ids=lambda mpi: mpi.name)
+
+
+each_mpi = each_of(OPEN_MPI, MPICH)
+each_release = each_of(OPEN_MPI, OPEN_MPI_5, MPICH, MPICH_5)

@@ -86,27 +86,14 @@ class Cluster:
     def launch(self, mpi, ranks_on_each):
         """As Mpi.launch, for a launcher on node 0."""
         hosts = ",".join(f"{name}:{ranks_on_each}" for name in self.names)
-        if mpi.name == "openmpi":
-            settings = [
-                s for s in mpi.settings if not s.startswith(("OMPI_MCA_plm", "OMPI_MCA_oob"))
-            ]
-            settings += [
-                "OMPI_MCA_btl=self,tcp",
-                "OMPI_MCA_plm_rsh_no_tree_spawn=1",
-                "OMPI_MCA_rtc=^hwloc",
-            ]
-            options = [
-                *mpi.launcher,
-                "--mca",
-                "plm_rsh_agent",
-                self.agent,
-                "--host",
-                hosts,
-                "-x",
-                "HOME",
-            ]
+        if mpi.is_open_mpi:
+            only_here = ("OMPI_MCA_plm", "OMPI_MCA_oob")
+            settings = [s for s in mpi.settings if not s.startswith(only_here)]
+            settings += ["OMPI_MCA_btl=self,tcp", "OMPI_MCA_rtc=^hwloc", "PRTE_MCA_rtc=^hwloc"]
+            options = [*mpi.launcher, "--mca", "plm_rsh_agent", self.agent, "--host", hosts]
         else:
             settings = [*mpi.settings, "UCX_TLS=self,tcp", "UCX_NET_DEVICES=eth0"]
+            settings += ["UCX_TCP_BRIDGE_ENABLE=y"] * mpi.is_from_conda  # the first node has one
             options = ["-launcher", "ssh", "-launcher-exec", self.agent, "-hosts", hosts]
         ranks = str(ranks_on_each * len(self.names))
-        return ["env", *settings, need(f"mpirun.{mpi.name}"), *options, "-n", ranks]
+        return ["env", *settings, mpi.program("mpirun"), *options, "-n", ranks]

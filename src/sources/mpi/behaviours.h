@@ -7,6 +7,9 @@ namespace furrow::mpi::behaviours {
 
 inline void plain(Call& call) { call.run(); }
 
+// call.cpp
+void pause_or_resume(Call& call);
+
 // constructors.cpp
 void start(Call& call);
 void finish(Call& call);

@@ -1,7 +1,9 @@
 #include "sources/mpi/call.h"
 
 #include "model/mpi.h"
+#include "probe/pause.h"
 #include "probe/recorder.h"
+#include "sources/mpi/behaviours.h"
 
 namespace furrow::mpi {
 namespace {
@@ -112,6 +114,13 @@ inline void Call::end() {
 void Call::announce(const Communicator& ranks, uint64_t number) const {
   const std::array args = {number, signed_arg(ranks.size()), signed_arg(ranks.place)};
   mark_with_care(kCommunicator, "", args.data());
+}
+
+// The standard leaves every other level to the tool.
+void behaviours::pause_or_resume(Call& call) {
+  call.run();
+  const int level = call.integer(Role::kLevel);
+  if (level == 0 || level == 1) probe::set_paused(0, level == 0);
 }
 
 }  // namespace furrow::mpi

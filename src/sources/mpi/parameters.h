@@ -41,6 +41,7 @@ enum class Role : uint8_t {
   kIndexCount,
   kStatus,
   kStatuses,
+  kLevel,
   kEnd
 };
 
@@ -106,6 +107,7 @@ inline constexpr auto kParameters = [] {
       {"outcount", kNot, kIndexCount},
       {"status", kNot, kStatus},
       {"statuses", kNot, kStatuses},
+      {"level", Shown::kInt, kLevel},
       {"errorcode", Shown::kInt},
       {"required", Shown::kInt},
       {"color", Shown::kInt},
