@@ -9,3 +9,6 @@ foreach(file __init__.py _calls.py context_decorators.py py.typed)
   furrow_binding(python/roctx/${file} lib/python/roctx)
 endforeach()
 furrow_binding(fortran/roctx.f90 include)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${FURROW_ROCM_DIR}/lib/python-fallback)
+furrow_binding(python/fallback/roctx.py lib/python-fallback)

@@ -237,14 +237,45 @@ def test_a_second_copy_of_a_runtime_with_no_table_is_left_alone_and_reported(pla
     assert "a second copy of a runtime" in trace.recording.stderr.partition("Exited")[0]
 
 
-def test_runtimes_go_to_amds_sdk_where_the_process_has_that(furrow, programs, build):
-    theirs = build.library("calls/interposer.c", "-D_GNU_SOURCE", output="librocprofiler-sdk.so.1")
-    script = f"open {theirs} open {programs.runtime()}\n{ALL_OF_HSA}"
-    trace = furrow.record(
-        programs.caller, input=script + "register hsa root 0 load changed hsa_core"
-    )
-    assert trace.recording.stdout == "handed hsa\n"
-    assert "AMD's own ROCprofiler-SDK" in remarks(trace)[0]
+@pytest.fixture
+def amds_sdk(build):
+    return build.library("calls/amds_sdk.c", "-D_GNU_SOURCE", output="librocprofiler-sdk.so.1")
+
+
+def gaps(trace):
+    return [each["message"] for each in trace.summary["notices"] if each["key"] == "not_followed"]
+
+
+@pytest.mark.parametrize("way", ["opened", "preloaded", "after a runtime"])
+def test_runtimes_go_to_amds_sdk_where_the_process_has_that(furrow, programs, build, amds_sdk, way):
+    early = f"{lay_out('rccl')} register rccl rccl 0" * (way == "after a runtime")
+    script = f"open {programs.runtime()} {early} open {amds_sdk} open {programs.runtime()}\n"
+    script += ALL_OF_HSA + "register hsa root 0 changed hsa_core"
+    env = build.preloading(amds_sdk) if way == "preloaded" else {}
+    trace = furrow.record(programs.caller, input=script, env=env)
+    assert trace.recording.stdout == "older tools: unset\nhanded hsa\n"
+    (gap,) = gaps(trace)
+    assert "AMD's own ROCprofiler-SDK" in gap and not trace.summary["complete"]
+
+
+@pytest.mark.parametrize("has_tool", [True, False])
+def test_a_later_sdk_of_amds_is_handed_tables_if_it_has_a_tool(
+    furrow, build_tree, amds_sdk, has_tool
+):
+    """Register goes on calling the first library that it loaded."""
+    script = f"""if True:
+        import ctypes, os
+        first = ctypes.CDLL("{build_tree}/lib/furrow/libfurrow-amd.so")
+        def register():
+            table = ctypes.pointer(ctypes.c_size_t(8))
+            first.rocprofiler_set_api_table(b"rccl", 0, 0, ctypes.byref(table), 1)
+        register()
+        ctypes.CDLL("{amds_sdk}")
+        os.environ["ROCPROFILER_REGISTER_FORCE_LOAD"] = "{has_tool:d}"
+        register()
+    """
+    done = furrow.record(need("python3"), "-c", script).recording
+    assert done.stdout == "older tools: unset\n" + "handed rccl\n" * has_tool
 
 
 def test_a_runtime_that_is_closed_and_opened_is_redirected_again(play, programs):
@@ -387,3 +418,22 @@ def test_an_exception_passes_through_a_traced_call(furrow, bed, build):
         "hsa_signal_create",
         "hsa_shut_down",
     ]
+
+
+def test_register_is_told_of_furrow_only_in_a_process_that_loads_it(furrow, programs):
+    registering = programs.runtime(HIP, "-Wl,--defsym,rocprofiler_register_library_api_table=newer")
+    script = f"""if True:
+        import ctypes, os
+        show = "echo ${{ROCPROFILER_REGISTER_LIBRARY##*/}} ${{HSA_TOOLS_ROCPROFILER_V1_TOOLS}}."
+        os.system(show)
+        ctypes.CDLL("{registering}")
+        os.system(show)
+    """
+
+    def shown(*flags, **env):
+        return furrow.record(need("python3"), "-c", script, flags=flags, env=env).recording.stdout
+
+    assert shown() == ".\nlibfurrow-amd.so 1-furrow.\n"
+    assert shown(HSA_TOOLS_ROCPROFILER_V1_TOOLS="0") == "0.\nlibfurrow-amd.so 0.\n"
+    assert shown(ROCPROFILER_REGISTER_LIBRARY="theirs.so") == "theirs.so .\n" * 2
+    assert shown("--trace=roctx") == ".\n.\n"

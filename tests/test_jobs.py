@@ -397,9 +397,11 @@ def test_settings_with_an_equals_sign_reach_open_mpis_other_nodes(furrow, build,
     assert ranks_with_steps(trace) == [0, 1, 2]
 
 
-def test_ranks_that_cannot_be_reached_are_named(furrow, cluster):
-    *launcher, _ = cluster.launch(MPICH, 1)
-    programs = ["1", "true", ":", "-n", "2", "-env", "LD_PRELOAD", " ", "true"]
-    trace = record_job(furrow, "outside", launcher, programs, before=cluster.on(0))
-    assert "the trace lacks ranks 1-2 of 3" in trace.recording.stderr
-    assert "put `furrow record` after the launcher" in trace.recording.stderr
+def test_ranks_that_cannot_be_reached_run_and_are_named(furrow, build_tree, cluster):
+    for node in (1, 2):
+        run(*cluster.on(node), "mount", "-t", "tmpfs", "none", build_tree / "lib")
+    launch = cluster.launch(OPEN_MPI, 1)
+    done = record_job(furrow, "outside", launch, ["hostname"], before=cluster.on(0)).recording
+    assert sorted(done.stdout.split()) == cluster.names and "ld.so" not in done.stderr
+    assert "the trace lacks ranks 1-2 of 3" in done.stderr
+    assert "put `furrow record` after the launcher" in done.stderr

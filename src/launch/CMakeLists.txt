@@ -1,7 +1,7 @@
 furrow_part(
   launch
   SOURCES clock_exchange.cpp collector_process.cpp environment.cpp helper.cpp installation.cpp
-          job.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp
+          job.cpp missing_roctx.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp
   USES furrow_collector)
 target_compile_definitions(
   furrow_launch

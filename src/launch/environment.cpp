@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "launch/installation.h"
+#include "launch/missing_roctx.h"
+#include "model/amd_register.h"
 #include "model/amd_runtimes.h"
 #include "model/cuda.h"
 #include "model/invitation.h"
@@ -91,15 +93,6 @@ std::filesystem::path installed(std::filesystem::path library) {
   return library;
 }
 
-// The library to which rocprofiler-register hands the runtimes' tables.
-constexpr const char* kRegisterVariable = "ROCPROFILER_REGISTER_LIBRARY";
-
-bool records_amd(const ring::Settings& settings) {
-  return std::ranges::any_of(std::array{Domain::kHsa, Domain::kHip, Domain::kRccl, Domain::kKernel,
-                                        Domain::kCopy, Domain::kAlloc},
-                             [&](Domain domain) { return settings.records(domain); });
-}
-
 // Null unless the user has named a library that is not Furrow's, which then stays.
 const char* rival_for_amd() {
   const char* value = std::getenv(kRegisterVariable);
@@ -110,38 +103,6 @@ const char* rival_for_amd() {
       library.filename() == kEntranceLibrary ||
       std::filesystem::equivalent(library.parent_path(), rocm_path() / "lib", ignored);
   return is_own ? nullptr : value;
-}
-
-void lead_amd_runtimes_to_furrow(Environment& environment) {
-  const std::string entrance = installed(amd_entrance_library()).string();
-  environment.set(kHsaToolsVariable, hsa_tools_with(entrance, environment.get(kHsaToolsVariable)));
-  if (rival_for_amd() != nullptr) return;
-  environment.set(kRegisterVariable, entrance);
-  // Or else HSA, once it has registered, would leave out the user's own tools.
-  constexpr const char* kOlderTools = "HSA_TOOLS_ROCPROFILER_V1_TOOLS";
-  if (std::getenv(kOlderTools) == nullptr) environment.set(kOlderTools, "1");
-}
-
-// Other launchers send the whole environment to other nodes. Open MPI sends what it is told to, and
-// refuses -x beside its public list, so this is the one that it fills from files of settings.
-void invite_ranks(Environment& environment, const std::string& invitation,
-                  bool needs_library_path) {
-  environment.set(kInvitationVariable, invitation);
-  constexpr const char* kList = "OMPI_MCA_mca_base_env_list_internal";
-  std::string list = environment.get(kList);
-  const auto send = [&](std::string_view name) {
-    list += fmt::format("{}{}", list.empty() ? "" : ";", name);
-    // Given a name alone, it takes a value with an equals sign for another variable.
-    const std::string value = environment.get(name);
-    if (value.find('=') != std::string::npos && value.find(';') == std::string::npos) {
-      list += '=' + value;
-    }
-  };
-  send(kInvitationVariable);
-  send("LD_PRELOAD");
-  if (needs_library_path) send("LD_LIBRARY_PATH");
-  if (std::getenv("FURROW_SHM_DIR") != nullptr) send("FURROW_SHM_DIR");
-  environment.set(kList, list);
 }
 
 }  // namespace
@@ -170,7 +131,8 @@ std::vector<std::string> obstacles_in_environment(const ring::Settings& settings
 
 std::vector<std::string> traced_environment(const std::filesystem::path& session,
                                             const ring::Settings& settings,
-                                            const std::string& invitation) {
+                                            const std::string& invitation,
+                                            const std::vector<std::string>& command) {
   const std::filesystem::path library = installed(preload_library());
   if (library.string().find_first_of(":;") != std::string::npos) {
     throw Error("the loader cannot use {}; move Furrow to a path with no colon or semicolon",
@@ -180,13 +142,13 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   Environment environment;
   environment.set(ring::kSessionVariable, session.string());
   // So that a program linked to AMD's ROCTx starts where there is no ROCm.
-  environment.append("LD_LIBRARY_PATH", install_prefix() / FURROW_ROCTX_DIR);
+  if (misses_roctx(command)) environment.append("LD_LIBRARY_PATH", roctx_libraries());
   // A space splits LD_PRELOAD, but not LD_LIBRARY_PATH.
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
   environment.append("LD_PRELOAD", has_space ? library.filename() : library);
   environment.unset(kInvitationVariable);
-  if (!invitation.empty()) invite_ranks(environment, invitation, has_space);
+  if (!invitation.empty()) environment.set(kInvitationVariable, invitation);
 
   for (const Injection& injection : kInjections) {
     // ITT is also a way to resume.
@@ -196,10 +158,15 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
       environment.set(injection.variable, installed(injection.library()).string());
     }
   }
-  if (records_amd(settings)) lead_amd_runtimes_to_furrow(environment);
-  // Last, since ocl-icd cuts the list at its first colon, for the program's children too.
-  environment.append("OPENCL_LAYERS", library);
-  environment.append("PYTHONPATH", python_path());
+  if (records_amd(settings)) {
+    const std::string entrance = installed(amd_entrance_library()).string();
+    environment.set(kHsaToolsVariable,
+                    hsa_tools_with(entrance, environment.get(kHsaToolsVariable)));
+  }
+  if (settings.records(Domain::kOpenCl) || (settings.domains & kDeviceDomains) != 0) {
+    // Last, since ocl-icd cuts the list at its first colon, for the program's children too.
+    environment.append("OPENCL_LAYERS", library);
+  }
 
   // GCC's AddressSanitizer stops a program in which any other library comes first.
   environment.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -12,6 +12,7 @@ std::filesystem::path preload_library() { return install_prefix() / FURROW_PRELO
 std::filesystem::path amd_entrance_library() {
   return preload_library().replace_filename(kEntranceLibrary);
 }
+std::filesystem::path roctx_libraries() { return install_prefix() / FURROW_ROCTX_DIR; }
 std::filesystem::path python_path() { return rocm_path() / "lib/python"; }
 std::filesystem::path fortran_module() { return rocm_path() / "include/roctx.f90"; }
 std::filesystem::path rocm_path() { return install_prefix() / FURROW_ROCM_DIR; }

@@ -9,6 +9,7 @@ std::filesystem::path install_prefix();
 std::filesystem::path preload_library();
 std::filesystem::path amd_entrance_library();
 std::filesystem::path rocm_path();
+std::filesystem::path roctx_libraries();  // a folder with no others
 std::filesystem::path python_path();
 std::filesystem::path fortran_module();
 

@@ -1,5 +1,5 @@
-// How `furrow record -- LAUNCHER` reaches the ranks. They inherit this variable, on whatever node,
-// and the preloaded library then starts each afresh under a recorder of its own:
+// How `furrow record -- LAUNCHER` reaches the ranks. They get this variable, on whatever node (see
+// preload/launcher.h), and the preloaded library then starts each afresh under its own recorder:
 //
 //   FURROW record --join TERMS -- PROGRAM ARGV...
 #pragma once

@@ -1,6 +1,7 @@
 furrow_inside_part(
   preload
   SOURCES cupti_claim.cpp dlsym.cpp dlsym_entry.S join_job.cpp load_hook.cpp
+          amd_register.cpp launcher.cpp python_path.cpp
   USES furrow_probe)
 
 # What `furrow record` puts into every process.

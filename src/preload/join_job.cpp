@@ -8,6 +8,7 @@
 
 #include "model/invitation.h"
 #include "model/rank.h"
+#include "preload/launcher.h"
 #include "probe/system.h"
 #include "ring/session.h"
 
@@ -16,16 +17,10 @@ namespace {
 
 constexpr const char* kOwnProgram = "/proc/self/exe";
 
-// Under Slurm, MPI's launchers start these on each node as if they were ranks.
-bool is_launchers_daemon() {
-  constexpr auto kDaemons = std::to_array<std::string_view>(
-      {"orted", "prted", "hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", "mpispawn"});
-  return std::ranges::count(kDaemons, program_invocation_short_name) != 0;
-}
-
 bool needs_own_recorder() {
   const Launcher* launcher = launcher_in_environment();
-  if (launcher == nullptr || is_launchers_daemon()) return false;
+  // Under Slurm, MPI's launchers start their daemons as if those were ranks.
+  if (launcher == nullptr || is_launchers_daemon(program_invocation_short_name)) return false;
   const char* session = std::getenv(ring::kSessionVariable);
   const bool has_session = session != nullptr && access(session, F_OK) == 0;
   return !has_session || (rank_given_by(*launcher).of > 1 && !launcher->is_convention);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <rocprofiler-sdk/fwd.h>
 
+#include "model/amd_register.h"
 #include "model/sdk_link.h"
 #include "probe/sdk_file.h"
 #include "sdk/recorder.h"
@@ -21,6 +22,33 @@ Function* in_sdk(const char* name) {
 }
 
 #define FURROW_IN_SDK(function) in_sdk<decltype(function)>(#function)
+
+// Whether rocprofiler-register, left to itself, would hand tables to an SDK.
+bool register_sees_tools() {
+  if (dlsym(RTLD_DEFAULT, "rocprofiler_configure") != nullptr) return true;
+  if (const char* forced = std::getenv("ROCPROFILER_REGISTER_FORCE_LOAD")) return *forced != '0';
+  const char* named = std::getenv(furrow::kRegisterVariable);
+  return furrow::probe::tools_are_listed() || (named != nullptr && *named != '\0');
+}
+
+// Register keeps to the first library that it has loaded. If AMD's SDK has come since, beside
+// Furrow's, its tools are to have the tables as they would untraced. Null if they would not.
+decltype(&rocprofiler_set_api_table) receiver_in_later_sdk() {
+  const furrow::ring::KeepErrno keep;
+  const char* latest = nullptr;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* path) {
+        if (furrow::probe::file_name_of(info->dlpi_name).starts_with("librocprofiler-sdk.so"))
+          *static_cast<const char**>(path) = info->dlpi_name;
+        return 0;
+      },
+      static_cast<void*>(&latest));
+  const bool is_wanted = latest != furrow::probe::path_of_loaded_sdk() && register_sees_tools();
+  void* sdk = is_wanted ? dlopen(latest, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  void* function = sdk != nullptr ? dlsym(sdk, "rocprofiler_set_api_table") : nullptr;
+  dlerror();
+  return reinterpret_cast<decltype(&rocprofiler_set_api_table)>(function);
+}
 
 // A HIP that was opened after the SDK, with no preloaded library to notice.
 [[gnu::constructor]] void redirect_late_runtimes() {
@@ -40,8 +68,7 @@ bool OnLoad(void* tables, uint64_t /*version*/, uint64_t /*failures*/,
   } else {
     furrow::sdk::find_recorder();
     if (const furrow::RecorderLink* recorder = furrow::sdk::recorder()) {
-      recorder->remark(furrow::Notice::kNotRecorded,
-                       "AMD's runtimes in a process that has loaded AMD's own ROCprofiler-SDK");
+      recorder->remark(furrow::Notice::kNotFollowed, furrow::kTakenByAmdsSdk);
     }
   }
   return true;  // HSA 5 closes a library twice if it says otherwise
@@ -53,7 +80,8 @@ void OnUnload() {
 
 int rocprofiler_set_api_table(const char* name, uint64_t version, uint64_t instance, void** tables,
                               uint64_t table_count) {
-  auto* set = FURROW_IN_SDK(rocprofiler_set_api_table);
+  auto* set = receiver_in_later_sdk();
+  if (set == nullptr) set = FURROW_IN_SDK(rocprofiler_set_api_table);
   return set != nullptr ? set(name, version, instance, tables, table_count)
                         : ROCPROFILER_STATUS_ERROR;
 }

@@ -1,0 +1,26 @@
+// Carries Furrow through MPI's launchers to the ranks, on whatever node.
+//
+// A launcher starts a daemon on each node, often by ssh, which drops the environment. The daemon
+// starts the ranks with the variables that the user chose, which may replace LD_PRELOAD. Each
+// launcher has settings for passing variables on, but those exclude or override the user's own. So
+// Furrow sets none, and acts at the moment when a launcher or a daemon executes something:
+//
+//  - The environment gets Furrow's library behind the user's, and the invitation.
+//  - A daemon's command for a remote shell gets a prefix that gives it the same two. The daemon
+//  then
+//    does all this in its turn, for its ranks and for further daemons.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "probe/loaded_object.h"
+
+namespace furrow::preload {
+
+bool is_launchers_daemon(std::string_view program);
+
+// Does nothing unless this process is a launcher or a daemon with an invitation to pass on.
+void follow_launcher(std::span<const probe::LoadedObject> newcomers);
+
+}  // namespace furrow::preload

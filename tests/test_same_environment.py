@@ -1,0 +1,91 @@
+"""The variables that `record` sets leave a program's own libraries, packages and defaults alone."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import TESTS, run
+
+
+def same(furrow, *command, **options):
+    untraced = run(*command, **options)
+    traced = furrow.record(*command, flags=["--quiet"], **options).recording
+    assert traced.stdout == untraced.stdout
+    return traced.stdout
+
+
+def test_every_variable_that_changes_is_documented(furrow):
+    untraced, traced = run("env", "-0").stdout, furrow.record("env", "-0").recording.stdout
+    changed = {entry.split("=")[0] for entry in set(untraced.split("\0")) ^ set(traced.split("\0"))}
+    manual = (TESTS.parent / "docs/environment.md").read_text()
+    table = manual.partition("## Set for the command")[2].partition("\n## ")[0]
+    listed = {name for row in re.findall(r"^\| (.*?) \|", table, re.M) for name in row.split("`")}
+    assert {"LD_PRELOAD"} <= changed <= listed
+
+
+def test_a_scripts_defaults_for_search_paths_hold(furrow):
+    script = 'echo "${PYTHONPATH:-a} ${LD_LIBRARY_PATH:-b} ${ROCPROFILER_REGISTER_LIBRARY:-c}"'
+    env = dict.fromkeys(("PYTHONPATH", "LD_LIBRARY_PATH"), "")
+    assert same(furrow, "sh", "-c", script, env=env) == "a b c\n"
+
+
+@pytest.fixture
+def real_roctx(build):
+    name = "libroctx64.so.4"
+    return build.library("other_roctx.c", "-DLIBRARY", f"-Wl,-soname,{name}", output=name)
+
+
+@pytest.mark.parametrize("before", [[], ["sh", "-c", '"$0"']], ids=["itself", "by a script"])
+def test_a_roctx_that_a_program_finds_is_not_hidden(furrow, build, real_roctx, before):
+    search = f"-Wl,--enable-new-dtags,-rpath,{real_roctx.parent}"
+    assert same(furrow, *before, build("other_roctx.c", real_roctx, search)) == "another\n"
+
+
+def test_a_roctx_that_is_absent_stays_so(furrow):
+    script = """if True:
+        import ctypes
+        try:
+            print(ctypes.CDLL("libroctx64.so.4")._name)
+        except OSError:
+            print("absent")
+    """
+    assert same(furrow, sys.executable, "-c", script)
+
+
+def test_a_program_that_cannot_find_roctx_gets_furrows_behind_a_wrapper(furrow, build):
+    flags = [flag for flag in build.roctx if "rpath" not in flag]
+    trace = furrow.record("nice", build("steps.c", *flags))
+    assert trace.paths() == {"step": 10, "step/work": 10}
+
+
+@pytest.fixture
+def site_packages(furrow):
+    """Of the user, which Python searches after PYTHONPATH."""
+    env = {"PYTHONUSERBASE": str(Path("base").absolute()), "PYTHONDONTWRITEBYTECODE": "1"}
+    script = "import site; print(site.getusersitepackages())"
+    folder = Path(run(sys.executable, "-c", script, env=env).stdout.strip())
+    (folder / "roctx").mkdir(parents=True)
+    for name in ("__init__", "__main__", "part"):
+        (folder / f"roctx/{name}.py").write_text(f"print('own {name}')\n")
+    return env
+
+
+@pytest.mark.parametrize(
+    ("arguments", "last"),
+    [(["-c", "import roctx.part; roctx.part"], "part"), (["-m", "roctx"], "__main__")],
+    ids=["imported", "run"],
+)
+def test_the_users_own_package_roctx_is_not_hidden(furrow, site_packages, arguments, last):
+    printed = same(furrow, sys.executable, *arguments, env=site_packages)
+    assert printed == f"own __init__\nown {last}\n"
+
+
+def test_python_gets_furrows_roctx_whatever_a_script_does_to_its_path(furrow):
+    Path("mine").mkdir()
+    Path("mine/greeting.py").write_text("TEXT = 'hello'\n")
+    code = "import greeting, os, roctx; roctx.mark(greeting.TEXT); print(os.environ['PYTHONPATH'])"
+    trace = furrow.record("env", "PYTHONPATH=mine", sys.executable, "-B", "-c", code)
+    assert trace.recording.stdout == "mine\n"
+    assert [mark["name"] for mark in trace.select("mark")] == ["hello"]
