@@ -131,7 +131,7 @@ def test_messages(furrow, mpi):
     assert paired(scenes["nobody"]) == [1]
     assert told(only(scenes["nobody"], "MPI_Send"), "dest") == [NOBODY, NOBODY]
     assert paired(scenes["callbacks"]) == [1]
-    assert paired(scenes["version_4"]) == ([1, 2, 2] if mpi is MPICH else [])
+    assert paired(scenes["version_4"]) == ([] if mpi.is_open_mpi else [1, 2, 2])
 
     for op, kept in (("send", [1, 4, 5, 6]), ("receive", [1, 2, 5, 6])):
         marks = only(scenes["pauses"], op)
@@ -185,10 +185,10 @@ VOLUMES = {
 }
 
 
-@each_mpi
+@each_release
 def test_collectives_communicators_windows_and_files(furrow, mpi):
     # Open MPI's ROMIO is a plug-in that calls MPI itself.
-    trace = play(furrow, mpi, "groups", 3, env={"OMPI_MCA_io": "romio321"})
+    trace = play(furrow, mpi, "groups", 3, env={"OMPI_MCA_io": "^ompio"})
     scenes = in_scenes(trace)
     assert warnings(trace) == []
     check_agreement(trace.select("mark", domain="mpi"))

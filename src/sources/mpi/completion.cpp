@@ -94,7 +94,7 @@ void settle(Call& call, std::span<Outcome> outcomes) {
     if (outcome.is_over) {
       messages::learn(*request.receive, outcome.message);
     } else {
-      request.receive->request = request.handle;
+      request.receive->request = request.handle_to_ask_about();
     }
   }
   for (const Outcome& outcome : outcomes) {

@@ -27,9 +27,14 @@ struct Request {
     return envelope_in(status, *communicator);
   }
 
+  // 0 for none. MPICH 5 gives a persistent request's status only once, and that is the program's.
+  [[nodiscard]] Handle handle_to_ask_about() const {
+    return is_persistent && !library.abi.has_pointers ? 0 : handle;
+  }
+
   void post_receive(uint64_t after) {
     receive = messages::post(*communicator, envelope.peer, envelope.tag, after);
-    if (receive != nullptr) receive->request = handle;
+    if (receive != nullptr) receive->request = handle_to_ask_about();
   }
 
   Kind kind;
