@@ -9,6 +9,7 @@
 #include "probe/loaded_library.h"
 #include "probe/system.h"
 #include "ring/keep_errno.h"
+#include "ring/session.h"
 
 namespace furrow::preload {
 namespace {
@@ -24,6 +25,15 @@ constexpr std::array kCarriedVariables = {kInvitationVariable, "FURROW_SHM_DIR"}
 // As this process was given them, since Hydra changes its own environment into each rank's.
 constinit std::array<const char*, kCarriedVariables.size()> carried_entries{};
 constinit std::string_view library_path;
+
+struct ExecFunctions {
+  decltype(&::execve) execve = ::execve;
+  decltype(&::execvp) execvp = ::execvp;
+};
+
+// A remote shell, which may be setuid or static, is no part of the recording, and the trace lacks
+// nothing without it. So it is not given the session, and is started past Furrow's watch on exec.
+constinit ExecFunctions unwatched;
 
 constexpr size_t kLongestWord = 1 << 17;  // Linux's MAX_ARG_STRLEN
 constexpr size_t kMostWords = 1 << 20;    // more than Linux allows a program
@@ -123,24 +133,39 @@ void append_prefix(Text& text) {
 // What is executed in the place of what the launcher asked for. It starts as zeros.
 class Execution {
  public:
-  char** mend_arguments(char* const* given) {
-    copy_list(given, arguments_.data());
+  template <typename Execute>
+  int run(char* const* arguments, char* const* environment, Execute execute) {
+    copy_list(arguments, arguments_.data());
+    const bool is_remote = prefix_remote_daemon();
+    const char** end = copy_list(environment, environment_.data());
+    if (const char** session = entry_of(ring::kSessionVariable, environment_.data());
+        is_remote && session != nullptr) {
+      *session = *--end;
+      *end = nullptr;
+    }
+    add_furrow(end);
+    return execute(is_remote ? unwatched : ExecFunctions{}, const_cast<char**>(arguments_.data()),
+                   const_cast<char**>(environment_.data()));
+  }
+
+ private:
+  // Returns whether the command starts a daemon through a remote shell.
+  bool prefix_remote_daemon() {
     for (const char** word = arguments_.data(); *word != nullptr; ++word) {
       const char* const daemon = daemon_in(*word);
       if (daemon == nullptr) continue;
-      if (word != arguments_.data() && is_for_shell(word)) {
-        append_prefix(command_ << std::string_view(*word, daemon));
-        *word = (command_ << daemon).c_str();
-      }
-      break;
+      if (word == arguments_.data() || !is_for_shell(word)) return false;
+      append_prefix(command_ << std::string_view(*word, daemon));
+      *word = (command_ << daemon).c_str();
+      return true;
     }
-    return const_cast<char**>(arguments_.data());
+    return false;
   }
 
-  char** mend_environment(char* const* given) {
-    const char** end = copy_list(given, environment_.data());
+  // `end` is that of the environment.
+  void add_furrow(const char** end) {
     for (size_t at = 0; at < kCarriedVariables.size(); ++at) {
-      const bool is_set = entry_of(kCarriedVariables[at], given) != nullptr;
+      const bool is_set = entry_of(kCarriedVariables[at], environment_.data()) != nullptr;
       if (!is_set && carried_entries[at] != nullptr) *end++ = carried_entries[at];
     }
     Text* text = lists_.data();
@@ -152,10 +177,8 @@ class Execution {
       *text << variable << "=" << list << (list.empty() ? "" : ":") << item;
       *(entry != nullptr ? entry : end++) = text++->c_str();
     }
-    return const_cast<char**>(environment_.data());
   }
 
- private:
   static const char** copy_list(char* const* from, const char** to) {
     while (from != nullptr && *from != nullptr) *to++ = *from++;
     return to;
@@ -171,27 +194,29 @@ class Execution {
 template <typename Execute>
 int execute_mended(char* const* arguments, char* const* environment, Execute execute) {
   auto* const execution = static_cast<Execution*>(probe::map_zeros(sizeof(Execution)));
-  if (execution == nullptr) return execute(arguments, const_cast<char**>(environment));
-  const int result =
-      execute(execution->mend_arguments(arguments), execution->mend_environment(environment));
+  if (execution == nullptr)
+    return execute(ExecFunctions{}, arguments, const_cast<char**>(environment));
+  const int result = execution->run(arguments, environment, execute);
   const ring::KeepErrno keep;
   munmap(execution, sizeof(Execution));
   return result;
 }
 
 int launchers_execve(const char* path, char* const* arguments, char* const* environment) {
-  return execute_mended(arguments, environment, [path](char* const* words, char** entries) {
-    return execve(path, words, entries);
-  });
+  return execute_mended(arguments, environment,
+                        [path](ExecFunctions exec, char* const* words, char** entries) {
+                          return exec.execve(path, words, entries);
+                        });
 }
 
 int launchers_execvp(const char* file, char* const* arguments) {
-  return execute_mended(arguments, environ, [file](char* const* words, char** entries) {
-    char** const own = std::exchange(environ, entries);
-    const int result = execvp(file, words);
-    environ = own;
-    return result;
-  });
+  return execute_mended(arguments, environ,
+                        [file](ExecFunctions exec, char* const* words, char** entries) {
+                          char** const own = std::exchange(environ, entries);
+                          const int result = exec.execvp(file, words);
+                          environ = own;
+                          return result;
+                        });
 }
 
 // By its file, since the names that it is started by are links.
@@ -206,6 +231,8 @@ bool is_launcher() {
 void note_what_to_carry() {
   if (secure_getenv(kInvitationVariable) == nullptr || !is_launcher()) return;
   library_path = own_library();
+  unwatched = {reinterpret_cast<decltype(&execve)>(dlsym(RTLD_NEXT, "execve")),
+               reinterpret_cast<decltype(&execvp)>(dlsym(RTLD_NEXT, "execvp"))};
   for (size_t at = 0; at < kCarriedVariables.size(); ++at) {
     if (char** entry = entry_of(kCarriedVariables[at], environ)) carried_entries[at] = *entry;
   }
