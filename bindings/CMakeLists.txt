@@ -10,5 +10,6 @@ foreach(file __init__.py _calls.py context_decorators.py py.typed)
 endforeach()
 furrow_binding(fortran/roctx.f90 include)
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${FURROW_ROCM_DIR}/lib/python-fallback)
-furrow_binding(python/fallback/roctx.py lib/python-fallback)
+set(fallback ${FURROW_ROCM_DIR}/lib/python-fallback)
+configure_file(python/roctx_fallback.py ${PROJECT_BINARY_DIR}/${fallback}/roctx.py COPYONLY)
+install(FILES ${PROJECT_BINARY_DIR}/${fallback}/roctx.py DESTINATION ${fallback})

@@ -89,3 +89,21 @@ def test_python_gets_furrows_roctx_whatever_a_script_does_to_its_path(furrow):
     trace = furrow.record("env", "PYTHONPATH=mine", sys.executable, "-B", "-c", code)
     assert trace.recording.stdout == "mine\n"
     assert [mark["name"] for mark in trace.select("mark")] == ["hello"]
+
+
+@pytest.fixture
+def narrow(build):
+    libc = Path("/lib32/libc.so.6")
+    if not libc.exists():
+        pytest.skip("there is no 32-bit libc here")
+    program = build("narrow_puts.c", "-m32", "-nostdlib", libc)
+    try:
+        run(program)
+    except OSError:
+        pytest.skip("this kernel runs no 32-bit programs")
+    return program
+
+
+def test_the_loader_of_a_32_bit_program_has_no_complaint(furrow, narrow):
+    done = furrow.record(narrow).recording
+    assert done.stdout == "narrow\n" and "ld.so" not in done.stderr

@@ -1,13 +1,17 @@
 #include "launch/environment.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "launch/installation.h"
 #include "launch/missing_roctx.h"
+#include "launch/program.h"
 #include "model/amd_register.h"
 #include "model/amd_runtimes.h"
 #include "model/cuda.h"
@@ -105,6 +109,16 @@ const char* rival_for_amd() {
   return is_own ? nullptr : value;
 }
 
+// Its loader would print an error about the preloaded library.
+bool is_32_bit(const std::string& program) try {
+  std::array<char, EI_NIDENT> start{};
+  const File file = File::open(find_program(program), O_RDONLY | O_NONBLOCK);
+  return file.read_at(0, start) == start.size() &&
+         std::string_view(start.data(), SELFMAG) == ELFMAG && start[EI_CLASS] == ELFCLASS32;
+} catch (const CannotRun&) {
+  return false;  // a rank's first word need not name its program
+}
+
 }  // namespace
 
 std::vector<std::string> obstacles_in_environment(const ring::Settings& settings) {
@@ -146,7 +160,8 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   // A space splits LD_PRELOAD, but not LD_LIBRARY_PATH.
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
-  environment.append("LD_PRELOAD", has_space ? library.filename() : library);
+  if (command.empty() || !is_32_bit(command[0]))
+    environment.append("LD_PRELOAD", has_space ? library.filename() : library);
   environment.unset(kInvitationVariable);
   if (!invitation.empty()) environment.set(kInvitationVariable, invitation);
 
