@@ -9,3 +9,7 @@ foreach(file __init__.py _calls.py context_decorators.py py.typed)
   furrow_binding(python/roctx/${file} lib/python/roctx)
 endforeach()
 furrow_binding(fortran/roctx.f90 include)
+
+set(fallback ${FURROW_ROCM_DIR}/lib/python-fallback)
+configure_file(python/roctx_fallback.py ${PROJECT_BINARY_DIR}/${fallback}/roctx.py COPYONLY)
+install(FILES ${PROJECT_BINARY_DIR}/${fallback}/roctx.py DESTINATION ${fallback})

@@ -166,7 +166,7 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
   SignalRelay signals;
   collector::SessionFolder session(settings);
   const std::vector<std::string> environment =
-      traced_environment(session.path(), settings, recording.invitation);
+      traced_environment(session.path(), settings, recording.invitation, recording.command);
   if (!stream) stream = trace::create_trace(recording.trace, recording.force);
   CollectorProcess collector(session, std::move(stream), job, warn);
   if (recording.place.is_first()) std::ranges::for_each(job.warnings, warn);

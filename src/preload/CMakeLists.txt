@@ -1,6 +1,7 @@
 furrow_inside_part(
   preload
-  SOURCES cupti_claim.cpp dlmopen.cpp dlmopen_entry.S join_job.cpp load_hook.cpp other_roctx.cpp
+  SOURCES amd_register.cpp cupti_claim.cpp dlmopen.cpp dlmopen_entry.S join_job.cpp launcher.cpp
+          load_hook.cpp other_roctx.cpp python_path.cpp
   USES furrow_probe)
 
 # What `furrow record` puts into every process.

@@ -8,9 +8,12 @@
 
 #include "model/amd_runtimes.h"
 #include "model/sdk_link.h"
+#include "preload/amd_register.h"
 #include "preload/cupti_claim.h"
 #include "preload/join_job.h"
+#include "preload/launcher.h"
 #include "preload/other_roctx.h"
+#include "preload/python_path.h"
 #include "probe/gate.h"
 #include "probe/loaded_objects.h"
 #include "probe/modules.h"
@@ -59,8 +62,9 @@ void show_amd_runtimes_to_sdk(const probe::LoadedObjects& loaded) {
   if (now.unloads != seen.unloads) ++probe::unload_generation;
   if (now.loads != seen.loads) {
     const probe::LoadedObjects loaded(seen);
-    for (const auto attach : {stand_in_for_roctx, openmp::attach, mpi::attach, opencl::attach,
-                              watch_cupti, show_amd_runtimes_to_sdk}) {
+    for (const auto attach :
+         {follow_launcher, offer_roctx_to_python, direct_amd_register, stand_in_for_roctx,
+          openmp::attach, mpi::attach, opencl::attach, watch_cupti, show_amd_runtimes_to_sdk}) {
       attach(loaded);
     }
     // At the program's start, ROCTx's constructor does this.

@@ -111,7 +111,10 @@ class Programs:
 
     @cached_property
     def caller(self):
-        return self.build("calls/caller.c", *self.flags)
+        """It plays rocprofiler-register too, which Furrow knows by this name."""
+        name = "rocprofiler_register_library_api_table"
+        export = f"-Wl,--defsym,{name}=main,--export-dynamic-symbol,{name}"
+        return self.build("calls/caller.c", *self.flags, export)
 
     @cached_property
     def tool(self):

@@ -22,13 +22,17 @@ constexpr std::string_view kHallmark = "PMPI_Init";
 constinit std::array<probe::Hook, 0 FURROW_MPI_FUNCTIONS(FURROW_MPI_NAMES)> hooks{};
 #undef FURROW_MPI_NAMES
 
+bool is_recorded() { return probe::gate::is_recorded(Domain::kMpi); }
+
 void report_untraced(const LoadedObject& object, std::string_view why) {
+  if (!is_recorded()) return;
   probe::session::remark(Notice::kNotFollowed,
                          {"the MPI calls to ", object.title(), ", which ", why});
 }
 
 bool is_attached(const LoadedObject& object) {
-  return probe::is_interposed(object, kHallmark) || probe::is_interposed(object, "MPI_Init");
+  return std::ranges::any_of(std::array{"MPI_Init", "PMPI_Init", "MPI_Pcontrol", "PMPI_Pcontrol"},
+                             [&](const char* name) { return probe::is_interposed(object, name); });
 }
 
 bool is_plugin_of_open_mpi(const LoadedObject& object) {
@@ -52,8 +56,11 @@ void take_over(const LoadedObject& object, const probe::LoadedObjects& loaded) {
     const Row& row = rows()[index];
     Function& function = functions()[index];
     function.describe(row, nullptr);
-    hooks[2 * index] = {row.name(), entrance_of(index), &function.original};
-    hooks[2 * index + 1] = {row.profiling_name, entrance_of(index), &function.original};
+    // It pauses the other domains too. A hook with no name takes nothing.
+    const bool is_wanted = is_recorded() || std::string_view(row.name()) == "MPI_Pcontrol";
+    hooks[2 * index] = {is_wanted ? row.name() : "", entrance_of(index), &function.original};
+    hooks[2 * index + 1] = {is_wanted ? row.profiling_name : "", entrance_of(index),
+                            &function.original};
   }
   if (!probe::interpose(object, hooks, loaded))
     report_untraced(object, "this system forbids redirecting");
@@ -63,8 +70,7 @@ void take_over(const LoadedObject& object, const probe::LoadedObjects& loaded) {
 
 void attach(const probe::LoadedObjects& loaded) {
   for (const LoadedObject& object : loaded.fresh()) {
-    if (object.find(kHallmark) != nullptr && !is_attached(object) && probe::session::join() &&
-        probe::gate::is_recorded(Domain::kMpi)) {
+    if (object.find(kHallmark) != nullptr && !is_attached(object) && probe::session::join()) {
       take_over(object, loaded);
     }
   }
