@@ -31,6 +31,7 @@ furrow_test(
           unit/pattern_test.cpp
           unit/replay_test.cpp
           unit/ring_decoder_test.cpp
+          unit/secrets_test.cpp
           unit/text_test.cpp
           unit/timebase_test.cpp
           unit/timeline_test.cpp

@@ -1,3 +1,6 @@
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
-furrow_part(base SOURCES file.cpp nearest.cpp parallel.cpp text.cpp units.cpp USES Threads::Threads fmt::fmt)
+furrow_part(
+  base
+  SOURCES file.cpp nearest.cpp parallel.cpp permissions.cpp secrets.cpp text.cpp units.cpp
+  USES Threads::Threads fmt::fmt)

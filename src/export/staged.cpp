@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/permissions.h"
 #include "trace/format.h"
 
 namespace furrow::exporting {
@@ -70,8 +71,11 @@ Staged::Staged(const fs::path& destination, const trace::Trace& source, IsOurs i
   check_destination();
 
   const fs::path path = beside(destination_, "partial");
+  // Private, until it gets the permissions of what it replaces.
+  const mode_t allowed = fs::exists(destination_, error) ? S_IRWXU : ACCESSPERMS;
   const std::lock_guard lock(staged_paths().mutex);
-  if (is_ours_ ? mkdir(path.c_str(), 0777) != 0 : !File::open(path, O_WRONLY | O_CREAT | O_EXCL)) {
+  if (is_ours_ ? mkdir(path.c_str(), allowed) != 0
+               : !File::open(path, O_WRONLY | O_CREAT | O_EXCL, allowed & DEFFILEMODE)) {
     throw Error("cannot write {}: {}", destination.string(), reason());
   }
   staged_paths().paths.insert(path_ = path);
@@ -103,6 +107,7 @@ void Staged::check_destination() const {
 void Staged::commit() {
   check_destination();
   const std::lock_guard lock(staged_paths().mutex);
+  copy_all_permissions(destination_, path_);
   const fs::path earlier = beside(destination_, "replaced");
   const bool has_earlier = is_ours_ && rename(destination_.c_str(), earlier.c_str()) == 0;
   if (rename(path_.c_str(), destination_.c_str()) != 0) {

@@ -8,7 +8,8 @@
 namespace furrow::exporting {
 
 // A file or folder that appears whole, at `commit`, or not at all. Until then it has another name
-// beside its own, and is removed if the command fails or is interrupted.
+// beside its own, and is removed if the command fails or is interrupted. It keeps the
+// permissions of what it replaces.
 class Staged {
  public:
   // Says whether what is already at a path is an earlier result of the same kind.

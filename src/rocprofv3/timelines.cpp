@@ -1,8 +1,11 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
+#include "base/permissions.h"
 #include "export/formats.h"
 #include "rocprofv3/selected_trace.h"
 #include "rocprofv3/writers.h"
@@ -39,10 +42,19 @@ void write_archive(Records& records, const fs::path& anchor, const fs::path& scr
                 events.string());
   }
   const fs::path exported = fmt::format("{}.{}.new", events.string(), getpid());
-  export_records(records, /*is_otf2=*/true, exported, scratch);
+  mkdir(exported.c_str(), S_IRWXU);  // and the export keeps it private
+  try {
+    export_records(records, /*is_otf2=*/true, exported, scratch);
+  } catch (const std::exception&) {
+    rmdir(exported.c_str());
+    throw;
+  }
+  const std::array<std::string, 3> extensions = {"", ".def", ".otf2"};
+  for (const std::string& extension : extensions)
+    copy_all_permissions(events.string() + extension, exported / ("traces" + extension));
   fs::remove(anchor);
   fs::remove_all(events);
-  for (const std::string extension : {"", ".def", ".otf2"})
+  for (const std::string& extension : extensions)
     fs::rename(exported / ("traces" + extension), events.string() + extension);
   fs::remove_all(exported);
 }

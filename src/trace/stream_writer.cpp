@@ -1,9 +1,13 @@
 #include "trace/stream_writer.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
+
+#include "base/permissions.h"
+#include "base/secrets.h"
 
 namespace furrow::trace {
 
@@ -32,7 +36,7 @@ StreamWriter::StreamWriter(File file)
 void StreamWriter::run(const std::vector<std::string>& command, std::string_view host,
                        uint64_t unix_time_ns, Ticks time) {
   append({.kind = ChunkKind::kRun, .first = time, .last = time},
-         PayloadWriter().texts(command).text(host).number(unix_time_ns).bytes());
+         PayloadWriter().texts(without_secrets(command)).text(host).number(unix_time_ns).bytes());
 }
 
 void StreamWriter::place(const Place& place) {
@@ -57,7 +61,7 @@ void StreamWriter::clock(ClockPoint first, ClockPoint latest) {
 void StreamWriter::process(const Origin& origin, const std::vector<std::string>& command,
                            Ticks since, Rank rank) {
   PayloadWriter payload;
-  payload.texts(command);
+  payload.texts(without_secrets(command));
   if (rank.is_known()) payload.number(rank.number).number(rank.of);
   append({.kind = ChunkKind::kProcess, .origin = origin, .first = since, .last = since},
          payload.bytes());
@@ -87,7 +91,7 @@ void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail
 
 void StreamWriter::go_on_in(const std::filesystem::path& part, Ticks time) {
   flush();
-  file_ = File::open(part, O_WRONLY | O_CREAT | O_TRUNC);
+  file_ = create_like(fmt::format("/proc/self/fd/{}", file_.fd()), part, O_TRUNC);
   if (!file_ && error_ == 0) error_ = errno;
   PayloadWriter payload;
   payload.number(parts_++).number(notices_.size());
