@@ -123,19 +123,75 @@ def test_a_running_recording_is_not_replaced(furrow):
         recording.communicate()
 
 
-def test_a_static_program_runs_with_a_warning(furrow, build):
-    trace = furrow.record(build("nothing.c", "-static"), status=3)
-    assert "is statically linked" in trace.recording.stderr
-    assert "is statically linked" in furrow("summary", "trace").stderr
+def lack_of(trace):
+    """The one thing that keeps the trace from being complete."""
+    [notice] = trace.summary["notices"]
+    assert (notice["key"], trace.summary["complete"]) == ("not_followed", False)
+    return notice["message"]
 
 
-def test_a_setuid_program_runs_with_a_warning(furrow, build):
+def test_a_static_program_runs_and_is_missed(furrow, build):
+    static = build("nothing.c", "-static")
+    Path("script").write_text(f"#! {static} -x\n")
+    Path("script").chmod(0o755)
+    for command in (static, "./script"):
+        trace = furrow.record(command, status=3)
+        assert f"cannot record {static}, which is statically linked" in trace.recording.stderr
+        assert f"{static}, which is statically linked" in lack_of(trace)
+
+
+def test_a_32_bit_program_runs_and_is_missed(furrow):
+    Path("exit.s").write_text(".globl _start\n_start: mov $1, %eax; mov $3, %ebx; int $0x80\n")
+    if run("gcc", "-m32", "-nostdlib", "-static", "exit.s", status=None).returncode != 0:
+        pytest.skip("the compiler makes no 32-bit x86 programs")
+    if run("sh", "-c", "./a.out", status=None).returncode != 3:
+        pytest.skip("this kernel runs no 32-bit programs")
+    assert "is a 32-bit program" in lack_of(furrow.record("./a.out", status=3))
+
+
+def test_a_setuid_program_runs_and_is_missed(furrow, build):
     if os.getuid() != 0:
         pytest.skip("only root can make a program that is setuid to another user")
     shutil.copy(build("nothing.c"), "other")
     os.chown("other", 65534, -1)
     os.chmod("other", 0o4755)
-    assert "is setuid" in furrow.record("./other", status=3).recording.stderr
+    assert "is setuid" in lack_of(furrow.record("./other", status=3))
+
+
+def test_a_recording_inside_another(furrow, tmp_path):
+    script = '"$1" push outer pop; "$0" record -q -o inner -- "$1" push inner pop'
+    outer = furrow.record("sh", "-c", script, furrow.command, furrow.build.play)
+    assert outer.outline() == ["outer"]
+    assert lack_of(outer).endswith(
+        f"play, which another recorder inside this run wrote to {tmp_path}/inner"
+    )
+    inner = furrow.open("inner")
+    assert (inner.outline(), inner.notices) == (["inner"], {})
+
+
+def test_rocprofv3_inside_a_recording(furrow, tmp_path):
+    rocprofv3 = [furrow.build.rocm / "bin/rocprofv3", "--marker-trace", "-d", "results", "--"]
+    outer = furrow.record(*rocprofv3, *furrow.script("push inner pop"))
+    assert f"rocprofv3's files in {tmp_path}/results" in lack_of(outer)
+
+
+def test_secrets_reach_no_file_and_no_message(furrow):
+    program = [sys.executable, "-c", "import roctx; roctx.mark('m')", "--max-tokens", "5"]
+    command = ["env", "HF_TOKEN=hunter2", *program, "--api-key", "hunter2", "db://me:hunter2@host"]
+    env = furrow.build.preloading()
+    env["PYTHONPATH"] = furrow("config", "--python-path").stdout.strip()
+    said = furrow.record(*command, env=env).recording.stderr
+    flags = ["--marker-trace", "--output-format", "json", "-o", "%args%", "-d", ".", "--"]
+    said += run(furrow.build.rocm / "bin/rocprofv3", *flags, *command, env=env).stderr
+    said += furrow("record", "HF_TOKEN=hunter2", "true", status=127).stderr
+    assert "hunter2" not in said
+    [results] = Path().glob("*.json")
+    for path in (Path("trace/0.stream"), results):
+        assert (b"db://me:***@host" in path.read_bytes(), b"hunter2" in path.read_bytes()) == (
+            True,
+            False,
+        )
+    assert "--max-tokens_5_--api-key_***" in results.name
 
 
 @pytest.mark.parametrize(

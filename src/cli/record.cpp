@@ -193,7 +193,7 @@ int record_command(RecordOptions& options, const CLI::App& app) {
 }
 
 // All ranks try the default names in the same order, and so agree on one.
-trace::RankStream open_rank_stream(launch::Recording& recording) {
+trace::NewStream open_rank_stream(launch::Recording& recording) {
   const trace::Place& place = recording.place;
   const uint64_t launch =
       trace::checksum(fmt::format("{} {}", launch::launch_identity(), place.chosen.text()));
@@ -209,14 +209,9 @@ trace::RankStream open_rank_stream(launch::Recording& recording) {
   }
 }
 
-trace::Outcome record_into(trace::RankStream stream, launch::Recording& recording) {
+trace::Outcome record_into(trace::NewStream stream, launch::Recording& recording) {
   recording.place.job = stream.job;
-  try {
-    return launch::record(recording, warn, std::move(stream.file));
-  } catch (const Error&) {
-    unlink(stream.path.c_str());
-    throw;
-  }
+  return launch::record(recording, warn, std::move(stream));
 }
 
 // `LAUNCHER furrow record -- COMMAND`. The others may still be writing, so nobody reads the trace.
@@ -224,7 +219,7 @@ int record_rank(RecordOptions& options) {
   launch::Recording& recording = options.recording;
   const trace::Place& place = recording.place;
   const trace::RankSet all = trace::RankSet::below(place.rank.of);
-  trace::RankStream stream;
+  trace::NewStream stream;
   try {
     if (!all.empty() && !place.chosen.empty() && !all.contains(place.chosen.front())) {
       throw CLI::ValidationError("--ranks", "the job has only " + all.phrase());

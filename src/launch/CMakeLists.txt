@@ -1,7 +1,9 @@
 furrow_part(
   launch
-  SOURCES clock_exchange.cpp collector_process.cpp environment.cpp helper.cpp installation.cpp
-          job.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp
+  SOURCES clock_exchange.cpp collector_process.cpp environment.cpp error_pipe.cpp helper.cpp
+          inheritance.cpp installation.cpp job.cpp outer_recording.cpp parent_thread.cpp
+          process_status.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp terminal.cpp
+          witness.cpp
   USES furrow_collector)
 target_compile_definitions(
   furrow_launch

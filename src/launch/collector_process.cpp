@@ -1,7 +1,6 @@
 #include "launch/collector_process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,10 +8,10 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
 #include "base/error.h"
 #include "collector/collector.h"
+#include "launch/process_status.h"
 
 namespace furrow::launch {
 namespace {
@@ -34,20 +33,13 @@ File tether_to_launcher(const CollectorJob& job) {
   return job.place.rank.is_known() ? File(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) : File();
 }
 
-// A zombie does not count: in a container there may be nobody to reap it.
-bool is_running(pid_t pid) {
-  std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), status);
-  const size_t state = status.rfind(") ");
-  return state != std::string::npos && status[state + 2] != 'Z';
-}
-
 void describe_run(trace::StreamWriter& stream, const CollectorJob& job) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   stream.run(job.command, host.data(), job.place.unix_time_ns, job.start.ticks);
   stream.place(job.place);
   for (const std::string& warning : job.warnings) stream.notice(Notice::kUntraceable, 1, warning);
+  if (job.obstacle) stream.notice(Notice::kNotFollowed, 1, *job.obstacle);
 }
 
 void settle_in(const CollectorJob& job) {
@@ -80,7 +72,9 @@ void collect(collector::Collector& collector, trace::StreamWriter& stream, const
         std::memcpy(&order, message->data(), std::min(sizeof order, message->size()));
       }
     }
-    if (supervisor.is_closed() && !collector.has_processes() && !is_running(order.program)) break;
+    if (supervisor.is_closed() && !collector.has_processes() &&
+        !ProcessStatus(order.program).is_alive())
+      break;
   }
   if (order.outlived || collector.has_running_processes()) stream.notice(Notice::kOutlived, 1);
   if (job.place.rank.is_known()) stream.place(job.place);  // again, in case the first is damaged
@@ -90,15 +84,9 @@ void collect(collector::Collector& collector, trace::StreamWriter& stream, const
 
 }  // namespace
 
-void use_any_core() {
-  cpu_set_t all;
-  std::memset(&all, 0xff, sizeof all);
-  sched_setaffinity(0, sizeof all, &all);  // the kernel keeps it within the job's own
-}
-
-CollectorProcess::CollectorProcess(collector::SessionFolder& session, File stream,
+CollectorProcess::CollectorProcess(collector::SessionFolder& session, trace::NewStream& stream,
                                    const CollectorJob& job, const Warn& warn)
-    : session_(session), stream_(std::move(stream)), job_(job) {
+    : session_(session), stream_(stream), job_(job) {
   start(false);
   while (const auto message = helper_->await_message()) {
     if (*message == kReady) return;
@@ -107,31 +95,37 @@ CollectorProcess::CollectorProcess(collector::SessionFolder& session, File strea
   throw Error("the collector ended as it started");
 }
 
+// Where it is now: it may be a draft still, and its folder may have been moved.
+std::filesystem::path CollectorProcess::stream_path() const {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", stream_fd()), ignored);
+}
+
 void CollectorProcess::start(bool is_successor) {
   const auto run = [&](Channel& channel) {
     settle_in(job_);
-    std::error_code ignored;
-    const auto path =
-        std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", stream_.fd()), ignored);
+    const auto path = stream_path().replace_filename(stream_.path.filename());
     if (is_successor) {
       trace::StreamWriter stream;
       collector::Collector collector(session_, stream, path);
       collect(collector, stream, job_, {program_, {}}, channel);
     } else {
       // A copy, since the first must keep its lock while the stream goes on in parts.
-      trace::StreamWriter stream{File(dup(stream_.fd()))};
+      trace::StreamWriter stream{File(dup(stream_fd()))};
       describe_run(stream, job_);
       collector::Collector collector(session_, job_.clock, job_.start, stream, {path, job_.limits});
-      session_.label(path);
+      session_.label(stream_path());
       channel.send(kReady);
       collect(collector, stream, job_, {}, channel);
     }
+    // The recorder may have been killed just as the program started.
+    if (session_.control().rings_ready != 0) stream_.replace_earlier();
     session_.remove();
   };
   const File tether = tether_to_launcher(job_);
   started_ns_ = ring::monotonic_ns();
   helper_.emplace("furrow-collect",
-                  std::initializer_list<int>{session_.lock().fd(), tether.fd(), stream_.fd()}, run);
+                  std::initializer_list<int>{session_.lock().fd(), tether.fd(), stream_fd()}, run);
 }
 
 bool CollectorProcess::replace(const Warn& warn) {
@@ -155,7 +149,7 @@ bool CollectorProcess::replace(const Warn& warn) {
   }
   if (!is_over_) return true;
   session_.drop_lock();  // or the program would wait for a collector
-  stream_ = File();
+  stream_.file = File();
   return false;
 }
 
@@ -165,9 +159,15 @@ void CollectorProcess::pass_on_messages(const Warn& warn) {
   if (helper_->channel().is_closed()) replace(warn);
 }
 
-void CollectorProcess::program_started(pid_t pid) {
+void CollectorProcess::program_started(pid_t pid, const Warn& warn) {
   program_ = pid;
   helper_->channel().send(trace::bytes_of(Order{pid, {}}));
+  try {
+    stream_.replace_earlier();
+  } catch (const Error& error) {
+    warn(error.what());
+  }
+  if (!stream_.draft.empty()) session_.label(stream_path());
 }
 
 void CollectorProcess::keep(const trace::Exchange& exchange) {

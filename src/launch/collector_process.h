@@ -9,6 +9,7 @@
 #include "collector/allowance.h"
 #include "collector/session_folder.h"
 #include "launch/helper.h"
+#include "trace/folder.h"
 #include "trace/format.h"
 #include "trace/place.h"
 
@@ -18,41 +19,41 @@ using Warn = std::function<void(const std::string&)>;
 
 struct CollectorJob {
   std::vector<std::string> command;
-  std::vector<std::string> warnings;  // to be kept in the trace
+  std::vector<std::string> warnings;    // to be kept in the trace
+  std::optional<std::string> obstacle;  // to tracing the command itself
   ring::ClockKind clock;
   trace::ClockPoint start;
   trace::Place place;
   collector::Limits limits;
 };
 
-// A launcher binds a rank to its cores, which Furrow's own processes should not take from it.
-void use_any_core();
-
 // Runs the collector in a process, and a process group, of its own. It finishes the trace even if
 // the rest of the job is killed. If it is killed alone, another takes over.
 class CollectorProcess {
  public:
   // Returns once the recording could be recovered.
-  CollectorProcess(collector::SessionFolder& session, File stream, const CollectorJob& job,
-                   const Warn& warn);
+  CollectorProcess(collector::SessionFolder& session, trace::NewStream& stream,
+                   const CollectorJob& job, const Warn& warn);
 
   // Readable when the collector has something to say. Negative once it is gone.
   int fd() { return is_over_ ? -1 : helper_->channel().fd(); }
-  [[nodiscard]] int stream_fd() const { return stream_.fd(); }
+  [[nodiscard]] int stream_fd() const { return stream_.file.fd(); }
   void pass_on_messages(const Warn& warn);
 
-  void program_started(pid_t pid);
+  // The trace now takes the place of any earlier one.
+  void program_started(pid_t pid, const Warn& warn);
   void keep(const trace::Exchange& exchange);
   // `outlived`: some of the program's processes are known to be running still.
   void finish(trace::Outcome outcome, bool outlived, const Warn& warn);
 
  private:
+  [[nodiscard]] std::filesystem::path stream_path() const;
   void start(bool is_successor);
   // Call it when the channel is closed. Returns whether a new collector has been started.
   bool replace(const Warn& warn);
 
   collector::SessionFolder& session_;
-  File stream_;
+  trace::NewStream& stream_;
   const CollectorJob& job_;
   std::optional<Helper> helper_;
   pid_t program_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include "base/error.h"
 
@@ -30,6 +32,31 @@ std::optional<std::string> Channel::receive(bool wait) {
   if (got > 0) return std::string(buffer.data(), static_cast<size_t>(got));
   closed_ = got == 0 || errno != EAGAIN;
   return std::nullopt;
+}
+
+void use_any_core() {
+  cpu_set_t all;
+  std::memset(&all, 0xff, sizeof all);
+  sched_setaffinity(0, sizeof all, &all);  // the kernel keeps it within the job's own
+}
+
+sigset_t all_signals() {
+  sigset_t all;
+  sigfillset(&all);
+  return all;
+}
+
+sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+bool is_pending(int signal) {
+  sigset_t pending;
+  sigpending(&pending);
+  return sigismember(&pending, signal) == 1;
 }
 
 void drop_descriptors(std::initializer_list<int> standard, std::vector<int> keep) {
@@ -65,8 +92,7 @@ Helper::Helper(const char* name, std::initializer_list<int> keep,
   channel_ = Channel(File());  // first, since finding the others takes a free descriptor
   int status = 0;
   try {
-    sigset_t all;
-    sigfillset(&all);
+    const sigset_t all = all_signals();
     sigprocmask(SIG_BLOCK, &all, nullptr);
     prctl(PR_SET_NAME, name);
     std::vector<int> kept(keep);
@@ -85,7 +111,6 @@ void Helper::continue_if_stopped() const {
 }
 
 std::optional<std::string> Helper::await_message() {
-  constexpr int kLookEveryMs = 100;
   for (pollfd line{channel_.fd(), POLLIN, 0}; poll(&line, 1, kLookEveryMs) == 0;)
     continue_if_stopped();
   return channel_.receive(true);

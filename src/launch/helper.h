@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <csignal>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -12,6 +13,9 @@
 #include "base/file.h"
 
 namespace furrow::launch {
+
+// How often to look for what no signal or message announces.
+inline constexpr int kLookEveryMs = 100;
 
 // One end of a line that carries whole messages between two processes.
 class Channel {
@@ -41,6 +45,7 @@ class Helper {
   Helper& operator=(const Helper&) = delete;
   ~Helper() { join(); }
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
   Channel& channel() { return channel_; }
 
   // The next message, or nothing if it has ended. Like `join`, it continues a helper that somebody
@@ -56,6 +61,13 @@ class Helper {
   pid_t pid_ = 0;
   int status_ = 0;
 };
+
+// A launcher binds a rank to its cores, which Furrow's own processes should not take from it.
+void use_any_core();
+
+sigset_t all_signals();
+sigset_t signal_set(std::initializer_list<int> signals);
+bool is_pending(int signal);
 
 // Closes every descriptor above 2 but these, and points the chosen standard ones at /dev/null.
 void drop_descriptors(std::initializer_list<int> standard, std::vector<int> keep);

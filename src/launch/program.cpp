@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 #include <sstream>
 
 #include "base/file.h"
+#include "base/secrets.h"
 
 namespace furrow::launch {
 namespace {
@@ -53,12 +56,16 @@ std::optional<std::string_view> elf_obstacle(const fs::path& program) {
 }
 
 std::optional<std::string_view> privilege_obstacle(const fs::path& program) {
+  // In these cases the kernel grants nothing, and the program is an ordinary one.
+  struct statvfs mount{};
+  if (statvfs(program.c_str(), &mount) == 0 && (mount.f_flag & ST_NOSUID) != 0) return {};
+  const bool may_change_user = prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1;
   struct stat status{};
   if (stat(program.c_str(), &status) != 0) return {};
-  if ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) {
+  if (may_change_user && (status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) {
     return "is setuid; record a copy without that bit";
   }
-  if ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()) {
+  if (may_change_user && (status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()) {
     return "is setgid; record a copy without that bit";
   }
   if (getuid() != 0 && getxattr(program.c_str(), "security.capability", nullptr, 0) > 0) {
@@ -67,10 +74,26 @@ std::optional<std::string_view> privilege_obstacle(const fs::path& program) {
   return {};
 }
 
+// The file that the kernel loads, which for a script is its interpreter.
+fs::path loaded_for(fs::path program) {
+  constexpr int kMostInterpreters = 5;
+  for (int depth = 0; depth < kMostInterpreters; ++depth) {
+    std::string line(256, '\0');
+    line.resize(File::open(program, O_RDONLY | O_NONBLOCK).read_at(0, line));
+    std::string interpreter;
+    if (!line.starts_with("#!") ||
+        !(std::istringstream(line.substr(2, line.find('\n') - 2)) >> interpreter)) {
+      break;
+    }
+    program = interpreter;
+  }
+  return program;
+}
+
 }  // namespace
 
 CannotRun::CannotRun(const std::string& name, int error)
-    : Error("cannot run {}: {}", name, explain(name, error)),
+    : Error("cannot run {}: {}", without_secrets({name})[0], explain(name, error)),
       exit_status_(error == ENOENT ? 127 : 126) {}
 
 fs::path find_program(const std::string& name) {
@@ -91,10 +114,11 @@ fs::path find_program(const std::string& name) {
 }
 
 std::optional<std::string> obstacle_to_tracing(const fs::path& program) {
-  auto obstacle = privilege_obstacle(program);
-  if (!obstacle) obstacle = elf_obstacle(program);
+  const fs::path loaded = loaded_for(program);
+  auto obstacle = privilege_obstacle(loaded);
+  if (!obstacle) obstacle = elf_obstacle(loaded);
   if (!obstacle) return {};
-  return fmt::format("{} cannot be recorded, because it {}", program.string(), *obstacle);
+  return fmt::format("{}, which {}", loaded.string(), *obstacle);
 }
 
 }  // namespace furrow::launch

@@ -22,7 +22,7 @@ class CannotRun : public Error {
 // Searches PATH as a shell does. Throws CannotRun.
 std::filesystem::path find_program(const std::string& name);
 
-// Why the loader will not put Furrow's library into this program, if so.
+// If the loader will not put Furrow's library into this program: its name, and why.
 std::optional<std::string> obstacle_to_tracing(const std::filesystem::path& program);
 
 }  // namespace furrow::launch

@@ -14,7 +14,9 @@
 #include "collector/calibration.h"
 #include "launch/clock_exchange.h"
 #include "launch/environment.h"
+#include "launch/error_pipe.h"
 #include "launch/job.h"
+#include "launch/outer_recording.h"
 #include "launch/program.h"
 #include "launch/signal_relay.h"
 #include "trace/folder.h"
@@ -36,13 +38,6 @@ trace::Place with_clock(trace::Place place) {
   return place;
 }
 
-std::vector<std::string> find_obstacles(const std::filesystem::path& program,
-                                        const ring::Settings& settings) {
-  std::vector<std::string> obstacles = obstacles_in_environment(settings);
-  if (auto obstacle = obstacle_to_tracing(program)) obstacles.push_back(std::move(*obstacle));
-  return obstacles;
-}
-
 std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -52,20 +47,20 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 pid_t start_program(const std::filesystem::path& program, const std::vector<std::string>& command,
-                    const std::vector<std::string>& environment, const SignalRelay& signals) {
+                    const std::vector<std::string>& environment, SignalRelay& signals) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(command[0], errno);
   const File failure_in(ends[0]);
   File failure_out(ends[1]);
 
-  const pid_t pid = fork();
-  if (pid < 0) throw CannotRun(command[0], errno);
-  if (pid == 0) {
-    signals.restore_in_child();
-    execvpe(program.c_str(), pointers_to(command).data(), pointers_to(environment).data());
+  const std::vector<char*> arguments = pointers_to(command);
+  const std::vector<char*> variables = pointers_to(environment);
+  const pid_t pid = signals.start([&] {
+    execvpe(program.c_str(), arguments.data(), variables.data());
     const int error = errno;
     _exit(failure_out.write(trace::bytes_of(error)) ? 127 : 126);
-  }
+  });
+  if (pid < 0) throw CannotRun(command[0], errno);
   failure_out = File();
   if (int error = 0; read(failure_in.fd(), &error, sizeof error) == sizeof error) {
     waitpid(pid, nullptr, 0);
@@ -85,23 +80,28 @@ class Supervisor {
   Supervisor(SignalRelay& signals, CollectorProcess& collector,
              std::optional<ClockExchange>& clocks, const Warn& warn)
       : signals_(signals), collector_(collector), clocks_(clocks), warn_(warn) {}
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor() { errors_.reopen(); }
 
-  trace::Outcome wait_for(pid_t program) {
-    while (true) {
-      if (const auto status = reap(program)) {
-        if (WIFSIGNALED(*status)) return {trace::Outcome::Kind::kSignalled, WTERMSIG(*status)};
-        return {trace::Outcome::Kind::kExited, WEXITSTATUS(*status)};
+  // A rank's standard error stays open, since a launcher takes its end for the rank's.
+  trace::Outcome wait_for(pid_t program, bool is_rank) {
+    for (Clock::time_point next_look;;) {
+      if (const auto outcome = signals_.follow()) return *outcome;
+      const bool watches_errors = !is_rank && errors_.needs_watching();
+      if (watches_errors && Clock::now() >= next_look) {
+        errors_.follow(program);
+        next_look = Clock::now() + std::chrono::milliseconds(kLookEveryMs);
       }
-      sleep(-1);
-      signals_.relay(program);
+      sleep(watches_errors ? kLookEveryMs : signals_.timeout_ms());
     }
   }
 
   // Returns whether they all ended.
   bool wait_for_orphans(std::chrono::duration<double> patience) {
     const Clock::time_point began = Clock::now();
-    for (bool interrupted = false;; interrupted = signals_.relay(0)) {
-      reap(0);
+    while (true) {
+      const bool interrupted = signals_.is_asked_to_end();
       if (!has_children()) return true;
       const std::chrono::duration<double, std::milli> left = patience - (Clock::now() - began);
       if (interrupted || left.count() <= 0) return false;
@@ -110,16 +110,6 @@ class Supervisor {
   }
 
  private:
-  // Reaps every child that has ended. Returns the status of `wanted` if it is one of them.
-  static std::optional<int> reap(pid_t wanted) {
-    std::optional<int> found;
-    int status = 0;
-    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (pid == wanted) found = status;
-    }
-    return found;
-  }
-
   void sleep(int timeout_ms) {
     if (const int due_ms = clocks_ ? clocks_->work() : -1; due_ms >= 0) {
       timeout_ms = timeout_ms < 0 ? due_ms : std::min(timeout_ms, due_ms);
@@ -129,14 +119,40 @@ class Supervisor {
                                       {clocks_ ? clocks_->fd() : -1, POLLIN, 0}}};
     poll(watched.data(), watched.size(), timeout_ms);
     if (clocks_) clocks_->work();  // first, since any delay here is an error of the measure
-    collector_.pass_on_messages(warn_);
+    collector_.pass_on_messages(
+        [this](const std::string& message) { errors_.borrow([&] { warn_(message); }); });
   }
 
   SignalRelay& signals_;
   CollectorProcess& collector_;
   std::optional<ClockExchange>& clocks_;
   const Warn& warn_;
+  ErrorPipe errors_;
 };
+
+// Until the program runs, a failure leaves the trace's folder as it was.
+class Abandonment {
+ public:
+  explicit Abandonment(trace::NewStream& stream) : stream_(&stream) {}
+  Abandonment(const Abandonment&) = delete;
+  Abandonment& operator=(const Abandonment&) = delete;
+  ~Abandonment() {
+    if (stream_ != nullptr) stream_->abandon();
+  }
+
+  void cancel() { stream_ = nullptr; }
+
+ private:
+  trace::NewStream* stream_;
+};
+
+std::string as_nested(const Recording& recording, const std::filesystem::path& program) {
+  std::error_code ignored;
+  return fmt::format(
+      "{}, which another recorder inside this run wrote to {}", program.filename().string(),
+      recording.results.empty() ? absolute(recording.trace, ignored).lexically_normal().string()
+                                : recording.results);
+}
 
 }  // namespace
 
@@ -151,25 +167,29 @@ void run_unrecorded(const Recording& recording) {
   throw CannotRun(recording.command[0], errno);
 }
 
-trace::Outcome record(const Recording& recording, const Warn& warn, File stream) {
+trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewStream stream) {
+  std::optional<collector::SessionFolder> session;  // removed last, since that takes descriptors
+  Abandonment abandonment(stream);
   fill_standard_descriptors();
   const ring::Settings& settings = recording.settings;
   const std::filesystem::path program = program_of(recording);
   const Rank rank = recording.place.rank;
-  const CollectorJob job{recording.command,
-                         find_obstacles(program, settings),
-                         settings.clock,
-                         collector::calibrate(settings.clock),
-                         with_clock(recording.place),
-                         recording.limits};
+  const CollectorJob job{
+      recording.command, obstacles_in_environment(settings),   obstacle_to_tracing(program),
+      settings.clock,    collector::calibrate(settings.clock), with_clock(recording.place),
+      recording.limits};
 
   SignalRelay signals;
-  collector::SessionFolder session(settings);
+  session.emplace(settings);
   const std::vector<std::string> environment =
-      traced_environment(session.path(), settings, recording.invitation);
-  if (!stream) stream = trace::create_trace(recording.trace, recording.force);
-  CollectorProcess collector(session, std::move(stream), job, warn);
-  if (recording.place.is_first()) std::ranges::for_each(job.warnings, warn);
+      traced_environment(session->path(), settings, recording.invitation);
+  if (!stream.file)
+    stream = trace::begin_trace(recording.trace, recording.force, recording.limits.keeps_last());
+  CollectorProcess collector(*session, stream, job, warn);
+  if (recording.place.is_first()) {
+    std::ranges::for_each(job.warnings, warn);
+    if (job.obstacle) warn("cannot record " + *job.obstacle);
+  }
 
   // A shell may have left us children of its own, as in `2> >(tee log)`. Orphans of the program
   // cannot be told from those, and are then not waited for.
@@ -179,14 +199,15 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
     pid = start_program(program, recording.command, environment, signals);
   } catch (const CannotRun&) {
     collector.finish({}, false, warn);
-    if (!rank.is_known()) trace::remove_trace(recording.trace);
     throw;
   }
-  collector.program_started(pid);
+  abandonment.cancel();
   // Whoever is at the other end of the program's pipes must see them close when it closes them.
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
-                    session.lock().fd(), line_to_launcher()});
+                    session->lock().fd(), line_to_launcher()});
+  collector.program_started(pid, warn);
+  tell_outer_recording(as_nested(recording, program));
 
   std::optional<ClockExchange> clocks;
   if (rank.is_known()) use_any_core();
@@ -194,9 +215,13 @@ trace::Outcome record(const Recording& recording, const Warn& warn, File stream)
     clocks.emplace(recording.trace, job.place, job_is_on_one_node(),
                    [&collector](const trace::Exchange& exchange) { collector.keep(exchange); });
   }
-  Supervisor supervisor(signals, collector, clocks, warn);
-  const trace::Outcome outcome = supervisor.wait_for(pid);
-  const bool outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
+  trace::Outcome outcome;
+  bool outlived = false;
+  {
+    Supervisor supervisor(signals, collector, clocks, warn);
+    outcome = supervisor.wait_for(pid, rank.is_known());
+    outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
+  }
   if (clocks) clocks->finish();
   collector.finish(outcome, outlived, warn);
   return outcome;

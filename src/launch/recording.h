@@ -25,6 +25,7 @@ struct Recording {
   trace::Place place{};             // but for its clock
   std::string invitation{};         // to the ranks of any job that the command starts
   bool measures_clocks = true;      // if this is a rank
+  std::string results{};            // where the user finds them, if not in the trace
 };
 
 // If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it
@@ -32,9 +33,9 @@ struct Recording {
 void fill_standard_descriptors();
 
 // Runs the command to its end, and finishes the trace. It throws only before the command starts.
-// Afterwards most signals are blocked, and standard input and output are /dev/null.
-// A rank brings its stream; otherwise the trace is made here.
-trace::Outcome record(const Recording& recording, const Warn& warn, File stream = {});
+// Afterwards all signals are blocked, and standard input and output are /dev/null.
+// A rank brings its stream; otherwise the trace is made here. If it throws, the stream is gone.
+trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewStream stream = {});
 
 // Turns this process into the command, with no recorder. Throws CannotRun.
 [[noreturn]] void run_unrecorded(const Recording& recording);

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "collector/collector.h"
+#include "trace/folder.h"
 
 namespace furrow::launch {
 namespace {
@@ -39,7 +40,8 @@ std::vector<LocalSession> sessions_of(const std::vector<std::filesystem::path>& 
   std::vector<LocalSession> sessions;
   for (collector::FoundSession& found : collector::find_sessions()) {
     const auto stream = std::ranges::find_if(streams, [&](const std::filesystem::path& path) {
-      return path.filename() == found.stream.filename() && found.wrote(path);
+      return (path.filename() == found.stream.filename() || trace::is_draft(found.stream)) &&
+             found.wrote(path);
     });
     if (stream != streams.end()) sessions.push_back({std::move(found), *stream});
   }

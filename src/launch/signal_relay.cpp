@@ -1,89 +1,150 @@
 #include "launch/signal_relay.h"
 
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <string>
+#include <csignal>
 
 #include "base/error.h"
+#include "launch/process_status.h"
 
 namespace furrow::launch {
 namespace {
 
-sigset_t only(int signal) {
-  sigset_t set;
-  sigemptyset(&set);
-  sigaddset(&set, signal);
-  return set;
-}
+constexpr int kParentDeathSignal = SIGSTKFLT;  // Linux has no other use for it
 
-File catch_signals(sigset_t& original_mask, struct sigaction& original_child_action) {
-  struct sigaction by_default{};
-  by_default.sa_handler = SIG_DFL;
-  sigaction(SIGCHLD, &by_default, &original_child_action);  // if ignored, there is no exit status
-
-  sigset_t caught;
-  sigfillset(&caught);
-  // Job control is left alone, so that the shell sees its job stop.
-  for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT}) sigdelset(&caught, signal);
-  sigprocmask(SIG_BLOCK, &caught, &original_mask);
-  File signals(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
+File watch_signals() {
+  const sigset_t all = all_signals();
+  File signals(signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!signals) throw Error("cannot watch for signals: {}", reason());
   return signals;
 }
 
-void bear_witness(Channel& channel) {
-  while (const auto question = channel.receive(true)) {
-    // A sender that goes through the job's processes one by one may not have got this far.
-    const timespec patience{0, 20'000'000};
-    const sigset_t asked = only(std::stoi(*question));
-    channel.send(sigtimedwait(&asked, nullptr, &patience) > 0 ? "yes" : "no");
+// Lets the signal have its default effect on this process.
+void suffer(int signal) {
+  struct sigaction by_default{};
+  struct sigaction before{};
+  by_default.sa_handler = SIG_DFL;
+  sigaction(signal, &by_default, &before);
+  const sigset_t set = signal_set({signal});
+  std::raise(signal);
+  sigprocmask(SIG_UNBLOCK, &set, nullptr);
+  sigprocmask(SIG_BLOCK, &set, nullptr);
+  sigaction(signal, &before, nullptr);
+}
+
+// The child of this process that `pid` is or descends from, or 0.
+pid_t branch_of(pid_t pid) {
+  while (pid > 0) {
+    const pid_t parent = ProcessStatus(pid).parent;
+    if (parent == getpid()) return pid;
+    pid = parent;
+  }
+  return 0;
+}
+
+bool adopts_orphans() {
+  int is_subreaper = 0;
+  prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+  return is_subreaper != 0;
+}
+
+void pass_to(pid_t pid, const signalfd_siginfo& info) {
+  const auto signal = static_cast<int>(info.ssi_signo);
+  if (info.ssi_code == SI_QUEUE) {
+    sigqueue(pid, signal, {.sival_ptr = reinterpret_cast<void*>(info.ssi_ptr)});
+  } else {
+    kill(pid, signal);
   }
 }
 
 }  // namespace
 
-SignalRelay::SignalRelay()
-    : signals_(catch_signals(original_mask_, original_child_action_)),
-      witness_("signal-witness", {}, bear_witness) {}
-
-void SignalRelay::restore_in_child() const {
-  sigaction(SIGCHLD, &original_child_action_, nullptr);
-  sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+SignalRelay::SignalRelay() : parent_(getppid()), signals_(watch_signals()) {
+  prctl(PR_SET_PDEATHSIG, kParentDeathSignal);
 }
 
-bool SignalRelay::witness_got(int signal) {
-  witness_.channel().send(std::to_string(signal));
-  return witness_.await_message() == "yes";
+pid_t SignalRelay::start(const std::function<void()>& body) {
+  witness_.forget_signals();
+  program_ = parent_thread_.fork([&] {
+    witness_.watch(getpid());  // from here, so that the program never runs unwatched
+    inheritance_.restore();
+    body();
+  });
+  return program_;
 }
 
-bool SignalRelay::relay(pid_t program) {
-  bool asks_for_end = false;
-  signalfd_siginfo info{};
-  while (read(fd(), &info, sizeof info) == sizeof info) {
-    const auto signal = static_cast<int>(info.ssi_signo);
-    const auto sender = static_cast<pid_t>(info.ssi_pid);
-    if (signal == SIGCHLD || sender == getpid()) continue;
-    asks_for_end |= signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
-    if (program == 0) continue;
-    const bool delivered = witness_got(signal) && getpgid(program) == getpgrp();
-    if (delivered || sender == program) continue;
-    if (info.ssi_code == SI_QUEUE) {
-      sigqueue(program, signal, {.sival_ptr = reinterpret_cast<void*>(info.ssi_ptr)});
-    } else {
-      kill(program, signal);
-    }
+void SignalRelay::relay(const signalfd_siginfo& info) {
+  const auto signal = static_cast<int>(info.ssi_signo);
+  const auto sender = static_cast<pid_t>(info.ssi_pid);
+  if (sender == getpid()) return;
+  if (signal == SIGCHLD && info.ssi_code > 0) return;  // from the kernel
+  if (signal == SIGCONT && sender == witness_.pid()) return;
+  if (signal == kParentDeathSignal && (sender == parent_ || getppid() != parent_))
+    return parent_thread_.end();
+
+  const pid_t branch = branch_of(sender);
+  const std::optional<bool> is_to_group = witness_.got(signal, sender);
+  if (is_to_group.value_or(false)) {
+    if (getpgid(program_) == getpgrp() || branch == program_) return;
+    if (!has_moved_group(program_)) return pass_to(program_, info);
+    if (signal != SIGCONT || !terminal_.hand_to(program_)) killpg(program_, signal);
+  } else if (branch == program_) {
+    if (is_to_group.has_value() && parent_ > 0 && getppid() == parent_) pass_to(parent_, info);
+  } else if (branch == 0 || !adopts_orphans()) {  // else an orphan meant it for its parent
+    pass_to(program_, info);
   }
-  return asks_for_end;
+}
+
+void SignalRelay::relay_all() {
+  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) == sizeof info;) relay(info);
+}
+
+void SignalRelay::stop_by(int signal) {
+  if ((signal == SIGTTIN || signal == SIGTTOU) && terminal_.hand_to(program_)) return;
+  witness_.expect_stop();
+  // A stop would cancel a SIGCONT that has come meanwhile.
+  if (!is_pending(SIGCONT)) suffer(signal);
+  witness_.expect_no_stop();
+}
+
+std::optional<trace::Outcome> SignalRelay::follow() {
+  if (terminal_.needs_watching()) terminal_.hand_to(program_);
+  while (true) {
+    relay_all();
+    siginfo_t news{};
+    // The program stays a zombie until its last signals have been passed on.
+    if (waitid(P_ALL, 0, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0 || news.si_pid == 0)
+      return std::nullopt;
+    if (news.si_pid == program_ && news.si_code != CLD_STOPPED && news.si_code != CLD_TRAPPED) {
+      relay_all();
+      terminal_.take_back_from(program_);
+      witness_.watch(0);
+      waitpid(program_, nullptr, 0);
+      using Kind = trace::Outcome::Kind;
+      return trace::Outcome{news.si_code == CLD_EXITED ? Kind::kExited : Kind::kSignalled,
+                            news.si_status};
+    }
+    const pid_t child = std::exchange(news.si_pid, 0);
+    waitid(P_PID, static_cast<id_t>(child), &news,
+           WSTOPPED | WNOHANG | (child == program_ ? 0 : WEXITED));
+    if (news.si_pid == program_ && news.si_code == CLD_STOPPED) stop_by(news.si_status);
+  }
+}
+
+bool SignalRelay::is_asked_to_end() {
+  const sigset_t endings = signal_set({SIGINT, SIGTERM, SIGHUP, SIGQUIT});
+  bool is_asked = false;
+  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) == sizeof info;)
+    is_asked |= sigismember(&endings, static_cast<int>(info.ssi_signo)) == 1;
+  while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
+  return is_asked;
 }
 
 void die_by(int signal) {
   prctl(PR_SET_DUMPABLE, 0);
-  std::signal(signal, SIG_DFL);
-  const sigset_t set = only(signal);
-  sigprocmask(SIG_UNBLOCK, &set, nullptr);
-  std::raise(signal);
+  suffer(signal);
   _exit(128 + signal);  // process 1 of a container cannot signal itself
 }
 

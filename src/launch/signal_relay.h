@@ -1,42 +1,63 @@
 #pragma once
 
+#include <sys/signalfd.h>
 #include <sys/types.h>
 
-#include <csignal>
+#include <functional>
+#include <optional>
 
 #include "base/file.h"
-#include "launch/helper.h"
+#include "launch/inheritance.h"
+#include "launch/parent_thread.h"
+#include "launch/terminal.h"
+#include "launch/witness.h"
+#include "trace/format.h"
 
 namespace furrow::launch {
 
-// Makes a signal that is sent to `furrow record` reach the program once, as if it had been sent to
-// the program.
+// Stands between a program and whoever started this process, so that each sees the other.
 //
-// A signal to the whole process group (Ctrl-C, a scheduler) reaches the program by itself, and must
-// not be passed on. Nothing in a signal says how it was addressed, so a helper sits in the group as
-// a witness: what it got too, the program has got.
+// A signal to this process reaches the program once. One to the whole group (Ctrl-C, a scheduler)
+// gets there by itself, and is not passed on. One that the program sends to its parent goes on to
+// the real parent. This process stops when the program does, and only then.
 class SignalRelay {
  public:
-  // From here on this process blocks every signal that would end it.
+  // From here on this process blocks every signal.
   SignalRelay();
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+  ~SignalRelay() { witness_.watch(0); }
 
-  // Gives a forked child the signal state that this process started with.
-  void restore_in_child() const;
+  // Forks the program, with the signal state and timers that this process started with. `body` must
+  // not return. Negative on failure, with errno set.
+  pid_t start(const std::function<void()>& body);
+  // Gives this process that state back, to start another program with.
+  void restore() const { inheritance_.restore(); }
 
-  // Readable when there are signals.
+  // Readable when `follow` has work. It is also due after `timeout_ms`, unless that is negative.
   [[nodiscard]] int fd() const { return signals_.fd(); }
-  int witness_fd() { return witness_.channel().fd(); }
+  [[nodiscard]] int timeout_ms() const { return terminal_.needs_watching() ? kLookEveryMs : -1; }
+  int witness_fd() { return witness_.fd(); }
 
-  // Passes waiting signals on, if `program` is not 0. Returns whether one of them asks for an end.
-  bool relay(pid_t program);
+  // Passes signals on, reaps children, and stops for as long as the program is stopped. Returns how
+  // the program ended, once it has.
+  std::optional<trace::Outcome> follow();
+
+  // For the time after the program. Reaps children, and returns whether a signal asks for an end.
+  bool is_asked_to_end();
 
  private:
-  bool witness_got(int signal);
+  void relay_all();
+  void relay(const signalfd_siginfo& info);
+  void stop_by(int signal);
 
-  sigset_t original_mask_{};
-  struct sigaction original_child_action_{};
+  pid_t parent_;
+  Inheritance inheritance_;
   File signals_;
-  Helper witness_;
+  Witness witness_;
+  Terminal terminal_;
+  ParentThread parent_thread_;
+  pid_t program_ = 0;
 };
 
 // Ends this process by that signal, with no core file: the program has left its own.

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "base/error.h"
+#include "base/secrets.h"
 #include "base/units.h"
 #include "export/phrases.h"
 #include "export/staged.h"
@@ -45,21 +45,16 @@ Outcome guarded(const std::function<Outcome()>& work) {
 // Recording gives up standard input and output. This keeps them for what comes after.
 Outcome in_child(const std::function<Outcome()>& work) {
   launch::SignalRelay signals;
-  const pid_t child = fork();
-  if (child < 0) throw Error("cannot start a process: {}", reason());
-  if (child == 0) {
-    signals.restore_in_child();
-    _exit(status_of(guarded(work)));
-  }
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  if (signals.start([&] { _exit(status_of(guarded(work))); }) < 0)
+    throw Error("cannot start a process: {}", reason());
+  while (true) {
+    if (const auto outcome = signals.follow()) {
+      signals.restore();  // as the next job's program must find them
+      return *outcome;
+    }
     pollfd watched{signals.fd(), POLLIN, 0};
-    poll(&watched, 1, -1);
-    signals.relay(child);
+    poll(&watched, 1, signals.timeout_ms());
   }
-  signals.restore_in_child();  // as the next job's program must find them
-  if (WIFSIGNALED(status)) return {Outcome::Kind::kSignalled, WTERMSIG(status)};
-  return {Outcome::Kind::kExited, WEXITSTATUS(status)};
 }
 
 void write_process(Records& records, const Files& files, const fs::path& scratch) {
@@ -112,7 +107,7 @@ void preload(std::vector<std::string> libraries) {
 
 Outcome run_job(Job& job, const std::vector<std::string>& command) {
   if (job.choices.is_on("echo")) {
-    fmt::print("command: {}\n", shell_command(command));
+    fmt::print("command: {}\n", shell_command(without_secrets(command)));
     std::fflush(stdout);
     return {Outcome::Kind::kExited, 0};
   }
@@ -120,7 +115,10 @@ Outcome run_job(Job& job, const std::vector<std::string>& command) {
   const fs::path scratch = make_scratch_folder(job);
   preload(job.choices.list("preload"));
   const launch::Recording recording{
-      .command = command, .trace = scratch / "trace", .settings = job.begin()};
+      .command = command,
+      .trace = scratch / "trace",
+      .settings = job.begin(),
+      .results = "rocprofv3's files in " + scratch.parent_path().string()};
   const auto record = [&] { return launch::record(recording, warn); };
   const Outcome outcome = job.summary_file == "stdout" ? in_child(record) : guarded(record);
 

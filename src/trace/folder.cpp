@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/permissions.h"
 #include "base/random.h"
 #include "trace/format.h"
 #include "trace/stream_file.h"
@@ -37,10 +38,21 @@ bool is_side_file(const fs::path& path) {
   return path.filename().native().starts_with(kSidePrefix);
 }
 
-fs::path outer_stream(const fs::path& folder) {
-  return folder / fmt::format("0{}", kStreamExtension);
+fs::path outer_stream(const fs::path& folder, int number = 0) {
+  return folder / fmt::format("{}{}", number, kStreamExtension);
 }
+fs::path draft_file(const fs::path& folder) { return side_file(folder, "draft"); }
+// It has the permissions that the job's streams get.
 fs::path claim_file(const fs::path& folder) { return side_file(folder, "job"); }
+// While this is there, so is the trace that the job is to replace.
+fs::path replacing_file(const fs::path& folder, uint64_t job) {
+  return side_file(folder, "replacing", job);
+}
+
+fs::path first_stream_among(const std::vector<fs::path>& files) {
+  const auto found = std::ranges::find_if(files, is_stream);
+  return found == files.end() ? fs::path() : *found;
+}
 
 std::string mark_of(uint64_t job) { return fmt::format("{:016x}", job); }
 
@@ -70,14 +82,14 @@ void make_folder(const fs::path& folder) {
 }
 
 // Not open if it exists.
-File create_new(const fs::path& path) {
-  File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+File create_new(const fs::path& path, const fs::path& model) {
+  File file = create_like(model, path, O_EXCL);
   if (!file && errno != EEXIST) cannot_write_in(path.parent_path());
   return file;
 }
 
-File create_stream(const fs::path& path) {
-  File stream = create_new(path);
+File create_stream(const fs::path& path, const fs::path& model) {
+  File stream = create_new(path, model);
   // A courtesy, which some cluster file systems refuse.
   if (stream) flock(stream.fd(), LOCK_EX | LOCK_NB);
   return stream;
@@ -88,13 +100,18 @@ File create_stream(const fs::path& path) {
                     folder.string());
 }
 
+[[noreturn]] void already_holds_trace(const fs::path& folder) {
+  throw FolderTaken("{} already holds a trace; choose another folder with -o, or add --force",
+                    folder.string());
+}
+
 // Throws unless the files are a trace that may be replaced, or there are none.
 void check_replaceable(const fs::path& folder, const std::vector<fs::path>& files, bool force) {
   if (files.empty()) return;
   bool is_trace = std::ranges::any_of(
       files, [](const fs::path& file) { return is_stream(file) || is_side_file(file); });
   for (const fs::path& path : files) {
-    if (!is_stream(path)) continue;
+    if (!is_stream(path) && !is_draft(path)) continue;
     const File file = File::open(path, O_RDONLY);
     is_trace = is_trace && starts_as_stream(file);
     if (file.is_locked_elsewhere()) still_recording(folder);
@@ -103,10 +120,7 @@ void check_replaceable(const fs::path& folder, const std::vector<fs::path>& file
     throw FolderTaken("{} is not empty and is not a trace; choose another folder with -o",
                       folder.string());
   }
-  if (!force) {
-    throw FolderTaken("{} already holds a trace; choose another folder with -o, or add --force",
-                      folder.string());
-  }
+  if (!force) already_holds_trace(folder);
 }
 
 void remove_own_among(const std::vector<fs::path>& files) {
@@ -118,6 +132,16 @@ void remove_own_among(const std::vector<fs::path>& files) {
       throw Error("cannot replace {}: {}", file.string(), error.message());
     }
   }
+}
+
+bool replace_like(const fs::path& model, const fs::path& path, std::string_view bytes) {
+  const std::string draft = fmt::format("{}.{:x}", path.string(), random_number());
+  const bool is_written = create_like(model, draft, O_EXCL).write(bytes);
+  if (is_written && rename(draft.c_str(), path.c_str()) == 0) return true;
+  const int error = errno;
+  unlink(draft.c_str());
+  errno = error;
+  return false;
 }
 
 // Whose folder it is. Ranks that find their own launch here need not look at anything else, so
@@ -159,20 +183,23 @@ void take_folder(const fs::path& folder, const std::optional<Claim>& earlier, Cl
     if (read_claim(folder) == earlier) throw;
   }
   if (read_claim(folder) != earlier) return;
+  const fs::path model = first_stream_among(others);
+  if (!others.empty()) create_new(replacing_file(folder, claim.job), model);
   if (earlier) {
-    others.pop_back();
-    if (!replace_side_file(claim_file(folder), bytes_of(claim))) cannot_write_in(folder);
-  } else {
-    const File file = create_new(claim_file(folder));
-    if (!file) return;
+    if (!replace_like(model, claim_file(folder), bytes_of(claim))) cannot_write_in(folder);
+  } else if (const File file = create_new(claim_file(folder), model)) {
     if (!file.write(bytes_of(claim))) cannot_write_in(folder);
   }
-  remove_own_among(others);
 }
 
 fs::path rank_stream(const fs::path& folder, uint64_t job, uint32_t rank, int turn = 1) {
   return folder / fmt::format("rank-{:06}.{}{}{}", rank, mark_of(job),
                               turn == 1 ? "" : fmt::format(".{}", turn), kStreamExtension);
+}
+
+// Whether parts under the stream's name are those of the trace that it replaces.
+bool has_earlier_parts(const NewStream& stream) {
+  return std::ranges::count(stream.earlier, parts_folder(stream.path)) != 0;
 }
 
 }  // namespace
@@ -192,28 +219,76 @@ std::vector<fs::path> list_streams(const fs::path& folder) {
   return streams;
 }
 
-File create_trace(const fs::path& folder, bool force) {
+void NewStream::replace_earlier() const {
+  const fs::path folder = path.parent_path();
+  if (!draft.empty()) {
+    if (std::error_code ignored; has_earlier_parts(*this))
+      fs::remove_all(parts_folder(path), ignored);
+    if (rename(draft.c_str(), path.c_str()) == 0) return remove_own_among(earlier);
+    if (errno != ENOENT)
+      throw Error("cannot replace {}: {}; the new stream is {}", path.string(), reason(),
+                  draft.string());
+  } else if (unlink(replacing_file(folder, job).c_str()) == 0) {  // for the first rank to run
+    std::vector<fs::path> others = list_folder(folder);
+    std::erase_if(others, [&](const fs::path& other) {
+      return is_named_for(other, job) || other.native().starts_with(claim_file(folder).native());
+    });
+    remove_own_among(others);
+  }
+}
+
+void NewStream::abandon() {
+  if (path.empty()) return;
+  std::error_code ignored;
+  fs::remove(draft.empty() ? path : draft, ignored);
+  if (!has_earlier_parts(*this)) fs::remove_all(parts_folder(path), ignored);
+  file = File();
+  if (job == 0) rmdir(path.parent_path().c_str());  // other ranks may be about to use it
+}
+
+NewStream begin_trace(const fs::path& folder, bool force, bool has_parts) {
   make_folder(folder);
-  const std::vector<fs::path> files = list_folder(folder);
-  check_replaceable(folder, files, force);
-  remove_own_among(files);
+  NewStream stream{.path = outer_stream(folder), .earlier = list_folder(folder)};
+  check_replaceable(folder, stream.earlier, force);
+  std::error_code ignored;
+  if (!stream.earlier.empty()) {
+    stream.draft = draft_file(folder);
+    if (std::erase(stream.earlier, stream.draft) != 0) fs::remove(stream.draft, ignored);
+    // Parts go by their stream's name, and are written before the earlier trace is gone.
+    for (int number = 1; has_parts && fs::exists(stream.path, ignored); ++number)
+      stream.path = outer_stream(folder, number);
+  }
   // A fixed name, so that only one of two racing runs gets it.
-  File stream = create_stream(outer_stream(folder));
-  if (!stream) still_recording(folder);
+  stream.file = create_stream(stream.draft.empty() ? stream.path : stream.draft,
+                              first_stream_among(stream.earlier));
+  if (!stream.file) still_recording(folder);
+  if (!stream.draft.empty()) {
+    try {  // the other may have given its draft its name by now
+      std::vector<fs::path> files = list_folder(folder);
+      std::erase(files, stream.draft);
+      check_replaceable(folder, files, force);
+    } catch (const Error&) {
+      fs::remove(stream.draft, ignored);
+      throw;
+    }
+  }
+  std::erase(stream.earlier, stream.path);
+  if (!fs::exists(stream.path, ignored) &&
+      std::erase(stream.earlier, parts_folder(stream.path)) != 0)
+    fs::remove_all(parts_folder(stream.path), ignored);  // of a draft that was killed
   return stream;
 }
 
-void remove_trace(const fs::path& folder) {
-  std::error_code ignored;
-  for (const fs::path& file : list_folder(folder)) {
-    if (is_stream(file)) fs::remove_all(parts_folder(file), ignored);
-    if (is_stream(file) || is_side_file(file)) fs::remove(file, ignored);
-  }
-  fs::remove(folder, ignored);
+File create_trace(const fs::path& folder, bool force) {
+  NewStream stream = begin_trace(folder, force, false);
+  stream.replace_earlier();
+  return std::move(stream.file);
 }
 
-RankStream create_rank_stream(const fs::path& folder, uint64_t launch, std::optional<uint32_t> rank,
-                              bool force) {
+bool is_draft(const fs::path& file) { return file.filename() == draft_file({}); }
+
+NewStream create_rank_stream(const fs::path& folder, uint64_t launch, std::optional<uint32_t> rank,
+                             bool force) {
   make_folder(folder);
   constexpr int kRounds = 100;
   for (int round = 0; round < kRounds; ++round) {
@@ -223,9 +298,11 @@ RankStream create_rank_stream(const fs::path& folder, uint64_t launch, std::opti
       take_folder(folder, claim, {launch, launch}, force);
       continue;
     }
-    if (!rank) return {claim->job, {}, {}};
+    if (!force && access(replacing_file(folder, claim->job).c_str(), F_OK) == 0)
+      already_holds_trace(folder);
+    if (!rank) return {claim->job};
     const fs::path path = rank_stream(folder, claim->job, *rank);
-    File file = create_stream(path);
+    File file = create_stream(path, claim_file(folder));
     if (!file) {  // this rank has been here before, so the launcher has used its identity twice
       take_folder(folder, claim, {launch, checksum(bytes_of(claim->job))}, force);
     } else if (read_claim(folder) == claim) {
@@ -237,11 +314,16 @@ RankStream create_rank_stream(const fs::path& folder, uint64_t launch, std::opti
   still_recording(folder);
 }
 
-RankStream add_rank_stream(const fs::path& folder, uint64_t job, uint32_t rank) {
+NewStream add_rank_stream(const fs::path& folder, uint64_t job, uint32_t rank) {
   make_folder(folder);
+  fs::path model;  // the outer recorder's stream
+  for (const fs::path& outer :
+       {draft_file(folder), outer_stream(folder), outer_stream(folder, 1)}) {
+    if (access(outer.c_str(), F_OK) == 0) model = outer;
+  }
   for (int turn = 1;; ++turn) {
     const fs::path path = rank_stream(folder, job, rank, turn);
-    if (File file = create_stream(path)) return {job, path, std::move(file)};
+    if (File file = create_stream(path, model)) return {job, path, std::move(file)};
   }
 }
 
@@ -266,13 +348,7 @@ std::string read_side_file(const fs::path& path) {
 }
 
 bool replace_side_file(const fs::path& path, std::string_view bytes) {
-  const std::string draft = fmt::format("{}.{:x}", path.string(), random_number());
-  const bool is_written = File::open(draft, O_WRONLY | O_CREAT | O_EXCL).write(bytes);
-  if (is_written && rename(draft.c_str(), path.c_str()) == 0) return true;
-  const int error = errno;
-  unlink(draft.c_str());
-  errno = error;
-  return false;
+  return replace_like(path, path, bytes);
 }
 
 }  // namespace furrow::trace

@@ -1,0 +1,20 @@
+#include "launch/process_status.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <sstream>
+#include <string>
+
+#include "base/file.h"
+
+namespace furrow::launch {
+
+ProcessStatus::ProcessStatus(pid_t pid) {
+  std::string line(128, '\0');  // as far as the parent
+  line.resize(File::open(fmt::format("/proc/{}/stat", pid), O_RDONLY).read_at(0, line));
+  if (const size_t end_of_name = line.rfind(')'); end_of_name != std::string::npos)
+    std::istringstream(line.substr(end_of_name + 1)) >> state >> parent;
+}
+
+}  // namespace furrow::launch

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sys/types.h>
+
+namespace furrow::launch {
+
+// From /proc/PID/stat. All is 0 for a process that is gone.
+struct ProcessStatus {
+  explicit ProcessStatus(pid_t pid);
+
+  // A zombie does not count: in a container there may be nobody to reap it.
+  [[nodiscard]] bool is_alive() const { return state != '\0' && state != 'Z'; }
+  [[nodiscard]] bool is_stopped() const { return state == 'T'; }
+  [[nodiscard]] bool is_held_by_debugger() const { return state == 't'; }
+
+  char state = '\0';
+  pid_t parent = 0;
+};
+
+}  // namespace furrow::launch
