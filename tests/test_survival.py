@@ -131,6 +131,17 @@ def test_a_full_disk_ends_the_trace_and_not_the_program(furrow):
     assert furrow.open().summary["complete"] is False
 
 
+def test_secrets_stay_out_of_shared_memory(furrow, tmp_path):
+    (tmp_path / "shm").mkdir()
+    script = furrow.script("mark m print read _exit 0 --token hunter2")
+    with furrow.start(*script, env={"FURROW_SHM_DIR": "shm"}) as recording:
+        recording.stdout.readline()
+        [ring] = (tmp_path / "shm").glob("*/ring.*")
+        held = ring.read_bytes()
+        recording.communicate()
+    assert (b"--token" in held, b"hunter2" in held) == (True, False)
+
+
 def test_shared_memory_is_private_and_given_back(furrow, tmp_path):
     (tmp_path / "shm").mkdir()
     script = furrow.script("mark m print read")

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "base/secret_finder.h"
 #include "probe/session.h"
 
 namespace furrow::probe {
@@ -62,8 +63,12 @@ void describe_owner(ring::Owner& owner, uint32_t process) {
   owner.rank = rank_in_environment();
   owner.since = session::process_start();
   const BriefFile command("/proc/self/cmdline", O_RDONLY);
-  owner.command_bytes =
-      static_cast<uint32_t>(command.read(owner.command.data(), owner.command.size()));
+  decltype(owner.command) text{};
+  owner.command_bytes = static_cast<uint32_t>(command.read(text.data(), text.size()));
+  SecretFinder finder({text.data(), owner.command_bytes});
+  for (auto secret = finder.next(); !secret.empty(); secret = finder.next())
+    std::fill_n(text.begin() + (secret.data() - text.data()), secret.size(), '*');
+  owner.command = text;
 }
 
 // The counter may have been overwritten, and a ring must not take another's place.

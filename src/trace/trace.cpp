@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "trace/clocks/alignment.h"
@@ -157,15 +158,20 @@ class StreamIndexer {
     trace_.events += header.events;
   }
 
+  // Earlier releases stored secrets.
+  static std::vector<std::string> read_command(PayloadReader& in) {
+    return without_secrets(read_texts(in));
+  }
+
   void read_process(Process& process, PayloadReader& in) {
-    process.command = read_texts(in);
+    process.command = read_command(in);
     process.rank = read_rank(in);
     if (!process.rank.is_known()) return;
     trace_.ranks = std::max({trace_.ranks, process.rank.number + 1, process.rank.of});
   }
 
   void read_run(PayloadReader& in) {
-    Run run{read_texts(in), to_utf8(in.text()), in.number(), 0, {}};
+    Run run{read_command(in), to_utf8(in.text()), in.number(), 0, {}};
     stream_.host = run.host;
     if (trace_.run.command.empty()) trace_.run = std::move(run);
   }
