@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, run
-from mpi import MPICH, each_mpi
+from mpi import MPICH, each_release
 
 WAYS = ["local", "global", "deep"]
 
@@ -134,10 +134,12 @@ def test_roctx_in_a_library_that_binds_deeply(furrow, build):
     assert trace.paths() == {"step": 10, "step/work": 10}
 
 
-@each_mpi
+@each_release
 @pytest.mark.parametrize("way", WAYS)
 def test_mpi_opened_late(load, mpi, way):
-    library = "libmpich.so.12" if mpi is MPICH else "libmpi.so.40"
+    mpi.program("mpicc")  # or it skips
+    library = "libmpi.so.40" if mpi.is_open_mpi else "libmpich.so.12"
+    library = mpi.home / "lib/libmpi.so" if mpi.is_from_conda else library
     calls = ["call", "MPI_Init", 0, "call", "MPI_Finalize", 0, "find", "MPI_Send"]
     trace = load(way, library, *calls, before=mpi.alone())
     assert trace.recording.stdout.split()[:2] == ["0", "0"]
