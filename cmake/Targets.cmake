@@ -52,6 +52,9 @@ function(furrow_inside_library target)
   # nodelete: threads hold pointers into it. now: no lazy binding inside a signal handler.
   target_link_options(${target} PRIVATE LINKER:--version-script=${arg_EXPORTS} LINKER:-z,nodelete
                       LINKER:-z,now -static-libgcc)
+  # Every traced program pays for loading it. The sorting is for FURROW_SPARSE in probe/system.h,
+  # and code that shares a segment with constants takes two mappings less.
+  target_link_options(${target} PRIVATE LINKER:--sort-section=name LINKER:-z,noseparate-code)
   set_target_properties(
     ${target} PROPERTIES OUTPUT_NAME ${arg_FILE} LINK_DEPENDS ${arg_EXPORTS}
                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_DIR})

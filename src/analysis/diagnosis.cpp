@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/findings/findings.h"
 #include "analysis/ledger/bookkeeper.h"
@@ -17,9 +18,29 @@
 #include "analysis/ranks/rank_keeper.h"
 #include "base/units.h"
 #include "cluster/shared_trace.h"
+#include "model/start_cost.h"
 
 namespace furrow::analysis {
 namespace {
+
+// Of getting Furrow into each process and thread, and out again.
+uint64_t start_cost_ns(const trace::Trace& trace, const Ledger& ledger) {
+  uint64_t measured_us = 0;
+  for (const trace::NoticeEntry& notice : trace.notices) {
+    if (notice.key == kStartCostKey) measured_us += notice.count;
+  }
+  if (measured_us != 0) {
+    const double judged = ratio(trace.period().length(), trace.end_ns - trace.start_ns);
+    return static_cast<uint64_t>(real(measured_us * 1000) * judged);
+  }
+
+  // A recording with few processes does not say. These are as bench/ finds them.
+  constexpr uint64_t kProcessNs = 100'000;
+  constexpr uint64_t kThreadNs = 50'000;
+  std::set<const trace::Process*> processes;
+  for (const auto& [thread, account] : ledger.threads) processes.insert(thread->process);
+  return kProcessNs * processes.size() + kThreadNs * ledger.threads.size();
+}
 
 Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
   // In readings of the clock, as bench/ finds them.
@@ -39,6 +60,11 @@ Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
     overhead.share =
         std::clamp(ratio(ns + account.held_up_ns, trace.period().length()), overhead.share, 1.0);
   }
+  // Whoever starts a process mostly waits for it, so a rank's first thread may have paid all.
+  const uint64_t start_ns = start_cost_ns(trace, ledger);
+  overhead.recording_ns += start_ns;
+  overhead.share = std::clamp(ratio(start_ns, trace.period().length() * trace.streams.size()),
+                              overhead.share, 1.0);
   for (const trace::Stream& stream : trace.streams) {
     if (stream.cost.collector_ns == 0) continue;
     overhead.collector_ns = overhead.collector_ns.value_or(0) + stream.cost.collector_ns;

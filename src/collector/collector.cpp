@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "collector/calibration.h"
+#include "collector/children.h"
 
 namespace furrow::collector {
 namespace {
@@ -16,6 +17,8 @@ constexpr uint64_t kCensusNs = 10'000'000;
 // How much is lost if the collector is killed, and shared memory is gone too.
 constexpr uint64_t kCheckpointNs = 500'000'000;
 constexpr size_t kMaxBufferBytes = 32 << 20;
+// Their files stay until a checkpoint, and each search for new rings has to pass over them.
+constexpr size_t kMostSpentRings = 128;
 
 }  // namespace
 
@@ -50,6 +53,7 @@ void Collector::work() {
   size_t buffered = 0;
   for (const auto& [number, process] : processes_) buffered += process.buffer_bytes();
   if (is_checkpoint_due || buffered > kMaxBufferBytes ||
+      spent_rings_.size() > kMostSpentRings + processes_.size() ||
       flushes_asked != control_.requests.flushes_done) {
     checkpoint();
     control_.requests.flushes_done = flushes_asked;
@@ -245,6 +249,8 @@ void Collector::finish(trace::Outcome outcome, Ticks time) {
     retire(processes_.begin()->first, time);
   }
   write_notices();
+  report_unfollowed(control_.unfollowed, destination_.stream);
+  report_start_costs(control_.start_costs, destination_.stream);
   if (session_.was_deleted()) destination_.stream.notice(Notice::kSessionDeleted, 1);
   destination_.stream.end(outcome, time, measure_cost(clock_));
 }

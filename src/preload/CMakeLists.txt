@@ -1,7 +1,9 @@
 furrow_inside_part(
   preload
-  SOURCES cupti_claim.cpp dlsym.cpp dlsym_entry.S join_job.cpp load_hook.cpp
+  SOURCES cupti_claim.cpp dlsym.cpp dlsym_entry.S exec.cpp join_job.cpp load_hook.cpp obstacle.cpp
   USES furrow_probe)
+target_compile_definitions(
+  furrow_preload PRIVATE FURROW_PRELOAD_FILE="$<TARGET_FILE_NAME:furrow_preload_library>")
 
 # What `furrow record` puts into every process.
 furrow_inside_library(

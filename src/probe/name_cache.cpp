@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "probe/operation_traits.h"
+
 namespace furrow::probe {
 
 uint32_t NameCache::find(const Key& key) const {
@@ -53,7 +55,7 @@ uint32_t NameCache::tag_of(uint32_t slot) const {
 ring::Word NameCache::recall_by_content(Operation operation, const char* name, Style style) {
   if (name == nullptr) return 0;
   const uint32_t slot = find(
-      {operation, stack_of(spec_of(operation).domain), {name, strnlen(name, kMaxNameBytes + 1)}});
+      {operation, stack_of(traits_of(operation).domain), {name, strnlen(name, kMaxNameBytes + 1)}});
   if (slot == kMissing) return 0;
   if (std::exchange(recent_[place_of(name, style)].rival_slot, slot) == slot) {
     remember(name, slot, style);

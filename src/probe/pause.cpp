@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "probe/gate.h"
+#include "probe/system.h"
 #include "ring/session.h"
 
 namespace furrow::probe {
@@ -17,7 +18,7 @@ constinit std::atomic<bool> process_paused{false};
 constinit std::atomic<bool> paused_for_good{false};
 // One bit for each thread that differs from the process. By id, since a thread can be paused
 // before it has recorded anything. Untouched pages cost nothing.
-constinit std::array<std::atomic<uint64_t>, kThreadIds / kIdsPerWord> exceptions{};
+FURROW_SPARSE constinit std::array<std::atomic<uint64_t>, kThreadIds / kIdsPerWord> exceptions{};
 constinit std::atomic<uint64_t> touched_blocks{0};
 constinit std::atomic<int64_t> exception_count{0};
 

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "probe/gate.h"
+#include "probe/operation_traits.h"
 #include "probe/session.h"
 
 namespace furrow::probe {
@@ -11,14 +12,6 @@ namespace {
 using ring::Kind;
 using ring::record;
 using ring::tag;
-
-constexpr auto kArgCounts = [] {
-  std::array<uint8_t, kOperationCount> counts{};
-  for (size_t row = 0; row < kOperationCount; ++row) {
-    counts[row] = static_cast<uint8_t>(rows::kAll[row].arg_count());
-  }
-  return counts;
-}();
 
 }  // namespace
 
@@ -61,7 +54,8 @@ void Recorder::announce_thread() {
 void Recorder::name_thread_from_system() {
   const ring::KeepErrno keep;
   std::array<char, 17> name{};
-  if (prctl(PR_GET_NAME, name.data()) == 0) name_thread(ring::NameSource::kSystem, name.data());
+  if (syscall(SYS_prctl, PR_GET_NAME, name.data()) == 0)
+    name_thread(ring::NameSource::kSystem, name.data());
 }
 
 Ticks Recorder::now() const { return ring::read_clock(session::settings().clock); }
@@ -117,8 +111,8 @@ Recorder::Admission Recorder::admit(Operation operation, const Subject& subject,
   const selection::Verdict verdict =
       slot == NameCache::kMissing ? judge(operation, subject) : thread_->names.verdict_of(slot);
   if (verdict == selection::Verdict::kCapture) {
-    if (spec_of(operation).shape == Shape::kRange) thread_->begin_capture(stack_);
-    if (spec_of(operation).shape == Shape::kSpan) selection::begin_span_capture(domain_, span_id);
+    if (traits_of(operation).shape == Shape::kRange) thread_->begin_capture(stack_);
+    if (traits_of(operation).shape == Shape::kSpan) selection::begin_span_capture(domain_, span_id);
   }
   return {slot, !refuses(refusal_by(verdict))};
 }
@@ -129,11 +123,11 @@ bool Recorder::write_event(Operation operation, uint32_t slot, const Lead& lead,
     return false;
   }
   ring::Producer& ring = thread_->ring;
-  const Shape shape = spec_of(operation).shape;
+  const Shape shape = traits_of(operation).shape;
   if (shape == Shape::kRange) thread_->hand_over_unrecorded(stack_);
   ring.put(record(tag(Kind::kEvent, slot), now()));
   for (size_t at = 0; at < leading_words(shape); ++at) ring.put(lead[at]);
-  for (size_t at = 0; at < kArgCounts[static_cast<size_t>(operation)]; ++at) ring.put(args[at]);
+  for (size_t at = 0; at < traits_of(operation).arg_count; ++at) ring.put(args[at]);
   ring.commit();
   return true;
 }

@@ -1,6 +1,7 @@
 // The part of Recorder that gives each name a slot, and sends it down the ring once.
 #include <cstring>
 
+#include "probe/operation_traits.h"
 #include "probe/recorder.h"
 
 namespace furrow::probe {
@@ -87,7 +88,7 @@ uint32_t Recorder::slot_for(Operation operation, const Subject& subject, bool is
 
 // Only the collector knows the name of a site, so such an event goes by its title.
 selection::Verdict Recorder::judge(Operation operation, const Subject& subject) {
-  const std::string_view title = spec_of(operation).title;
+  const std::string_view title = traits_of(operation).title();
   return selection::judge(title.empty() ? subject.text_ : title);
 }
 

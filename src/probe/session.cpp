@@ -18,7 +18,8 @@ constinit Path folder;
 constinit Ticks join_time = 0;
 constinit uint32_t joined_pid = 0;
 constinit ring::Control* shared_control = nullptr;
-constinit ring::Settings own_settings;  // a copy, out of reach of a scribble on shared memory
+// A copy, out of reach of a scribble on shared memory.
+constinit ring::Settings own_settings;
 
 ring::Control* map_control() {
   const char* named = secure_getenv(ring::kSessionVariable);
@@ -26,7 +27,8 @@ ring::Control* map_control() {
   folder << named;
 
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDWR);
-  if (!file.is_open() || lseek(file.fd(), 0, SEEK_END) != sizeof(ring::Control)) return nullptr;
+  if (!file.is_open() || syscall(SYS_lseek, file.fd(), 0L, SEEK_END) != sizeof(ring::Control))
+    return nullptr;
   void* memory = file.map(sizeof(ring::Control));
   if (memory == MAP_FAILED) return nullptr;
   auto* mapped = static_cast<ring::Control*>(memory);
@@ -39,11 +41,19 @@ ring::Control* map_control() {
   return mapped;
 }
 
+// A selection is three pages, which most recordings can leave untouched.
+void copy_settings(const ring::Settings& shared) {
+  std::memcpy(
+      static_cast<void*>(&own_settings), &shared,
+      shared.selection.is_everything() ? offsetof(ring::Settings, selection) : sizeof shared);
+}
+
 void join_now() {
   const ring::KeepErrno keep;
+  const Ticks began = ring::read_counter();
   shared_control = map_control();
   if (shared_control != nullptr) {
-    own_settings = shared_control->settings;
+    copy_settings(shared_control->settings);
     join_time = ring::read_clock(own_settings.clock);
     joined_pid = process_id();
     selection::begin();
@@ -51,6 +61,7 @@ void join_now() {
     if (own_settings.paused) set_paused(0, true);
     hold_switch = &shared_control->hold;
     follow_any_new_hold();
+    shared_control->start_costs.programs.add_since(began);
   }
   const uint32_t bits = gate::kRecorder |
                         (own_settings.clock == ring::ClockKind::kSystem ? gate::kSystemClock : 0) |
@@ -92,11 +103,13 @@ Path path_of(std::string_view file) {
 
 bool collector_lives() {
   if (shared_control->closed != 0) return false;
+  constexpr Ticks kLately = 1 << 26;  // at 3 GHz, about one round of the collector's
+  if (ring::read_clock(own_settings.clock) - shared_control->alive_at < kLately) return true;
   const ring::KeepErrno keep;
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDONLY);
   // A process that has changed its root or user cannot look. It goes by the collector's progress.
   if (!file.is_open()) return true;
-  return flock(file.fd(), LOCK_SH | LOCK_NB) != 0;
+  return syscall(SYS_flock, file.fd(), LOCK_SH | LOCK_NB) != 0;
 }
 
 void count(Notice notice) {

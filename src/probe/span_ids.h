@@ -10,6 +10,11 @@ namespace furrow::probe {
 class SpanIds {
  public:
   enum class Fate : uint8_t { kUnknown, kRecorded, kUnrecorded };
+  // Not std::atomic: too many for Clang to construct at compile time.
+  using Fates = std::array<Fate, 1 << 20>;
+
+  // The table is apart so that it can be FURROW_SPARSE, while each fork touches the rest.
+  constexpr explicit SpanIds(Fates& fates) : fates_(fates) {}
 
   uint64_t issue() { return last_.fetch_add(1, std::memory_order_relaxed) + 1; }
 
@@ -34,8 +39,7 @@ class SpanIds {
 
   alignas(64) std::atomic<uint64_t> last_{0};
   uint64_t last_of_parent_ = 0;
-  std::array<Fate, 1 << 20>
-      fates_{};  // not std::atomic: too many for Clang to construct at compile time
+  Fates& fates_;
 };
 
 }  // namespace furrow::probe

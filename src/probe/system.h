@@ -1,5 +1,6 @@
 // The probe's ways into the kernel. They go around libc's wrappers, which are cancellation points
-// and which other preloaded libraries may replace.
+// and which other preloaded libraries may replace. In the child of a fork, each page of libc's code
+// also costs a page fault.
 #pragma once
 
 #include <fcntl.h>
@@ -13,6 +14,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+
+// For a static table that is all zeros and mostly stays so. The linker puts these after the small
+// variables, which then share a few pages: each page that a process touches costs it a fault.
+#define FURROW_SPARSE [[gnu::section(".bss.sparse")]]
 
 namespace furrow::probe {
 
@@ -45,9 +50,9 @@ class BriefFile {
   [[nodiscard]] int fd() const { return fd_; }
 
   // Shared and writable. MAP_FAILED on failure.
-  [[nodiscard]] void* map(size_t bytes, int flags = 0) const {
+  [[nodiscard]] void* map(size_t bytes) const {
     return reinterpret_cast<void*>(
-        syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | flags, fd_, 0));
+        syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd_, 0L));
   }
 
   // Zero at the end and on failure.

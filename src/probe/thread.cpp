@@ -11,8 +11,8 @@
 
 namespace furrow::probe {
 
-constinit Thread unattached_thread{};
-constinit Thread busy_thread{};
+FURROW_SPARSE constinit Thread unattached_thread{};
+FURROW_SPARSE constinit Thread busy_thread{};
 
 namespace {
 
@@ -90,6 +90,7 @@ void on_fork_in_child() {
 
 bool ThreadClaim::attach() {
   const ring::KeepErrno keep;
+  const Ticks began = ring::read_counter();
   Thread* thread = reuse_or_create(process_id());
   if (thread == nullptr) return false;
 
@@ -103,6 +104,7 @@ bool ThreadClaim::attach() {
   for (Thread::SourceState& source : thread->sources) source.in_use = false;
   if (has_exit_key) pthread_setspecific(exit_key, thread);
   thread_ = thread;
+  session::control().start_costs.threads.add_since(began);
   return true;
 }
 
@@ -119,7 +121,7 @@ bool ThreadClaim::try_again_for_ring() {
 
 void watch_threads() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-  pthread_atfork(nullptr, nullptr, on_fork_in_child);
+  pthread_atfork(nullptr, [] { ++session::control().start_costs.forks; }, on_fork_in_child);
 }
 
 }  // namespace furrow::probe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,6 +26,9 @@ class Consumer {
   // Makes the records committed so far readable. Returns false if the head is impossible.
   [[nodiscard]] bool refresh() {
     const uint64_t head = header_->head.load(std::memory_order_acquire);
+    const uint64_t final_words = header_->final_words.load(std::memory_order_relaxed);
+    if (std::has_single_bit(final_words) && final_words >= kSmallestRingWords)
+      mask_ = std::min(mask_, final_words - 1);
     if (head - tail_ > mask_ + 1) return false;
     head_ = head;
     return true;

@@ -1,6 +1,10 @@
 // A ring: one page of header, then a power of two of 64-bit words. One thread writes records and
 // then publishes `head`; the collector reads them and then publishes `tail`. Both count words from
 // the start and never wrap.
+//
+// Most threads record little, so a ring's file starts as a hole with memory behind only its first
+// kSmallestRingBytes. The thread doubles that part as it nears the end of it. No word has to move,
+// since the ring has not yet gone round. If memory is short, the ring keeps the size that it has.
 #pragma once
 
 #include <array>
@@ -32,6 +36,7 @@ struct Owner {
 
 struct Header {
   alignas(kCacheLine) std::atomic<uint64_t> head;
+  std::atomic<uint64_t> final_words;  // 0 unless the ring stopped short of its file's size
   alignas(kCacheLine) std::atomic<uint64_t> tail;
   Bell producer_bell;
   // Counted here and not in records, since a full ring must still count.
@@ -93,5 +98,7 @@ constexpr Ticks time_of(Word word, Ticks anchor) {
 }
 
 constexpr size_t words_for(size_t bytes) { return (bytes + sizeof(Word) - 1) / sizeof(Word); }
+
+inline constexpr uint64_t kSmallestRingWords = words_for(kSmallestRingBytes);
 
 }  // namespace furrow::ring

@@ -5,17 +5,38 @@
 
 namespace furrow::ring {
 
-Producer::Producer(Header& header, uint64_t capacity_words, Bell& collector_bell)
-    : mask_(capacity_words - 1),
+Producer::Producer(Header& header, uint64_t capacity_words, Bell& collector_bell, Reserve reserve)
+    : mask_((reserve != nullptr ? kSmallestRingWords : capacity_words) - 1),
       words_(reinterpret_cast<Word*>(&header) + words_for(kHeaderBytes)),
       header_(&header),
-      collector_bell_(&collector_bell) {}
+      collector_bell_(&collector_bell),
+      reserve_(reserve),
+      most_words_(capacity_words) {}
+
+// Returns whether the ring may grow further. If so, the words fit in its first three quarters.
+bool Producer::grow_for(size_t words) {
+  for (uint64_t capacity = mask_ + 1; capacity < most_words_; capacity *= 2) {
+    if (head_ + words <= capacity / 4 * 3) return true;
+    if (!reserve_({words_ + capacity, capacity})) {
+      most_words_ = capacity;
+      header_->final_words.store(capacity, std::memory_order_relaxed);  // published with the head
+      break;
+    }
+    mask_ = 2 * capacity - 1;
+  }
+  return false;
+}
 
 bool Producer::find_room(size_t words, Use use) {
+  const bool is_growing = grow_for(words);
   const uint64_t capacity = mask_ + 1;
   const uint64_t quarter = capacity / 4;
   const uint64_t used = std::min(head_ - header_->tail.load(std::memory_order_acquire), capacity);
-  if (used >= quarter) collector_bell_->ring();
+  if (used >= most_words_ / 4) collector_bell_->ring();
+  if (is_growing) {
+    limit_ = 3 * quarter;
+    return true;
+  }
 
   const uint64_t free = capacity - used;
   const uint64_t free_for_begins = free > quarter ? free - quarter : 0;

@@ -16,8 +16,13 @@ class Producer {
   // waiting.
   enum class Use : uint8_t { kBegin, kEnd };
 
+  // Puts memory behind the second half of a ring that doubles. Returns false if it cannot.
+  using Reserve = bool (*)(std::span<Word> half);
+
   Producer() = default;
-  Producer(Header& header, uint64_t capacity_words, Bell& collector_bell);
+  // With `reserve`, the ring starts at kSmallestRingWords and grows to `capacity_words`.
+  Producer(Header& header, uint64_t capacity_words, Bell& collector_bell,
+           Reserve reserve = nullptr);
 
   [[nodiscard]] Header* header() const { return header_; }
 
@@ -74,6 +79,8 @@ class Producer {
   }
 
  private:
+  bool grow_for(size_t words);
+
   // These five are a furrow_lane.
   uint64_t head_ = 0;
   uint64_t limit_ = 0;
@@ -81,6 +88,8 @@ class Producer {
   Word* words_ = nullptr;
   Header* header_ = nullptr;
   Bell* collector_bell_ = nullptr;
+  Reserve reserve_ = nullptr;
+  uint64_t most_words_ = 0;
   uint64_t stalled_tail_ = 0;
   bool stalled_ = false;
 };

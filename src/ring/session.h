@@ -15,6 +15,8 @@
 #include "ring/bell.h"
 #include "ring/clock.h"
 #include "ring/selection.h"
+#include "ring/start_costs.h"
+#include "ring/unfollowed.h"
 
 namespace furrow::ring {
 
@@ -26,7 +28,7 @@ inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it
 
 // Both ends come from one build. This changes with any layout in this folder, so that a library of
 // another release stays out.
-inline constexpr uint64_t kProtocol = 0x34'67'6e'69'72'77'72'66;  // "frwring4"
+inline constexpr uint64_t kProtocol = 0x35'67'6e'69'72'77'72'66;  // "frwring5"
 
 inline constexpr size_t kCacheLine = 64;
 inline constexpr size_t kSmallestPage = 4096;
@@ -43,7 +45,7 @@ struct Settings {
   ClockKind clock = ClockKind::kCounter;
   OnFull on_full = OnFull::kWait;
   bool paused = false;
-  Selection selection{};
+  Selection selection{};  // last, so that the rest can be copied without it
 };
 
 using NoticeCounts = std::array<std::atomic<uint64_t>, kNotices.size()>;
@@ -88,9 +90,11 @@ struct Control {
   std::atomic<uint32_t> rings_named;
   std::atomic<uint32_t> rings_ready;
   std::atomic<uint32_t> remarks_claimed;
+  StartCosts start_costs;
 
   alignas(kCacheLine) NoticeCounts counts;  // from threads that have no ring to count in
   std::array<Remark, 32> remarks;
+  UnfollowedPrograms unfollowed;
 };
 
 static_assert(std::atomic<uint64_t>::is_always_lock_free);

@@ -17,8 +17,9 @@ constexpr Operation kFrame = operation("__itt_frame_begin");
 constexpr Operation kEventEnd = operation("__itt_event_end");
 
 // The program's ids are long, and may be used again. The trace's are neither.
-constinit OpenTable open_things;
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit OpenTable open_things;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 
 constinit probe::Registry<int> events_by_name;
 constinit probe::Registry<const char*> event_names;

@@ -15,7 +15,8 @@ namespace {
 using probe::Recorder;
 using probe::Subject;
 
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 constinit probe::Registry<std::atomic<const char*>> category_names;  // by number and scope
 
 [[gnu::constructor]] void watch_forks() {

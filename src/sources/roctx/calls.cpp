@@ -13,7 +13,8 @@ namespace {
 using probe::Recorder;
 using probe::Subject;
 
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
