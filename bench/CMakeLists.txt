@@ -5,6 +5,9 @@ find_package(Threads REQUIRED)
 add_executable(range_loop range_loop.cpp)
 target_link_libraries(range_loop PRIVATE furrow_options furrow_sdk_roctx Threads::Threads)
 
+add_executable(fork_loop fork_loop.cpp)
+target_link_libraries(fork_loop PRIVATE furrow_options furrow_sdk_roctx)
+
 add_library(sdk_tool MODULE sdk_tool.cpp)
 set_target_properties(sdk_tool PROPERTIES PREFIX "")
 target_link_libraries(sdk_tool PRIVATE furrow_options furrow_sdk_library)

@@ -11,6 +11,7 @@ import cuda
 import exporting
 import mpi_calls
 import opencl
+import processes
 import reading
 import recording
 from results import Bench, print_table
@@ -36,6 +37,7 @@ PARTS = {
         exporting.exports,
         clusters.clusters,
         recording.start,
+        processes.processes,
         recording.gromacs,
         mpi_calls.lammps,
     )

@@ -143,6 +143,39 @@ def test_shared_memory_that_fills(furrow):
     assert set(trace.notices) <= {"no_ring"}
 
 
+@pytest.mark.parametrize("free_bytes", [0, 40 << 10, 12 << 20])
+def test_a_ring_that_cannot_grow_to_its_size(furrow, free_bytes):
+    """With no folder to ask for the free space, the thread finds out by reserving."""
+    script = "push first pop print read repeat 300000 { push flood pop } print"
+
+    def leave_little(_):
+        furrow("status", "trace", env=env)
+        filler = fill(shm)
+        os.truncate(filler, filler.stat().st_size - free_bytes)
+        if free_bytes < 1 << 20:
+            (shm / "sessions").rename(shm / "moved")
+
+    with small_file_system("16m") as shm:
+        (shm / "sessions").mkdir()
+        env = {"FURROW_SHM_DIR": str(shm / "sessions")}
+        trace, _ = same_when_disturbed(furrow, script, leave_little, env=env)
+    assert (trace.counts, trace.summary["dropped"]) == ({"first": 1, "flood": 300_000}, 0)
+
+
+def test_a_ring_takes_memory_as_it_is_used(furrow):
+    def look():
+        recording.stdout.readline()
+        (ring,) = Path("shm").glob("*/ring.*")
+        taken = ring.stat().st_blocks * 512
+        print(file=recording.stdin, flush=True)
+        return taken
+
+    script = "push first pop print read repeat 200000 { push flood pop } print read"
+    with furrow.start(*furrow.script(script), flags=["--ring-size=256KiB"], env=SHM) as recording:
+        assert look() < 128 << 10 < 256 << 10 < look()
+    assert furrow.open().counts == {"first": 1, "flood": 200_000}
+
+
 def test_a_collector_that_is_killed_when_shared_memory_is_full(furrow):
     script = f"{FLOOD} print read {FLOOD} print"
 
@@ -250,15 +283,19 @@ def test_fork_among_threads(furrow, processes, seed):
         ("daemonise", ["main!", "daemon", "after"], 2),
         ("close_all", ["main", "closed", "child", ".after"], 2),
         ("clear_environment", ["main", "cleared", "child", ".after"], 2),
-        ("spawn_with_no_environment", ["main", ".after"], 1),
     ],
 )
 def test_ways_of_processes(furrow, processes, way, outline, pids):
-    if furrow.build.sanitizers and way == "spawn_with_no_environment":
-        pytest.skip("the sanitizers need their options")
     trace = same_as_untraced(furrow, processes, way, flags=["--linger=100"])
     assert (trace.outline(), is_whole(trace)) == (outline, True)
     assert len({line["pid"] for line in trace.select()}) == pids
+
+
+def test_a_child_with_no_environment(furrow, processes):
+    if furrow.build.sanitizers:
+        pytest.skip("the sanitizers need their options")
+    trace = same_as_untraced(furrow, processes, "spawn_with_no_environment")
+    assert (trace.outline(), trace.notices) == (["main", ".after"], {"not_followed": 1})
 
 
 @pytest.fixture

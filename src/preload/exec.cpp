@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "preload/dlsym.h"
 #include "preload/obstacle.h"
@@ -64,10 +65,28 @@ struct Program {
   int folder = AT_FDCWD;  // what a relative path starts from; with an empty path, the file itself
 };
 
+// Untraced, exec fails on these with EFAULT, where to read them would be a crash.
+bool has_wild_pointer(const char* path, char* const* environment) {
+  std::array<uintptr_t, 8> good_pages{};
+  const auto is_wild = [&good_pages](const void* pointer) {
+    const uintptr_t page = reinterpret_cast<uintptr_t>(pointer) / ring::kSmallestPage;
+    if (page == 0) return true;
+    if (std::exchange(good_pages[page % good_pages.size()], page) == page) return false;
+    // The kernel reads the set of signals before it refuses the operation.
+    constexpr int kNoOperation = -1;
+    syscall(SYS_rt_sigprocmask, kNoOperation, page * ring::kSmallestPage, nullptr,
+            sizeof(uint64_t));
+    return errno == EFAULT;
+  };
+  for (char* const* entry = environment; entry != nullptr; ++entry) {
+    if (is_wild(entry) || (*entry != nullptr && is_wild(*entry))) return true;
+    if (*entry == nullptr) break;
+  }
+  return is_wild(path);
+}
+
 // The path by which this process can open it. Null if exec will not find it.
 const char* locate(const Program& program, ProgramPath& buffer) {
-  // The call itself says what is wrong with a null or wild pointer.
-  if (syscall(SYS_faccessat, AT_FDCWD, program.path, F_OK) != 0 && errno == EFAULT) return nullptr;
   if (program.is_searched && std::strchr(program.path, '/') == nullptr)
     return search_path(program.path, buffer) ? buffer.c_str() : nullptr;
   if (program.folder == AT_FDCWD || *program.path == '/') return program.path;
@@ -103,7 +122,7 @@ class Start {
  public:
   [[gnu::noinline]] Start(const Program& program, char* const* environment) {
     const ring::KeepErrno keep;
-    if (!probe::session::join()) return;
+    if (!probe::session::join() || has_wild_pointer(program.path, environment)) return;
     ProgramPath buffer;
     const char* path = locate(program, buffer);
     if (path == nullptr) return;

@@ -7,6 +7,7 @@
 namespace furrow::probe {
 
 uint32_t NameCache::find(const Key& key) const {
+  if (used_slots_ == 0) return kMissing;
   for (size_t at = key.hash;; ++at) {
     const uint32_t found = index_[at % index_.size()];
     if (found == 0) return kMissing;
@@ -31,7 +32,7 @@ uint32_t NameCache::add(const Key& key, selection::Verdict verdict) {
   used_text_ += bytes + 1U;
 
   size_t at = key.hash;
-  while (index_[at % index_.size()] != 0) ++at;
+  while (slot != 0 && index_[at % index_.size()] != 0) ++at;
   index_[at % index_.size()] = static_cast<uint16_t>(slot + 1);
   return slot;
 }

@@ -47,6 +47,8 @@ class NameCache {
     return entries_[slot].verdict;
   }
   void clear();
+  // For a new cache. A fresh page that is read before it is written faults twice.
+  void touch() { used_slots_ = 0; }
 
   // A short cut by address, for ranges. Callers reuse buffers, so the bytes are compared too. Each
   // way to recall returns a kEvent tag with the verdict above it, or 0.
@@ -146,14 +148,15 @@ class NameCache {
   }
   [[nodiscard]] uint32_t tag_of(uint32_t slot) const;
 
-  uint32_t used_slots_;
-  uint32_t used_text_;
-  bool has_literals_;
-  bool has_sites_;
   std::array<Recent, 1 << kRecentBits> recent_;
   std::array<RecentSite, 1 << kRecentBits> sites_;
   std::array<furrow_literal, FURROW_LITERALS> literals_;
   std::array<uint16_t, size_t{2} * ring::kSlots> index_;  // slot + 1, by hash
+  // On the page of the first entries, since a thread pays for each page that it touches.
+  uint32_t used_slots_;
+  uint32_t used_text_;
+  bool has_literals_;
+  bool has_sites_;
   std::array<Entry, ring::kSlots> entries_;
   std::array<char, 256 << 10> text_;
 };

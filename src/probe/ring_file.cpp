@@ -7,9 +7,11 @@
 
 #include <bit>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <span>
 
+#include "probe/hash.h"
 #include "probe/session.h"
 
 namespace furrow::probe {
@@ -92,21 +94,40 @@ size_t read_command(std::span<char> buffer) {
   return bytes;
 }
 
+// Looking for a launcher's variables is slow, and most children of a fork change none.
+Rank current_rank() {
+  static constinit std::atomic<uint64_t> known_for{0};
+  static constinit std::atomic<Rank> known{};
+  uint64_t entries = 1;  // a hash of their addresses, which setenv changes
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry)
+    entries = mix(entries, reinterpret_cast<uintptr_t>(*entry));
+  if (entries != known_for) {
+    known = rank_in_environment();
+    known_for = entries;
+  }
+  return known;
+}
+
 void describe_owner(ring::Owner& owner, uint32_t process) {
   owner.process = process;
   owner.pid = process_id();
   owner.seal = owner.own_seal();
-  owner.rank = rank_in_environment();
+  owner.rank = current_rank();
   owner.since = session::process_start();
   owner.command_bytes = static_cast<uint32_t>(read_command(owner.command));
 }
 
 // The counter may have been overwritten, and a ring must not take another's place.
-uint32_t unused_number() {
-  while (true) {
-    const uint32_t number = session::control().rings_named++;
-    session::Path path = session::path_of(ring::kRingPrefix);
-    if (syscall(SYS_faccessat, AT_FDCWD, (path << number).c_str(), F_OK) != 0) return number;
+bool publish(const session::Path& unready, uint32_t number) {
+  for (;; number = session::control().rings_named++) {
+    session::Path ready = session::path_of(ring::kRingPrefix);
+    ready << number;
+    if (syscall(SYS_renameat2, AT_FDCWD, unready.c_str(), AT_FDCWD, ready.c_str(),
+                RENAME_NOREPLACE) == 0)
+      return true;
+    // Not every file system has that flag.
+    if (errno != EEXIST && syscall(SYS_faccessat, AT_FDCWD, ready.c_str(), F_OK) != 0)
+      return std::rename(unready.c_str(), ready.c_str()) == 0;
   }
 }
 
@@ -115,11 +136,9 @@ uint32_t unused_number() {
 ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_from_children) {
   if (!session::collector_lives()) return {};
   ring::Control& control = session::control();
-  const uint32_t number = unused_number();
+  const uint32_t number = control.rings_named++;
   session::Path unready = session::path_of(ring::kUnreadyPrefix);
-  session::Path ready = session::path_of(ring::kRingPrefix);
   unready << number;
-  ready << number;
 
   uint64_t ring_bytes = 0;
   void* memory = MAP_FAILED;
@@ -137,7 +156,7 @@ ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_fr
     if (keep_from_children) syscall(SYS_madvise, memory, mapped_bytes, MADV_DONTFORK);
     auto& header = *static_cast<ring::Header*>(memory);
     describe_owner(header.owner, process);
-    if (syscall(SYS_renameat, AT_FDCWD, unready.c_str(), AT_FDCWD, ready.c_str()) == 0) {
+    if (publish(unready, number)) {
       ++control.rings_ready;
       return {header, ring_bytes / sizeof(ring::Word), control.collector_bell, reserve_half};
     }

@@ -1,5 +1,6 @@
 #include "probe/session.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -7,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "model/recorder_link.h"
+#include "probe/forks.h"
 #include "probe/gate.h"
 #include "probe/pause.h"
 #include "probe/thread.h"
@@ -21,11 +24,15 @@ constinit ring::Control* shared_control = nullptr;
 // A copy, out of reach of a scribble on shared memory.
 constinit ring::Settings own_settings;
 
-ring::Control* map_control() {
-  const char* named = secure_getenv(ring::kSessionVariable);
-  if (named == nullptr) return nullptr;
-  folder << named;
+bool find_folder() {
+  if (folder.view().empty()) {
+    if (const char* named = secure_getenv(ring::kSessionVariable)) folder << named;
+  }
+  return !folder.view().empty();
+}
 
+ring::Control* map_control() {
+  if (!find_folder()) return nullptr;
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDWR);
   if (!file.is_open() || syscall(SYS_lseek, file.fd(), 0L, SEEK_END) != sizeof(ring::Control))
     return nullptr;
@@ -51,6 +58,7 @@ void copy_settings(const ring::Settings& shared) {
 void join_now() {
   const ring::KeepErrno keep;
   const Ticks began = ring::read_counter();
+  forks::watch();
   shared_control = map_control();
   if (shared_control != nullptr) {
     copy_settings(shared_control->settings);
@@ -75,9 +83,18 @@ void join_now() {
   }
 }
 
+bool is_behind_preloaded_copy() {
+  const ring::KeepErrno keep;
+  const void* first = dlsym(RTLD_DEFAULT, "furrow_recorder_link");
+  if (first == nullptr) dlerror();
+  return first != nullptr && first != reinterpret_cast<void*>(&furrow_recorder_link);
+}
+
 // Before the program can change its environment. Calls from earlier constructors join by
-// themselves.
-[[gnu::constructor]] void join_at_load() { join(); }
+// themselves, and so does a copy of the probe that stands behind the preloaded one.
+[[gnu::constructor]] void join_at_load() {
+  if (!find_folder() || !is_behind_preloaded_copy()) join();
+}
 
 }  // namespace
 

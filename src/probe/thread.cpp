@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "probe/forks.h"
 #include "probe/pause.h"
 #include "probe/recorder.h"
 #include "probe/ring_file.h"
@@ -56,6 +57,7 @@ Thread* reuse_or_create(uint32_t pid) {
   thread->is_wiped_on_fork = madvise(thread, sizeof(Thread), MADV_WIPEONFORK) == 0;
   thread->pid = pid;
   thread->rings_before = count;
+  thread->names.touch();
   give_ring(*thread);
   thread->next = all_threads.load();
   while (!all_threads.compare_exchange_weak(thread->next, thread)) {
@@ -69,6 +71,14 @@ void end_captures(Thread& thread) {
     stack.capture_depth = 0;
     selection::end_capture();
   }
+}
+
+void forget_last_thread(Thread& thread) {
+  end_captures(thread);
+  thread.stacks = {};
+  thread.unrecorded_total = 0;
+  thread.lost_an_end = false;
+  for (Thread::SourceState& source : thread.sources) source.in_use = false;
 }
 
 void on_thread_exit(void* /*value*/) {
@@ -95,13 +105,11 @@ bool ThreadClaim::attach() {
   if (thread == nullptr) return false;
 
   const uint32_t tid = thread_id();
-  if (thread->tid != 0 && thread->tid != tid) forget_pause(thread->tid);
+  if (thread->tid != 0) {
+    if (thread->tid != tid) forget_pause(thread->tid);
+    forget_last_thread(*thread);
+  }
   thread->tid = tid;
-  end_captures(*thread);
-  thread->stacks = {};
-  thread->unrecorded_total = 0;
-  thread->lost_an_end = false;
-  for (Thread::SourceState& source : thread->sources) source.in_use = false;
   if (has_exit_key) pthread_setspecific(exit_key, thread);
   thread_ = thread;
   session::control().start_costs.threads.add_since(began);
@@ -121,7 +129,8 @@ bool ThreadClaim::try_again_for_ring() {
 
 void watch_threads() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-  pthread_atfork(nullptr, [] { ++session::control().start_costs.forks; }, on_fork_in_child);
+  forks::call_in_child(on_fork_in_child);
+  pthread_atfork(nullptr, [] { ++session::control().start_costs.forks; }, nullptr);
 }
 
 }  // namespace furrow::probe

@@ -1,7 +1,6 @@
 // What may overlap: overlapped tasks, regions, frames and events.
 
-#include <pthread.h>
-
+#include "probe/forks.h"
 #include "probe/registry.h"
 #include "sources/itt/calls.h"
 #include "sources/itt/open_table.h"
@@ -26,7 +25,7 @@ constinit probe::Registry<const char*> event_names;
 constinit std::atomic<int> events_made{0};
 
 [[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
+  probe::forks::call_in_child([] { span_ids.disown_all(); });
 }
 
 uint64_t key_of(Operation operation, const DomainHandle* domain, const Id& id) {

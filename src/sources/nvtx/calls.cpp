@@ -1,9 +1,8 @@
 #include "sources/nvtx/calls.h"
 
-#include <pthread.h>
-
 #include <charconv>
 
+#include "probe/forks.h"
 #include "probe/recorder.h"
 #include "probe/registry.h"
 #include "sources/nvtx/nccl.h"
@@ -20,7 +19,7 @@ constinit probe::SpanIds span_ids(span_fates);
 constinit probe::Registry<std::atomic<const char*>> category_names;  // by number and scope
 
 [[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
+  probe::forks::call_in_child([] { span_ids.disown_all(); });
 }
 
 void count(Notice notice) { Recorder(kDomain).count(notice); }

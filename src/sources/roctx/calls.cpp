@@ -1,7 +1,6 @@
 #include "sources/roctx/calls.h"
 
-#include <pthread.h>
-
+#include "probe/forks.h"
 #include "probe/pause.h"
 #include "probe/recorder.h"
 #include "probe/session.h"
@@ -17,7 +16,7 @@ FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
 constinit probe::SpanIds span_ids(span_fates);
 
 [[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
+  probe::forks::call_in_child([] { span_ids.disown_all(); });
 }
 
 uint32_t listeners_past_tools() {

@@ -7,6 +7,7 @@
 
 #include "model/sdk_link.h"
 #include "model/sdk_start.h"
+#include "probe/forks.h"
 #include "probe/sdk_loader.h"
 #include "probe/timed_lock.h"
 #include "probe/warning.h"
@@ -83,7 +84,7 @@ void undo_half_done_hand_over() {
 }
 
 [[gnu::constructor]] void prepare_for_tools() {
-  pthread_atfork(nullptr, nullptr, undo_half_done_hand_over);
+  probe::forks::call_in_child(undo_half_done_hand_over);
   probe::load_sdk_ahead_of_openmp();
   // Now, since the first call may be from a thread that a constructor waits for, inside dlopen.
   if (probe::sdk_is_loaded()) find_sdk();
