@@ -210,6 +210,13 @@ def test_a_change_of_root(furrow, child):
     assert notice.startswith(f"{child}, which cannot open the folder in FURROW_SESSION")
 
 
+def test_a_spawn_in_another_folder(furrow, build, starter):
+    Path("there").mkdir()
+    shutil.copy(build("children/child.c", "-static", "-DWAITS"), "there")
+    (notice,) = lacks(furrow, starter, "./child", "same", "spawn_there")
+    assert notice.startswith(f"{Path('there/child').absolute()}, which is statically linked")
+
+
 def test_a_library_that_is_not_there(furrow, child):
     (notice,) = lacks(furrow, "env", "LD_PRELOAD=/absent/libfurrow-preload.so", child)
     assert "cannot read Furrow's library" in notice
@@ -229,13 +236,14 @@ def test_a_child_has_the_title_and_the_rank_that_it_gave_itself(furrow):
         mark(b"parent")
         if os.fork() == 0:
             os.environ.update(FURROW_RANK="3", FURROW_SIZE="4")
-            ctypes.memmove(ctypes.c_void_p.in_dll(ctypes.CDLL(None), "program_invocation_name"), b"@", 1)
+            title = ctypes.c_void_p.in_dll(ctypes.CDLL(None), "program_invocation_short_name")
+            ctypes.memmove(title, b"@", 1)
             mark(b"child")
             os._exit(0)
         os.wait()"""
-    processes = furrow.record(sys.executable, "-c", python).select("process")
-    found = [(each["command"][0][0], each.get("rank")) for each in processes]
-    assert found == [("/", None), ("@", 3)]
+    threads = furrow.record(sys.executable, "-c", python).select("thread")
+    found = [(each["process"].startswith("@"), each.get("rank")) for each in threads]
+    assert found == [(False, None), (True, 3)]
 
 
 @pytest.mark.parametrize("forks", [False, True])

@@ -23,19 +23,19 @@
 namespace furrow::analysis {
 namespace {
 
-// Of getting Furrow into each process and thread, and out again.
-uint64_t start_cost_ns(const trace::Trace& trace, const Ledger& ledger) {
-  uint64_t measured_us = 0;
+// Of getting Furrow into each process and thread, and out again. 0 unless there were many.
+uint64_t measured_start_ns(const trace::Trace& trace) {
+  uint64_t us = 0;
   for (const trace::NoticeEntry& notice : trace.notices) {
-    if (notice.key == kStartCostKey) measured_us += notice.count;
+    if (notice.key == kStartCostKey) us += notice.count;
   }
-  if (measured_us != 0) {
-    const double judged = ratio(trace.period().length(), trace.end_ns - trace.start_ns);
-    return static_cast<uint64_t>(real(measured_us * 1000) * judged);
-  }
+  const double judged = ratio(trace.period().length(), trace.end_ns - trace.start_ns);
+  return static_cast<uint64_t>(real(us) * 1000 * judged);
+}
 
-  // A recording with few processes does not say. These are as bench/ finds them.
-  constexpr uint64_t kProcessNs = 100'000;
+// The same, as bench/ finds it.
+uint64_t usual_start_ns(const Ledger& ledger) {
+  constexpr uint64_t kProcessNs = 150'000;
   constexpr uint64_t kThreadNs = 50'000;
   std::set<const trace::Process*> processes;
   for (const auto& [thread, account] : ledger.threads) processes.insert(thread->process);
@@ -61,8 +61,8 @@ Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
         std::clamp(ratio(ns + account.held_up_ns, trace.period().length()), overhead.share, 1.0);
   }
   // Whoever starts a process mostly waits for it, so a rank's first thread may have paid all.
-  const uint64_t start_ns = start_cost_ns(trace, ledger);
-  overhead.recording_ns += start_ns;
+  const uint64_t start_ns = measured_start_ns(trace);
+  overhead.recording_ns += start_ns != 0 ? start_ns : usual_start_ns(ledger);
   overhead.share = std::clamp(ratio(start_ns, trace.period().length() * trace.streams.size()),
                               overhead.share, 1.0);
   for (const trace::Stream& stream : trace.streams) {
@@ -115,7 +115,12 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
          fmt::format("Threads were slow to start or to wake for {} of the time, which points to "
                      "more threads than free cores.",
                      readable_share(late)));
-  add_if(diagnosis.overhead.share >= 0.05,
+  const bool is_costly = diagnosis.overhead.share >= 0.05;
+  const bool is_for_starts = 2 * measured_start_ns(trace) > diagnosis.overhead.recording_ns;
+  add_if(
+      is_costly && is_for_starts,
+      "Furrow takes time to start in each process, so short processes look longer than they are.");
+  add_if(is_costly && !is_for_starts,
          fmt::format("Recording took about {} of one thread's time, so short ranges look longer "
                      "than they are; `record --exclude` leaves out the most frequent.",
                      readable_share(diagnosis.overhead.share)));

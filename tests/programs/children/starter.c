@@ -67,6 +67,15 @@ static int start(void) {
     error = posix_spawn(&pid, program, NULL, NULL, words, given);
   } else if (is("posix_spawnp")) {
     error = posix_spawnp(&pid, program, NULL, NULL, words, given);
+  } else if (is("spawn_there")) {
+    int ends[2];
+    posix_spawn_file_actions_t actions;
+    if (pipe2(ends, O_CLOEXEC) != 0) return errno;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, "there");
+    error = posix_spawn(&pid, program, &actions, NULL, words, given);
+    close(ends[1]);
   } else if (is("vfork")) {
     if ((pid = vfork()) == 0) exec_and_exit(0);
   } else if ((pid = fork()) == 0) {
