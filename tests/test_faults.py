@@ -176,6 +176,21 @@ def test_a_ring_takes_memory_as_it_is_used(furrow):
     assert furrow.open().counts == {"first": 1, "flood": 200_000}
 
 
+@pytest.mark.parametrize("kills_collector", [False, True])
+def test_rings_of_ended_processes_serve_new_ones(furrow, kills_collector):
+    wave = "repeat 300 { fork { push small pop } } fork { repeat 9000 { push large pop } }"
+
+    def wait_for_spares(recording):
+        if shutil.disk_usage("shm").free > 1 << 30:
+            wait_until(lambda: any(Path("shm").glob("*/new.*")))
+        if kills_collector:
+            signal_child("furrow-collect", signal.SIGKILL)(recording)
+
+    trace, _ = same_when_disturbed(furrow, f"{wave} print read {wave} {wave}", wait_for_spares)
+    assert (trace.counts, set(trace.notices)) == ({"small": 900, "large": 27_000}, {"start_cost"})
+    assert (trace.summary["unfinished"], len(trace.select("thread"))) == (0, 903)
+
+
 def test_a_collector_that_is_killed_when_shared_memory_is_full(furrow):
     script = f"{FLOOD} print read {FLOOD} print"
 

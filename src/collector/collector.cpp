@@ -150,15 +150,18 @@ void Collector::retire_ended_processes() {
   if (ended.empty()) return;
   const Ticks now = ring::read_clock(clock_);
   adopt_all_rings();  // one may have been killed between making a ring and counting it
+  const bool keeps_starts = SpareRings::are_affordable(session_);
   for (const uint32_t number : ended) {
     processes_.at(number).drain();
     journal_.add({.kind = Journal::Entry::Kind::kProcessEnd, .process = number, .time = now});
-    retire(number, now);
+    retire(number, now, keeps_starts);
   }
 }
 
-void Collector::retire(uint32_t number, Ticks time) {
-  std::ranges::move(processes_.at(number).finish(time), std::back_inserter(spent_rings_));
+void Collector::retire(uint32_t number, Ticks time, bool keeps_starts) {
+  const size_t kept_bytes = keeps_starts ? ring::kSmallestRingBytes : 0;
+  std::ranges::move(processes_.at(number).finish(time, kept_bytes),
+                    std::back_inserter(spent_rings_));
   processes_.erase(number);
 }
 

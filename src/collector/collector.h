@@ -10,6 +10,7 @@
 
 #include "collector/allowance.h"
 #include "collector/session_folder.h"
+#include "collector/spare_rings.h"
 #include "collector/traced_process.h"
 #include "trace/stream_writer.h"
 
@@ -46,7 +47,7 @@ class Collector {
   void adopt_all_rings();
   void adopt(const std::string& name);
   void retire_ended_processes();
-  void retire(uint32_t number, Ticks time);
+  void retire(uint32_t number, Ticks time, bool keeps_starts = false);
   void drain();
   void obey_requests();
   void hold(Hold hold);
@@ -75,6 +76,7 @@ class Collector {
   std::map<uint32_t, TracedProcess> processes_;
   std::set<std::string> adopted_;
   std::vector<std::string> spent_rings_;  // kept until a snapshot does without them
+  SpareRings spares_;
   uint32_t rings_ready_ = 0;
   Ticks last_search_ = 0;
   uint64_t next_census_ns_ = 0;

@@ -1,7 +1,5 @@
 // The part of Collector that saves its state, and takes it up again. Each class lists its own in
 // `serialize`.
-#include <unistd.h>
-
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/bitset.hpp>
@@ -61,10 +59,8 @@ void Collector::take_snapshot() {
   serialize(archive);
   journal_.restart(bytes.view());
 
-  for (const std::string& name : std::exchange(spent_rings_, {})) {
-    unlink((session_.path() / name).c_str());
-    adopted_.erase(name);
-  }
+  spares_.dispose_of(spent_rings_, session_);
+  for (const std::string& name : std::exchange(spent_rings_, {})) adopted_.erase(name);
 }
 
 void Collector::load(const std::string& snapshot) {

@@ -41,8 +41,9 @@ bool can_be_spared(const File& file) {
          static_cast<rlim_t>(file.fd()) < limit.rlim_cur / 2;
 }
 
-void release_words(const Mapping& ring) {
-  const auto kept = std::max(ring::kHeaderBytes, static_cast<size_t>(getpagesize()));
+void release_words(const Mapping& ring, size_t kept_bytes) {
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t kept = (ring::kHeaderBytes + kept_bytes + page - 1) / page * page;
   if (ring.size() > kept)
     madvise(static_cast<char*>(ring.data()) + kept, ring.size() - kept, MADV_REMOVE);
 }
@@ -145,7 +146,7 @@ size_t TracedProcess::buffer_bytes() const {
   return bytes;
 }
 
-std::vector<std::string> TracedProcess::finish(Ticks time) {
+std::vector<std::string> TracedProcess::finish(Ticks time, size_t kept_bytes) {
   for (Ring& ring : rings_) {
     if (ThreadRecord* thread = ring.decoder->thread()) thread->end_finished_teamwork();
   }
@@ -156,7 +157,7 @@ std::vector<std::string> TracedProcess::finish(Ticks time) {
   std::vector<std::string> names;
   names.reserve(rings_.size());
   for (const Ring& ring : rings_) {
-    if (!is_running()) release_words(ring.file->mapping);
+    if (!is_running()) release_words(ring.file->mapping, kept_bytes);
     names.push_back(ring.file->name);
   }
   return names;

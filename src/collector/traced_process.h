@@ -54,8 +54,9 @@ class TracedProcess {
   void flush();
   [[nodiscard]] size_t buffer_bytes() const;
 
-  // Once all has been read. Returns the names of its rings, of which only the headers are left.
-  std::vector<std::string> finish(Ticks time);
+  // Once all has been read. Returns the names of its rings, of which only the headers and the first
+  // `kept_bytes` are left.
+  std::vector<std::string> finish(Ticks time, size_t kept_bytes);
 
   // Saves its state, or loads it and opens its rings again.
   void keep(auto& archive, const std::filesystem::path& session) {

@@ -142,7 +142,8 @@ ring::Producer create_ring(uint32_t process, uint32_t rings_so_far, bool keep_fr
 
   uint64_t ring_bytes = 0;
   void* memory = MAP_FAILED;
-  if (const BriefFile file(unready.c_str(), O_RDWR | O_CREAT | O_EXCL); file.is_open()) {
+  // The collector may have left an emptied file of an ended process there.
+  if (const BriefFile file(unready.c_str(), O_RDWR | O_CREAT); file.is_open()) {
     ring_bytes = choose_bytes(rings_so_far);
     // The mapping keeps the lock after the descriptor is closed.
     if (ring_bytes != 0 && syscall(SYS_fchmod, file.fd(), 0600) == 0 &&

@@ -32,7 +32,11 @@ class SpanIds {
   [[nodiscard]] bool is_parents(uint64_t id) const { return id <= last_of_parent_; }
 
   // After a fork: the spans that are open belong to the parent's trace.
-  void disown_all() { last_of_parent_ = last_.load(std::memory_order_relaxed); }
+  void disown_all() {
+    // Even a write that changes nothing would copy the page.
+    if (const uint64_t last = last_.load(std::memory_order_relaxed); last != last_of_parent_)
+      last_of_parent_ = last;
+  }
 
  private:
   std::atomic_ref<Fate> fate_of(uint64_t id) { return std::atomic_ref(fates_[id % fates_.size()]); }

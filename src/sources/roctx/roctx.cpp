@@ -74,7 +74,7 @@ bool hand_tables_to_sdk() {
 
 // In a child, where the thread that was handing the tables over is no more.
 void undo_half_done_hand_over() {
-  if (this_thread_hands_over) return;
+  if (hand_over.load() == nullptr || this_thread_hands_over) return;
   if (pthread_mutex_trylock(&handing_over) == 0) {
     pthread_mutex_unlock(&handing_over);
     return;
