@@ -24,7 +24,7 @@ def compare(bench: Bench, name: str, command: Command, ranges: int, most: float)
         [run(each).wall_s for each in (command, empty, tracers.record(trace, command))]
         for _ in range(2 * bench.rounds)
     ]
-    plain_s, floor_s, traced_s = map(statistics.median, zip(*rounds, strict=True))
+    plain_s, floor_s, traced_s = (statistics.median(row[at] for row in rounds) for at in range(3))
 
     summary, diagnosis = (
         json.loads(run([tracers.furrow_command, reader, trace, "--format=json"]).output)

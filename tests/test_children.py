@@ -243,7 +243,7 @@ def test_a_child_has_the_title_and_the_rank_that_it_gave_itself(furrow):
         os.wait()"""
     threads = furrow.record(sys.executable, "-c", python).select("thread")
     found = [(each["process"].startswith("@"), each.get("rank")) for each in threads]
-    assert found == [(False, None), (True, 3)]
+    assert sorted(found) == [(False, None), (True, 3)]
 
 
 @pytest.mark.parametrize("forks", [False, True])

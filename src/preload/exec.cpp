@@ -34,7 +34,7 @@ namespace {
 // clang-format on
 
 struct Starters {
-#define FURROW_STARTER(name) decltype(&::name) name;
+#define FURROW_STARTER(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
   FURROW_STARTERS(FURROW_STARTER)
 #undef FURROW_STARTER
 };
@@ -298,7 +298,8 @@ int posix_spawnp(pid_t* pid, const char* name, const posix_spawn_file_actions_t*
 
 // Its status does not tell a shell that did not start from a command that failed.
 int system(const char* command) {
-  if (command != nullptr) const Start start({_PATH_BSHELL}, environ);
+  if (command == nullptr) return next().system(command);
+  const Start start({_PATH_BSHELL}, environ);
   return next().system(command);
 }
 
