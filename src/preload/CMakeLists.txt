@@ -5,9 +5,10 @@ furrow_inside_part(
 target_compile_definitions(
   furrow_preload PRIVATE FURROW_PRELOAD_FILE="$<TARGET_FILE_NAME:furrow_preload_library>")
 
-# What `furrow record` puts into every process.
+# What `furrow record` puts into every process. What a forked child runs comes last, next to the
+# constants, so that it takes few page faults.
 furrow_inside_library(
   furrow_preload_library FILE furrow-preload DIR ${FURROW_PRIVATE_DIR} EXPORTS exports.map
-  PARTS furrow_preload furrow_roctx furrow_openmp furrow_nvtx furrow_itt furrow_native furrow_mpi
-        furrow_opencl furrow_annotation furrow_probe furrow_loaded_object furrow_ring)
+  PARTS furrow_preload furrow_openmp furrow_mpi furrow_opencl furrow_loaded_object furrow_itt
+        furrow_nvtx furrow_native furrow_annotation furrow_roctx furrow_probe furrow_ring)
 install(TARGETS furrow_preload_library DESTINATION ${FURROW_PRIVATE_DIR})

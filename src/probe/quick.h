@@ -11,8 +11,12 @@ namespace furrow::probe {
 // The hot path, while the domain's gate is exactly kRecorder.
 [[gnu::always_inline]] inline bool quick_begin(const char* name, Style style = {}) {
   const ThreadClaim thread;
+  // First, so that a new process does not fault in a page of the stand-in's cache.
+  if (!thread->ring.has_room(1)) [[unlikely]] {
+    return false;
+  }
   const ring::Word tag = thread->names.recall_short(name, style);
-  if (tag == 0 || !thread->ring.has_room(1)) [[unlikely]] {
+  if (tag == 0) [[unlikely]] {
     return false;
   }
   thread->ring.put_and_commit(ring::record(tag, ring::read_counter()));

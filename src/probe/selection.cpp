@@ -31,6 +31,7 @@ Verdict judge(std::string_view name) {
 void begin() { open_captures = chosen().capture.is_empty() ? 1 : 0; }
 
 void restart_after_fork() {
+  if (chosen().capture.is_empty()) return;  // a write would copy a page
   begin();
   occurrences = 0;
   for (std::atomic<uint64_t>& span : capturing_spans) span = 0;

@@ -3,6 +3,9 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
+
+#include "probe/forks.h"
 
 namespace furrow::probe {
 
@@ -31,19 +34,28 @@ class SpanIds {
 
   [[nodiscard]] bool is_parents(uint64_t id) const { return id <= last_of_parent_; }
 
-  // After a fork: the spans that are open belong to the parent's trace.
-  void disown_all() {
-    // Even a write that changes nothing would copy the page.
-    if (const uint64_t last = last_.load(std::memory_order_relaxed); last != last_of_parent_)
-      last_of_parent_ = last;
+  // From a constructor. After a fork, the spans that are open belong to the parent's trace.
+  void watch_forks() {
+    next_watched_ = std::exchange(first_watched, this);
+    if (next_watched_ == nullptr) forks::call_in_child(disown_all);
   }
 
  private:
+  static void disown_all() {
+    for (SpanIds* ids = first_watched; ids != nullptr; ids = ids->next_watched_) {
+      // Even a write that changes nothing would copy the page.
+      const uint64_t last = ids->last_.load(std::memory_order_relaxed);
+      if (last != ids->last_of_parent_) ids->last_of_parent_ = last;
+    }
+  }
+
   std::atomic_ref<Fate> fate_of(uint64_t id) { return std::atomic_ref(fates_[id % fates_.size()]); }
 
   alignas(64) std::atomic<uint64_t> last_{0};
   uint64_t last_of_parent_ = 0;
   Fates& fates_;
+  SpanIds* next_watched_ = nullptr;
+  static inline constinit SpanIds* first_watched = nullptr;
 };
 
 }  // namespace furrow::probe

@@ -1,6 +1,5 @@
 // What may overlap: overlapped tasks, regions, frames and events.
 
-#include "probe/forks.h"
 #include "probe/registry.h"
 #include "sources/itt/calls.h"
 #include "sources/itt/open_table.h"
@@ -24,9 +23,7 @@ constinit probe::Registry<int> events_by_name;
 constinit probe::Registry<const char*> event_names;
 constinit std::atomic<int> events_made{0};
 
-[[gnu::constructor]] void watch_forks() {
-  probe::forks::call_in_child([] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 uint64_t key_of(Operation operation, const DomainHandle* domain, const Id& id) {
   uint64_t key =

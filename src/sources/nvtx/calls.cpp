@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "probe/forks.h"
 #include "probe/recorder.h"
 #include "probe/registry.h"
 #include "sources/nvtx/nccl.h"
@@ -18,9 +17,7 @@ FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
 constinit probe::SpanIds span_ids(span_fates);
 constinit probe::Registry<std::atomic<const char*>> category_names;  // by number and scope
 
-[[gnu::constructor]] void watch_forks() {
-  probe::forks::call_in_child([] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 void count(Notice notice) { Recorder(kDomain).count(notice); }
 

@@ -1,6 +1,5 @@
 #include "sources/roctx/calls.h"
 
-#include "probe/forks.h"
 #include "probe/pause.h"
 #include "probe/recorder.h"
 #include "probe/session.h"
@@ -15,9 +14,7 @@ using probe::Subject;
 FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
 constinit probe::SpanIds span_ids(span_fates);
 
-[[gnu::constructor]] void watch_forks() {
-  probe::forks::call_in_child([] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 uint32_t listeners_past_tools() {
   return probe::gate::listeners(kDomain) & ~probe::gate::kAnyTools;
