@@ -96,3 +96,14 @@ def narrow(build):
 def test_the_loader_of_a_32_bit_program_has_no_complaint(furrow, narrow):
     done = furrow.record(narrow).recording
     assert done.stdout == "narrow\n" and "ld.so" not in done.stderr
+
+
+@pytest.mark.parametrize("own", ["", "libm.so.6"])
+@pytest.mark.parametrize(
+    "way", ["os.execv(p, [p])", "os.posix_spawnp(p, [p], os.environ); os.wait()"]
+)
+def test_the_loader_of_a_32_bit_child_has_no_complaint(furrow, narrow, way, own):
+    command = [sys.executable, "-c", f"import os; p = '{narrow}'; {way}"]
+    trace = furrow.record(*command, env={"LD_PRELOAD": own})
+    assert trace.recording.stdout == "narrow\n" and "ld.so" not in trace.recording.stderr
+    assert not trace.summary["complete"]

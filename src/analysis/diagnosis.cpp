@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/findings/findings.h"
 #include "analysis/ledger/bookkeeper.h"
@@ -20,6 +21,25 @@
 
 namespace furrow::analysis {
 namespace {
+
+// Of getting Furrow into each process and thread, and out again. 0 unless there were many.
+uint64_t measured_start_ns(const trace::Trace& trace) {
+  uint64_t us = 0;
+  for (const trace::NoticeEntry& notice : trace.notices) {
+    if (notice.key == spec_of(Notice::kStartCost).key) us += notice.count;
+  }
+  const double judged = ratio(trace.period().length(), trace.end_ns - trace.start_ns);
+  return static_cast<uint64_t>(real(us) * 1000 * judged);
+}
+
+// The same, as bench/ finds it.
+uint64_t usual_start_ns(const Ledger& ledger) {
+  constexpr uint64_t kProcessNs = 150'000;
+  constexpr uint64_t kThreadNs = 50'000;
+  std::set<const trace::Process*> processes;
+  for (const auto& [thread, account] : ledger.threads) processes.insert(thread->process);
+  return kProcessNs * processes.size() + kThreadNs * ledger.threads.size();
+}
 
 Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
   // In readings of the clock, as bench/ finds them.
@@ -39,6 +59,11 @@ Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
     overhead.share =
         std::clamp(ratio(ns + account.held_up_ns, trace.period().length()), overhead.share, 1.0);
   }
+  // Whoever starts a process mostly waits for it, so a rank's first thread may have paid all.
+  const uint64_t start_ns = measured_start_ns(trace);
+  overhead.recording_ns += start_ns != 0 ? start_ns : usual_start_ns(ledger);
+  overhead.share = std::clamp(ratio(start_ns, trace.period().length() * trace.streams.size()),
+                              overhead.share, 1.0);
   for (const trace::Stream& stream : trace.streams) {
     if (stream.cost.collector_ns == 0) continue;
     overhead.collector_ns = overhead.collector_ns.value_or(0) + stream.cost.collector_ns;
@@ -89,7 +114,12 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
          fmt::format("Threads were slow to start or to wake for {} of the time, which points to "
                      "more threads than free cores.",
                      readable_share(late)));
-  add_if(diagnosis.overhead.share >= 0.05,
+  const bool is_costly = diagnosis.overhead.share >= 0.05;
+  const bool is_for_starts = 2 * measured_start_ns(trace) > diagnosis.overhead.recording_ns;
+  add_if(
+      is_costly && is_for_starts,
+      "Furrow takes time to start in each process, so short processes look longer than they are.");
+  add_if(is_costly && !is_for_starts,
          fmt::format("Recording took about {} of one thread's time, so short ranges look longer "
                      "than they are; `record --exclude` leaves out the most frequent.",
                      readable_share(diagnosis.overhead.share)));

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "collector/calibration.h"
+#include "collector/children.h"
 
 namespace furrow::collector {
 namespace {
@@ -16,6 +17,8 @@ constexpr uint64_t kCensusNs = 10'000'000;
 // How much is lost if the collector is killed, and shared memory is gone too.
 constexpr uint64_t kCheckpointNs = 500'000'000;
 constexpr size_t kMaxBufferBytes = 32 << 20;
+// Their files stay until a checkpoint, and each search for new rings has to pass over them.
+constexpr size_t kMostSpentRings = 128;
 
 }  // namespace
 
@@ -50,6 +53,7 @@ void Collector::work() {
   size_t buffered = 0;
   for (const auto& [number, process] : processes_) buffered += process.buffer_bytes();
   if (is_checkpoint_due || buffered > kMaxBufferBytes ||
+      spent_rings_.size() > kMostSpentRings + processes_.size() ||
       flushes_asked != control_.requests.flushes_done) {
     checkpoint();
     control_.requests.flushes_done = flushes_asked;
@@ -146,15 +150,18 @@ void Collector::retire_ended_processes() {
   if (ended.empty()) return;
   const Ticks now = ring::read_clock(clock_);
   adopt_all_rings();  // one may have been killed between making a ring and counting it
+  const bool keeps_starts = SpareRings::are_affordable(session_);
   for (const uint32_t number : ended) {
     processes_.at(number).drain();
     journal_.add({.kind = Journal::Entry::Kind::kProcessEnd, .process = number, .time = now});
-    retire(number, now);
+    retire(number, now, keeps_starts);
   }
 }
 
-void Collector::retire(uint32_t number, Ticks time) {
-  std::ranges::move(processes_.at(number).finish(time), std::back_inserter(spent_rings_));
+void Collector::retire(uint32_t number, Ticks time, bool keeps_starts) {
+  const size_t kept_bytes = keeps_starts ? ring::kSmallestRingBytes : 0;
+  std::ranges::move(processes_.at(number).finish(time, kept_bytes),
+                    std::back_inserter(spent_rings_));
   processes_.erase(number);
 }
 
@@ -245,6 +252,8 @@ void Collector::finish(trace::Outcome outcome, Ticks time) {
     retire(processes_.begin()->first, time);
   }
   write_notices();
+  report_unfollowed(control_.unfollowed, destination_.stream);
+  report_start_costs(control_.start_costs, destination_.stream);
   if (session_.was_deleted()) destination_.stream.notice(Notice::kSessionDeleted, 1);
   destination_.stream.end(outcome, time, measure_cost(clock_));
 }

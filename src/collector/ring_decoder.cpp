@@ -108,7 +108,8 @@ void RingDecoder::decode_burst(uint64_t most_words) {
   for (; next != words.data() + words.size(); ++next) {
     __builtin_prefetch(next + kPrefetchWords);
     const Word word = *next;
-    const Ticks time = ring::time_of(word, anchor);
+    const bool is_late_end = ring::kind_of(word) == Kind::kEndAt && next != &words.back();
+    const Ticks time = is_late_end ? next[1] : ring::time_of(word, anchor);
     const uint32_t subject = subject_of(word);
     if (time > latest) break;
     if (ring::kind_of(word) == Kind::kEvent) {
@@ -124,12 +125,16 @@ void RingDecoder::decode_burst(uint64_t most_words) {
         break;
       }
       next = last;
-    } else if (ring::kind_of(word) != Kind::kEnd || !burst.end(subject, time)) {
-      break;
+    } else {
+      if ((ring::kind_of(word) != Kind::kEnd && !is_late_end) || !burst.end(subject, time)) break;
+      if (burst.ended().name->role() == TeamRole::kTeam) [[unlikely]] {
+        teams_.began_and_ended(burst.ended().args[0], time);
+      }
+      if (is_late_end) ++next;
     }
   }
   ring_.skip(static_cast<uint64_t>(next - words.data()));
-  for (const Burst::Begun& open : burst.finish()) thread_->note_begin(open.name->stack());
+  for (const Burst::Begun& open : burst.finish()) thread_->note_begin(*open.name, open.args);
 }
 
 bool RingDecoder::decode_event(Word word, Ticks time) {
@@ -280,8 +285,7 @@ bool RingDecoder::decode_definition(Word word) {
   if (!name) return false;
   if (subject_of(word) >= slots_.size()) slots_.resize(subject_of(word) + 1);
   const bool suits_bursts =
-      (name->shape() == Shape::kRange && spec_of(operation).role == TeamRole::kNone) ||
-      operation == furrow::operation("described_mark");
+      name->shape() == Shape::kRange || operation == furrow::operation("described_mark");
   slots_[subject_of(word)] = {std::move(*name), true, suits_bursts};
   return true;
 }

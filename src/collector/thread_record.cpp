@@ -3,12 +3,15 @@
 namespace furrow::collector {
 
 void ThreadRecord::begin(Name& name, Ticks time, Words args) {
+  note_begin(name, args);
+  writer_.begin(name, time, args);
+}
+
+void ThreadRecord::note_begin(const Name& name, Words args) {
   StackState& stack = state_of(name.stack());
   ++stack.depth;
-  const TeamRole role = spec_of(name.operation()).role;
-  if (role == TeamRole::kTeam) teams_.began(args[0]);
-  if (role != TeamRole::kNone) stack.watches.push_back({stack.depth, role, args[0]});
-  writer_.begin(name, time, args);
+  if (name.role() == TeamRole::kTeam) teams_.began(args[0]);
+  if (name.role() != TeamRole::kNone) stack.watches.push_back({stack.depth, name.role(), args[0]});
 }
 
 void ThreadRecord::end(Stack which, Ticks time, uint64_t result) {

@@ -23,7 +23,7 @@ class ThreadRecord {
   void begin(Name& name, Ticks time, Words args);
   void end(Stack stack, Ticks time, uint64_t result = 0);
   // For a range that was given straight to the writer.
-  void note_begin(Stack stack) { ++state_of(stack).depth; }
+  void note_begin(const Name& name, Words args);
 
   // The stack's next `count` ends, after those of any ranges still to begin, are to be ignored.
   void skip_ends(Stack stack, uint64_t count);

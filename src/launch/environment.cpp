@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "launch/installation.h"
-#include "launch/own_roctx.h"
 #include "launch/program.h"
 #include "model/amd_register.h"
 #include "model/amd_runtimes.h"
@@ -155,11 +154,11 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
 
   Environment environment;
   environment.set(ring::kSessionVariable, session.string());
-  // So that a program linked to AMD's ROCTx starts where there is no ROCm.
-  if (!finds_own_roctx(command)) environment.append("LD_LIBRARY_PATH", roctx_libraries());
   // A space splits LD_PRELOAD, but not LD_LIBRARY_PATH.
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
+  // Last, where the preloaded library looks for it.
+  if (settings.lends_roctx) environment.append("LD_LIBRARY_PATH", roctx_libraries());
   if (command.empty() || !is_32_bit(command[0]))
     environment.append("LD_PRELOAD", has_space ? library.filename() : library);
   environment.unset(kInvitationVariable);

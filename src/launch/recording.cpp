@@ -17,6 +17,7 @@
 #include "launch/error_pipe.h"
 #include "launch/job.h"
 #include "launch/outer_recording.h"
+#include "launch/own_roctx.h"
 #include "launch/program.h"
 #include "launch/signal_relay.h"
 #include "trace/folder.h"
@@ -171,7 +172,8 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
   std::optional<collector::SessionFolder> session;  // removed last, since that takes descriptors
   Abandonment abandonment(stream);
   fill_standard_descriptors();
-  const ring::Settings& settings = recording.settings;
+  ring::Settings settings = recording.settings;
+  settings.lends_roctx = !finds_own_roctx(recording.command);
   const std::filesystem::path program = program_of(recording);
   const Rank rank = recording.place.rank;
   const CollectorJob job{

@@ -64,6 +64,7 @@ enum class Severity : uint8_t {
     "the trace reached its --max-size, and ends there; ranges may seem unfinished")                \
   X(kKeptLast, "kept_last", kInfo,                                                                 \
     "--keep-last has deleted the first {} of the run; times count from there")                     \
+  X(kStartCost, "start_cost", kInfo, "{}") /* counts microseconds */                               \
   X(kRecovered, "recovered", kInfo, "the recording was killed, and `furrow recover` completed it") \
   X(kUnderWay, "under_way", kDamage, "the trace is still being written")                           \
   X(kTooManyCaptures, "too_many_captures", kWarning,                                               \
@@ -72,7 +73,7 @@ enum class Severity : uint8_t {
     "there are over 230 NVTX and ITT domains; the rest share one stack of ranges")                 \
   X(kNotRecorded, "not_recorded", kWarning, "Furrow does not record {}")                           \
   X(kNotFollowed, "not_followed", kDamage, "the trace lacks {}")                                   \
-  X(kOpenMpToolOff, "openmp_tool_off", kWarning, "OpenMP was not recorded: {}")                    \
+  X(kOpenMpToolOff, "openmp_tool_off", kDamage, "OpenMP was not recorded: {}")                     \
   X(kUntraceable, "untraceable", kWarning, "{}")                                                   \
   X(kOutlived, "outlived", kWarning,                                                               \
     "processes were still running when the recording ended; raise --linger to wait for them")      \

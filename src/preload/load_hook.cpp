@@ -9,6 +9,7 @@
 #include "model/amd_runtimes.h"
 #include "model/sdk_link.h"
 #include "preload/amd_register.h"
+#include "preload/child_environment.h"
 #include "preload/cupti_claim.h"
 #include "preload/join_job.h"
 #include "preload/launcher.h"
@@ -57,7 +58,10 @@ void show_amd_runtimes_to_sdk(const probe::LoadedObjects& loaded) {
   if (!libc_has_started || busy.exchange(true)) return;
 
   const ring::KeepErrno keep;
-  if (seen.loads == 0) join_job();
+  if (seen.loads == 0) {
+    take_back_roctx_folder();
+    join_job();
+  }
   const LoaderCounts now = LoaderCounts::now();
   if (now.unloads != seen.unloads) ++probe::unload_generation;
   if (now.loads != seen.loads) {

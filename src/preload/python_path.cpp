@@ -14,7 +14,7 @@ namespace {
 char* pythons_getenv(const char* name) {
   char* const given = std::getenv(name);
   if (std::string_view(name) != "PYTHONPATH") return given;
-  static constinit probe::FixedText<(1 << 17) + PATH_MAX> path;
+  FURROW_SPARSE static constinit probe::FixedText<(1 << 17) + PATH_MAX> path;
   path.clear();
   if (given != nullptr && *given != '\0') path << given << ":";
   path << probe::folder_of(own_library()) << "rocm/lib/python-fallback";

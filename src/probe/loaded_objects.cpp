@@ -18,8 +18,10 @@ LoaderCounts LoaderCounts::now() {
   return counts;
 }
 
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
 LoadedObjects::LoadedObjects(LoaderCounts earlier) : capacity_(LoaderCounts::now().loads) {
-  objects_ = static_cast<LoadedObject*>(map_zeros(capacity_ * sizeof(LoadedObject)));
+  const size_t bytes = capacity_ * sizeof(LoadedObject);
+  objects_ = static_cast<LoadedObject*>(bytes <= few_.size() ? few_.data() : map_zeros(bytes));
   if (objects_ == nullptr) return;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t /*size*/, void* data) {
@@ -32,7 +34,8 @@ LoadedObjects::LoadedObjects(LoaderCounts earlier) : capacity_(LoaderCounts::now
 }
 
 LoadedObjects::~LoadedObjects() {
-  if (objects_ != nullptr) munmap(objects_, capacity_ * sizeof(LoadedObject));
+  const size_t bytes = capacity_ * sizeof(LoadedObject);
+  if (objects_ != nullptr && bytes > few_.size()) munmap(objects_, bytes);
 }
 
 }  // namespace furrow::probe

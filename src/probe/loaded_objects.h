@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -30,6 +32,8 @@ class LoadedObjects {
   [[nodiscard]] std::span<const LoadedObject> fresh() const { return all().last(fresh_); }
 
  private:
+  // Room for those of a small program, whose start a mapping would slow.
+  alignas(LoadedObject) std::array<std::byte, 10 * sizeof(LoadedObject)> few_;
   LoadedObject* objects_ = nullptr;
   size_t capacity_ = 0;
   size_t size_ = 0;

@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include "probe/operation_traits.h"
+
 namespace furrow::probe {
 
 uint32_t NameCache::find(const Key& key) const {
+  if (used_slots_ == 0) return kMissing;
   for (size_t at = key.hash;; ++at) {
     const uint32_t found = index_[at % index_.size()];
     if (found == 0) return kMissing;
@@ -29,7 +32,7 @@ uint32_t NameCache::add(const Key& key, selection::Verdict verdict) {
   used_text_ += bytes + 1U;
 
   size_t at = key.hash;
-  while (index_[at % index_.size()] != 0) ++at;
+  while (slot != 0 && index_[at % index_.size()] != 0) ++at;
   index_[at % index_.size()] = static_cast<uint16_t>(slot + 1);
   return slot;
 }
@@ -53,7 +56,7 @@ uint32_t NameCache::tag_of(uint32_t slot) const {
 ring::Word NameCache::recall_by_content(Operation operation, const char* name, Style style) {
   if (name == nullptr) return 0;
   const uint32_t slot = find(
-      {operation, stack_of(spec_of(operation).domain), {name, strnlen(name, kMaxNameBytes + 1)}});
+      {operation, stack_of(traits_of(operation).domain), {name, strnlen(name, kMaxNameBytes + 1)}});
   if (slot == kMissing) return 0;
   if (std::exchange(recent_[place_of(name, style)].rival_slot, slot) == slot) {
     remember(name, slot, style);

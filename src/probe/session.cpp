@@ -1,5 +1,6 @@
 #include "probe/session.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -7,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "model/recorder_link.h"
+#include "probe/forks.h"
 #include "probe/gate.h"
 #include "probe/pause.h"
 #include "probe/thread.h"
@@ -18,15 +21,21 @@ constinit Path folder;
 constinit Ticks join_time = 0;
 constinit uint32_t joined_pid = 0;
 constinit ring::Control* shared_control = nullptr;
-constinit ring::Settings own_settings;  // a copy, out of reach of a scribble on shared memory
+// A copy, out of reach of a scribble on shared memory.
+constinit ring::Settings own_settings;
+
+bool find_folder() {
+  if (folder.view().empty()) {
+    if (const char* named = secure_getenv(ring::kSessionVariable)) folder << named;
+  }
+  return !folder.view().empty();
+}
 
 ring::Control* map_control() {
-  const char* named = secure_getenv(ring::kSessionVariable);
-  if (named == nullptr) return nullptr;
-  folder << named;
-
+  if (!find_folder()) return nullptr;
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDWR);
-  if (!file.is_open() || lseek(file.fd(), 0, SEEK_END) != sizeof(ring::Control)) return nullptr;
+  if (!file.is_open() || syscall(SYS_lseek, file.fd(), 0L, SEEK_END) != sizeof(ring::Control))
+    return nullptr;
   void* memory = file.map(sizeof(ring::Control));
   if (memory == MAP_FAILED) return nullptr;
   auto* mapped = static_cast<ring::Control*>(memory);
@@ -39,11 +48,20 @@ ring::Control* map_control() {
   return mapped;
 }
 
+// A selection is three pages, which most recordings can leave untouched.
+void copy_settings(const ring::Settings& shared) {
+  std::memcpy(
+      static_cast<void*>(&own_settings), &shared,
+      shared.selection.is_everything() ? offsetof(ring::Settings, selection) : sizeof shared);
+}
+
 void join_now() {
   const ring::KeepErrno keep;
+  const Ticks began = ring::read_counter();
+  forks::watch();
   shared_control = map_control();
   if (shared_control != nullptr) {
-    own_settings = shared_control->settings;
+    copy_settings(shared_control->settings);
     join_time = ring::read_clock(own_settings.clock);
     joined_pid = process_id();
     selection::begin();
@@ -51,6 +69,7 @@ void join_now() {
     if (own_settings.paused) set_paused(0, true);
     hold_switch = &shared_control->hold;
     follow_any_new_hold();
+    shared_control->start_costs.programs.add_since(began);
   }
   const uint32_t bits = gate::kRecorder |
                         (own_settings.clock == ring::ClockKind::kSystem ? gate::kSystemClock : 0) |
@@ -64,9 +83,18 @@ void join_now() {
   }
 }
 
+bool is_behind_preloaded_copy() {
+  const ring::KeepErrno keep;
+  const void* first = dlsym(RTLD_DEFAULT, "furrow_recorder_link");
+  if (first == nullptr) dlerror();
+  return first != nullptr && first != reinterpret_cast<void*>(&furrow_recorder_link);
+}
+
 // Before the program can change its environment. Calls from earlier constructors join by
-// themselves.
-[[gnu::constructor]] void join_at_load() { join(); }
+// themselves, and so does a copy of the probe that stands behind the preloaded one.
+[[gnu::constructor]] void join_at_load() {
+  if (!find_folder() || !is_behind_preloaded_copy()) join();
+}
 
 }  // namespace
 
@@ -92,11 +120,13 @@ Path path_of(std::string_view file) {
 
 bool collector_lives() {
   if (shared_control->closed != 0) return false;
+  constexpr Ticks kLately = 1 << 26;  // at 3 GHz, about one round of the collector's
+  if (ring::read_clock(own_settings.clock) - shared_control->alive_at < kLately) return true;
   const ring::KeepErrno keep;
   const BriefFile file(path_of(ring::kControlFile).c_str(), O_RDONLY);
   // A process that has changed its root or user cannot look. It goes by the collector's progress.
   if (!file.is_open()) return true;
-  return flock(file.fd(), LOCK_SH | LOCK_NB) != 0;
+  return syscall(SYS_flock, file.fd(), LOCK_SH | LOCK_NB) != 0;
 }
 
 void count(Notice notice) {

@@ -42,6 +42,7 @@ class ThreadWriter {
     Name(Operation operation, std::string text)
         : Name(StoredOperation::of(operation), std::move(text)) {
       operation_ = operation;
+      role_ = spec_of(operation).role;
     }
     Name(Operation operation, std::string text, Stack stack) : Name(operation, std::move(text)) {
       stack_ = stack;
@@ -53,11 +54,12 @@ class ThreadWriter {
     [[nodiscard]] size_t given_arg_count() const { return given_arg_count_; }  // all but a result
     [[nodiscard]] std::string_view text() const { return text_; }
     [[nodiscard]] Shape shape() const { return shape_; }
+    [[nodiscard]] TeamRole role() const { return role_; }
     [[nodiscard]] Stack stack() const { return stack_; }
     [[nodiscard]] size_t arg_count() const { return arg_count_; }
 
     void serialize(auto& archive) {
-      archive(operation_, shape_, stack_, arg_count_, given_arg_count_, text_);
+      archive(operation_, shape_, role_, stack_, arg_count_, given_arg_count_, text_);
       StoredOperation::keep(archive, stored_);
     }
 
@@ -68,6 +70,7 @@ class ThreadWriter {
     uint32_t label_ = 0;
     Operation operation_{};
     Shape shape_{};
+    TeamRole role_{};
     Stack stack_{};
     uint8_t arg_count_ = 0;
     uint8_t given_arg_count_ = 0;
@@ -118,6 +121,9 @@ class ThreadWriter {
       --depth_;
       return true;
     }
+
+    // After `end`.
+    [[nodiscard]] const Begun& ended() const { return stack_[depth_]; }
 
     // The arguments must stay until `finish`. A result is 0.
     bool begin(const Name& name, Ticks time, const uint64_t* args) {

@@ -1,7 +1,5 @@
 // What may overlap: overlapped tasks, regions, frames and events.
 
-#include <pthread.h>
-
 #include "probe/registry.h"
 #include "sources/itt/calls.h"
 #include "sources/itt/open_table.h"
@@ -17,16 +15,15 @@ constexpr Operation kFrame = operation("__itt_frame_begin");
 constexpr Operation kEventEnd = operation("__itt_event_end");
 
 // The program's ids are long, and may be used again. The trace's are neither.
-constinit OpenTable open_things;
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit OpenTable open_things;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 
 constinit probe::Registry<int> events_by_name;
 constinit probe::Registry<const char*> event_names;
 constinit std::atomic<int> events_made{0};
 
-[[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 uint64_t key_of(Operation operation, const DomainHandle* domain, const Id& id) {
   uint64_t key =

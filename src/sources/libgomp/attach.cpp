@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "probe/interposer.h"
+#include "probe/system.h"
 #include "sources/libgomp/entry_points.h"
 #include "sources/libgomp/tool.h"
 
@@ -25,7 +26,7 @@ struct Copy {
   Runtime runtime;
   std::array<void*, kEntryPoints> originals;
 };
-constinit std::array<Copy, kMostCopies> copies{};
+FURROW_SPARSE constinit std::array<Copy, kMostCopies> copies{};
 
 // What the symbols of one copy lead to. It tells the wrapper which copy was called.
 template <auto kWrapper>

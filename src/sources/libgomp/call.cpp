@@ -7,6 +7,7 @@
 
 #include "probe/hash.h"
 #include "probe/loaded_objects.h"
+#include "probe/system.h"
 #include "ring/keep_errno.h"
 
 namespace furrow::libgomp {
@@ -50,7 +51,7 @@ bool follows_call_of_thunk(const char* /*address*/) { return false; }
 
 bool Call::is_surely_no_jump() const {
   // Each is a return address, shifted to make room for its answer.
-  static constinit std::array<std::atomic<uintptr_t>, 256> answers{};
+  FURROW_SPARSE static constinit std::array<std::atomic<uintptr_t>, 256> answers{};
   const auto key = reinterpret_cast<uintptr_t>(return_address);
   // Two places, or two sites that take turns could keep displacing each other.
   std::atomic<uintptr_t>* const places = &answers[((key * probe::kGoldenRatio) >> 57) * 2];

@@ -47,7 +47,7 @@ using Access = DependenceTable::Access;
 
 constinit std::atomic<uint64_t> serials{0};
 // Each holds a task's serial until it is over, or until a much later task takes the place.
-constinit std::array<std::atomic<uint64_t>, 1 << 14> unfinished{};
+FURROW_SPARSE constinit std::array<std::atomic<uint64_t>, 1 << 14> unfinished{};
 
 std::atomic<uint64_t>& place_of(uint64_t serial) { return unfinished[serial % unfinished.size()]; }
 

@@ -42,3 +42,5 @@ furrow_inside_part(
   USES furrow_probe)
 # A wide load of fields that were just stored one by one has to wait for them.
 target_compile_options(furrow_mpi PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
+# See row_of.
+target_compile_options(furrow_mpi PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-switch-conversion>)

@@ -19,7 +19,7 @@ using probe::LoadedObject;
 constexpr std::string_view kHallmark = "PMPI_Init";
 
 #define FURROW_MPI_NAMES(...) +2  // NOLINT(bugprone-macro-parentheses)
-constinit std::array<probe::Hook, 0 FURROW_MPI_FUNCTIONS(FURROW_MPI_NAMES)> hooks{};
+FURROW_SPARSE constinit std::array<probe::Hook, 0 FURROW_MPI_FUNCTIONS(FURROW_MPI_NAMES)> hooks{};
 #undef FURROW_MPI_NAMES
 
 bool is_recorded() { return probe::gate::is_recorded(Domain::kMpi); }
@@ -52,10 +52,10 @@ void take_over(const LoadedObject& object, const probe::LoadedObjects& loaded) {
     return report_untraced(object, "is the second MPI in its process");
 
   library = found;
-  for (size_t index = 0; index < rows().size(); ++index) {
-    const Row& row = rows()[index];
+  for (size_t index = 0; index < functions().size(); ++index) {
+    const Row row = row_of(index);
     Function& function = functions()[index];
-    function.describe(row, nullptr);
+    function.describe(row);
     // It pauses the other domains too. A hook with no name takes nothing.
     const bool is_wanted = is_recorded() || std::string_view(row.name()) == "MPI_Pcontrol";
     hooks[2 * index] = {is_wanted ? row.name() : "", entrance_of(index), &function.original};

@@ -14,7 +14,7 @@ namespace {
 #define FURROW_MPI_INDEX(name, ...) k##name,
 enum Index : size_t { FURROW_MPI_FUNCTIONS(FURROW_MPI_INDEX) kFunctionCount };
 
-constinit std::array<Function, kFunctionCount> all_functions{};
+FURROW_SPARSE constinit std::array<Function, kFunctionCount> all_functions{};
 
 template <size_t>
 using WordAt = Word;
@@ -39,10 +39,6 @@ struct Signature<std::index_sequence<kPlaces...>> {
 template <size_t kCount>
 using Taking = Signature<std::make_index_sequence<kCount>>;
 
-#define FURROW_MPI_ROW(name, behaviour, form, is_large, count, parameters) \
-  {"P" #name, parameters, behaviours::behaviour, Taking<count>::forward, Form::form, is_large},
-constexpr Row kRows[] = {FURROW_MPI_FUNCTIONS(FURROW_MPI_ROW)};
-
 // How an argument is recorded, and its type and name there.
 struct Recorded {
   Function::Argument argument;
@@ -62,7 +58,18 @@ Recorded recorded_as(const Parameter& parameter, uint8_t place, bool is_large) {
 
 }  // namespace
 
-std::span<const Row> rows() { return kRows; }
+// Code and not a table, whose pointers the loader would have to relocate in every traced process.
+Row row_of(size_t index) {
+#define FURROW_MPI_ROW(name, behaviour, form, is_large, count, parameters)         \
+  case k##name:                                                                    \
+    return {"P" #name,  parameters, behaviours::behaviour, Taking<count>::forward, \
+            Form::form, is_large};
+  switch (index) {
+    FURROW_MPI_FUNCTIONS(FURROW_MPI_ROW)
+    default: return {};
+  }
+}
+
 std::span<Function> functions() { return all_functions; }
 
 void* entrance_of(size_t index) {
@@ -74,10 +81,9 @@ void* entrance_of(size_t index) {
   }
 }
 
-void Function::describe(const Row& of, void* original_code) {
+void Function::describe(const Row& of) {
   *this = {};
   row = of;
-  original = original_code;
   collective = kCollective;
 
   std::array<Recorded, kMostShown> recorded{};

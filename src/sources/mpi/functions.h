@@ -42,7 +42,7 @@ struct Function {
     bool is_rank;
   };
 
-  void describe(const Row& of, void* original_code);
+  void describe(const Row& of);
   [[nodiscard]] bool has(Role role) const { return places[static_cast<size_t>(role)] != 0; }
 
   Row row;
@@ -56,7 +56,7 @@ struct Function {
 };
 
 // All three are in the same order.
-std::span<const Row> rows();
+Row row_of(size_t index);
 std::span<Function> functions();
 void* entrance_of(size_t index);
 

@@ -1,7 +1,5 @@
 #include "sources/nvtx/calls.h"
 
-#include <pthread.h>
-
 #include <charconv>
 
 #include "probe/recorder.h"
@@ -15,12 +13,11 @@ namespace {
 using probe::Recorder;
 using probe::Subject;
 
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 constinit probe::Registry<std::atomic<const char*>> category_names;  // by number and scope
 
-[[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 void count(Notice notice) { Recorder(kDomain).count(notice); }
 

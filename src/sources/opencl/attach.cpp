@@ -34,8 +34,8 @@ void report_second_loader(std::string_view path) {
   report_unrecorded(path, "a second loader in the process");
 }
 
-constinit Slots originals_of_loader{};
-constinit std::array<probe::Hook, Slots().size()> hooks{};
+FURROW_SPARSE constinit Slots originals_of_loader{};
+FURROW_SPARSE constinit std::array<probe::Hook, Slots().size()> hooks{};
 
 bool is_attached(const LoadedObject& object) {
   return probe::is_interposed(object, name_of_slot(0));

@@ -5,7 +5,7 @@
 namespace furrow::openmp {
 namespace {
 
-constinit probe::Module runtime;
+FURROW_SPARSE constinit probe::Module runtime;
 constinit std::atomic<uint64_t> id_blocks{0};
 
 bool is_task(Construct construct) {

@@ -1,5 +1,6 @@
 // Locks and the critical, atomic and ordered constructs: the wait for each, and the time it is
 // held.
+#include "probe/operation_traits.h"
 #include "sources/openmp/callback.h"
 #include "sources/openmp/subscriptions.h"
 
@@ -24,7 +25,7 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implement
                       uint64_t wait_id, const void* return_address) {
   Callback callback;
   const Operation acquire = kAcquire[kind];
-  if (spec_of(acquire).shape == Shape::kMark) {
+  if (probe::traits_of(acquire).shape == Shape::kMark) {
     callback.mark(acquire, return_address, wait_id);
   } else {
     callback.open(acquire, {Construct::kMutexWait, callback.site(return_address)}, wait_id);
@@ -34,12 +35,12 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implement
 void on_mutex_acquired(ompt_mutex_t kind, uint64_t wait_id, const void* return_address) {
   Callback callback(Callback::Mutex::kTaken);
   if (callback && callback.state().excess_depth != 0 &&
-      spec_of(kAcquire[kind]).shape == Shape::kRange) {
+      probe::traits_of(kAcquire[kind]).shape == Shape::kRange) {
     callback.close(Construct::kMutexWait);
   }
   const Operation held = kHeld[kind];
   const void* site = callback.site(return_address);
-  if (!callback || spec_of(held).shape == Shape::kRange) {
+  if (!callback || probe::traits_of(held).shape == Shape::kRange) {
     callback.open(held, {Construct::kMutexHeld, site}, wait_id);
     return;
   }
@@ -56,7 +57,7 @@ void on_mutex_acquired(ompt_mutex_t kind, uint64_t wait_id, const void* return_a
 
 void on_mutex_released(ompt_mutex_t kind, uint64_t wait_id, const void* /*return_address*/) {
   Callback callback;
-  if (spec_of(kHeld[kind]).shape == Shape::kRange) {
+  if (probe::traits_of(kHeld[kind]).shape == Shape::kRange) {
     callback.close(Construct::kMutexHeld);
   } else if (callback) {
     stop_holding(callback, wait_id);

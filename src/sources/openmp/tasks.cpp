@@ -11,7 +11,7 @@ namespace {
 // A task's one word must hold both its id and where it was created, so sites get short numbers.
 constexpr int kSiteBits = 14;
 constexpr uint64_t kSiteMask = (1 << kSiteBits) - 1;
-constinit std::array<std::atomic<const void*>, 1 << kSiteBits> task_sites{};
+FURROW_SPARSE constinit std::array<std::atomic<const void*>, 1 << kSiteBits> task_sites{};
 
 // 0, which stands for no site, if the table has no room near this one's place.
 uint64_t number_site(const void* site) {

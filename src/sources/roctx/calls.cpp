@@ -1,7 +1,5 @@
 #include "sources/roctx/calls.h"
 
-#include <pthread.h>
-
 #include "probe/pause.h"
 #include "probe/recorder.h"
 #include "probe/session.h"
@@ -13,11 +11,10 @@ namespace {
 using probe::Recorder;
 using probe::Subject;
 
-constinit probe::SpanIds span_ids;
+FURROW_SPARSE constinit probe::SpanIds::Fates span_fates{};
+constinit probe::SpanIds span_ids(span_fates);
 
-[[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { span_ids.disown_all(); });
-}
+[[gnu::constructor]] void watch_forks() { span_ids.watch_forks(); }
 
 uint32_t listeners_past_tools() {
   return probe::gate::listeners(kDomain) & ~probe::gate::kAnyTools;

@@ -7,6 +7,7 @@
 
 #include "model/sdk_link.h"
 #include "model/sdk_start.h"
+#include "probe/forks.h"
 #include "probe/sdk_loader.h"
 #include "probe/timed_lock.h"
 #include "probe/warning.h"
@@ -73,7 +74,7 @@ bool hand_tables_to_sdk() {
 
 // In a child, where the thread that was handing the tables over is no more.
 void undo_half_done_hand_over() {
-  if (this_thread_hands_over) return;
+  if (hand_over.load() == nullptr || this_thread_hands_over) return;
   if (pthread_mutex_trylock(&handing_over) == 0) {
     pthread_mutex_unlock(&handing_over);
     return;
@@ -83,7 +84,7 @@ void undo_half_done_hand_over() {
 }
 
 [[gnu::constructor]] void prepare_for_tools() {
-  pthread_atfork(nullptr, nullptr, undo_half_done_hand_over);
+  probe::forks::call_in_child(undo_half_done_hand_over);
   probe::load_sdk_ahead_of_openmp();
   // Now, since the first call may be from a thread that a constructor waits for, inside dlopen.
   if (probe::sdk_is_loaded()) find_sdk();
