@@ -42,6 +42,14 @@ function(furrow_inside_part name)
   target_link_libraries(furrow_${name} PRIVATE furrow_inside PUBLIC ${arg_USES})
 endfunction()
 
+# For a source that passes records from call to call, and has tables of functions. A wide load of
+# fields that were just stored one by one has to wait for them. A switch that became a table of
+# pointers would be relocated in every traced process.
+function(furrow_keep_scalar name)
+  target_compile_options(furrow_${name} PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize
+                                                $<$<CXX_COMPILER_ID:GNU>:-fno-tree-switch-conversion>)
+endfunction()
+
 # A shared library that is loaded into traced programs.
 #   furrow_inside_library(TARGET FILE name DIR folder EXPORTS map PARTS targets...)
 function(furrow_inside_library target)

@@ -4,5 +4,4 @@ furrow_inside_part(
   SOURCES attach.cpp call.cpp dependences.cpp inquiry.cpp mutexes.cpp regions.cpp target.cpp
           tasks.cpp thread.cpp tool.cpp worksharing.cpp
   USES furrow_model)
-# See thunk_of.
-target_compile_options(furrow_libgomp PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-switch-conversion>)
+furrow_keep_scalar(libgomp)

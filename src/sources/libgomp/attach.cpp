@@ -28,21 +28,31 @@ struct Copy {
 };
 FURROW_SPARSE constinit std::array<Copy, kMostCopies> copies{};
 
-// What the symbols of one copy lead to. It tells the wrapper which copy was called.
+// What a thunk knows, in one register.
+struct Origin {
+  uint8_t copy;
+  EntryPoint entry_point;
+  uint16_t variant;
+};
+
+// What the symbols of one copy lead to. It only says where the call came in, and can mostly jump
+// to the wrapper. Frames count, since a return after libgomp's system calls is mispredicted.
 template <auto kWrapper>
 struct Thunk;
 
 template <typename Result, typename... Args, Result (*kWrapper)(const Call&, Args...)>
 struct Thunk<kWrapper> {
-  [[gnu::noinline]] static Result wrap(const Call& call, Args... args) {
-    return kWrapper(call, args...);
+  [[gnu::noinline, gnu::flatten]] static Result wrap(Args... args, Origin origin,
+                                                     const void* return_address) {
+    const Copy& copy = copies[origin.copy];
+    return kWrapper(
+        {&copy.runtime, copy.originals[origin.entry_point], return_address, origin.variant},
+        args...);
   }
 
   template <size_t kCopy, EntryPoint kEntryPoint, unsigned kVariant>
   static Result enter(Args... args) {
-    const Copy& copy = copies[kCopy];
-    return wrap({&copy.runtime, copy.originals[kEntryPoint], __builtin_return_address(0), kVariant},
-                args...);
+    return wrap(args..., {kCopy, kEntryPoint, kVariant}, __builtin_return_address(0));
   }
 };
 

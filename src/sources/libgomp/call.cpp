@@ -49,7 +49,7 @@ bool follows_call_of_thunk(const char* /*address*/) { return false; }
 
 }  // namespace
 
-bool Call::is_surely_no_jump() const {
+[[gnu::noinline]] bool Call::is_surely_no_jump() const {
   // Each is a return address, shifted to make room for its answer.
   FURROW_SPARSE static constinit std::array<std::atomic<uintptr_t>, 256> answers{};
   const auto key = reinterpret_cast<uintptr_t>(return_address);

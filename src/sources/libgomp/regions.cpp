@@ -33,7 +33,7 @@ void begin_share(Thread& thread, Region& region, Task& task, unsigned thread_num
 }
 
 // The trampoline, which libgomp runs on each thread of the team.
-void run_share(void* argument) {
+[[gnu::flatten]] void run_share(void* argument) {
   Region& region = *static_cast<Region*>(argument);
   const auto thread_num = static_cast<unsigned>(region.runtime->omp_get_thread_num());
   Thread& thread = Thread::current(region.runtime, ompt_thread_worker);

@@ -44,7 +44,7 @@ ompt_state_t state_in(ompt_sync_region_t kind) {
 
 }  // namespace
 
-[[gnu::cold]] void Thread::announce(ompt_thread_t type) {
+[[gnu::cold, gnu::noinline]] void Thread::announce(ompt_thread_t type) {
   const ring::KeepErrno keep;
   if (task == nullptr) task = &outermost;
   if (!start_tool()) return;

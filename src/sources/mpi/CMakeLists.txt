@@ -40,7 +40,4 @@ furrow_inside_part(
   SOURCES attach.cpp call.cpp collectives.cpp communicator.cpp completion.cpp constructors.cpp
           functions.cpp library.cpp messages.cpp one_sided.cpp point_to_point.cpp requests.cpp
   USES furrow_probe)
-# A wide load of fields that were just stored one by one has to wait for them.
-target_compile_options(furrow_mpi PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
-# See row_of.
-target_compile_options(furrow_mpi PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-switch-conversion>)
+furrow_keep_scalar(mpi)

@@ -71,7 +71,14 @@ bool Callback::push(const Frame& frame) {
   }
   const bool is_in_hidden = state_->depth != 0 && state_->frames[state_->depth - 1].is_hidden;
   const bool is_hidden = frame.is_hidden || (is_in_hidden && frame.construct != Construct::kTask);
-  (state_->frames[state_->depth++] = frame).is_hidden = is_hidden;
+  // Not as a whole, or the wide loads would wait for the caller's narrow stores.
+  Frame& top = state_->frames[state_->depth++];
+  top.construct = frame.construct;
+  top.site = frame.site;
+  top.id = frame.id;
+  top.team = frame.team;
+  top.resumes = frame.resumes;
+  top.is_hidden = is_hidden;
   return !is_hidden;
 }
 

@@ -20,7 +20,7 @@ namespace furrow::openmp {
   }
   return thread->ring.fill_and_commit(1 + args.size(), [&](ring::Word* words) {
     words[0] = ring::record(ring::tag(ring::Kind::kEvent, slot), Instant::time(ring::read_counter));
-    std::ranges::copy(args, words + 1);
+    for (const uint64_t arg : args) *++words = arg;
   });
 }
 

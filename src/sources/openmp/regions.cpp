@@ -40,8 +40,9 @@ void close_within_region(Callback& callback, Construct construct) {
   callback.close(construct);
 }
 
-void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/, ompt_data_t* region,
-                       unsigned requested, int /*flags*/, const void* return_address) {
+[[gnu::flatten]] void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/,
+                                        ompt_data_t* region, unsigned requested, int /*flags*/,
+                                        const void* return_address) {
   Callback callback;
   Frame frame{Construct::kParallel, callback.site(return_address)};
   if (callback) {
@@ -54,8 +55,8 @@ void on_parallel_begin(ompt_data_t* /*task*/, const void* /*frame*/, ompt_data_t
   callback.open(operation("parallel"), frame, frame.id, requested);
 }
 
-void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags*/,
-                     const void* /*address*/) {
+[[gnu::flatten]] void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags*/,
+                                      const void* /*address*/) {
   Callback callback;
   const Ticks now = Callback::now();
   if (const Frame* frame = callback.find(Construct::kParallel);
@@ -65,8 +66,9 @@ void on_parallel_end(ompt_data_t* /*region*/, ompt_data_t* /*task*/, int /*flags
   callback.close_at(Construct::kParallel, now);
 }
 
-void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_data_t* task,
-                      unsigned team_size, unsigned index, int flags) {
+[[gnu::flatten]] void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region,
+                                       ompt_data_t* task, unsigned team_size, unsigned index,
+                                       int flags) {
   Callback callback;
   // An initial task begins wherever the runtime happens to start and lasts as long as its thread.
   // As a range it would say nothing, and would cut across the program's own. Those of `teams` are
@@ -97,8 +99,9 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* region, ompt_
 
 // No end is reported for a cancelled loop, nor for a `single` that GCC compiled. The next barrier
 // or worksharing construct shows that it is over.
-void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*region*/,
-             ompt_data_t* /*task*/, uint64_t count, const void* return_address) {
+[[gnu::flatten]] void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint,
+                              ompt_data_t* /*region*/, ompt_data_t* /*task*/, uint64_t count,
+                              const void* return_address) {
   static constexpr Variants kWork("work");
   const bool can_nest = !is_workshare(kind);
   const Construct construct = can_nest ? Construct::kOtherWork : Construct::kWorkshare;
@@ -112,8 +115,9 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*re
   if ((endpoint & ompt_scope_end) != 0) callback.close(construct);
 }
 
-void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
-                    ompt_data_t* /*region*/, ompt_data_t* /*task*/, const void* return_address) {
+[[gnu::flatten]] void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                                     ompt_data_t* /*region*/, ompt_data_t* /*task*/,
+                                     const void* return_address) {
   static constexpr Variants kSync("sync_region");
   Callback callback;
   if ((endpoint & ompt_scope_begin) != 0) {
@@ -125,9 +129,9 @@ void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
   if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kSync);
 }
 
-void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
-                         ompt_data_t* /*region*/, ompt_data_t* /*task*/,
-                         const void* /*return_address*/) {
+[[gnu::flatten]] void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                                          ompt_data_t* /*region*/, ompt_data_t* /*task*/,
+                                          const void* /*return_address*/) {
   static constexpr Variants kWait("sync_region_wait");
   Callback callback;
   if ((endpoint & ompt_scope_begin) != 0) {
