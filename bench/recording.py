@@ -93,9 +93,11 @@ def empty_regions(bench: Bench, runtime: str, threads: int) -> list[str]:
         return float(report["wall_ns"] / report["regions"])
 
     def on_eztrace() -> float:
-        """It has two modules for OpenMP; this is the one for libgomp."""
-        ns = per_region(t.under_eztrace("openmp", t.loop(load)), t.output)
-        if bytes_under(t.output) < load.ranges:
+        """It has two modules for OpenMP; this is the one for libgomp. It gets a shorter loop,
+        since it slows down in a long one."""
+        short = replace(load, ranges=load.ranges // 100)
+        ns = per_region(t.under_eztrace("openmp", t.loop(short)), t.output)
+        if bytes_under(t.output) < short.ranges:
             raise RuntimeError("EZTrace did not record the regions")
         shutil.rmtree(t.output)
         return ns

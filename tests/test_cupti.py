@@ -180,3 +180,12 @@ def test_nccls_ranges_are_calls(furrow, build, is_real):
     for domain in ("nccl", "nvtx"):
         trace = furrow.record(*command, flags=["--trace", domain])
         assert {line["domain"] for line in trace.select()} == {domain}
+
+
+def test_two_runtimes_in_one_process_do_not_share_a_device(furrow, build, pocl, simulation):
+    early = "-Dmain=__attribute__((constructor)) use_opencl"
+    library = build.library("opencl/named.c", early, *vendors.nvtx(), "-lOpenCL")
+    script = f'LD_PRELOAD="$LD_PRELOAD:{library}" exec {simulation}/cuda_program work 3'
+    kernels = furrow.record("sh", "-c", script, env=pocl.env()).select(domain="kernel")
+    devices = {(line["name"] == "(native kernel)", line["device"]) for line in kernels}
+    assert devices == {(True, 0), (False, 1)}

@@ -64,6 +64,26 @@ def test_tasks_and_dependences(constructs, family):
 
 
 @each_compiler
+@pytest.mark.parametrize("group", ["", "nogroup"])
+def test_a_task_loops_tasks_belong_to_its_function(furrow, build, family, group):
+    trace = furrow.record(
+        build("openmp/taskloops.c", "-fopenmp", f"-DGROUP={group}", family=family)
+    )
+
+    def places(lines):
+        return Counter(line["name"].partition(" @ ")[2].split()[0] for line in lines)
+
+    tasks = {"few": 4, "many": 35 + (family == "llvm")}  # libomp has a task make half of many
+    assert (
+        places(trace.select("mark", op="task_create")) == places(trace.select(op="task")) == tasks
+    )
+    assert places(line for line in trace.select() if line["name"].startswith("taskloop")) == {
+        "few": 1,
+        "many": 1,
+    }
+
+
+@each_compiler
 def test_locks(constructs, family):
     trace = constructs("locks", family)
     held = trace.select(op="mutex_acquired")

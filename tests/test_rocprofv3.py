@@ -15,6 +15,7 @@ import pytest
 
 from amd import BUSY, MIB, SCALE
 from harness import TESTS, compile_schema, environment, need, run
+from mpi import MPICH
 
 YAML = (TESTS / "rocprofv3/job.yaml").read_text()
 JSON = (TESTS / "rocprofv3/job.json").read_text()
@@ -282,6 +283,40 @@ def test_keys_in_names(rocprofv3, flags, env, start):
     start = start.format(parent=os.getpid())
     rocprofv3.play(f"--marker-trace {flags}", "mark m", env=env)
     assert files() == [f"{start}_agent_info.csv", f"{start}_marker_api_trace.csv"]
+
+
+def marks_by_file():
+    paths = sorted(Path().rglob("*marker_api_trace.csv"))
+    return {
+        str(path).removesuffix("_marker_api_trace.csv"): [
+            row["Function"] for row in csv.DictReader(path.read_text().splitlines())
+        ]
+        for path in paths
+    }
+
+
+def test_ranks_that_share_a_name_all_keep_their_records(rocprofv3):
+    script = f'exec "$0" --marker-trace -o run -- {rocprofv3.furrow.build.play} mark of$PMI_RANK'
+    for _ in range(2):  # the second run replaces the first
+        done = run(*MPICH.launch(3), "sh", "-c", script, rocprofv3.command)
+        found = marks_by_file()
+        assert sorted(found.values()) == [["of0"], ["of1"], ["of2"]]
+        assert all(name in ("run", f"run_rank{marks[0][-1]}") for name, marks in found.items())
+        assert done.stderr.count("another rank writes") == 2
+
+
+def test_ranks_that_a_script_keeps_apart_keep_their_names(rocprofv3):
+    script = f'exec "$0" --marker-trace -d $PMI_RANK -o run -- {rocprofv3.furrow.build.play} mark m'
+    run(*MPICH.launch(2), "sh", "-c", script, rocprofv3.command)
+    assert marks_by_file() == {"0/run": ["m"], "1/run": ["m"]}
+
+
+def test_keys_are_those_of_each_process(rocprofv3):
+    as_torchrun = "TORCHELASTIC_RUN_ID=x WORLD_SIZE=2 RANK=$n LOCAL_RANK=gpu$n"
+    script = f'for n in 0 1; do {as_torchrun} "$0" mark of$n; done'
+    flags = "--marker-trace -o %rank%of%size%-%env{LOCAL_RANK}%"
+    rocprofv3(flags, "sh", "-c", script, rocprofv3.furrow.build.play, env={"SLURM_PROCID": "0"})
+    assert marks_by_file() == {"0of2-gpu0": ["of0"], "1of2-gpu1": ["of1"]}
 
 
 @pytest.mark.parametrize("name", ["job.json", "job.yaml"])

@@ -29,7 +29,7 @@ inline constexpr std::string_view kTextTag = "text";
 
 inline constexpr int32_t kHost = -1;  // in the place of a device's number
 
-// Devices are numbered from 0 by their source, within the process.
+// `number` is from RecorderLink::device_id.
 struct DeviceInfo {
   int32_t number;
   int32_t ordinal;  // by which the program names it, as for roctxNameHipDevice; or -1

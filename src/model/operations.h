@@ -100,6 +100,7 @@ constexpr OperationSpec target_data(int variant, Text kind, Text title) {
 
 inline constexpr auto kAll = std::to_array<OperationSpec>({
     {Domain::kFurrow, kRange, "ring_wait", "waiting for the collector"},
+    {Domain::kFurrow, kMark, "variable"},  // NAME=VALUE, of those in Settings::variables
     {Domain::kFurrow, kResult, "result", "", {{{"inside"}, {kValueArg}}}},
 
     // These only name slots of a ring. Their true operations are made by the collector.

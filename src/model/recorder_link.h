@@ -47,6 +47,10 @@ struct RecorderLink {
   void (*close_reports)();
   // Which queue a new stream of the program's stands for, since reports need not know its handle.
   void (*describe_stream)(int32_t device, uint64_t queue, uint64_t stream);
+
+  // The id by which all of the above know a runtime's device. It is the runtime's own number,
+  // unless another runtime in the process has taken that.
+  int32_t (*device_id)(Domain runtime, int32_t number);
 };
 
 }  // namespace furrow

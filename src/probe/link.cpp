@@ -14,6 +14,18 @@ namespace {
   Recorder(call.domain).end_call(result);
 }
 
+// Ids are never given back, so threads that meet a device at once find the same.
+int32_t device_id(Domain runtime, int32_t number) {
+  FURROW_SPARSE static constinit std::array<std::atomic<uint64_t>, 1024> owners{};
+  const uint64_t device = (uint64_t{index_of(runtime)} + 1) << 32 | static_cast<uint32_t>(number);
+  for (auto id = static_cast<size_t>(number); id < owners.size(); ++id) {
+    uint64_t owner = owners[id].load(std::memory_order_relaxed);
+    if ((owner == 0 && owners[id].compare_exchange_strong(owner, device)) || owner == device)
+      return static_cast<int32_t>(id);
+  }
+  return number;  // the host's, which is negative
+}
+
 // What belongs to no one domain goes by Furrow's own, which is always recorded.
 constexpr RecorderLink kLink = {
     .records = [](Domain domain) { return session::settings().records(domain); },
@@ -63,6 +75,7 @@ constexpr RecorderLink kLink = {
         [](int32_t device, uint64_t queue, uint64_t stream) {
           Recorder(Domain::kFurrow).describe_stream(device, queue, stream);
         },
+    .device_id = device_id,
 };
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include <sys/prctl.h>
 
+#include <cstdlib>
+#include <cstring>
+
 #include "probe/gate.h"
 #include "probe/operation_traits.h"
 #include "probe/session.h"
@@ -49,6 +52,17 @@ void Recorder::announce_thread() {
   }
   thread_->ring.put_and_commit(record(tag(Kind::kThread), thread_->tid));
   name_thread_from_system();
+  if (thread_->rings_before == 0) mark_variables();
+}
+
+void Recorder::mark_variables() {
+  const auto& names = session::settings().variables;
+  for (const char* name = names.data(); *name != '\0'; name += std::strlen(name) + 1) {
+    const char* value = std::getenv(name);
+    FixedText<512> text;
+    text << name << "=" << (value != nullptr ? value : "");
+    mark_regardless(operation("variable"), Subject::text(text.view()));
+  }
 }
 
 void Recorder::name_thread_from_system() {

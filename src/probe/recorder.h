@@ -126,6 +126,7 @@ class Recorder {
 
   void attach();
   void announce_thread();
+  void mark_variables();
   bool make_room(size_t words, Use use);
   bool wait_for_room(size_t words, Use use);
   void count_drop();

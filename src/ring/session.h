@@ -46,7 +46,9 @@ struct Settings {
   OnFull on_full = OnFull::kWait;
   bool paused = false;
   bool lends_roctx = true;  // see preload/child_environment.h
-  Selection selection{};    // last, so that the rest can be copied without it
+  // Each process marks its values of these. Every name has a terminator, and an empty one is last.
+  std::array<char, 256> variables{};
+  Selection selection{};  // last, so that the rest can be copied without it
 };
 
 using NoticeCounts = std::array<std::atomic<uint64_t>, kNotices.size()>;

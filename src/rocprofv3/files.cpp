@@ -1,8 +1,13 @@
 #include "rocprofv3/files.h"
 
+#include <fcntl.h>
+
 #include <cstdlib>
+#include <fstream>
+#include <regex>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "rocprofv3/messages.h"
 
 namespace furrow::rocprofv3 {
@@ -18,12 +23,41 @@ void make_folders(const fs::path& folder) {
                 error.message());
 }
 
+// Each rank that has a rocprofv3 of its own knows nothing of the others' options, which a script
+// may have made distinct. So the first to write under a name says so in a hidden file. That stays,
+// since other ranks may end at any time, and gives them the same names in the next run.
+bool claim_for_rank(const fs::path& start, uint32_t rank) {
+  const fs::path claim = fs::path(start).replace_filename("." + start.filename().string() + "rank");
+  make_folders(claim.parent_path());
+  const std::string own = fmt::format("{}\n", rank);
+  if (const File made(open(claim.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)); made)
+    return made.write(own);
+  std::string owner;
+  return std::getline(std::ifstream(claim), owner) && owner + '\n' == own;
+}
+
+bool has_key_of_process(const Job& job) {
+  static const std::regex kKeys("%(pid%|nid%|r|p(?!pid%|gid%|sid%|size%))");
+  return std::regex_search(job.directory + "/" + job.prefix, kKeys);
+}
+
 }  // namespace
 
-Files::Files(const Job& job, const trace::Process& process, std::set<std::string>& taken)
-    : keys(process.pid, process.command),
-      start_(fs::absolute(fs::path(keys.expand(job.directory)) / (keys.expand(job.prefix) + "_"))),
-      is_quiet_(job.choices.text("log-level") == "fatal") {
+Files::Files(const Records& records, std::set<std::string>& taken)
+    : keys(*records.process, records.variables),
+      start_(fs::absolute(fs::path(keys.expand(records.job.directory)) /
+                          (keys.expand(records.job.prefix) + "_"))),
+      is_quiet_(records.job.choices.text("log-level") == "fatal") {
+  const trace::Process& process = *records.process;
+  if (const Rank own = rank_in_environment(); own.is_known() && own.of != 1 &&
+                                              !has_key_of_process(records.job) &&
+                                              !claim_for_rank(start_, own.number)) {
+    warn(
+        fmt::format("another rank writes {}*, so rank {} adds its number; put %rank% in -o to "
+                    "choose the place",
+                    start_, own.number));
+    start_ += fmt::format("rank{}_", own.number);
+  }
   if (taken.insert(start_).second) return;
   warn(
       fmt::format("several processes would write {}*, so process {} adds its id; put %pid% in -o "

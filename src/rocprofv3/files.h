@@ -7,14 +7,15 @@
 
 #include "rocprofv3/job.h"
 #include "rocprofv3/path_keys.h"
-#include "trace/trace.h"
+#include "rocprofv3/records.h"
 
 namespace furrow::rocprofv3 {
 
 class Files {
  public:
-  // A process whose names another has `taken` gets its pid added to them.
-  Files(const Job& job, const trace::Process& process, std::set<std::string>& taken);
+  // A process whose names another has `taken` gets its pid added to them. So does a rank its
+  // number, if the names belong to another rank with a rocprofv3 of its own.
+  Files(const Records& records, std::set<std::string>& taken);
 
   // For an ending such as "results.json". Makes the folders on the way.
   [[nodiscard]] std::filesystem::path path_of(const std::string& ending) const;

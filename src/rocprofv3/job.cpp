@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "collector/calibration.h"
 #include "rocprofv3/messages.h"
+#include "rocprofv3/path_keys.h"
 
 namespace furrow::rocprofv3 {
 namespace {
@@ -117,6 +118,13 @@ ring::Settings Job::begin() {
   }
   // HIP's calls say which marks came before a launch.
   if (renames_kernels) settings.domains |= bit_of(Domain::kRoctx) | bit_of(Domain::kHip);
+
+  size_t used = 0;
+  for (const std::string& name : variables_in(directory + "/" + prefix + "/" + summary_file)) {
+    if (used + name.size() + 1 >= settings.variables.size())
+      throw Error("-o and -d name too many variables; leave out {}", name);
+    used += name.copy(&settings.variables[used], name.size()) + 1;
+  }
 
   start_ns = ring::monotonic_ns();
   if (periods.empty()) return settings;

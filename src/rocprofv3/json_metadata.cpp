@@ -23,8 +23,8 @@ Json config_of(const Job& job, const PathKeys& keys) {
   const char* chosen_scratch = std::getenv("ROCPROF_TMPDIR");
   const std::string scratch = chosen_scratch != nullptr ? chosen_scratch : job.directory;
   Json config = {
-      {"mpi_rank", mpi_rank()},
-      {"mpi_size", mpi_size()},
+      {"mpi_rank", keys.rank},
+      {"mpi_size", keys.size},
       {"collection_periods", Json::array()},
       {"kernel_filter_include", choices.text("kernel-include-regex", ".*")},
       {"kernel_filter_exclude", choices.text("kernel-exclude-regex")},

@@ -58,25 +58,48 @@ std::string flattened(std::string text, std::string_view replaced, std::string_v
   return text;
 }
 
-}  // namespace
-
-int mpi_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "MPI_RANK", "PMI_RANK"},
-                            -1);
+// Upstream also takes these, which alone do not make a rank for Furrow.
+int rank_of(const trace::Process& process) {
+  if (process.rank.is_known()) return static_cast<int>(process.rank.number);
+  return first_number_among(
+      {"SLURM_PROCID", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "MPI_RANK", "PMI_RANK"}, -1);
 }
-int mpi_size() {
+
+int size_of(const trace::Process& process) {
+  if (process.rank.of != 0) return static_cast<int>(process.rank.of);
   return first_number_among({"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "MPI_SIZE", "PMI_SIZE"},
                             0);
 }
 
-PathKeys::PathKeys(uint32_t pid, const std::vector<std::string>& command) {
-  add_arguments(command);
+// A variable in one of three spellings, or an argument that the command does not have.
+const std::regex& other_keys() {
+  static const std::regex kKeys(
+      R"(%(?:env|ENV)\{(\w+)\}%|\$(?:env|ENV)\{(\w+)\}|%q\{(\w+)\}|%arg\d+%[-/_]*)");
+  return kKeys;
+}
+
+}  // namespace
+
+std::set<std::string> variables_in(const std::string& text) {
+  std::set<std::string> names;
+  for (std::sregex_iterator key(text.begin(), text.end(), other_keys());
+       key != std::sregex_iterator(); ++key) {
+    names.insert(key->format("$1$2$3"));
+  }
+  names.erase("");
+  return names;
+}
+
+PathKeys::PathKeys(const trace::Process& process, std::map<std::string, std::string> variables)
+    : rank(rank_of(process)), size(size_of(process)), variables_(std::move(variables)) {
+  add_arguments(process.command);
+  const uint32_t pid = process.pid;
   using std::to_string;
   const std::string host = host_name();
   const std::string job = variable_or("SLURM_JOB_ID", "0");
-  const std::string rank = variable_or("SLURM_PROCID", to_string(std::max(mpi_rank(), 0)));
-  const std::string size = to_string(std::max(mpi_size(), 1));
-  const bool has_rank = first_number_among({"SLURM_PROCID"}, mpi_rank()) >= 0 || mpi_size() > 0;
+  const std::string own_rank = to_string(std::max(rank, 0));
+  const std::string job_size = to_string(std::max(size, 1));
+  const bool has_rank = rank >= 0 || size > 0;
   std::error_code ignored;
   values_.insert(
       values_.end(),
@@ -88,17 +111,17 @@ PathKeys::PathKeys(uint32_t pid, const std::vector<std::string>& command) {
           {"%psid%", to_string(getsid(0))},
           {"%psize%", to_string(count_siblings())},
           {"%job%", job},
-          {"%rank%", rank},
-          {"%size%", size},
-          {"%nid%", has_rank ? rank : to_string(pid)},
+          {"%rank%", own_rank},
+          {"%size%", job_size},
+          {"%nid%", has_rank ? own_rank : to_string(pid)},
           {"%cwd%", std::filesystem::current_path(ignored)},
           {"%launch_date%", launch_time_as(variable_or("ROCPROF_DATE_FORMAT", "%F"))},
           {"%launch_time%", launch_time_as(variable_or("ROCPROF_TIME_FORMAT", "%F_%H.%M"))},
           {"%h", host},
           {"%p", to_string(pid)},
           {"%j", job},
-          {"%r", rank},
-          {"%s", size},
+          {"%r", own_rank},
+          {"%s", job_size},
       });
 }
 
@@ -121,9 +144,6 @@ void PathKeys::add_arguments(const std::vector<std::string>& command) {
 }
 
 std::string PathKeys::expand(const std::string& text) const {
-  // A variable in one of three spellings, or an argument that the command does not have.
-  static const std::regex kOtherKey(
-      R"(%(?:env|ENV)\{(\w+)\}%|\$(?:env|ENV)\{(\w+)\}|%q\{(\w+)\}|%arg\d+%[-/_]*)");
   std::string result;
   for (const char* next = text.c_str(); *next != '\0';) {
     const auto known = std::ranges::find_if(values_, [next](const auto& pair) {
@@ -132,9 +152,12 @@ std::string PathKeys::expand(const std::string& text) const {
     if (known != values_.end()) {
       result += known->second;
       next += known->first.size();
-    } else if (std::cmatch match;
-               std::regex_search(next, match, kOtherKey, std::regex_constants::match_continuous)) {
-      result += flattened(variable_or(match.format("$1$2$3").c_str(), ""), "\t /", "\t /");
+    } else if (std::cmatch match; std::regex_search(next, match, other_keys(),
+                                                    std::regex_constants::match_continuous)) {
+      const std::string name = match.format("$1$2$3");
+      const auto own = variables_.find(name);
+      result += flattened(own != variables_.end() ? own->second : variable_or(name.c_str(), ""),
+                          "\t /", "\t /");
       next += match.length();
     } else {
       result += *next++;

@@ -112,6 +112,10 @@ void Records::survey(const trace::Thread& thread, const trace::Event& event, tra
   Image& image = images[thread.process->index];
   if (label.shape == Shape::kMark && label.operation->domain == name_of(Domain::kKernel))
     note_load(image, event);
+  if (thread.process == process && label.operation->op == "variable") {
+    const size_t equals = label.name.find('=');
+    variables[label.name.substr(0, equals)] = label.name.substr(equals + 1);
+  }
   const Sort* sort = sorts.of(event);
   if (sort == nullptr) return;
 

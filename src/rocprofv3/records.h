@@ -81,6 +81,7 @@ class Records {
   uint64_t start_ns = ~uint64_t{0};
   ByTable<uint64_t> counts{};
   uint64_t unfinished = 0;
+  std::map<std::string, std::string> variables;               // those that the names of files use
   std::map<size_t, Image> images;                             // by Process::index
   std::map<std::string, uint64_t, std::less<>> new_name_ids;  // of renamed kernels, from 1
 

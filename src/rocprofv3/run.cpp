@@ -91,7 +91,7 @@ void write_results(const Job& job, const fs::path& folder, const fs::path& scrat
   for (const auto& [start_ns, pid] : by_start) {
     if (!pids.insert(pid).second) continue;
     Records records(trace, pid, job, agents);
-    if (!records.is_empty()) write_process(records, Files(job, *records.process, names), scratch);
+    if (!records.is_empty()) write_process(records, Files(records, names), scratch);
     pass_on_notices();
   }
   pass_on_notices();

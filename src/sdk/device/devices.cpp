@@ -50,24 +50,26 @@ rocprofiler_agent_id_t id_for_tools(const Device& device) {
 }
 
 // HIP counts the GPUs that its variable lists, by number or UUID, in that order.
-int32_t hip_ordinal(const Device& gpu) {
+int32_t hip_ordinal(const Device& gpu, int32_t index) {
   const char* visible = std::getenv("HIP_VISIBLE_DEVICES");
   if (visible == nullptr || *visible == '\0') visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (visible == nullptr || *visible == '\0') return gpu.number;
+  if (visible == nullptr || *visible == '\0') return index;
 
   const auto uuid = ask_agent<AgentText>(gpu.handle, hsa::AgentInfo::kUuid);
   std::string_view rest = visible;
   for (int32_t ordinal = 0; !rest.empty(); ++ordinal) {
     const std::string_view word = rest.substr(0, rest.find(','));
-    if (word == std::to_string(gpu.number) || word == uuid.data()) return ordinal;
+    if (word == std::to_string(index) || word == uuid.data()) return ordinal;
     rest.remove_prefix(std::min(word.size() + 1, rest.size()));
   }
   return -1;
 }
 
-void describe(const Device& gpu) {
+// `index` is its place among the runtime's GPUs.
+void describe(Device& gpu, int32_t index) {
+  gpu.number = recorder()->device_id(Domain::kHsa, index);
   const auto product = ask_agent<AgentText>(gpu.handle, hsa::AgentInfo::kProductName);
-  recorder()->describe_device({gpu.number, hip_ordinal(gpu), gpu.handle,
+  recorder()->describe_device({gpu.number, hip_ordinal(gpu, index), gpu.handle,
                                product[0] != '\0' ? product.data() : gpu.target.data()});
 }
 
@@ -82,7 +84,7 @@ hsa::Status add_device(hsa::Handle agent, void* gpu_count) {
     device.number = (*static_cast<int32_t*>(gpu_count))++;
   }
   if (!contexts().empty()) device.id = id_for_tools(device);
-  if (device.is_gpu() && recorder() != nullptr) describe(device);
+  if (device.is_gpu() && recorder() != nullptr) describe(device, device.number);
   // A GPU lists the host's regions too, but CPUs come first.
   runtime.agent_iterate_memory_pools(agent, add_pool, &device);
   runtime.agent_iterate_regions(agent, add_pool, &device);

@@ -81,12 +81,12 @@ class Reporter {
   static void describe(const DeviceActivity& device) {
     const auto number = static_cast<int32_t>(device.id);
     if (device.is_visible != 0 && device.name != nullptr)
-      recorder->describe_device({number, number, 0, device.name});
+      recorder->describe_device({id_of(device.id), number, 0, device.name});
   }
 
   template <typename Activity>
   static Launch launch_of(const Activity& work) {
-    return {work.correlation, static_cast<int32_t>(work.device), work.stream, 0};
+    return {work.correlation, id_of(work.device), work.stream, 0};
   }
 
   template <typename Activity, typename Work>
@@ -117,7 +117,7 @@ class Reporter {
 
   void report(const CopyActivity& copy) const {
     using enum Direction;
-    const auto device = static_cast<int32_t>(copy.device);
+    const auto device = id_of(copy.device);
     CopyLaunch work{launch_of(copy), Transfer::kFill, device, device, copy.bytes};
     if (copy.kind == Kind::kCopy) {
       const Direction way = copy.direction;
@@ -132,8 +132,8 @@ class Reporter {
 
   void report(const PeerCopyActivity& copy) const {
     hand_over(copy, recorder->report_copy,
-              {launch_of(copy), Transfer::kCopy, static_cast<int32_t>(copy.source_device),
-               static_cast<int32_t>(copy.destination_device), copy.bytes});
+              {launch_of(copy), Transfer::kCopy, id_of(copy.source_device),
+               id_of(copy.destination_device), copy.bytes});
   }
 
   uint64_t offset_ = clock_offset();

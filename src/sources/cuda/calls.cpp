@@ -41,7 +41,7 @@ uint32_t effects_of_recorded_domains() {
 int32_t device_of(void* context) {
   uint32_t device = 0;
   cupti.GetDeviceId(context, &device);
-  return static_cast<int32_t>(device);
+  return id_of(device);
 }
 
 void describe_stream(void* context, void* stream) {
@@ -86,8 +86,10 @@ void change_memory(const Caller& thread, const Function& function, const CallDat
     case Effect::kAllocatePhysical: {
       const auto& properties = pointee<AllocationProperties>(args[2]);
       physical_memory::create(pointee<uint64_t>(args[0]));
-      return note_allocation(
-          properties.location_type == properties.kOnDevice ? properties.location : kHost, args[1]);
+      return note_allocation(properties.location_type == properties.kOnDevice
+                                 ? id_of(static_cast<uint32_t>(properties.location))
+                                 : kHost,
+                             args[1]);
     }
     case Effect::kRetain: return physical_memory::retain(pointee<uint64_t>(args[0]));
     case Effect::kRelease: return note_free(physical_memory::release(args[0]) ? args[0] : 0);

@@ -12,6 +12,10 @@ inline constinit Cupti cupti;
 inline bool succeeds(Result result) { return result == Result::kSuccess; }
 
 // Warns the user. Both are parts of one sentence.
+inline int32_t id_of(uint32_t device) {
+  return recorder->device_id(Domain::kCuda, static_cast<int32_t>(device));
+}
+
 inline void give_up_on(std::string_view what, std::string_view because) {
   recorder->remark(Notice::kNotFollowed, (Text() << what << ", because " << because).view());
 }

@@ -51,7 +51,7 @@ Device* device_of(cl_device_id handle) {
     }
     pin_loader();
     fresh.value.handle = handle;
-    fresh.value.number = number_for(handle, platform);
+    fresh.value.number = recorder->device_id(Domain::kOpenCl, number_for(handle, platform));
     recorder->describe_device({fresh.value.number, -1, word_of(handle),
                                Answer<char>(driver.clGetDeviceInfo, handle, kDeviceName).text()});
   });
