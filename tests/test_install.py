@@ -87,7 +87,7 @@ def test_each_c_header_stands_alone(rocm, family, suffix, standard):
     [
         (
             "libfurrow-preload.so",
-            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dlmopen|__gmon_start__"
+            r"roctx\w+|ompt_start_tool|furrow_ompt_guest|dladdr|dlmopen|__gmon_start__"
             r"|InitializeInjectionNvtx(2|Extension)|__itt_api_init|furrow_connect_1|furrow_recorder_link"
             r"|furrow_cupti_claim|exec(l|le|lp|v|ve|veat|vp|vpe)|fexecve|posix_spawnp?|system|popen"
             r"|clGetLayerInfo|clInitLayer|__asan_default_options",

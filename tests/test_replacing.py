@@ -56,6 +56,17 @@ def test_a_command_that_cannot_run_leaves_the_old_trace(furrow, env, flags):
     assert len(os.listdir("trace")) == 1
 
 
+@each_kind
+def test_a_program_that_lacks_a_library_leaves_the_old_trace(furrow, build, env):
+    furrow.play("mark old", env=env)
+    before = streams()
+    library = build.library("foreign_roctx.c", "-Wl,-soname,libgone.so")
+    program = build("nothing.c", "-Wl,--no-as-needed", library)
+    said = furrow.record(program, env=env | {"FURROW_JOB": "next"}, status=127).recording.stderr
+    assert "libgone.so" in said and "earlier trace is kept" in said
+    assert streams() == before
+
+
 def test_a_job_that_cannot_run_leaves_the_old_trace(furrow):
     record = [*MPICH.launch(2), furrow.command, "record", "--force", "-o", "trace", "--"]
     run(*record, *furrow.script("push old pop"))

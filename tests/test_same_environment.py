@@ -107,3 +107,14 @@ def test_the_loader_of_a_32_bit_child_has_no_complaint(furrow, narrow, way, own)
     trace = furrow.record(*command, env={"LD_PRELOAD": own})
     assert trace.recording.stdout == "narrow\n" and "ld.so" not in trace.recording.stderr
     assert not trace.summary["complete"]
+
+
+@pytest.mark.parametrize("value", ["", "/nowhere"])
+def test_the_loaders_path_is_as_it_was_given(furrow, value):
+    show = "import os; print(repr(os.environ['LD_LIBRARY_PATH']))"
+    for command in ([sys.executable, "-c", show], ["sh", "-c", f'{sys.executable} -c "{show}"']):
+        assert same(furrow, *command, env={"LD_LIBRARY_PATH": value}) == f"{value!r}\n"
+
+
+def test_listing_libraries_leaves_a_trace_complete(furrow):
+    assert furrow.record("sh", "-c", "ldd /bin/true; /sbin/ldconfig -p").summary["complete"]

@@ -70,6 +70,33 @@ def test_libgomp_opened_late(load, build, way):
     assert trace.summary["complete"]
 
 
+def test_dladdr_names_the_library_of_a_traced_function(load):
+    trace = load("local", "libgomp.so.1", "where", "GOMP_parallel")
+    assert trace.recording.stdout.endswith("/libgomp.so.1 GOMP_parallel\n")
+
+
+def test_a_program_built_for_gprof(furrow, build):
+    trace = furrow.record(build("openmp/late.c", "-fopenmp", "-pg"), openmp_library(build))
+    assert (team_sizes(trace), Path("gmon.out").exists()) == ([2, 2], True)
+    calls = [
+        "local",
+        openmp_library(build),
+        "call",
+        "set_threads",
+        "3",
+        "call",
+        "count_threads",
+        "0",
+    ]
+    assert team_sizes(furrow.record(build("loader.c", "-pg"), *calls)) == [3]
+
+
+def test_a_libgomp_that_is_built_in_is_named_as_missing(furrow, build):
+    archive = run("gcc", "-print-file-name=libgomp.a").stdout.strip()
+    trace = furrow.record(build("openmp/pause.c", "-fopenmp", "-s", archive))
+    assert not trace.summary["complete"] and "has libgomp built in" in trace.recording.stderr
+
+
 def test_a_late_library_shares_the_programs_team(furrow, build):
     trace = furrow.record(build("openmp/late.c", "-fopenmp"), openmp_library(build))
     assert trace.recording.stdout == "499500\n"

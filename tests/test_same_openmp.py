@@ -120,6 +120,19 @@ def test_a_hard_pause(furrow, build, family):
     assert ("omp_pause_hard" in trace.recording.stderr) == (family == "llvm")
 
 
+@each_compiler
+def test_only_llvms_runtime_can_refuse_a_tool(furrow, build, family):
+    env = SETTINGS | {"OMP_TOOL": "disabled"}
+    trace = furrow.record(program_of(build, "every.c", family), "scan", env=env)
+    assert trace.summary["complete"] == bool(trace.counts) == (family == "gcc")
+    assert ("OMP_TOOL" in trace.recording.stderr) == (family == "llvm")
+
+
+def test_tasks_nest_nearly_as_deep_as_untraced(furrow, build):
+    command = ["prlimit", "--stack=8388608", build("openmp/deep.c", "-fopenmp"), "8000"]
+    assert furrow.record(*command).recording.stdout == "8000\n"
+
+
 def test_the_calls_of_old_compilers(furrow, build):
     program = build("openmp/old_calls.c", "-fopenmp")
     trace = furrow.record(program)

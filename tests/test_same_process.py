@@ -8,12 +8,13 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
-from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM, SIGTSTP, SIGTTIN, SIGUSR1
+from signal import SIGCONT, SIGKILL, SIGRTMIN, SIGSTOP, SIGTERM, SIGTSTP, SIGTTIN, SIGUSR1
 
 import pytest
 
-from harness import PATIENCE_S, child_named, environment, is_gone, need, run, stat_of, wait_until
+from harness import PATIENCE_S, child_named, environment, need, run, stat_of, wait_until
 
 WAYS = ["untraced", "record", "rocprofv3", "rocprofv3 in two processes"]
 
@@ -102,6 +103,16 @@ def test_a_program_that_will_not_stop(program, send, how):
         assert how == "ignore" or next_line(job.stdout) == f"got {SIGTSTP}"
         job.stdin.write(b"on\n")
         assert (next_change(job), job.stdout.read()) == (("exited", 3), b"read on\n")
+
+
+def test_a_burst_of_signals_arrives_whole(program):
+    with started(program(f"catch {SIGRTMIN:d} pid read")) as job:
+        next_line(job.stdout)
+        for _ in range(5000):  # one after another, their waits for the witness would take 100 s
+            os.kill(job.pid, SIGRTMIN)
+        deadline = time.monotonic() + PATIENCE_S
+        for _ in range(5000):
+            assert next_line(job.stdout) == f"got {SIGRTMIN:d}" and time.monotonic() < deadline
 
 
 def test_a_stopped_program_that_is_killed(program):

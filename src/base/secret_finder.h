@@ -73,20 +73,24 @@ class SecretFinder {
                  "min", "next", "num", "pad", "per", "sep",   "special", "start", "stop", "unk"},
           true);
     }
+    take_ending(name, {"base"}, true);  // as in SECRET_KEY_BASE
     if (take_ending(name, {"key", "keys"}, false)) {
       return take_ending(name,
                          {"access", "account", "api", "app", "auth", "client", "encryption",
                           "license", "master", "openai", "private", "secret", "signing", "wandb"},
                          false);
     }
+    const bool is_folder = name == "PWD";
     if (take_ending(name, {"pass", "pwd"}, false)) {
-      return take_ending(
-          name, {"admin", "db", "key", "mysql", "proxy", "root", "smtp", "ssh", "store", "user"},
-          false);
+      return (name.empty() && !is_folder) || take_ending(name,
+                                                         {"admin", "db", "key", "mysql", "proxy",
+                                                          "root", "smtp", "ssh", "store", "user"},
+                                                         false);
     }
-    return take_ending(
-        name, {"authorization", "bearer", "cookie", "passphrase", "passwd", "password", "secret"},
-        false);
+    return take_ending(name,
+                       {"authorization", "bearer", "cookie", "passphrase", "passwd", "password",
+                        "secret", "secrets", "credentials"},
+                       false);
   }
 
   static bool is_issued_token(std::string_view word) {
@@ -213,14 +217,32 @@ class SecretFinder {
   // Of SCHEME://USER:PASSWORD@HOST.
   [[nodiscard]] std::string_view password_of_url(size_t start) const {
     const size_t colon = find(start, ":/[ \t\n");
-    if (letter(colon) != ':') return {};
-    const size_t end = find(colon, "/ \t\n");
+    if (letter(colon) != ':') {
+      constexpr size_t kLongerThanNames = 20;
+      const size_t at = find(start, "@/ \t\n");  // a token may stand for the user
+      return letter(at) == '@' && at - start >= kLongerThanNames ? part(start, at) : "";
+    }
+    size_t after_digits = colon + 1;
+    while (is_digit(letter(after_digits))) ++after_digits;
+    const bool is_port = is_digit(letter(colon + 1)) || is_among(letter(colon + 1), "${");
+    // A password in base64 may have slashes. What follows a host is a port, and then a path.
+    const bool has_path = letter(after_digits) == '/' || is_among(letter(colon + 1), "${");
+    const size_t end = find(colon, has_path ? "/ \t\n" : " \t\n");
     for (size_t at = end; at > colon; --at) {
       if (letter(at) == '@') return part(colon + 1, at);
     }
-    // A long command may have been cut before the @. What follows a host is a port.
-    const bool is_port = is_digit(letter(colon + 1)) || is_among(letter(colon + 1), "${");
+    // A long command may have been cut before the @.
     return end + 1 >= text_.size() && !is_port ? part(colon + 1, end) : std::string_view();
+  }
+
+  // Of curl's -u USER:PASSWORD. Containers take a user and a group in the same form.
+  [[nodiscard]] std::string_view password_after_user() const {
+    const size_t command = text_.rfind("curl", at_);
+    const std::string_view value = command != std::string_view::npos ? value_after_flag() : "";
+    const size_t colon = value.find(':');
+    if (colon == std::string_view::npos) return {};
+    return {value.begin() + colon + 1,
+            value.end() - (is_quote(value[0]) && value.back() == value[0] ? 1 : 0)};
   }
 
   // The one that the name from `start` to here is, or introduces.
@@ -233,9 +255,14 @@ class SecretFinder {
       is_in_url_ = true;
       return password_of_url(at_ + 3);
     }
+    if (name == "-u" || name == "--user") return password_after_user();
     if (!names_secret(name)) return {};
-    if (letter(at_) == '=') return value_after_equals(before);
-    return name[0] == '-' ? value_after_flag() : value_after_colon(name);
+    if (letter(at_) != '=' && name[0] != '-') return value_after_colon(name);
+    const std::string_view value =
+        letter(at_) == '=' ? value_after_equals(before) : value_after_flag();
+    std::string_view counted = name;
+    const bool is_count = value.size() <= 2 && std::ranges::all_of(value, is_digit);
+    return is_count && take_ending(counted, {"pass"}, true) ? "" : value;  // an encoder's --pass 2
   }
 
   std::string_view text_;

@@ -159,9 +159,17 @@ void CollectorProcess::pass_on_messages(const Warn& warn) {
   if (helper_->channel().is_closed()) replace(warn);
 }
 
-void CollectorProcess::program_started(pid_t pid, const Warn& warn) {
+void CollectorProcess::program_started(pid_t pid) {
   program_ = pid;
   helper_->channel().send(trace::bytes_of(Order{pid, {}}));
+}
+
+bool CollectorProcess::is_program_running() const {
+  return job_.obstacle || session_.control().start_costs.programs.count != 0;
+}
+
+void CollectorProcess::replace_earlier_trace(const Warn& warn) {
+  if (std::exchange(has_replaced_, true)) return;
   try {
     stream_.replace_earlier();
   } catch (const Error& error) {

@@ -41,7 +41,11 @@ class CollectorProcess {
   void pass_on_messages(const Warn& warn);
 
   // The trace now takes the place of any earlier one.
-  void program_started(pid_t pid, const Warn& warn);
+  void program_started(pid_t pid);
+  // Whether it has got past its loader, as far as can be told.
+  [[nodiscard]] bool is_program_running() const;
+  void replace_earlier_trace(const Warn& warn);
+  [[nodiscard]] bool has_replaced() const { return has_replaced_; }
   void keep(const trace::Exchange& exchange);
   // `outlived`: some of the program's processes are known to be running still.
   void finish(trace::Outcome outcome, bool outlived, const Warn& warn);
@@ -60,6 +64,7 @@ class CollectorProcess {
   uint64_t started_ns_ = 0;
   int quick_deaths_ = 0;  // in a row
   bool is_over_ = false;
+  bool has_replaced_ = false;
 };
 
 }  // namespace furrow::launch

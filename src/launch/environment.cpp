@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -122,10 +121,6 @@ bool is_32_bit(const std::string& program) try {
 
 std::vector<std::string> obstacles_in_environment(const ring::Settings& settings) {
   std::vector<std::string> obstacles;
-  const char* tool = std::getenv("OMP_TOOL");
-  if (settings.records(Domain::kOpenMp) && tool != nullptr && strcasecmp(tool, "disabled") == 0) {
-    obstacles.emplace_back("OpenMP cannot be recorded, because OMP_TOOL is set to disabled");
-  }
   for (const Injection& injection : kInjections) {
     const char* rival = rival_in(injection);
     if (rival == nullptr || !injection.is_recorded(settings)) continue;
@@ -158,7 +153,10 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   const bool has_space = library.string().find(' ') != std::string::npos;
   if (has_space) environment.append("LD_LIBRARY_PATH", library.parent_path());
   // Last, where the preloaded library looks for it.
-  if (settings.lends_roctx) environment.append("LD_LIBRARY_PATH", roctx_libraries());
+  if (const char* given = std::getenv("LD_LIBRARY_PATH"); settings.lends_roctx) {
+    const bool is_empty = given != nullptr && *given == '\0';
+    environment.append("LD_LIBRARY_PATH", is_empty ? roctx_libraries() / "" : roctx_libraries());
+  }
   if (command.empty() || !is_32_bit(command[0]))
     environment.append("LD_PRELOAD", has_space ? library.filename() : library);
   environment.unset(kInvitationVariable);

@@ -13,6 +13,9 @@ namespace furrow::launch {
 class CannotRun : public Error {
  public:
   CannotRun(const std::string& name, int error);
+  // The loader has refused it, and has said why.
+  explicit CannotRun(const std::string& name)
+      : Error("{} did not start, so any earlier trace is kept", name), exit_status_(127) {}
   [[nodiscard]] int exit_status() const { return exit_status_; }
 
  private:

@@ -94,7 +94,9 @@ class Supervisor {
         errors_.follow(program);
         next_look = Clock::now() + std::chrono::milliseconds(kLookEveryMs);
       }
-      sleep(watches_errors ? kLookEveryMs : signals_.timeout_ms());
+      if (collector_.is_program_running()) collector_.replace_earlier_trace(warn_);
+      const int timeout_ms = watches_errors ? kLookEveryMs : signals_.timeout_ms();
+      sleep(collector_.has_replaced() ? timeout_ms : 2);
     }
   }
 
@@ -208,7 +210,8 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
                     session->lock().fd(), line_to_launcher()});
-  collector.program_started(pid, warn);
+  collector.program_started(pid);
+  if (!recording.force) collector.replace_earlier_trace(warn);
   tell_outer_recording(as_nested(recording, program));
 
   std::optional<ClockExchange> clocks;
@@ -225,6 +228,12 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
     outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
   }
   if (clocks) clocks->finish();
+  if (!collector.has_replaced() && !collector.is_program_running() && outcome.code == 127) {
+    collector.finish(outcome, false, warn);
+    stream.abandon();
+    throw CannotRun(recording.command[0]);
+  }
+  collector.replace_earlier_trace(warn);
   collector.finish(outcome, outlived, warn);
   return outcome;
 }

@@ -1,9 +1,11 @@
 #include "launch/signal_relay.h"
 
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/error.h"
@@ -75,17 +77,32 @@ pid_t SignalRelay::start(const std::function<void()>& body) {
   return program_;
 }
 
-void SignalRelay::relay(const signalfd_siginfo& info) {
-  const auto signal = static_cast<int>(info.ssi_signo);
-  const auto sender = static_cast<pid_t>(info.ssi_pid);
-  if (sender == getpid()) return;
-  if (signal == SIGCHLD && info.ssi_code > 0) return;  // from the kernel
-  if (signal == SIGCONT && sender == witness_.pid()) return;
-  if (signal == kParentDeathSignal && (sender == parent_ || getppid() != parent_))
-    return parent_thread_.end();
+void SignalRelay::take_arrivals() {
+  // A sender that goes through the job's processes one by one may not have got to the witness yet.
+  constexpr std::chrono::milliseconds kPatience(20);
+  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) == sizeof info;) {
+    const auto signal = static_cast<int>(info.ssi_signo);
+    const auto sender = static_cast<pid_t>(info.ssi_pid);
+    if (sender == getpid()) continue;
+    if (signal == SIGCHLD && info.ssi_code > 0) continue;  // from the kernel
+    if (signal == SIGCONT && sender == witness_.pid()) continue;
+    if (signal == kParentDeathSignal && (sender == parent_ || getppid() != parent_)) {
+      parent_thread_.end();
+    } else {
+      arrivals_.push_back({info, branch_of(sender), std::chrono::steady_clock::now() + kPatience});
+    }
+  }
+}
 
-  const pid_t branch = branch_of(sender);
-  const std::optional<bool> is_to_group = witness_.got(signal, sender);
+void SignalRelay::relay(const Arrival& arrival) {
+  const auto& [info, branch, due] = arrival;
+  const auto signal = static_cast<int>(info.ssi_signo);
+  const bool has_another =
+      is_pending(signal) || std::ranges::any_of(arrivals_, [&](const Arrival& later) {
+        return static_cast<int>(later.info.ssi_signo) == signal;
+      });
+  const std::optional<bool> is_to_group =
+      witness_.got(signal, static_cast<pid_t>(info.ssi_pid), has_another);
   if (is_to_group.value_or(false)) {
     if (getpgid(program_) == getpgrp() || branch == program_) return;
     if (!has_moved_group(program_)) return pass_to(program_, info);
@@ -97,8 +114,19 @@ void SignalRelay::relay(const signalfd_siginfo& info) {
   }
 }
 
+// Signals are read while earlier ones wait, or those of one number would merge.
 void SignalRelay::relay_all() {
-  for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) == sizeof info;) relay(info);
+  for (take_arrivals(); !arrivals_.empty(); take_arrivals()) {
+    const Arrival first = arrivals_.front();
+    if (std::chrono::steady_clock::now() < first.due &&
+        witness_.lacks(static_cast<int>(first.info.ssi_signo))) {
+      pollfd more{fd(), POLLIN, 0};
+      poll(&more, 1, 1);
+    } else {
+      arrivals_.pop_front();
+      relay(first);
+    }
+  }
 }
 
 void SignalRelay::stop_by(int signal) {

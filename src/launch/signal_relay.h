@@ -3,6 +3,8 @@
 #include <sys/signalfd.h>
 #include <sys/types.h>
 
+#include <chrono>
+#include <deque>
 #include <functional>
 #include <optional>
 
@@ -48,7 +50,13 @@ class SignalRelay {
 
  private:
   void relay_all();
-  void relay(const signalfd_siginfo& info);
+  struct Arrival {
+    signalfd_siginfo info;
+    pid_t branch;
+    std::chrono::steady_clock::time_point due;
+  };
+  void take_arrivals();
+  void relay(const Arrival& arrival);
   void stop_by(int signal);
 
   pid_t parent_;
@@ -58,6 +66,7 @@ class SignalRelay {
   Terminal terminal_;
   ParentThread parent_thread_;
   pid_t program_ = 0;
+  std::deque<Arrival> arrivals_;
 };
 
 // Ends this process by that signal, with no core file: the program has left its own.

@@ -15,6 +15,7 @@ namespace {
 struct Note {
   enum class Kind : int {  // NOLINT(performance-enum-size): it is sent, so it has no padding
     kGot,
+    kHas,
     kForget,
     kWatch,
     kStopping,
@@ -59,6 +60,7 @@ class Watch {
   void take(const Note& note) {
     switch (note.kind) {
       case Note::Kind::kGot: return channel_.send(got(note.signal, note.pid) ? "yes" : "no");
+      case Note::Kind::kHas: return channel_.send(is_pending(note.signal) ? "yes" : "no");
       case Note::Kind::kForget: discard(all_signals()); return channel_.send("done");
       case Note::Kind::kWatch: program_ = note.pid; return;
       case Note::Kind::kRunning: are_both_stopped_ = false; return;
@@ -71,11 +73,10 @@ class Watch {
   }
 
   bool got(int signal, pid_t sender) {
-    // A sender that goes through the job's processes one by one may not have got this far.
-    const timespec patience{0, 20'000'000};
+    const timespec now{};
     const sigset_t asked = signal_set({signal});
     siginfo_t info{};
-    const bool has_got = sigtimedwait(&asked, &info, &patience) > 0;
+    const bool has_got = sigtimedwait(&asked, &info, &now) > 0;
     if (signal != SIGCONT) return has_got;
     are_both_stopped_ = false;
     // A stop from here may have come after the group's SIGCONT.
@@ -120,13 +121,15 @@ Witness::Witness()
         Watch(channel).run();
       }) {}
 
-std::optional<bool> Witness::got(int signal, pid_t sender) {
+bool Witness::lacks(int signal) { return ask(helper_, {Note::Kind::kHas, signal}) == "no"; }
+
+std::optional<bool> Witness::got(int signal, pid_t sender, bool has_another) {
   const auto answer = ask(helper_, {Note::Kind::kGot, signal, sender});
   if (!answer) return std::nullopt;
   // Two in quick succession may be two here, and have become one while they waited there.
   const auto earlier = merged_.extract(signal);
   if (*answer != "yes") return earlier && earlier.mapped() == sender;
-  if (signal < SIGRTMIN && signal != SIGCONT && is_pending(signal)) merged_[signal] = sender;
+  if (signal < SIGRTMIN && signal != SIGCONT && has_another) merged_[signal] = sender;
   return true;
 }
 

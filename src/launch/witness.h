@@ -22,8 +22,10 @@ class Witness {
   int fd() { return helper_.channel().fd(); }
 
   // Whether the whole group got this signal, since it was last asked. Nothing if the witness is
-  // gone.
-  std::optional<bool> got(int signal, pid_t sender);
+  // gone. `has_another`: the recorder has got the signal again meanwhile.
+  std::optional<bool> got(int signal, pid_t sender, bool has_another);
+  // Whether it is still without that signal.
+  bool lacks(int signal);
   // Of all signals so far, which a process that is yet to start has not got.
   void forget_signals();
 

@@ -1,6 +1,6 @@
 furrow_inside_part(
   preload
-  SOURCES amd_register.cpp child_environment.cpp cupti_claim.cpp dlmopen.cpp dlmopen_entry.S exec.cpp
+  SOURCES amd_register.cpp child_environment.cpp cupti_claim.cpp dladdr.cpp dlmopen.cpp dlmopen_entry.S exec.cpp
           join_job.cpp launcher.cpp load_hook.cpp obstacle.cpp other_roctx.cpp python_path.cpp
   USES furrow_probe)
 target_compile_definitions(

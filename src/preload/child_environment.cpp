@@ -28,8 +28,10 @@ bool may_need_roctx(std::string_view program) {
          probe::file_name_of(program).starts_with("python");
 }
 
-// Where in the entry Furrow's folder begins, if it is the last item.
+// Where in the entry Furrow's folder begins, if it is the last item. A slash after it says that the
+// variable was set, and empty.
 const char* lent_folder_in(std::string_view entry) {
+  if (entry.ends_with('/')) entry.remove_suffix(1);
   if (!entry.starts_with(kSearchPath) || !entry.ends_with(kRoctxFolder)) return nullptr;
   entry.remove_suffix(kRoctxFolder.size());
   if (!entry.ends_with(private_folder)) return nullptr;
@@ -46,6 +48,8 @@ void take_back_roctx_folder() {
     if (folder == nullptr) continue;
     if (folder[-1] == ':') {
       (*entry)[folder - *entry - 1] = '\0';
+    } else if (std::string_view(folder).ends_with('/')) {
+      (*entry)[kSearchPath.size()] = '\0';
     } else {
       // Not unsetenv, which moves the list's end: some runtimes find the auxiliary vector by that.
       std::copy_backward(environ, entry, entry + 1);
@@ -75,8 +79,9 @@ ChildEnvironment::ChildEnvironment(const char* program, char* const* given,
 
 void ChildEnvironment::write(char** entries, char* text) const {
   const std::string_view old = changed_ != nullptr ? changed_ : kSearchPath;
-  std::array<std::string_view, 4> parts = {old, old == kSearchPath ? "" : ":", private_folder,
-                                           kRoctxFolder};
+  std::array<std::string_view, 5> parts = {old, old == kSearchPath ? "" : ":", private_folder,
+                                           kRoctxFolder,
+                                           changed_ != nullptr && old == kSearchPath ? "/" : ""};
   if (!refused_.empty()) {
     const bool is_first = refused_.begin() == old.begin() + kPreloads.size();
     parts = {{{old.begin(), refused_.begin() - (is_first ? 0 : 1)}, {refused_.end(), old.end()}}};

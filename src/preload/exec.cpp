@@ -119,9 +119,11 @@ const char* locate(const Program& program, ProgramPath& buffer) {
   return probe::session::control().unfollowed.enter((text << obstacle.reason).view());
 }
 
-// glibc's is static, and Python's ctypes runs it to find a library. A trace lacks nothing of it.
+// A trace lacks nothing of glibc's ldconfig, which is static and which Python's ctypes runs, or of
+// the 32-bit loader that ldd asks.
 bool only_lists_libraries(std::string_view path) {
-  return path == "/sbin/ldconfig" || path == "/usr/sbin/ldconfig";
+  return path.ends_with("sbin/ldconfig") || path.ends_with("/ld-linux.so.2") ||
+         path.ends_with("/ld-linux-x32.so.2");
 }
 
 // One try to start a program. It counts unless it is said to have failed.

@@ -16,7 +16,7 @@
 #include "preload/other_roctx.h"
 #include "preload/python_path.h"
 #include "probe/gate.h"
-#include "probe/loaded_objects.h"
+#include "probe/interposer.h"
 #include "probe/modules.h"
 #include "probe/sdk_file.h"
 #include "probe/sdk_loader.h"
@@ -49,9 +49,10 @@ void show_amd_runtimes_to_sdk(const probe::LoadedObjects& loaded) {
   dlerror();
 }
 
+constinit LoaderCounts seen;
+
 [[gnu::noinline]] void on_load() {
   static constinit std::atomic<bool> busy{false};  // loading the SDK comes back here
-  static constinit LoaderCounts seen;
   // A library that needs no libc can start before it. There is no environment to read until then.
   static constinit bool libc_has_started = false;
   libc_has_started = libc_has_started || environ != nullptr;
@@ -76,6 +77,22 @@ void show_amd_runtimes_to_sdk(const probe::LoadedObjects& loaded) {
   }
   seen = LoaderCounts::now();
   busy = false;
+}
+
+// A program that is built with -pg has a __gmon_start__ of its own, which comes first.
+[[gnu::constructor(101)]] void share_with_gprof() {
+  static constinit void* programs_own = nullptr;
+  if (seen.loads != 0) return;
+  on_load();
+  const probe::LoadedObjects loaded;
+  void (*const both)() = [] {
+    reinterpret_cast<void (*)()>(programs_own)();
+    on_load();
+  };
+  const probe::Hook hook{"__gmon_start__", reinterpret_cast<void*>(both), &programs_own};
+  if (!probe::interpose(loaded.all().front(), {&hook, 1}, loaded) && probe::session::join())
+    probe::session::remark(Notice::kNotFollowed,
+                           {"the runtimes that a program built with -pg opens"});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace furrow::probe {
 namespace {
@@ -122,6 +123,25 @@ const ElfW(Sym) * LoadedObject::find(std::string_view name) const {
 void* LoadedObject::function_of(const ElfW(Sym) & symbol) const {
   if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !is_default_definition(symbol)) return nullptr;
   return reinterpret_cast<void*>(bias_ + symbol.st_value);
+}
+
+// GNU's hash table leaves out the undefined symbols, which come first.
+bool LoadedObject::imports(std::string_view name) const {
+  if (strings_ == nullptr || symbols_ == nullptr) return false;
+  const std::span candidates =
+      gnu_hash_ != nullptr ? std::span(symbols_, GnuHash(gnu_hash_).first_hashed) : symbols();
+  return std::ranges::any_of(candidates, [&](const ElfW(Sym) & symbol) {
+    return symbol.st_shndx == SHN_UNDEF && strings_[symbol.st_name] == name[0] &&
+           name_of(symbol) == name;
+  });
+}
+
+bool LoadedObject::has_constant(std::string_view text) const {
+  return std::ranges::any_of(segments_, [&](const ElfW(Phdr) & segment) {
+    return segment.p_type == PT_LOAD && (segment.p_flags & (PF_R | PF_W)) == PF_R &&
+           memmem(reinterpret_cast<const void*>(bias_ + segment.p_vaddr), segment.p_filesz,
+                  text.data(), text.size()) != nullptr;
+  });
 }
 
 bool LoadedObject::rebind(const Import& import, void* target) const {

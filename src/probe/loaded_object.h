@@ -55,6 +55,10 @@ class LoadedObject {
     return symbol != nullptr ? function_of(*symbol) : nullptr;
   }
 
+  [[nodiscard]] bool imports(std::string_view name) const;
+  // Searches all that is read-only.
+  [[nodiscard]] bool has_constant(std::string_view text) const;
+
   // These return false if the word cannot be made writable.
   [[nodiscard]] bool rebind(const Import& import, void* target) const;
   // Later look-ups of the symbol give `target`.

@@ -6,6 +6,7 @@
  *   call NAME NUMBER, text NAME STRING
  *   version VERSION                later look-ups use dlvsym
  *   find NAME                      says whether the process has this symbol
+ *   where NAME                     prints the file and the name that dladdr gives for it
  *   weak                           says whether weak references to the runtimes are null
  */
 
@@ -43,6 +44,10 @@ int main(int argc, char** argv) {
       version = *word++;
     } else if (strcmp(verb, "find") == 0) {
       printf("%d\n", dlsym(RTLD_DEFAULT, *word++) != NULL);
+    } else if (strcmp(verb, "where") == 0) {
+      Dl_info info;
+      dladdr(dlsym(library, *word++), &info);
+      printf("%s %s\n", info.dli_fname, info.dli_sname);
     } else if (strcmp(verb, "weak") == 0) {
       WEAK(SHOW)
     } else if (strcmp(verb, "call") == 0 || strcmp(verb, "text") == 0) {

@@ -26,6 +26,10 @@ TEST(Secrets, AreMaskedAndTheRestStays) {
            {"serve", "postgres://me:{p@s:s}@db:5432/x", "--cache=redis://:{p}@cache"},
            {"get", "https://host/x?user=me&access_token={t}&page=2"},
            {"get", "https://me:{cut-sho}"},
+           {"get", "https://me:{Ab/cD+e}@host/x", "https://{0123456789abcdefghijklmn}@host/", "."},
+           {"env", "PASS={p}", "SECRET_KEY_BASE={k}", "serve", "--pass", "{p}", "--pwd={p}"},
+           {"serve", "--secrets", "{s}", "--credentials={c}", "Server=db;Pwd={p;Uid=me}"},
+           {"curl", "-u", "me:{p}", "host"},
            {"serve", R"(["api_key": "{a\"b}", "n": 1])"},
            {"sh", "-c", R"(serve "[\"password\":\"{p}\"]")"},
            {"login", "{hf_AbcdefghijklmnopqrstuvwxyzAbcdefgh}"},
@@ -60,6 +64,7 @@ TEST(Secrets, InnocentValuesStay) {
            {"get", "http://host:8080/a@b", "ssh://me@host:22", "http://[::1]", "http://host:80"},
            {"sh", "-c", "grep password notes; run token:latest hf_model_name_that_is_long"},
            {"serve", "--token"},
+           {"docker", "run", "-u", "1000:1000", "--base", "image", "python", "-u", "a:b"},
        }) {
     EXPECT_EQ(without_secrets(command), command);
   }

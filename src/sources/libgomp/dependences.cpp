@@ -121,7 +121,8 @@ void link(DependenceTable& table, Access access, bool is_write, ompt_data_t& tas
 
 }  // namespace
 
-uint64_t tell_of_dependences(Thread& thread, ompt_data_t& task, void** depend) {
+// Apart, so that a recursion of tasks does not keep the batch on the stack at each level.
+[[gnu::noinline]] uint64_t tell_of_dependences(Thread& thread, ompt_data_t& task, void** depend) {
   const DependList list(depend);
   std::array<ompt_dependence_t, 64> batch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (size_t first = 0; first < list.size(); first += batch.size()) {

@@ -22,6 +22,13 @@ void report_untraced(const LoadedObject& runtime, std::string_view why) {
                          {"the OpenMP of ", runtime.title(), ", which ", why});
 }
 
+// It has no symbols to take, and is known by its messages. Few files import that function, so few
+// are searched.
+bool has_libgomp_built_in(const LoadedObject& object) {
+  return object.imports("pthread_attr_setaffinity_np") && !libgomp::is_libgomp(object) &&
+         object.has_constant("\nlibgomp: ");
+}
+
 }  // namespace
 
 void attach(const probe::LoadedObjects& loaded) {
@@ -29,6 +36,8 @@ void attach(const probe::LoadedObjects& loaded) {
     libgomp::attach(loaded, {find_tool_for_libgomp, report_untraced});
 
   for (const LoadedObject& object : loaded.fresh()) {
+    if (has_libgomp_built_in(object))
+      report_untraced(object, "has libgomp built in; link it to the shared library");
     if (object.find("__kmpc_fork_call") == nullptr || !is_recorded()) continue;
     check_for_tool_in(loaded.all().front());
     interpose_libomp(object, loaded);

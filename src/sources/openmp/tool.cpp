@@ -2,6 +2,7 @@
 #include "sources/openmp/tool.h"
 
 #include <dlfcn.h>
+#include <strings.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -90,6 +91,8 @@ bool is_recorded() { return probe::session::join() && probe::gate::is_recorded(D
 
 // The runtime asks the first ompt_start_tool that it finds, and the program's comes before ours.
 void check_for_tool_in(const probe::LoadedObject& program) {
+  if (const char* use = std::getenv("OMP_TOOL"); use != nullptr && strcasecmp(use, "disabled") == 0)
+    probe::session::remark(Notice::kOpenMpToolOff, {"OMP_TOOL is set to disabled; unset it"});
   program_has_tool = program.find("ompt_start_tool") != nullptr;
   if (program_has_tool && !probe::tools_are_possible()) report_other_tool();
 }
