@@ -84,7 +84,7 @@ void take_over(const LoadedObject& library, const probe::LoadedObjects& loaded, 
 
   Copy& copy = copies[index];
 #define FURROW_GOMP_QUERY(name, type) \
-  copy.runtime.name = reinterpret_cast<Pointer<type>>(library.function(#name));
+  copy.runtime.name = reinterpret_cast<decltype(Runtime::name)>(library.function(#name));
   FURROW_GOMP_QUERIES(FURROW_GOMP_QUERY)
 #undef FURROW_GOMP_QUERY
 

@@ -84,8 +84,10 @@ int pause_resource(int kind, int device) {
 }  // namespace
 
 void interpose_libomp(const probe::LoadedObject& runtime, const probe::LoadedObjects& loaded) {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FURROW_LIBOMP_HOOK(name, wrapper) \
   probe::Hook{#name, reinterpret_cast<void*>(wrapper<original##name>), &original##name},
+  // NOLINTEND(bugprone-macro-parentheses)
   const std::array hooks = {FURROW_LIBOMP_HOOKS(FURROW_LIBOMP_HOOK)};
 #undef FURROW_LIBOMP_HOOK
   // One copy is enough, since by default a second stops the program.
