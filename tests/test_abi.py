@@ -166,6 +166,7 @@ def test_the_sdk_exports_its_functions_and_no_others(abi, build):
         "rocprofiler_furrow_redirect_runtimes",
         "rocprofiler_furrow_start_tools",
         "ompt_start_tool",
+        "rocprofiler_furrow_tool_for_libgomp",
     }
     assert set(symbols.stdout.split()) == abi.exports["rocprofiler-sdk"] | in_no_header
 

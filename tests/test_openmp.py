@@ -4,6 +4,7 @@ import os
 import re
 import signal
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -198,7 +199,10 @@ def test_the_programs_own_tool_comes_first(furrow, build, way):
 def test_gromacs(furrow):
     need("gmx")
     run(TESTS.parent / "scripts/water-box", ".", "2", "20")
-    trace = furrow.record("gmx", "mdrun", "-s", "water.tpr", "-ntmpi", "1", "-ntomp", "2")
+    mdrun = ["gmx", "mdrun", "-s", "water.tpr", "-ntmpi", "1", "-ntomp", "2", "-reprod"]
+    run(*mdrun, "-e", "untraced.edr")
+    trace = furrow.record(*mdrun, "-e", "traced.edr")
+    assert Path("traced.edr").read_bytes() == Path("untraced.edr").read_bytes()
     regions = Counter(line["name"].partition(" (")[0] for line in trace.select(op="parallel"))
     assert regions["parallel @ gmx::Update::Impl::update_coords"] == 21
     assert sum("+0x" not in name for name in regions) >= 15

@@ -21,15 +21,15 @@ void give(Value* answer, std::type_identity_t<Value> value) {
 // `otherwise` for a thread that has made no OpenMP call, or a libgomp that lacks the function.
 template <typename... Args>
 int ask(Pointer<int(Args...)> Runtime::* query, int otherwise, Args... args) {
-  const Runtime* runtime = this_thread.runtime;
+  const Runtime* runtime = this_thread->runtime;
   return runtime != nullptr && runtime->*query != nullptr ? (runtime->*query)(args...) : otherwise;
 }
 
 // A worker between regions cannot tell whether its last one still exists.
 Task* current_task() {
-  return this_thread.is_between_regions && this_thread.task == &this_thread.outermost
+  return this_thread->is_between_regions && this_thread->task == &this_thread->outermost
              ? nullptr
-             : this_thread.task;
+             : this_thread->task;
 }
 
 int enumerate_states(int current, int* next, const char** next_name) {
@@ -61,10 +61,10 @@ int enumerate_states(int current, int* next, const char** next_name) {
 
 int enumerate_mutex_impls(int /*current*/, int* /*next*/, const char** /*next_name*/) { return 0; }
 
-ompt_data_t* get_thread_data() { return this_thread.is_announced ? &this_thread.data : nullptr; }
+ompt_data_t* get_thread_data() { return this_thread->is_announced ? &this_thread->data : nullptr; }
 
 int get_state(ompt_wait_id_t* wait_id) {
-  const Thread& thread = this_thread;
+  const Thread& thread = *this_thread;
   give(wait_id, thread.wait_id);
   if (thread.wait != ompt_state_undefined || thread.task == nullptr) return thread.wait;
   return thread.task->region != nullptr ? ompt_state_work_parallel : ompt_state_work_serial;
@@ -105,13 +105,13 @@ int get_proc_id() { return sched_getcpu(); }
 
 int get_place_proc_ids(int place, int capacity, int* ids) {
   const int count = ask(&Runtime::omp_get_place_num_procs, 0, place);
-  if (count > 0 && count <= capacity) this_thread.runtime->omp_get_place_proc_ids(place, ids);
+  if (count > 0 && count <= capacity) this_thread->runtime->omp_get_place_proc_ids(place, ids);
   return count;
 }
 
 int get_partition_place_nums(int capacity, int* places) {
   const int count = ask(&Runtime::omp_get_partition_num_places, 0);
-  if (count > 0 && count <= capacity) this_thread.runtime->omp_get_partition_place_nums(places);
+  if (count > 0 && count <= capacity) this_thread->runtime->omp_get_partition_place_nums(places);
   return count;
 }
 

@@ -102,8 +102,8 @@ void start_region(const Call& call, const Work& work, Body body, void* data, uns
   if (memory == nullptr) return call.forward(body, data, threads, rest...);
   Region& region = (new (memory) Parallel(call, body, data, threads, work, kSplitFlags))->region;
   call.forward(run_share, &region, threads, rest...);
-  this_thread.push(*region.primary);
-  begin_share(this_thread, region, *region.primary, 0);
+  this_thread->push(*region.primary);
+  begin_share(*this_thread, region, *region.primary, 0);
 }
 
 Work combined_loop(const Call& call, int64_t start, int64_t end, int64_t step) {
@@ -125,7 +125,7 @@ void run_team(void* argument) {
   Task& task = *parallel.region.primary;
   task.region = &parallel.region;
   task.flags = ompt_task_initial;
-  this_thread.push(task);
+  this_thread->push(task);
   tool.implicit_task(ompt_scope_begin, &parallel.region.data, &task.data, 1, 0, task.flags);
   league.body(league.data);
 }

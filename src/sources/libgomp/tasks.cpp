@@ -74,7 +74,7 @@ void run_task(void* argument) {
   Header& header = *static_cast<Header*>(argument);
   std::memcpy(header.data(), header.words.data(), header.written_words * sizeof(uint64_t));
 
-  Thread& thread = Thread::current(this_thread.runtime, ompt_thread_worker);
+  Thread& thread = Thread::current(this_thread->runtime, ompt_thread_worker);
   Task& outer = *thread.task;
   Task task{header.task, outer.region, nullptr, header.flags, outer.thread_num, outer.team_size};
   const ompt_state_t wait = std::exchange(thread.wait, ompt_state_undefined);

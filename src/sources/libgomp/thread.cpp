@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <cstdlib>
+#include <new>
 #include <utility>
 
 #include "ring/keep_errno.h"
@@ -21,7 +23,8 @@ void end_thread(void* state) {
   tool.thread_end(&thread.data);
   free_table(thread.dependences);
   free_table(thread.nest_locks);
-  thread = {};  // another destructor may use OpenMP again
+  this_thread = &unseen_thread;  // another destructor may use OpenMP again
+  std::free(&thread);
 }
 
 void watch_for_end(Thread& thread) {
@@ -44,17 +47,25 @@ ompt_state_t state_in(ompt_sync_region_t kind) {
 
 }  // namespace
 
-[[gnu::cold, gnu::noinline]] void Thread::announce(ompt_thread_t type) {
+[[gnu::cold, gnu::noinline]] void Thread::announce(const Runtime* runtime, ompt_thread_t type) {
   const ring::KeepErrno keep;
-  if (task == nullptr) task = &outermost;
+  if (this_thread == &unseen_thread) {
+    void* memory = std::malloc(sizeof(Thread));
+    if (memory == nullptr) std::abort();  // as libgomp would, at its own next allocation
+    this_thread = new (memory) Thread;
+    this_thread->task = &this_thread->outermost;
+  }
+  Thread& thread = *this_thread;
+  thread.runtime = runtime;
   if (!start_tool()) return;
-  is_announced = true;
-  watch_for_end(*this);
-  tool.thread_begin(type, &data);
+  thread.is_announced = true;
+  watch_for_end(thread);
+  tool.thread_begin(type, &thread.data);
   if (type != ompt_thread_initial) return;
-  outermost.flags = ompt_task_initial;
+  thread.outermost.flags = ompt_task_initial;
   ompt_data_t implicit_region{};
-  tool.implicit_task(ompt_scope_begin, &implicit_region, &outermost.data, 1, 1, ompt_task_initial);
+  tool.implicit_task(ompt_scope_begin, &implicit_region, &thread.outermost.data, 1, 1,
+                     ompt_task_initial);
 }
 
 void Thread::begin_work(const Work& work, Site site) const {

@@ -99,17 +99,23 @@ struct Thread {
   NestLocks* nest_locks = nullptr;
 
  private:
-  void announce(ompt_thread_t type);
+  static void announce(const Runtime* runtime, ompt_thread_t type);
 };
 
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread this_thread;
+// Never written to.
+inline constinit Thread unseen_thread;
+
+// Only a pointer, since the loader has little room for the static TLS of a library that is opened
+// late, as the SDK is.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* this_thread =
+    &unseen_thread;
 
 inline Thread& Thread::current(const Runtime* runtime, ompt_thread_t type) {
-  Thread& thread = this_thread;
-  thread.runtime = runtime;
-  if (!thread.is_announced) [[unlikely]] {
-    thread.announce(type);
+  if (!this_thread->is_announced) [[unlikely]] {
+    announce(runtime, type);
   }
+  Thread& thread = *this_thread;
+  thread.runtime = runtime;
   return thread;
 }
 

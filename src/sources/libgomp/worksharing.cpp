@@ -31,7 +31,7 @@ Work doacross_loop(ompt_work_t kind, const Index* counts) {
 
 template <typename Index>
 bool dispatch_chunk(bool has_chunk, const Index* from, const Index* to) {
-  Task* task = this_thread.task;
+  Task* task = this_thread->task;
   if (tool.dispatch && has_chunk && from != nullptr && task != nullptr) {
     ompt_dispatch_chunk_t chunk{static_cast<uint64_t>(*from), task->work.iterations(*from, *to)};
     tool.dispatch(task->region_data(), &task->data, ompt_dispatch_ws_loop_chunk, {.ptr = &chunk});
@@ -40,7 +40,7 @@ bool dispatch_chunk(bool has_chunk, const Index* from, const Index* to) {
 }
 
 unsigned dispatch_section(const Call& call, unsigned section) {
-  if (Task* task = this_thread.task; section != 0 && task != nullptr) {
+  if (Task* task = this_thread->task; section != 0 && task != nullptr) {
     tool.dispatch(task->region_data(), &task->data, ompt_dispatch_section,
                   {.ptr = const_cast<void*>(call.site())});
   }
