@@ -1,6 +1,7 @@
 #include "export/output.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -36,5 +37,10 @@ void Output::commit() {
 }
 
 bool Output::is_terminal() const { return isatty(file_.fd()) == 1; }
+
+size_t Output::terminal_columns() const {
+  winsize size{};
+  return ioctl(file_.fd(), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
 
 }  // namespace furrow::exporting

@@ -31,6 +31,8 @@ class Output {
   void commit();
 
   [[nodiscard]] bool is_terminal() const;
+  // 0 unless it is a terminal that knows its width.
+  [[nodiscard]] size_t terminal_columns() const;
 
  private:
   static constexpr size_t kWriteBytes = 128 << 10;
