@@ -49,8 +49,12 @@ def rows_of(text):
 
 def totals_by_rank(job):
     totals = defaultdict(Counter)
-    for line in job.select():
-        totals[line["name"]][line.get("rank")] += line["end_ns"] - line["start_ns"]
+    reached = Counter()  # ranges of one name that overlap on a thread count once
+    for line in sorted(job.select(), key=lambda line: line["start_ns"]):
+        place = line["name"], line.get("rank"), line["pid"], line["tid"]
+        start = max(line["start_ns"], reached[place])
+        reached[place] = max(line["end_ns"], start)
+        totals[line["name"]][line.get("rank")] += reached[place] - start
     return totals
 
 

@@ -83,7 +83,7 @@ def test_counters(furrow, program):
     items = trace.summary["counters"][0]
     assert items["value"] == {"count": 4, "min": 1, "mean": 7, "max": 11, "last": 6, "sum": 28}
     assert "early: items  [values 1 to 11, mean 7, last 6]" in trace.recording.stderr
-    assert ",counter,early,,,1,7,11,6,28\n" in furrow("summary", "trace", "--format=csv").stdout
+    assert ",counter,early,,,1,7,11,6,28,,\n" in furrow("summary", "trace", "--format=csv").stdout
 
 
 def test_metadata_is_marks_inside_its_task(furrow, program):

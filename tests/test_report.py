@@ -29,7 +29,7 @@ def assert_figures_match(page, summary):
         assert sum(figures.pop("histogram")) == row["count"]
         del figures["longest"]
         assert figures == {key: row[key] for key in figures}
-        assert len(figures) == 9
+        assert len(figures) == 10
 
 
 def test_figures_are_those_of_the_summary(furrow):

@@ -8,7 +8,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/private/generated/finding_kinds.h
 furrow_part(
   analysis
   SOURCES details.cpp diagnosis.cpp durations.cpp roles.cpp whereabouts.cpp summary.cpp summary_nodes.cpp
-          exact_sum.cpp summary_packing.cpp summary_ranks.cpp summary_tally.cpp
+          exact_sum.cpp summary_overlaps.cpp summary_packing.cpp summary_ranks.cpp summary_tally.cpp
           findings/findings.cpp findings/late_ranks.cpp findings/latecomers.cpp ${kind_files}
           ledger/bookkeeper.cpp ledger/device_keeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/plan.cpp ledger/rhythm.cpp
           ledger/loss.cpp ledger/pooling.cpp ledger/steps.cpp ledger/sweep.cpp

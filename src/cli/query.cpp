@@ -48,7 +48,7 @@ Action define_query(CLI::App& app) {
   const auto options = std::make_shared<QueryRequest>();
   options->reading.define(app);
   app.add_option("sql", options->sql,
-                 "One SELECT on the tables ranges, marks, counters and threads")
+                 "One SELECT on the tables ranges, marks, counters, threads and summary")
       ->required();
   app.add_option("--format", options->format, "How to write the rows")
       ->transform(one_of(query::kAnswerFormats))

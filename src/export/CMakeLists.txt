@@ -5,5 +5,6 @@ furrow_part(
           diagnosis_json.cpp diagnosis_text.cpp diff_json.cpp diff_phrases.cpp diff_text.cpp
           jsonl.cpp messages.cpp output.cpp perfetto/perfetto.cpp perfetto/sequence.cpp perfetto/tracks.cpp
           phrases.cpp summary_csv.cpp summary_json.cpp summary_text.cpp
+          notices.cpp terminal_text.cpp text_table.cpp
   USES furrow_analysis)
 target_include_directories(furrow_export SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "export/formats.h"
+#include "export/notices.h"
 #include "export/phrases.h"
 #include "export/viewer_ids.h"
 #include "report/box_writer.h"
@@ -42,12 +43,13 @@ std::vector<std::string> notices_json(const trace::Trace& trace, const Timeline&
     list.push_back(fmt::format(R"({{"severity":"{}","text":{}}})", exporting::name_of(severity),
                                short_json(text)));
   };
-  for (const trace::NoticeEntry& notice : trace.notices | std::views::take(kMostNotices)) {
+  const auto notices = exporting::notices_on(trace, exporting::Subject::kMoments);
+  for (const trace::NoticeEntry& notice : notices | std::views::take(kMostNotices)) {
     add(notice.severity, exporting::text_of(notice));
   }
-  if (trace.notices.size() > kMostNotices) {
+  if (notices.size() > kMostNotices) {
     add(Severity::kWarning,
-        fmt::format("`furrow summary` lists all {}", counted(trace.notices.size(), "notice")));
+        fmt::format("`furrow summary` lists all {}", counted(notices.size(), "notice")));
   }
   if (timeline.threads_left_out != 0) {
     add(Severity::kInfo,

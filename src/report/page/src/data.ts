@@ -88,6 +88,8 @@ export interface Stats {
   p50_ns: number;
   p99_ns: number;
   unfinished: number;
+  /** How many the times are summed over. */
+  threads: number;
   /** Counts of durations in bins of equal ratio from `min_ns + 1` to `max_ns + 1`. */
   histogram: number[];
   longest?: { thread: number; start_ns: number };
