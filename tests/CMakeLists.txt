@@ -48,6 +48,8 @@ foreach(writer made_up_job made_up_excess)
 endforeach()
 
 furrow_test(query_tests SOURCES unit/query_test.cpp USES furrow_query rapidcheck)
+furrow_test(output_tests SOURCES unit/notices_test.cpp unit/terminal_text_test.cpp
+            USES furrow_export rapidcheck)
 
 furrow_test(
   concurrency_tests

@@ -54,6 +54,12 @@ def test_timeline(drive, furrow):
     drive("timeline.mjs")
 
 
+def test_a_range_inside_itself_counts_once(drive, furrow):
+    solve = "repeat 10 { push solve } sleep 30 repeat 10 { pop }"
+    report(furrow, "recursion", f"repeat 8 {{ start job }} {solve} thread {{ {solve} }}")
+    drive("recursion.mjs")
+
+
 def test_sections_lead_to_the_timeline(drive, furrow, build):
     report(furrow, "steps", STEPS)
     furrow.record(build("faults.c", "-fopenmp", *build.roctx), "load_imbalance")

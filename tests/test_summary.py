@@ -7,6 +7,7 @@ import math
 import os
 import re
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,36 @@ def test_figures_match_the_events(furrow):
             assert row[f"p{percent}_ns"] == pytest.approx(times[rank - 1], rel=0.01)
     assert sum(row["self_ns"] for row in rows.values()) == rows["step"]["total_ns"]
     assert rows["force"]["self_ns"] == rows["force"]["total_ns"]
+
+
+def test_a_range_inside_itself_counts_once(furrow):
+    solve = "repeat 5 { push solve push split } sleep 20 repeat 10 { pop }"
+    trace = furrow.play(f"{solve} thread {{ {solve} }} repeat 3 {{ start job }} sleep 5")
+
+    def covered(name):
+        lines = trace.select(name=name)
+        threads = [
+            [line for line in lines if line["tid"] == tid] for tid in {x["tid"] for x in lines}
+        ]
+        return sum(max(x["end_ns"] for x in of) - min(x["start_ns"] for x in of) for of in threads)
+
+    def totals(rows):
+        return {name: sum(row["total_ns"] for row in rows if row["name"] == name) for name in right}
+
+    right = {name: covered(name) for name in ("solve", "split", "job")}
+    for options in ([], ["--by=thread"], ["--by=process"]):
+        assert totals(trace.summarize(*options)["ranges"]) == right
+    answer = furrow("query", "trace", "SELECT * FROM summary", "--format=json").stdout
+    assert totals(json.loads(answer)["rows"]) == right
+    furrow("export", "trace", "--to=sqlite", "-o", "out.db")
+    top = sqlite3.connect("out.db").execute("SELECT name, total_duration * 1000 FROM top")
+    assert dict(top) == pytest.approx(right)
+
+    row = next(row for row in trace.summary["ranges"] if row["name"] == "solve")
+    assert (row["count"], row["threads"]) == (10, 2)
+    assert row["share"] == pytest.approx(right["solve"] / 2 / trace.summary["duration_ns"], rel=0.1)
+    assert "summed over threads" in furrow("summary", "trace").stdout
+    assert "summed over threads" not in furrow("summary", "trace", "--by=thread").stdout
 
 
 def test_tree_and_threads(furrow):

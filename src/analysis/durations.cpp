@@ -24,7 +24,7 @@ double middle_of(size_t bucket) {
 
 }  // namespace
 
-void Durations::add_to_full(uint64_t ns) {
+[[gnu::noinline]] void Durations::add_to_full(uint64_t ns) {
   if (count_ == 0 && recent_.empty()) {
     count_ = 1;
     total_ = min_ = max_ = ns;

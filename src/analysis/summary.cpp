@@ -4,6 +4,7 @@
 #include <span>
 #include <tuple>
 
+#include "analysis/summary_overlaps.h"
 #include "analysis/summary_tally.h"
 #include "cluster/shared_trace.h"
 
@@ -22,7 +23,7 @@ class Ranking {
   Ranking(const std::deque<Node>& nodes, bool tree) {
     ranked_.reserve(nodes.size());
     for (const Node& node : nodes) {
-      const uint64_t ns = tree ? node.durations.total() : node.self_ns;
+      const uint64_t ns = tree ? node.total_ns() : node.self_ns;
       const uint64_t weight = node.is_instant ? node.durations.count() : ns;
       ranked_.push_back({node.parent, weight, node.name->text, &node});
     }
@@ -72,24 +73,32 @@ class Ranking {
   std::vector<Ranked> ranked_;
 };
 
+bool is_device_queue(const Thread& thread) { return thread.track.kind == trace::TrackKind::kQueue; }
+
 class Summarizer {
  public:
   Summarizer(const SummaryOptions& options, const trace::Share& share)
       : tree_(options.tree), by_(options.by), from_ns_(share.window.from_ns), share_(share) {}
 
   void next_chunk(const Thread& thread) {
+    switch_open_counts(thread);
     thread_ = &thread;
     roots_ = &roots_of(thread);
   }
 
   void begin(const Thread& /*thread*/, Range& range, const Range* parent) {
     Node* above = tree_ && parent != nullptr ? static_cast<Node*>(parent->memo) : &roots_->ranges;
-    range.memo = &node_for(*above, range);
+    Node& node = node_for(*above, range);
+    ++node.open;
+    range.memo = &node;
   }
 
   void end(const Thread& thread, const Range& range, Ending ending, size_t /*depth*/) {
-    add(*static_cast<Node*>(range.memo), thread, ending.ns - range.start_ns, range.self_ns,
-        ending.unfinished);
+    Node& node = *static_cast<Node*>(range.memo);
+    const uint64_t ns = ending.ns - range.start_ns;
+    if (--node.open != 0) [[unlikely]]
+      node.repeated_ns += ns;
+    add(node, thread, ns, range.self_ns, ending.unfinished);
   }
 
   void suspend(const Thread& /*thread*/, const Range& range) {
@@ -99,7 +108,10 @@ class Summarizer {
   void span(const Thread& thread, const Event& event, Ending ending) {
     const uint64_t ns = ending.ns - event.start_ns;
     Roots& roots = &thread == thread_ ? *roots_ : roots_of(thread);
-    add(node_for(roots.ranges, event), thread, ns, ns, ending.unfinished);
+    Node& node = node_for(roots.ranges, event);
+    node.threads += node.seen_on.add(thread);
+    extents_[&thread][node.name].widen({event.start_ns, ending.ns});
+    add(node, thread, ns, ns, ending.unfinished);
   }
 
   void mark(const Thread& /*thread*/, const Event& event) {
@@ -110,10 +122,46 @@ class Summarizer {
     node_for(roots_->counters, event).durations.add(0);
   }
 
-  Tally take_tally() { return std::move(tally_); }
+  Tally take_tally(const trace::Trace& trace, Overlaps& overlaps) {
+    overlaps.note(share_, extents_, *tally_.nodes);
+    if (share_.is_last) {
+      overlaps.take_out(trace, *share_.process, tree_,
+                        std::bind_front(&Summarizer::outermost_row, this));
+    }
+    return std::move(tally_);
+  }
+
   [[nodiscard]] const trace::Share& share() const { return share_; }
 
  private:
+  // Threads take turns by the chunk, and a node counts the open ranges of one thread at a time.
+  void switch_open_counts(const Thread& next) {
+    for (Node* node : in_chunk_) {
+      node->is_in_chunk = false;
+      if (node->open != 0) left_open_[thread_].emplace_back(node, std::exchange(node->open, 0));
+    }
+    in_chunk_.clear();
+    const auto left = left_open_.extract(&next);
+    if (!left) return;
+    for (const auto& [node, open] : left.mapped()) {
+      list_in_chunk(*node, next);
+      node->open = open;
+    }
+  }
+
+  void list_in_chunk(Node& node, const Thread& thread) {
+    node.is_in_chunk = node.has_nested = true;
+    node.threads += node.seen_on.add(thread);
+    in_chunk_.push_back(&node);
+  }
+
+  Row* outermost_row(const Thread& thread, const Label& label) {
+    const bool is_by_range = by_ == Grouping::kRange;
+    if (is_by_range && !is_device_queue(thread)) return nullptr;
+    Node& root = is_by_range ? root_by_range(label) : roots_of(thread).ranges;
+    return &tally_.nodes->child_of(root, tally_.nodes->name_of(label));
+  }
+
   [[nodiscard]] GroupKey key_of(const Thread& thread) const {
     const trace::Process& process = *thread.process;
     if (by_ == Grouping::kRank) return {process.rank.number};
@@ -129,7 +177,9 @@ class Summarizer {
     return roots;
   }
 
-  void add(Node& node, const Thread& thread, uint64_t ns, uint64_t self_ns, bool unfinished) {
+  // Flattened, or the compiler may run out of budget and leave a call for each range.
+  [[gnu::flatten, gnu::always_inline]] void add(Node& node, const Thread& thread, uint64_t ns,
+                                                uint64_t self_ns, bool unfinished) {
     node.self_ns += self_ns;
     node.durations.add(ns);
     if (unfinished) note_unfinished(node, thread, ns);
@@ -169,6 +219,7 @@ class Summarizer {
     if (label.tags.size() > (name.scope.empty() ? 0 : 1)) {
       details_of(node).add_tags(label, is_by_range ? kRangeTag : "");
     }
+    if (label.shape == Shape::kRange && !node.is_in_chunk) list_in_chunk(node, *thread_);
     label.memo = &node;
     return node;
   }
@@ -186,6 +237,9 @@ class Summarizer {
   const Thread* thread_ = nullptr;
   Roots* roots_ = nullptr;
   Tally tally_;
+  std::vector<Node*> in_chunk_;
+  std::unordered_map<const Thread*, std::vector<std::pair<Node*, uint32_t>>> left_open_;
+  Extents extents_;
 };
 
 Table table_of(std::vector<const Row*> rows, size_t top) {
@@ -196,7 +250,7 @@ Table table_of(std::vector<const Row*> rows, size_t top) {
   return table;
 }
 
-Summary summary_of(Tally tally, const SummaryOptions& options) {
+Summary summary_of(const trace::Trace& trace, Tally tally, const SummaryOptions& options) {
   tally.nodes->stop_adding();
   tally.rank_times.settle_all();
   for (Node& node : tally.nodes->all()) node.durations.settle();
@@ -204,6 +258,7 @@ Summary summary_of(Tally tally, const SummaryOptions& options) {
 
   Summary summary;
   summary.options = options;
+  summary.run_ns = trace.period().length();
   for (const auto& [key, roots] : tally.groups) {
     std::vector<const Row*> ranges = ranking.rows_below(roots.ranges);
     uint64_t self_ns = 0;
@@ -237,24 +292,28 @@ trace::Pass tally_pass(const trace::Trace& trace, const SummaryOptions& options,
   whole->rank_times = RankTimes(trace);
   trace::Pass pass = trace::make_pass<Summarizer>(
       [options](const trace::Share& share) { return Summarizer(options, share); },
-      [whole, by = options.by](Summarizer& part) {
+      [&trace, whole, overlaps = std::make_shared<Overlaps>(), by = options.by](Summarizer& part) {
         const trace::Process& process = *part.share().process;
-        whole->merge(part.take_tally(), by == Grouping::kNone ? process.rank : Rank{});
+        whole->merge(part.take_tally(trace, *overlaps),
+                     by == Grouping::kNone ? process.rank : Rank{});
         if (part.share().is_last) whole->rank_times.settle_through(process.index);
       },
       [whole, finish = std::move(finish)] { finish(std::move(*whole)); });
-  if (options.by == Grouping::kRange) {
-    pass.wants = [](const Thread& thread) { return thread.track.kind == trace::TrackKind::kQueue; };
-  }
+  if (options.by == Grouping::kRange) pass.wants = is_device_queue;
   return pass;
 }
 
 }  // namespace
 
+double Summary::share_of(const Row& row) const {
+  const double most_ns = static_cast<double>(run_ns) * row.threads;
+  return most_ns == 0 ? 0 : static_cast<double>(row.total_ns()) / most_ns;
+}
+
 trace::Pass summary_pass(const trace::Trace& trace, const SummaryOptions& options,
                          Summary& result) {
-  return tally_pass(trace, options, [options, &result](Tally tally) {
-    result = summary_of(std::move(tally), options);
+  return tally_pass(trace, options, [&trace, options, &result](Tally tally) {
+    result = summary_of(trace, std::move(tally), options);
   });
 }
 
@@ -278,7 +337,7 @@ Summary summarize(cluster::Team& team, trace::Trace& trace, const SummaryOptions
   cluster::pool_faults(team, trace);
   team.reduce([&] { return std::exchange(tally, {}).pack(); },
               [&](std::string_view later) { tally.merge(Tally::unpack(later, trace)); });
-  return summary_of(std::move(tally), options);
+  return summary_of(trace, std::move(tally), options);
 }
 
 }  // namespace furrow::analysis

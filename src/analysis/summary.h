@@ -50,13 +50,18 @@ struct OverRanks {
 
 // All ranges, all marks or all values of a counter, of one name in one group.
 struct Row {
+  // The time in which a thread was in any of them, summed over threads.
+  [[nodiscard]] uint64_t total_ns() const { return durations.total() - repeated_ns; }
+
   Durations durations;
   uint64_t self_ns = 0;
+  uint64_t repeated_ns = 0;  // what `durations` has more than once, where ranges nest or overlap
   uint64_t unfinished = 0;
   const Name* name = nullptr;
   std::unique_ptr<Details> details;       // null if there are none
   std::unique_ptr<OverRanks> over_ranks;  // only for the ranges of ranks, and with no grouping
   uint32_t depth = 0;                     // in the tree
+  uint32_t threads = 0;                   // or devices' tracks, that have such a range
 };
 
 struct Table {
@@ -82,7 +87,11 @@ struct UnfinishedRange {
 };
 
 struct Summary {
+  // The fraction of the run that the row's threads spent in it, on average.
+  [[nodiscard]] double share_of(const Row& row) const;
+
   SummaryOptions options;
+  uint64_t run_ns = 0;  // as far as the filter keeps it
   std::vector<Group> groups;
   uint64_t range_count = 0;
   uint64_t mark_count = 0;

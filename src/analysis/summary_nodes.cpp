@@ -1,9 +1,33 @@
 #include "analysis/summary_nodes.h"
 
+#include <algorithm>
 #include <bit>
 #include <tuple>
 
 namespace furrow::analysis {
+
+uint32_t SeenThreads::add_other(const trace::Thread& thread) {
+  // By their ids, which outlast an exec.
+  if (empty() || first_->process->pid != thread.process->pid ||
+      first_->process->stream != thread.process->stream) {
+    first_ = &thread;
+    others_.reset();
+    return 1;
+  }
+  if (first_->tid == thread.tid) return 0;
+  if (!others_) others_ = std::make_unique<std::vector<const trace::Thread*>>();
+  const auto at = std::ranges::lower_bound(*others_, thread.tid, {}, &trace::Thread::tid);
+  if (at != others_->end() && (*at)->tid == thread.tid) return 0;
+  others_->insert(at, &thread);
+  return 1;
+}
+
+uint32_t SeenThreads::merge(const SeenThreads& later) {
+  uint32_t added = later.empty() ? 0 : add(*later.first_);
+  if (!later.others_) return added;
+  for (const trace::Thread* thread : *later.others_) added += add(*thread);
+  return added;
+}
 
 const Name& Nodes::name_of(const trace::Label& label) {
   return find_name(*label.operation, label.name, label.scope());

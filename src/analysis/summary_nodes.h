@@ -6,11 +6,29 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "analysis/hash_index.h"
 #include "analysis/summary.h"
 
 namespace furrow::analysis {
+
+// The threads that a row has been seen on. Processes come one after another, so only the latest
+// one's need to be kept.
+class SeenThreads {
+ public:
+  // These return how many are new.
+  uint32_t add(const trace::Thread& thread) { return &thread == first_ ? 0 : add_other(thread); }
+  uint32_t merge(const SeenThreads& later);
+
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+
+ private:
+  uint32_t add_other(const trace::Thread& thread);
+
+  const trace::Thread* first_ = nullptr;
+  std::unique_ptr<std::vector<const trace::Thread*>> others_;  // by tid
+};
 
 struct Node : Row {
   static Node root_of_instants() {
@@ -21,6 +39,10 @@ struct Node : Row {
 
   bool is_instant = false;  // of marks, or of a counter
   bool has_children = false;
+  bool has_nested = false;   // ranges that nest, as opposed to start/stop ranges
+  bool is_in_chunk = false;  // begun in the chunk that is being read, or open there
+  uint32_t open = 0;         // on that chunk's thread
+  SeenThreads seen_on;
   const Node* parent = nullptr;
   Node* merged = nullptr;  // its twin in the whole trace's summary
 };

@@ -65,7 +65,8 @@ class Packer {
     rows_.emplace(&node, rows_.size());
     write(*node.name);
     node.durations.pack(out_);
-    out_.number(node.self_ns).number(node.unfinished).number(node.details ? 1 : 0);
+    out_.number(node.self_ns).number(node.repeated_ns).number(node.threads);
+    out_.number(node.unfinished).number(node.details ? 1 : 0);
     if (node.details) node.details->pack(out_);
     out_.number(node.over_ranks ? node.over_ranks->ranks : 0);
     if (!node.over_ranks) return;
@@ -131,6 +132,8 @@ class Unpacker {
     Node& node = *rows_.emplace_back(&nodes_.child_of(parent, name()));
     node.durations = Durations::unpack(in_);
     node.self_ns = in_.number();
+    node.repeated_ns = in_.number();
+    node.threads = id();
     node.unfinished = in_.number();
     if (in_.number() != 0) details_of(node) = Details::unpack(in_);
     if (const uint32_t ranks = id(); ranks != 0)

@@ -15,6 +15,9 @@ void merge_rows(Tally& tally, Tally& later) {
     theirs.merged = &ours;
     ours.durations.merge(theirs.durations);
     ours.self_ns += theirs.self_ns;
+    ours.repeated_ns += theirs.repeated_ns;
+    // Another reader sends only the number, since all its processes are its own.
+    ours.threads += theirs.seen_on.empty() ? theirs.threads : ours.seen_on.merge(theirs.seen_on);
     ours.unfinished += theirs.unfinished;
     if (theirs.details) details_of(ours).merge(*theirs.details);
     if (theirs.over_ranks) merge_over_ranks(ours, *theirs.over_ranks);
@@ -43,7 +46,8 @@ void Tally::merge(Tally later, Rank rank) {
   if (rank.is_known()) {
     for (Node& node : later.nodes->all()) {
       if (node.is_instant) continue;
-      rank_times.add(rank.number, twin_of(node), {node.durations.total_so_far(), node.self_ns});
+      const uint64_t total_ns = node.durations.total_so_far() - node.repeated_ns;
+      rank_times.add(rank.number, twin_of(node), {total_ns, node.self_ns});
     }
   }
   for (const auto& [number, rows] : later.rank_times.held()) {

@@ -50,8 +50,8 @@ void say(std::string_view message) {
 
 void warn(const std::string& message) { say("warning: " + message); }
 
-void report_on(const trace::Trace& trace, bool quiet) {
-  for (const trace::NoticeEntry& notice : trace.notices) {
+void report_on(const trace::Trace& trace, bool quiet, exporting::Subject subject) {
+  for (const trace::NoticeEntry& notice : exporting::notices_on(trace, subject)) {
     const std::string text = exporting::text_of(notice);
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);

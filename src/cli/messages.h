@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "export/notices.h"
 #include "trace/trace.h"
 
 namespace furrow::cli {
@@ -12,9 +13,10 @@ namespace furrow::cli {
 void say(std::string_view message);
 void warn(const std::string& message);
 
-// Warns of all that the trace lacks. Unless `quiet`, also gives its notes and, if it has no events,
-// the likely reasons.
-void report_on(const trace::Trace& trace, bool quiet = false);
+// Warns of what the trace lacks, as far as it bears on what was asked. Unless `quiet`, also gives
+// its notes and, if it has no events, the likely reasons.
+void report_on(const trace::Trace& trace, bool quiet = false,
+               exporting::Subject subject = exporting::Subject::kMoments);
 
 // Shows how far long work has got, if a terminal is there to show it.
 class ProgressLine {

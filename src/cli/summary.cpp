@@ -60,7 +60,7 @@ int run_summary(const SummaryRequest& options) {
   if (!output) return 0;
   row_named(exporting::kSummaryFormats, options.format).write(*trace, summary, *output);
   output->commit();
-  report_on(*trace);
+  report_on(*trace, false, exporting::Subject::kDurations);
   return 0;
 }
 

@@ -68,7 +68,7 @@ void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summa
   for (const std::string_view key : kTagColumns) out += fmt::format(",{}", key);
   for (const ValueField& field : kValueFields) out += fmt::format(",value_{}", field.name);
   if (has_spread) out += spread_headings();
-  out += '\n';
+  out += ",threads,share\n";
 
   for (const analysis::Group& group : summary.groups) {
     for (const auto& [type, table] :
@@ -81,8 +81,11 @@ void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summa
         if (has_rank) out += rank_column(group.thread->process->rank);
         if (has_pid) out += fmt::format(",{}", group.thread->process->pid);
         if (has_tid) out += fmt::format(",{},{}", group.thread->tid, csv_field(group.thread->name));
-        out += fmt::format(",{}{}{}\n", type, detail_columns(*row),
+        out += fmt::format(",{}{}{}", type, detail_columns(*row),
                            has_spread ? spread_columns(*row) : "");
+        out += table == &group.ranges
+                   ? fmt::format(",{},{}\n", row->threads, summary.share_of(*row))
+                   : ",,\n";
         output.drain();
       }
     }

@@ -19,7 +19,7 @@ struct SummaryField {
 
 inline constexpr auto kSummaryFields = std::to_array<SummaryField>({
     {"count", [](const analysis::Row& row) { return row.durations.count(); }},
-    {"total_ns", [](const analysis::Row& row) { return row.durations.total(); }},
+    {"total_ns", [](const analysis::Row& row) { return row.total_ns(); }},
     {"self_ns", [](const analysis::Row& row) { return row.self_ns; }},
     {"min_ns", [](const analysis::Row& row) { return row.durations.min(); }},
     {"max_ns", [](const analysis::Row& row) { return row.durations.max(); }},

@@ -84,6 +84,8 @@ void write_ranges(const analysis::Summary& summary, Output& output) {
       for (const SummaryField& field : kSummaryFields) {
         members += fmt::format(R"(, "{}": {})", field.name, field.of(*row));
       }
+      members +=
+          fmt::format(R"(, "threads": {}, "share": {})", row->threads, summary.share_of(*row));
       if (summary.options.tree) members += fmt::format(R"(, "depth": {})", row->depth);
       list.add(members + detail_members(*row) + spread_members(*row) +
                group_members(summary.options.by, group));

@@ -6,8 +6,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "export/formats.h"
+#include "export/notices.h"
 #include "export/phrases.h"
 #include "export/summary_fields.h"
+#include "export/terminal_text.h"
+#include "export/text_table.h"
 
 namespace furrow::exporting {
 namespace {
@@ -16,6 +19,7 @@ using analysis::Group;
 using analysis::Grouping;
 using analysis::Row;
 using analysis::Summary;
+using Kind = TextColumn::Kind;
 
 constexpr size_t kMostLetters = 200;
 
@@ -33,7 +37,7 @@ std::string title_of(const trace::Thread& thread, Grouping by) {
 }
 
 std::string launched_in(const Group& group) {
-  return group.range.empty() ? "(no range)" : printable(shortened(group.range, kMostLetters));
+  return group.range.empty() ? "(no range)" : printable(group.range);
 }
 
 std::string recorded_ranks(const trace::Trace& trace) {
@@ -73,7 +77,7 @@ std::string notes_on(const Row& row) {
   if (row.details) {
     for (const analysis::Details::Tag& tag : row.details->tags()) {
       if (tag.key == kSymbolTag) continue;
-      notes.push_back(printable(shortened(tag.key + ' ' + all_values(tag), kMostLetters / 2)));
+      notes.push_back(printable(tag.key + ' ' + all_values(tag)));
     }
     const analysis::Details::Values& values = row.details->values();
     if (values.count != 0 && !row.name->operation->args.empty() &&
@@ -89,7 +93,7 @@ std::string notes_on(const Row& row) {
     }
   }
   if (row.unfinished != 0) notes.push_back(readable_count(row.unfinished) + " unfinished");
-  return notes.empty() ? "" : fmt::format("  [{}]", fmt::join(notes, "; "));
+  return notes.empty() ? "" : fmt::format("[{}]", fmt::join(notes, "; "));
 }
 
 class TextWriter {
@@ -107,9 +111,9 @@ class TextWriter {
     }
     for (const Group& group : groups) {
       if (group.thread != nullptr) line("\n{}", title_of(*group.thread, summary_.options.by));
-      if (is_by_range) line("\nLaunched in {}", launched_in(group));
+      if (is_by_range) line("\n{}", fitted_line(columns_, "Launched in ", launched_in(group)));
       write_ranges(group);
-      if (trace.ranks > 1) write_over_ranks(group.ranges.rows, trace.ranks);
+      if (trace.ranks > 1) write_over_ranks(group.ranges.rows);
       write_instants(group.marks, "mark");
       write_instants(group.counters, "counter");
     }
@@ -123,14 +127,17 @@ class TextWriter {
     output_.drain();
   }
 
-  static std::string shown(const analysis::Name& name, size_t indent = 0) {
+  static std::string domain_of(const analysis::Name& name) {
+    return printable(name.operation->domain);
+  }
+
+  [[nodiscard]] std::string shown(const analysis::Name& name, size_t depth = 0) const {
     constexpr size_t kDeepestIndent = 24;
-    std::string text = fmt::format("{:<7} ", printable(name.operation->domain));
-    text.append(2 * std::min(indent, kDeepestIndent), ' ');
-    if (indent > kDeepestIndent) text += fmt::format("[{}] ", indent);
-    if (!name.scope.empty()) text += printable(shortened(name.scope, kMostLetters)) + ": ";
-    return text +
-           (name.text.empty() ? "(empty name)" : printable(shortened(name.text, kMostLetters)));
+    const size_t deepest = columns_ == 0 ? kDeepestIndent : std::min(columns_ / 12, kDeepestIndent);
+    std::string text(2 * std::min(depth, deepest), ' ');
+    if (depth > deepest) text += fmt::format("[{}] ", depth);
+    if (!name.scope.empty()) text += printable(name.scope) + ": ";
+    return text + (name.text.empty() ? "(empty name)" : printable(name.text));
   }
 
   void write_rest(uint64_t all, size_t written) {
@@ -138,7 +145,12 @@ class TextWriter {
   }
 
   void write_heading(const trace::Trace& trace) {
-    line("{}", printable(shortened(shell_command(trace.run.command), kMostLetters)));
+    const std::string command =
+        printable(shortened(shell_command(trace.run.command), kMostLetters));
+    // After whatever the caller has begun the line with.
+    const std::string& before = output_.buffer();
+    const size_t used = before.size() - (before.rfind('\n') + 1);
+    line("{}", fitted_line(columns_ - (columns_ > used ? used : 0), command, ""));
     std::string counts = counted(summary_.range_count, "range");
     const uint64_t values = summary_.counter_value_count;
     if (summary_.mark_count != 0) {
@@ -171,7 +183,10 @@ class TextWriter {
       if (std::exchange(thread, range.thread) != range.thread) {
         line("  {}", title_of(*thread, Grouping::kThread));
       }
-      line("    open for {:>7}  {}", readable_duration(range.duration_ns), shown(*range.name));
+      const std::string before =
+          fmt::format("    open for {:>7}  {:<7} ", readable_duration(range.duration_ns),
+                      domain_of(*range.name));
+      line("{}", fitted_line(columns_, before, shown(*range.name)));
     }
     write_rest(summary_.unfinished_count, listed.size());
   }
@@ -179,83 +194,104 @@ class TextWriter {
   void write_ranges(const Group& group) {
     const std::vector<const Row*>& rows = group.ranges.rows;
     if (rows.empty()) return;
-    size_t count_width = 5;
-    for (const Row* row : rows) {
-      count_width = std::max(count_width, readable_count(row->durations.count()).size());
-    }
-    constexpr std::string_view kRow =
-        "{:>6}  {:>7}  {:>7}  {:>{}}  {:>7}  {:>7}  {:>7}  {:>7}  {}{}";
+    const bool has_sums =
+        std::ranges::any_of(rows, [](const Row* row) { return row->threads > 1; });
     line("");
-    line(kRow, "self %", "self", "total", "count", count_width, "mean", "p50", "p99", "max",
-         "domain  name", "");
+    if (has_sums && !std::exchange(has_told_of_sums_, true))
+      line("Times are summed over threads; run % is the share of one, on average.");
+    TextTable table(output_, {{"self %", Kind::kNumber, 3},
+                              {"self"},
+                              {"total"},
+                              {"run %"},
+                              {"threads", Kind::kNumber, 0, has_sums},
+                              {"count", Kind::kNumber, 1},
+                              {"mean", Kind::kNumber, 4},
+                              {"p50", Kind::kNumber, 7},
+                              {"p99", Kind::kNumber, 6},
+                              {"max", Kind::kNumber, 5},
+                              {"domain", Kind::kWord, 2},
+                              {"name", Kind::kName}});
     for (const Row* row : rows) {
       const analysis::Durations& durations = row->durations;
-      line(kRow, percent_of(row->self_ns, group.self_ns), readable_duration(row->self_ns),
-           readable_duration(durations.total()), readable_count(durations.count()), count_width,
+      table.add(
+          {percent_of(row->self_ns, group.self_ns), readable_duration(row->self_ns),
+           readable_duration(row->total_ns()), fmt::format("{:.1f}", 100 * summary_.share_of(*row)),
+           readable_count(row->threads), readable_count(durations.count()),
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
-           shown(*row->name, row->depth), notes_on(*row));
+           domain_of(*row->name), shown(*row->name, row->depth)},
+          notes_on(*row));
     }
+    table.finish();
     write_rest(group.ranges.all_rows, rows.size());
   }
 
-  void write_over_ranks(const std::vector<const Row*>& rows, uint32_t ranks) {
+  void write_over_ranks(const std::vector<const Row*>& rows) {
     if (std::ranges::none_of(rows, [](const Row* row) { return bool(row->over_ranks); })) return;
-    const size_t width = std::max<size_t>(readable_count(ranks).size(), 5);
-    constexpr std::string_view kRow = "{:>7} {:>{}}  {:>7}  {:>7} {:>{}}  {:>8}  {:>{}}  {}";
     line("\nTotal time on one rank:");
-    line(kRow, "min", "rank", width, "mean", "max", "rank", width, "max/mean", "ranks", width,
-         "domain  name");
+    TextTable table(output_, {{"min"},
+                              {"rank", Kind::kNumber, 1},
+                              {"mean"},
+                              {"max"},
+                              {"rank"},
+                              {"max/mean", Kind::kNumber, 2},
+                              {"ranks", Kind::kNumber, 3},
+                              {"domain", Kind::kWord, 4},
+                              {"name", Kind::kName}});
     for (const Row* row : rows) {
       if (!row->over_ranks) continue;
       const analysis::Spread& total = row->over_ranks->total;
       const uint64_t mean_ns = row->over_ranks->mean_ns(total);
       const double ratio =
           mean_ns == 0 ? 1 : static_cast<double>(total.max_ns) / static_cast<double>(mean_ns);
-      line(kRow, readable_duration(total.min_ns), total.min_rank, width, readable_duration(mean_ns),
-           readable_duration(total.max_ns), total.max_rank, width, fmt::format("{:.2f}", ratio),
-           readable_count(row->over_ranks->ranks), width, shown(*row->name, row->depth));
+      table.add({readable_duration(total.min_ns), std::to_string(total.min_rank),
+                 readable_duration(mean_ns), readable_duration(total.max_ns),
+                 std::to_string(total.max_rank), fmt::format("{:.2f}", ratio),
+                 readable_count(row->over_ranks->ranks), domain_of(*row->name),
+                 shown(*row->name, row->depth)});
     }
+    table.finish();
   }
 
   void write_device_time(std::span<const Group> groups) {
     if (groups.empty()) return;
     uint64_t all_ns = 0;
     for (const Group& group : summary_.groups) all_ns += group.self_ns;
-    const size_t width = std::max<size_t>(readable_count(summary_.range_count).size(), 5);
-    constexpr std::string_view kRow = "{:>6}  {:>11}  {:>{}}  {}";
     line("");
-    line(kRow, "%", "device time", "count", width, "launched in");
+    TextTable table(output_, {{"%"}, {"device time"}, {"count"}, {"launched in", Kind::kName}});
     for (const Group& group : groups) {
-      line(kRow, percent_of(group.self_ns, all_ns), readable_duration(group.self_ns),
-           readable_count(group.ranges.events), width, launched_in(group));
+      table.add({percent_of(group.self_ns, all_ns), readable_duration(group.self_ns),
+                 readable_count(group.ranges.events), launched_in(group)});
     }
+    table.finish();
     write_rest(summary_.groups.size(), groups.size());
   }
 
-  void write_instants(const analysis::Table& table, std::string_view title) {
-    const std::vector<const Row*>& rows = table.rows;
-    if (rows.empty()) return;
-    const size_t width = std::max<size_t>(readable_count(rows[0]->durations.count()).size(), 6);
-    line("\n{:>{}}  domain  {}", "count", width, title);
-    for (const Row* row : rows) {
-      line("{:>{}}  {}{}", readable_count(row->durations.count()), width, shown(*row->name),
-           notes_on(*row));
+  void write_instants(const analysis::Table& instants, const char* title) {
+    if (instants.rows.empty()) return;
+    line("");
+    TextTable table(output_, {{" count"}, {"domain", Kind::kWord}, {title, Kind::kName}});
+    for (const Row* row : instants.rows) {
+      table.add({readable_count(row->durations.count()), domain_of(*row->name), shown(*row->name)},
+                notes_on(*row));
     }
-    write_rest(table.all_rows, rows.size());
+    table.finish();
+    write_rest(instants.all_rows, instants.rows.size());
   }
 
   void write_misuse(const trace::Trace& trace) {
-    if (trace.total(Severity::kMisuse) == 0) return;
+    std::vector<trace::NoticeEntry> notices = notices_on(trace, Subject::kDurations);
+    std::erase_if(notices, [](const auto& notice) { return notice.severity != Severity::kMisuse; });
+    if (notices.empty()) return;
     line("\n{:>6}  misuse", "count");
-    for (const trace::NoticeEntry& notice : trace.notices) {
-      if (notice.severity != Severity::kMisuse) continue;
+    for (const trace::NoticeEntry& notice : notices)
       line("{:>6}  {}", readable_count(notice.count), printable(notice.message));
-    }
   }
 
   const Summary& summary_;
   Output& output_;
+  size_t columns_ = output_.terminal_columns();
+  bool has_told_of_sums_ = false;
 };
 
 }  // namespace

@@ -5,61 +5,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "export/text_table.h"
 
 namespace furrow::query {
 namespace {
-
-// In a terminal's cells, which fmt knows but tells only by how much it pads.
-size_t width_of(const std::string& text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text.size();
-  const size_t room = 2 * text.size();
-  return room + text.size() - fmt::formatted_size("{:<{}}", text, room);
-}
-
-// Holds some lines back to find their columns' widths, which only ever grow.
-class TextTable {
- public:
-  TextTable(size_t columns, exporting::Output& output) : output_(output), layout_(columns) {}
-
-  void add(const std::vector<Cell>& row) {
-    constexpr size_t kHeldCells = 20'000;
-    constexpr size_t kWidestColumn = 120;  // one huge name must not pad all the rest
-    for (size_t at = 0; at < row.size(); ++at) {
-      held_.push_back(printable(row[at].text));
-      layout_[at].width =
-          std::max(layout_[at].width, std::min(width_of(held_.back()), kWidestColumn));
-      layout_[at].has_numbers |= row[at].type == Cell::Type::kNumber;
-    }
-    if (held_.size() >= kHeldCells) write();
-  }
-
-  void write() {
-    std::string& out = output_.buffer();
-    size_t at = 0;
-    size_t owed = 0;  // spaces, which are written only if something follows them
-    for (const std::string& text : held_) {
-      const size_t padding = layout_[at].width - std::min(layout_[at].width, width_of(text));
-      if (layout_[at].has_numbers) owed += padding;
-      if (!text.empty()) out.append(std::exchange(owed, 0), ' ').append(text);
-      owed += 2 + (layout_[at].has_numbers ? 0 : padding);
-      if (++at < layout_.size()) continue;
-      out += '\n';
-      at = owed = 0;
-      output_.drain();
-    }
-    held_.clear();
-  }
-
- private:
-  struct Layout {
-    size_t width = 0;
-    bool has_numbers = false;
-  };
-
-  exporting::Output& output_;
-  std::vector<Layout> layout_;
-  std::vector<std::string> held_;
-};
 
 std::vector<Cell> heading_of(const Query& query) {
   std::vector<Cell> cells;
@@ -92,10 +41,24 @@ std::vector<std::string> json_keys(const Query& query) {
 }  // namespace
 
 void write_text(Query& query, exporting::Output& output) {
-  TextTable table(query.columns().size(), output);
-  table.add(heading_of(query));
-  while (query.next()) table.add(query.row());
-  table.write();
+  using exporting::TextColumn;
+  std::vector<TextColumn> columns;
+  for (const std::string& name : query.columns())
+    columns.push_back({printable(name), TextColumn::Kind::kName, columns.size() + 1});
+  exporting::TextTable table(output, std::move(columns));
+  while (query.next()) {
+    std::vector<std::string> cells;
+    cells.reserve(query.row().size());
+    for (const Cell& cell : query.row()) {
+      if (cell.type == Cell::Type::kNumber) table.holds_numbers(cells.size());
+      cells.push_back(printable(cell.text));
+    }
+    table.add(std::move(cells));
+  }
+  if (const std::vector<std::string> dropped = table.finish(); !dropped.empty()) {
+    output.buffer() +=
+        fmt::format("No room for {}. A pipe or -o gets every column.\n", fmt::join(dropped, ", "));
+  }
 }
 
 void write_csv(Query& query, exporting::Output& output) {

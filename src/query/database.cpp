@@ -8,6 +8,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "query/percentile.h"
+#include "query/summary_table.h"
 #include "query/tables.h"
 
 namespace furrow::query {
@@ -16,12 +17,16 @@ namespace {
 constexpr std::string_view kOnlyReading = "a query can only read the trace; give one SELECT";
 
 // Refuses what acts as soon as it is prepared, or reaches outside. Writes are refused later.
-int authorize(void* /*unused*/, int action, const char* first, const char* second,
+// It also learns whether the statement reads the summary.
+int authorize(void* reads_summary, int action, const char* first, const char* second,
               const char* /*database*/, const char* /*view*/) {
   const auto is = [](const char* name, const char* other) {
     return sqlite3_stricmp(name, other) == 0;
   };
   switch (action) {
+    case SQLITE_READ:
+      if (is(first, kSummaryTable.data())) *static_cast<bool*>(reads_summary) = true;
+      return SQLITE_OK;
     case SQLITE_ATTACH:
     case SQLITE_DETACH: return SQLITE_DENY;
     case SQLITE_PRAGMA:
@@ -76,6 +81,10 @@ Query::Query(trace::Trace& trace, const std::string& sql, trace::Progress progre
   for (int at = 0; at < count; ++at)
     columns_.push_back(to_utf8(sqlite3_column_name(statement_.get(), at)));
   row_.resize(columns_.size());
+  if (!reads_summary_) return;
+  if (fill_summary(connection_.get(), trace_, source_->progress) != SQLITE_OK)
+    throw Error("the query failed: {}", sqlite3_errmsg(connection_.get()));
+  source_->faults = trace_.faults;
 }
 
 Query::~Query() = default;
@@ -87,14 +96,15 @@ void Query::open() {
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK || add_event_tables(connection, *source_) != SQLITE_OK ||
-      add_threads(connection, trace_) != SQLITE_OK || add_percentiles(connection) != SQLITE_OK) {
+      add_threads(connection, trace_) != SQLITE_OK || add_summary(connection) != SQLITE_OK ||
+      add_percentiles(connection) != SQLITE_OK) {
     throw Error("cannot start SQLite: {}", sqlite3_errmsg(connection));
   }
   // Or a misspelt "column" would pass as text.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_limit(connection, SQLITE_LIMIT_ATTACHED, 0);
-  sqlite3_set_authorizer(connection, authorize, nullptr);
+  sqlite3_set_authorizer(connection, authorize, &reads_summary_);
 }
 
 // Null if only spaces and comments are left.

@@ -56,6 +56,7 @@ class Query {
   std::unique_ptr<Source> source_;
   std::unique_ptr<sqlite3, Closer> connection_;
   Statement statement_;
+  bool reads_summary_ = false;
   std::vector<std::string> columns_;
   std::vector<Cell> row_;
 };

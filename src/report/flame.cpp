@@ -211,4 +211,19 @@ trace::Pass flame_pass(size_t most_frames, Flame& result) {
                                       });
 }
 
+void count_overlaps_once(Flame& flame, const analysis::Summary& summary) {
+  std::unordered_map<NameKey, uint64_t> totals;
+  for (const analysis::Group& group : summary.groups) {
+    for (const analysis::Row* row : group.ranges.rows) {
+      if (row->repeated_ns == 0) continue;
+      const analysis::Name& name = *row->name;
+      totals[key_of(name.operation->domain, name.text, name.scope)] = row->total_ns();
+    }
+  }
+  for (Frame& frame : flame.frames) {
+    const auto total = totals.find(frame.name);
+    if (total != totals.end()) frame.total_ns = std::min(frame.total_ns, total->second);
+  }
+}
+
 }  // namespace furrow::report

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/summary.h"
 #include "report/name_key.h"
 #include "trace/pass.h"
 
@@ -35,5 +36,9 @@ struct Flame {
 };
 
 trace::Pass flame_pass(size_t most_frames, Flame& result);
+
+// Start/stop ranges are outermost frames, and may overlap. This cuts each to its name's total, in
+// which they count once.
+void count_overlaps_once(Flame& flame, const analysis::Summary& summary);
 
 }  // namespace furrow::report

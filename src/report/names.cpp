@@ -46,7 +46,7 @@ std::string stats_members(const analysis::Row& row) {
   for (const exporting::SummaryField& field : exporting::kSummaryFields) {
     members += fmt::format(R"("{}":{},)", field.name, field.of(row));
   }
-  return fmt::format(R"({}"histogram":[{}])", members,
+  return fmt::format(R"({}"threads":{},"histogram":[{}])", members, row.threads,
                      fmt::join(row.durations.histogram(kHistogramBins), ","));
 }
 

@@ -218,8 +218,8 @@ TEST(Passes, GiveTheSameHoweverTheTraceIsDividedOrDamaged) {
     for (const analysis::Group& group : summary.groups) {
       for (const analysis::Row* row : group.ranges.rows) {
         const analysis::Durations& durations = row->durations;
-        all.insert(all.end(), {row->self_ns, row->unfinished, durations.count(), durations.total(),
-                               durations.max(), durations.percentile(50)});
+        all.insert(all.end(), {row->self_ns, row->total_ns(), row->unfinished, durations.count(),
+                               durations.total(), durations.max(), durations.percentile(50)});
       }
     }
     return all;
@@ -244,6 +244,78 @@ TEST(Passes, GiveTheSameHoweverTheTraceIsDividedOrDamaged) {
     most_shares = std::max(most_shares, trace::divide(trace).size());
   });
   EXPECT_GT(most_shares, 8);
+}
+
+// By domain, name and tid.
+using Places = std::map<std::tuple<std::string, std::string, uint32_t>, std::vector<trace::Window>>;
+
+// Returns the self time of all nested ranges: the time in which a thread was in any.
+uint64_t list_ranges(trace::Trace& trace, Places& all, Places& nested) {
+  std::map<uint32_t, std::vector<trace::Window>> busy;
+  for (const SeenEvent& event : read_events(trace)) {
+    if (event.shape == Shape::kMark) continue;
+    const trace::Window window{event.start_ns, event.end_ns};
+    const bool is_task = event.args.size() == spec_of(operation("implicit_task")).arg_count();
+    const Places::key_type place{is_task ? "openmp" : "roctx", event.name, event.tid};
+    all[place].push_back(window);
+    if (event.shape != Shape::kRange) continue;
+    nested[place].push_back(window);
+    busy[event.tid].push_back(window);
+  }
+  uint64_t ns = 0;
+  for (const auto& [tid, windows] : busy) ns += analysis::union_of(windows);
+  return ns;
+}
+
+// The model's five names recur through each other, and nested and start/stop ranges share them.
+TEST(Summary, CountsEachMomentOfAThreadOnce) {
+  uint64_t repeated_ns = 0;
+  holds([&](uint64_t seed) {
+    ScratchTrace scratch;
+    std::mt19937_64 random(seed);
+    const std::vector<SeenEvent> written = write_model(scratch, random, 10 + random() % 600, true);
+    trace::Trace trace(scratch.folder);
+    if (!written.empty() && random() % 2 == 0) trace.filter = some_filter(random, written);
+    trace.events_per_share = random() % 4 == 0 ? 1 << 20 : 1;
+    Places all;
+    Places nested;
+    uint64_t self_ns = list_ranges(trace, all, nested);
+
+    std::map<std::pair<std::string, std::string>, std::pair<uint64_t, uint32_t>> over_threads;
+    const auto by_thread = analysis::summarize(trace, {.by = analysis::Grouping::kThread});
+    uint64_t found_self_ns = 0;
+    for (const analysis::Group& group : by_thread.groups) {
+      const trace::Process& process = *group.thread->process;
+      for (const analysis::Row* row : group.ranges.rows) {
+        const std::string& domain = row->name->operation->domain;
+        const Places::key_type place{domain, row->name->text, group.thread->tid};
+        RC_ASSERT(row->total_ns() <= process.end_ns - process.start_ns);
+        RC_ASSERT(row->total_ns() == analysis::union_of(all.at(place)));
+        RC_ASSERT(row->self_ns <= row->total_ns());
+        self_ns += row->total_ns() - analysis::union_of(nested[place]);  // of start/stop ranges
+        auto& [total_ns, threads] = over_threads[{domain, row->name->text}];
+        total_ns += row->total_ns();
+        ++threads;
+        repeated_ns += row->repeated_ns;
+      }
+      found_self_ns += group.self_ns;
+    }
+    RC_ASSERT(found_self_ns == self_ns);
+
+    const auto plain = analysis::summarize(trace, {});
+    for (const analysis::Group& group : plain.groups) {
+      RC_ASSERT(group.self_ns == self_ns && group.ranges.rows.size() == over_threads.size());
+      for (const analysis::Row* row : group.ranges.rows) {
+        RC_ASSERT(over_threads.at({row->name->operation->domain, row->name->text}) ==
+                  std::pair(row->total_ns(), row->threads));
+      }
+    }
+    const auto tree = analysis::summarize(trace, {.by = analysis::Grouping::kThread, .tree = true});
+    for (const analysis::Group& group : tree.groups) {
+      for (const analysis::Row* row : group.ranges.rows) RC_ASSERT(tree.share_of(*row) <= 1);
+    }
+  });
+  EXPECT_GT(repeated_ns, 0U);
 }
 
 TEST(Replay, CarriesOpenRangesAcrossFullChunks) {

@@ -100,14 +100,20 @@ constexpr auto kViews = std::to_array<ViewSpec>({
       is_derived, x."end" - x.start AS duration, {category}, x.nid, e.extdata, code_object_id
       FROM rocpd_kernel_dispatch x {origin} {symbol} {agent} {readings} {region}
       GROUP BY x.id, c.name)"},
-    {"top_kernels", "{totals} FROM kernels GROUP BY name ORDER BY total_duration DESC"},
+    {"top_kernels",
+     "{totals} FROM (SELECT name, duration, duration AS once FROM kernels) GROUP BY name ORDER BY "
+     "total_duration DESC"},
     {"busy", R"(agent_id, a.type, sum(x."end" - x.start) AS GpuTime, WallTime,
       1.0 * sum(x."end" - x.start) / WallTime AS Busy
       FROM {work} x {agent} JOIN (SELECT max("end") - min(start) AS WallTime FROM {work})
       GROUP BY agent_id)"},
-    {"top", R"({totals} FROM (SELECT name, duration FROM kernels
-      UNION ALL SELECT name, duration FROM memory_copies
-      UNION ALL SELECT name, duration FROM regions) GROUP BY name ORDER BY total_duration DESC)"},
+    // A region adds only the time after the earlier ones of its name on its thread have ended.
+    {"top", R"({totals} FROM (SELECT name, duration, duration AS once FROM kernels
+      UNION ALL SELECT name, duration, duration FROM memory_copies
+      UNION ALL SELECT name, duration, max(0, "end" - max(start, ifnull(max("end") OVER (
+        PARTITION BY pid, tid, name ORDER BY start, id
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start))) FROM regions)
+      GROUP BY name ORDER BY total_duration DESC)"},
 });
 
 std::string indices_of(std::string_view table, std::string_view prefix) {
@@ -139,9 +145,9 @@ std::string views_sql() {
         arg("dst_indices", indices_of("dst", "dst_agent")),
         arg("src_indices", indices_of("src", "src_agent")),
         arg("totals",
-            "name, count(*) AS total_calls, sum(duration) / 1e3 AS total_duration, "
+            "name, count(*) AS total_calls, sum(once) / 1e3 AS total_duration, "
             "sum(duration) / count(*) / 1e3 AS average, "
-            "100.0 * sum(duration) / sum(sum(duration)) OVER () AS percentage"),
+            "100.0 * sum(once) / sum(sum(once)) OVER () AS percentage"),
         // Tables.
         arg("process", process), arg("thread", thread),
         arg("origin",

@@ -150,7 +150,7 @@ function NodeSummary({ node }: { node: Node }) {
       <Facts
         of={{
           Total: duration(node.total),
-          Share: node !== root && root.total > 0 && percent(node.total / root.total),
+          "Of all ranges": node !== root && root.total > 0 && percent(node.total / root.total),
           Self: node !== root && duration(Math.max(0, node.total - childrenTotal(node))),
           Count: node !== root && count(node.count),
         }}
@@ -171,7 +171,7 @@ export function Flame() {
     </button>
   );
   return (
-    <Panel id="flame" title="Flame graph" note="Time by nesting, over all threads" tools={tools}>
+    <Panel id="flame" title="Flame graph" note="Time by nesting, summed over threads" tools={tools}>
       <div class="flame-frame">
         <Canvas
           style={{ height: rows * ROW_HEIGHT }}

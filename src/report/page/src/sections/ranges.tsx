@@ -1,9 +1,9 @@
 import { computed, signal } from "@preact/signals";
 import { max } from "d3-array";
 import type { Stats } from "../data";
-import { count, counted, duration } from "../model/format";
+import { count, counted, duration, percent } from "../model/format";
 import { nameAt } from "../model/names";
-import { overview } from "../model/overview";
+import { overview, run } from "../model/overview";
 import { showName } from "../timeline/navigation";
 import { highlight, visitTimeline } from "../timeline/state";
 import { pointOf } from "../widgets/canvas";
@@ -15,6 +15,8 @@ const PAGE_SIZE = 20;
 const NUMBERS = [
   { field: "self_ns", title: "Self", format: duration, style: "wide" },
   { field: "total_ns", title: "Total", format: duration },
+  { field: "share", title: "Of run", format: percent, hint: "On one of its threads, on average" },
+  { field: "threads", title: "Threads", format: count, hint: "Its times are summed over these" },
   { field: "count", title: "Count", format: count, style: "count" },
   { field: "mean_ns", title: "Mean", format: duration },
   { field: "p50_ns", title: "Median", format: duration },
@@ -34,10 +36,15 @@ const order = signal<{ column: Column; descending: boolean }>({
 });
 const page = signal(0);
 
+function figureOf(stats: Stats, column: Exclude<Column, "text" | "domain">): number {
+  if (column !== "share") return stats[column];
+  return stats.total_ns / Math.max(1, stats.threads * (run.to_ns - run.from_ns));
+}
+
 function keyOf(index: number, column: Column): string | number {
   const name = names[index];
   if (column === "text" || column === "domain") return name[column].toLowerCase();
-  return name.stats?.[column] ?? -1;
+  return name.stats ? figureOf(name.stats, column) : -1;
 }
 
 /** A search also finds marks, and ranges that have no figures. */
@@ -61,12 +68,19 @@ const sorted = computed(() => {
 
 for (const cause of [query, order]) cause.subscribe(() => (page.value = 0));
 
-function Heading({ column, title, style }: { column: Column; title: string; style?: string }) {
+interface HeadingProps {
+  column: Column;
+  title: string;
+  style?: string;
+  hint?: string;
+}
+
+function Heading({ column, title, style, hint }: HeadingProps) {
   const active = order.value.column === column;
   const descending = active ? !order.value.descending : column !== "text" && column !== "domain";
   const sort = order.value.descending ? "descending" : "ascending";
   return (
-    <th class={style} aria-sort={active ? sort : undefined}>
+    <th class={style} title={hint} aria-sort={active ? sort : undefined}>
       <button class="plain" onClick={() => (order.value = { column, descending })}>
         {title}
       </button>
@@ -125,7 +139,7 @@ function RangeRow({ index }: { index: number }) {
         <td key={field}>
           <span class="metered">
             {stats && field === "self_ns" && <Meter fraction={stats.self_ns / mostSelf} />}
-            {stats ? format(stats[field]) : "–"}
+            {stats ? format(figureOf(stats, field)) : "–"}
           </span>
         </td>
       ))}
@@ -171,11 +185,11 @@ export function Ranges() {
   const note =
     overview.all_names > measured.length ? (
       <>
-        The {count(measured.length)} of {count(overview.all_names)} names with most self time.{" "}
-        <code>furrow summary</code> has them all.
+        The {count(measured.length)} of {count(overview.all_names)} names with most self time,
+        summed over threads. <code>furrow summary</code> has them all.
       </>
     ) : (
-      "Summed over threads"
+      "Summed over threads. A range inside itself counts once."
     );
   return (
     <Panel id="ranges" title="Ranges" note={note} tools={tools}>
