@@ -14,7 +14,8 @@ await runScenarios({
       for (const [, , , total] of flame) assert.ok(total <= runNs);
 
       await page.getByRole("searchbox").fill("solve");
-      await says(report.rows.last(), /^solve .*% 2 20 /);
+      await says(report.rows.last(), /^solve .*% 20 /);
+      await says(report.rows.last().getByTitle("Summed over 2 threads").last(), /^20$/);
       const shown = /([\d.]+)%/.exec(await report.rows.last().innerText());
       assert.ok(Math.abs(Number(shown?.[1]) - (100 * solve.stats.total_ns) / 2 / runNs) <= 0.5);
     },

@@ -15,8 +15,7 @@ const PAGE_SIZE = 20;
 const NUMBERS = [
   { field: "self_ns", title: "Self", format: duration, style: "wide" },
   { field: "total_ns", title: "Total", format: duration },
-  { field: "share", title: "Of run", format: percent, hint: "On one of its threads, on average" },
-  { field: "threads", title: "Threads", format: count, hint: "Its times are summed over these" },
+  { field: "share", title: "Of run", format: percent, style: "share" },
   { field: "count", title: "Count", format: count, style: "count" },
   { field: "mean_ns", title: "Mean", format: duration },
   { field: "p50_ns", title: "Median", format: duration },
@@ -39,6 +38,13 @@ const page = signal(0);
 function figureOf(stats: Stats, column: Exclude<Column, "text" | "domain">): number {
   if (column !== "share") return stats[column];
   return stats.total_ns / Math.max(1, stats.threads * (run.to_ns - run.from_ns));
+}
+
+function hintOn({ threads }: Stats, column: Column): string | undefined {
+  if (threads < 2) return undefined;
+  if (column === "share") return `The mean of ${counted(threads, "thread")}`;
+  const isSum = column === "self_ns" || column === "total_ns" || column === "count";
+  return isSum ? `Summed over ${counted(threads, "thread")}` : undefined;
 }
 
 function keyOf(index: number, column: Column): string | number {
@@ -68,19 +74,12 @@ const sorted = computed(() => {
 
 for (const cause of [query, order]) cause.subscribe(() => (page.value = 0));
 
-interface HeadingProps {
-  column: Column;
-  title: string;
-  style?: string;
-  hint?: string;
-}
-
-function Heading({ column, title, style, hint }: HeadingProps) {
+function Heading({ column, title, style }: { column: Column; title: string; style?: string }) {
   const active = order.value.column === column;
   const descending = active ? !order.value.descending : column !== "text" && column !== "domain";
   const sort = order.value.descending ? "descending" : "ascending";
   return (
-    <th class={style} title={hint} aria-sort={active ? sort : undefined}>
+    <th class={style} aria-sort={active ? sort : undefined}>
       <button class="plain" onClick={() => (order.value = { column, descending })}>
         {title}
       </button>
@@ -136,7 +135,7 @@ function RangeRow({ index }: { index: number }) {
         <bdi>{domain}</bdi>
       </td>
       {NUMBERS.map(({ field, format }) => (
-        <td key={field}>
+        <td key={field} title={stats && hintOn(stats, field)}>
           <span class="metered">
             {stats && field === "self_ns" && <Meter fraction={stats.self_ns / mostSelf} />}
             {stats ? format(figureOf(stats, field)) : "–"}
