@@ -42,12 +42,19 @@ def test_tables_fit_and_keep_names_apart(furrow, columns):
     for lines in (
         closing,
         on_terminal(furrow, columns, "summary", "trace", "--tree"),
+        on_terminal(furrow, columns, "diff", "trace", "trace", "--all"),
         on_terminal(furrow, columns, "query", "trace", "SELECT name, self_ns, op FROM ranges"),
     ):
         named = [line for line in lines if any(part in line for part in ("solver", "計", "\u0301"))]
         assert len(named) >= len(NAMES)
         assert columns - 1 <= max(map(cells, named)) <= columns
         assert any("float" in line for line in named) and any("double" in line for line in named)
+
+
+def test_status_fits(furrow):
+    furrow.play(SCRIPT)
+    lines = [line for line in on_terminal(furrow, 80, "status", "trace") if "  for " in line]
+    assert len(lines) == len(NAMES) and max(map(cells, lines)) == 80
 
 
 def test_a_query_says_which_columns_had_no_room(furrow):

@@ -25,7 +25,7 @@ struct DiffRequest {
 };
 
 void warn_of_faults(const std::string& path, const trace::Trace& trace) {
-  for (const trace::NoticeEntry& notice : trace.notices) {
+  for (const trace::NoticeEntry& notice : notices_on(trace, exporting::Subject::kDurations)) {
     if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
     warn(fmt::format("{}: {}", path, exporting::text_of(notice)));
   }
@@ -56,7 +56,11 @@ int run_diff(const DiffRequest& options) {
 
   warn_of_faults(options.before, before);
   warn_of_faults(options.after, after);
-  for (const diff::Warning& warning : comparison.warnings) warn(warning.message);
+  const bool shows_headline = options.format == "text" && options.output == "-";
+  const std::string headline = shows_headline ? exporting::diff_headline(comparison) : "";
+  for (const diff::Warning& warning : comparison.warnings) {
+    if (headline.find(warning.message) == std::string::npos) warn(warning.message);
+  }
   if (!report.gate) return 0;
   say(exporting::gate_outcome(*report.gate, comparison));
   return report.gate->passed ? 0 : 1;

@@ -7,16 +7,18 @@
 #include "base/units.h"
 #include "export/formats.h"
 #include "export/phrases.h"
+#include "export/text_table.h"
 
 namespace furrow::exporting {
 namespace {
 
 using namespace analysis;
+using enum TextColumn::Kind;
 
 class DiagnosisText {
  public:
   DiagnosisText(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top, Output& output)
-      : trace_(trace), diagnosis_(diagnosis), top_(top), out_(output.buffer()) {}
+      : trace_(trace), diagnosis_(diagnosis), top_(top), output_(output) {}
 
   void write() {
     line("", shown(shell_command(trace_.run.command)));
@@ -87,31 +89,37 @@ class DiagnosisText {
 
   void write_efficiency() {
     if (diagnosis_.basis == Basis::kNone) return;
-    constexpr std::string_view kRow = "{:>8}  {:>12}  {:>13}  {:>7}  {:>7}  {:>9}  {}";
-    const auto factors_row = [&](const Factors& factors, const auto&... rest) {
-      line("",
-           fmt::format(kRow, readable_share(factors.parallel), readable_share(factors.load_balance),
-                       readable_share(factors.communication), rest...));
-    };
     const auto& levels = diagnosis_.efficiency.levels;
     const bool is_hybrid = levels && levels->ranks != diagnosis_.efficiency.threads;
+    std::string workers = diagnosis_.basis == Basis::kDevices ? "devices" : "threads";
+    if (levels && !is_hybrid) workers = "ranks";
+    out_ += '\n';
+    TextTable table(output_, {{"parallel"},
+                              {"load balance"},
+                              {"communication", kNumber, 1},
+                              {workers, kNumber, 3},
+                              {"time"},
+                              {"count", kNumber, 2},
+                              {"efficiency of", kName}});
+    const auto factors_row = [&](const Factors& factors, const auto&... rest) {
+      table.add({readable_share(factors.parallel), readable_share(factors.load_balance),
+                 readable_share(factors.communication), rest...});
+    };
     const auto row = [&](const Efficiency& efficiency, uint64_t ns, const std::string& count,
                          const std::string& name) {
-      factors_row(efficiency, efficiency.threads, readable_duration(ns), count, name);
+      factors_row(efficiency, fmt::format("{}", efficiency.threads), readable_duration(ns), count,
+                  name);
       if (!is_hybrid || !efficiency.levels) return;
       factors_row(efficiency.levels->process, "", "", "",
                   "  MPI, on " + counted(efficiency.levels->ranks, "rank"));
       factors_row(efficiency.levels->thread, "", "", "", "  OpenMP");
     };
-    std::string_view workers = diagnosis_.basis == Basis::kDevices ? "devices" : "threads";
-    if (levels && !is_hybrid) workers = "ranks";
-    line("\n", fmt::format(kRow, "parallel", "load balance", "communication", workers, "time",
-                           "count", "efficiency of"));
     row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
     const auto listed =
         std::span(diagnosis_.regions).first(std::min(top_, diagnosis_.regions.size()));
     for (const RegionEfficiency& region : listed)
-      row(region, region.total_ns, readable_count(region.count), shown(region.name));
+      row(region, region.total_ns, readable_count(region.count), printable(region.name));
+    table.finish();
     if (const size_t rest = diagnosis_.regions.size() - listed.size(); rest != 0) {
       line("  ", fmt::format("... and {} more", readable_count(rest)));
     }
@@ -138,13 +146,14 @@ class DiagnosisText {
 
   void write_devices() {
     if (diagnosis_.devices.empty()) return;
-    constexpr std::string_view kRow = "{:>10}  {:>11}  {:>10}  {:>7}  {}";
-    line("\n", fmt::format(kRow, "kernels", "copies only", "idle", "time", "use of"));
+    out_ += '\n';
+    TextTable table(output_, {{"kernels"}, {"copies only"}, {"idle"}, {"time"}, {"use of", kName}});
     for (const DeviceUse& device : diagnosis_.devices) {
-      line("", fmt::format(kRow, readable_share(device.kernels), readable_share(device.copies),
-                           readable_share(device.idle), readable_duration(device.total_ns),
-                           fmt::format("{}, by process {}", shown(device.name), device.pid)));
+      table.add({readable_share(device.kernels), readable_share(device.copies),
+                 readable_share(device.idle), readable_duration(device.total_ns),
+                 fmt::format("{}, by process {}", printable(device.name), device.pid)});
     }
+    table.finish();
   }
 
   void write_step() {
@@ -176,7 +185,8 @@ class DiagnosisText {
   const trace::Trace& trace_;
   const Diagnosis& diagnosis_;
   size_t top_;
-  std::string& out_;
+  Output& output_;
+  std::string& out_ = output_.buffer();
 };
 
 }  // namespace

@@ -39,13 +39,9 @@ std::string_view name_of(diff::Verdict verdict) {
 }
 
 std::string range_title(const diff::RangeChange& range) {
-  constexpr size_t kLetters = 120;
   const diff::Entry& entry = range.entry();
-  const std::string name =
-      entry.name.empty() ? "(empty name)" : printable(shortened(entry.name, kLetters));
-  return entry.kind->scope.empty()
-             ? name
-             : printable(shortened(entry.kind->scope, kLetters)) + ": " + name;
+  const std::string name = entry.name.empty() ? "(empty name)" : printable(entry.name);
+  return entry.kind->scope.empty() ? name : printable(entry.kind->scope) + ": " + name;
 }
 
 std::string diff_headline(const diff::Comparison& comparison) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "export/diff_formats.h"
+#include "export/text_table.h"
 
 namespace furrow::exporting {
 namespace {
@@ -61,31 +62,32 @@ size_t default_rows(const diff::Comparison& comparison) {
 }
 
 void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
-  size_t calls_width = 5;
-  size_t reading_width = 7;
-  for (const diff::RangeChange& range : ranges) {
-    calls_width = std::max(calls_width, calls_of(range).size());
-    reading_width = std::max(reading_width, reading_of(range).size());
-  }
-  constexpr std::string_view kRow = "{:>8}  {:>8}  {:>7}  {:>6}  {:>7}  {:>{}}  {:<{}}  {:<7} {}\n";
-  output.buffer() += '\n' + fmt::format(kRow, "self", "total", "change", "noise", "base", "calls",
-                                        calls_width, "finding", reading_width, "domain", "name");
+  using enum TextColumn::Kind;
+  output.buffer() += '\n';
+  TextTable table(output, {{"self"},
+                           {"total", kNumber, 1},
+                           {"change"},
+                           {"noise", kNumber, 3},
+                           {"base", kNumber, 4},
+                           {"calls", kNumber, 2},
+                           {"finding", kWord},
+                           {"domain", kWord, 5},
+                           {"name", kName}});
   for (const diff::RangeChange& range : ranges) {
     const diff::Change& change = range.change();
     const bool is_matched = range.is_matched();
     std::string name = range_title(range);
     if (is_matched && range.before->name != range.after->name) {
-      name += fmt::format("  [was {}]", printable(shortened(range.before->name, 120)));
+      name += fmt::format("  [was {}]", printable(range.before->name));
     }
-    output.buffer() += fmt::format(
-        kRow, signed_duration(range.self.ns()), signed_duration(range.total.ns()),
-        is_matched ? short_percent(change.percent(), true) : "",
-        is_matched ? short_percent(change.percent_of_base(change.noise_ns), false) : "",
-        is_matched ? readable_duration(static_cast<uint64_t>(std::round(change.base_ns))) : "",
-        calls_of(range), calls_width, reading_of(range), reading_width,
-        printable(range.entry().kind->domain), name);
-    output.drain();
+    table.add(
+        {signed_duration(range.self.ns()), signed_duration(range.total.ns()),
+         is_matched ? short_percent(change.percent(), true) : "",
+         is_matched ? short_percent(change.percent_of_base(change.noise_ns), false) : "",
+         is_matched ? readable_duration(static_cast<uint64_t>(std::round(change.base_ns))) : "",
+         calls_of(range), reading_of(range), printable(range.entry().kind->domain), name});
   }
+  table.finish();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "export/args_json.h"
 #include "export/phrases.h"
+#include "export/terminal_text.h"
 #include "export/viewer_ids.h"
 
 namespace furrow::exporting {
@@ -48,20 +49,24 @@ std::string spread_of(const Alike& group, Measure measure) {
   return from == to ? from : from + " to " + to;
 }
 
-void write_group(const Alike& group, std::string& out) {
+void write_group(const Alike& group, size_t columns, std::string& out) {
   constexpr size_t kMostLevels = 24;
-  constexpr size_t kMostLetters = 160;
   out += fmt::format("\n{}\n", printable(title_of(group)));
   const std::vector<OpenRange>& ranges = group[0]->ranges;
   const size_t first = ranges.size() - std::min(ranges.size(), kMostLevels);
   if (first != 0) out += fmt::format("  within {}\n", counted(first, "outer range"));
   for (size_t depth = first; depth < ranges.size(); ++depth) {
     const std::string args = depth + 1 == ranges.size() ? args_of(ranges[depth]) : "";
-    out += fmt::format(
-        "  {:{}}{}  for {}{}\n", "", 2 * (depth - first),
-        printable(shortened(ranges[depth].label.name, kMostLetters)),
-        spread_of(group, [depth](const Whereabouts* each) { return each->ranges[depth].open_ns; }),
-        args.empty() ? "" : "  " + printable(shortened(args, kMostLetters)));
+    const std::string time = "  for " + spread_of(group, [depth](const Whereabouts* each) {
+                               return each->ranges[depth].open_ns;
+                             });
+    const std::string indent(
+        2 + std::min(2 * (depth - first), columns == 0 ? ~size_t{0} : columns / 4), ' ');
+    const std::string line =
+        fitted_line(columns, indent, printable(ranges[depth].label.name), time);
+    const bool wraps = columns != 0 && width_of(line) + 2 + width_of(args) > columns;
+    out +=
+        line + (args.empty() ? "" : (wraps ? "\n" + indent : "") + "  " + printable(args)) + '\n';
   }
   out += fmt::format("  {}no event for {}\n", ranges.empty() ? "in no range; " : "",
                      spread_of(group, [](const Whereabouts* each) { return each->quiet_ns; }));
@@ -81,7 +86,7 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
     output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n"
                                                   : "No range was left open.\n";
   for (const Alike& group : analysis::group_by_place(status.threads)) {
-    write_group(group, output.buffer());
+    write_group(group, output.terminal_columns(), output.buffer());
     output.drain();
   }
 }
