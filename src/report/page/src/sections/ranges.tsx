@@ -1,9 +1,9 @@
 import { computed, signal } from "@preact/signals";
 import { max } from "d3-array";
 import type { Stats } from "../data";
-import { count, counted, duration } from "../model/format";
+import { count, counted, duration, percent } from "../model/format";
 import { nameAt } from "../model/names";
-import { overview } from "../model/overview";
+import { overview, run } from "../model/overview";
 import { showName } from "../timeline/navigation";
 import { highlight, visitTimeline } from "../timeline/state";
 import { pointOf } from "../widgets/canvas";
@@ -15,6 +15,7 @@ const PAGE_SIZE = 20;
 const NUMBERS = [
   { field: "self_ns", title: "Self", format: duration, style: "wide" },
   { field: "total_ns", title: "Total", format: duration },
+  { field: "share", title: "Of run", format: percent, style: "share" },
   { field: "count", title: "Count", format: count, style: "count" },
   { field: "mean_ns", title: "Mean", format: duration },
   { field: "p50_ns", title: "Median", format: duration },
@@ -34,10 +35,22 @@ const order = signal<{ column: Column; descending: boolean }>({
 });
 const page = signal(0);
 
+function figureOf(stats: Stats, column: Exclude<Column, "text" | "domain">): number {
+  if (column !== "share") return stats[column];
+  return stats.total_ns / Math.max(1, stats.threads * (run.to_ns - run.from_ns));
+}
+
+function hintOn({ threads }: Stats, column: Column): string | undefined {
+  if (threads < 2) return undefined;
+  if (column === "share") return `The mean of ${counted(threads, "thread")}`;
+  const isSum = column === "self_ns" || column === "total_ns" || column === "count";
+  return isSum ? `Summed over ${counted(threads, "thread")}` : undefined;
+}
+
 function keyOf(index: number, column: Column): string | number {
   const name = names[index];
   if (column === "text" || column === "domain") return name[column].toLowerCase();
-  return name.stats?.[column] ?? -1;
+  return name.stats ? figureOf(name.stats, column) : -1;
 }
 
 /** A search also finds marks, and ranges that have no figures. */
@@ -122,10 +135,10 @@ function RangeRow({ index }: { index: number }) {
         <bdi>{domain}</bdi>
       </td>
       {NUMBERS.map(({ field, format }) => (
-        <td key={field}>
+        <td key={field} title={stats && hintOn(stats, field)}>
           <span class="metered">
             {stats && field === "self_ns" && <Meter fraction={stats.self_ns / mostSelf} />}
-            {stats ? format(stats[field]) : "–"}
+            {stats ? format(figureOf(stats, field)) : "–"}
           </span>
         </td>
       ))}
@@ -171,11 +184,11 @@ export function Ranges() {
   const note =
     overview.all_names > measured.length ? (
       <>
-        The {count(measured.length)} of {count(overview.all_names)} names with most self time.{" "}
-        <code>furrow summary</code> has them all.
+        The {count(measured.length)} of {count(overview.all_names)} names with most self time,
+        summed over threads. <code>furrow summary</code> has them all.
       </>
     ) : (
-      "Summed over threads"
+      "Summed over threads. A range inside itself counts once."
     );
   return (
     <Panel id="ranges" title="Ranges" note={note} tools={tools}>
