@@ -1,16 +1,19 @@
 """Compares real runs. The machine may be busy, so the finer cases are in unit/diff_test.cpp."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from harness import PROGRAMS, need, run
+from mpi import OPEN_MPI
 
 
 def keep(furrow, name, *command, **options):
     furrow.record(*command, **options)
+    Path(name).parent.mkdir(exist_ok=True)
     Path("trace").rename(name)
 
 
@@ -26,22 +29,17 @@ def paced(build):
     return [build("paced.c", *build.roctx), "spin", "200"]
 
 
-def test_identical_runs_pass(furrow, paced):
-    for name in ("before", "after"):
-        keep(furrow, name, *paced, "solve", "200", "update", "100")
-    result = compare(furrow, "--fail-above=5", status=None)
-    assert {row["name"] for row in result["ranges"]} == {"step", "solve", "update"}
-    for row in result["ranges"]:
-        if row["name"] != "step":
-            assert row["verdict"] == "same" or row["cause"] == "tail"  # a change of load
+def test_a_run_passes_against_itself(furrow, paced):
+    keep(furrow, "before", *paced, "solve", "200", "update", "100")
     same = furrow("diff", "before", "before", "--fail-above=0%")
-    assert same.stdout.startswith("No change beyond noise.\n")
+    assert re.match(r"No change beyond noise: (.*s) before and \1 after\.\n", same.stdout)
+    assert "200 -> 200 of 'step'" in same.stdout
     assert "--fail-above 0% passed" in same.stderr
 
 
 def test_a_slower_range_fails_the_gate(furrow, paced):
     keep(furrow, "before", *paced, "solve", "200", "update", "100")
-    keep(furrow, "after", *paced, "solve", "200", "update", "500")
+    keep(furrow, "after", *paced, "solve", "200", "update", "5000")
     result = compare(furrow, "--fail-above", "5%", status=1)
     first = result["ranges"][0]
     assert (first["name"], first["verdict"]) == ("update", "slower")
@@ -54,12 +52,90 @@ def test_a_slower_range_fails_the_gate(furrow, paced):
 
     done = furrow("diff", "before", "after", "--fail-above=5", "--top=1", status=1)
     assert "'update'" in done.stderr
-    verdict, _, _, heading, row, rest = done.stdout.splitlines()
-    assert "'update'" in verdict
+    verdict, *_, heading, row, rest = done.stdout.splitlines()
+    assert re.match(r"Slower: .*s before and .*s after; .* in 'update'", verdict)
     assert row.index("update") == heading.index("name")
     assert "2 more" in rest
     furrow("diff", "before", "after")
     assert [row["name"] for row in compare(furrow, "--name=solve")["ranges"]] == ["solve"]
+
+
+def test_a_job_goes_by_its_slowest_rank(furrow, build):
+    job = [*OPEN_MPI.launch(2), OPEN_MPI.compile(build, "mpi/uneven.c")]
+    keep(furrow, "before", *job, "10", "10")
+    for work in (["40", "1"], ["10", "40"]):
+        shutil.rmtree("after", ignore_errors=True)
+        keep(furrow, "after", *job, *work)
+        result = compare(furrow, "--fail-above=5", status=1)
+        assert result["verdict"] == "slower"
+        assert "outside all ranges" in result["message"]
+        assert (result["step"]["name"], result["step"]["count_after"]) == ("MPI_Allreduce", 50)
+        assert result["after"]["mpi_startup_ns"] > 0
+
+
+def test_a_program_with_no_ranges_goes_by_the_clock(furrow):
+    keep(furrow, "before", "sleep", "0.05")
+    keep(furrow, "after", "sleep", "1")
+    result = compare(furrow, "--fail-above=5", status=1)
+    assert (result["verdict"], result["step"], result["ranges"]) == ("slower", None, [])
+    assert furrow("diff", "after", "before", "--fail-above=5").stdout.startswith("Faster: ")
+    for option, message in [
+        ("--to-time=20ms", "because of --to-time"),
+        ("--by=step", "no step in common"),
+        ("--name=solve", "no range matches --name solve"),
+    ]:
+        assert message in compare(furrow, "--fail-above=5", option, status=1)["message"]
+
+
+def test_the_same_time_of_two_runs_is_compared_by_step(furrow, build):
+    paced = [build("paced.c", *build.roctx), "sleep"]
+    keep(furrow, "before", *paced, "400", "solve", "2000")
+    keep(furrow, "after", *paced, "40", "solve", "20000")
+    result = compare(furrow, "--fail-above=5", "--to-time=700ms", status=1)
+    assert (result["verdict"], result["judged_by"]) == ("slower", "step")
+    assert result["ranges"][0]["name"] == "solve"
+
+
+def test_a_child_that_both_sides_lack_is_only_a_warning(furrow, build):
+    helper = build("nothing.c", "-static")
+    keep(furrow, "before", "sh", "-c", f"{helper}; true")
+    done = furrow("diff", "before", "before", "--fail-above=5")
+    assert "both sides lack the same things" in done.stderr
+    keep(furrow, "after", "sh", "-c", "true")
+    assert "not recorded alike" in compare(furrow, "--fail-above=5", status=1)["message"]
+
+
+def test_folders_of_repeats(furrow, build):
+    paced = [build("paced.c", *build.roctx), "sleep", "10", "solve"]
+    for turn in range(3):
+        keep(furrow, f"before/{turn}", *paced, "1000")
+        keep(furrow, f"after/{turn}", *paced, "50000")
+    Path("before/notes.txt").touch()
+    result = compare(furrow, "--fail-above=5", status=1)
+    assert (result["verdict"], result["run"]["basis"]) == ("slower", "runs")
+    durations = [furrow.open(f"after/{turn}").summary["duration_ns"] for turn in range(3)]
+    assert result["after"]["duration_ns"] == round(sum(durations) / 3)
+    assert (result["after"]["runs"], result["ranges"][0]["after"]["count"]) == (3, 10)
+    assert "(mean of 3 runs)" in furrow("diff", "before", "after/0").stdout
+
+
+def test_a_bad_folder_is_named_with_its_fault(furrow):
+    def refusal():
+        return furrow("diff", "good", "runs", status=1).stderr
+
+    keep(furrow, "good", *furrow.script("repeat 10 { push step pop }"))
+    Path("runs").mkdir()
+    assert "runs is not a trace, and has no traces in it" in refusal()
+    shutil.copytree("good", "runs/a")
+    Path("runs/b").mkdir()
+    assert "runs/b is not a trace" in refusal()
+    keep(furrow, "runs/b", "true")
+    assert "runs/a and runs/b are traces of different programs: 'play' and 'true'" in refusal()
+    shutil.rmtree("runs/b")
+    shutil.copytree("good", "runs/b")
+    [stream] = Path("runs/b").glob("*.stream")
+    stream.write_bytes(stream.read_bytes()[:-10])
+    assert f"runs/b is damaged or unfinished: {stream.name} " in refusal()
 
 
 def test_regions_are_matched_across_a_rebuild(furrow, build, tmp_path):

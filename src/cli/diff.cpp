@@ -1,7 +1,11 @@
 #include "analysis/diff/diff.h"
 
+#include <deque>
 #include <memory>
+#include <set>
 
+#include "analysis/diff/repeats.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
@@ -20,42 +24,69 @@ struct DiffRequest {
   std::string format = "text";
   std::string output = "-";
   std::optional<std::string> fail_above;
+  std::string by;
   std::optional<size_t> top;
   bool all = false;
 };
 
-void warn_of_faults(const std::string& path, const trace::Trace& trace) {
-  for (const trace::NoticeEntry& notice : trace.notices) {
-    if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
-    warn(fmt::format("{}: {}", path, exporting::text_of(notice)));
+using Traces = std::deque<trace::Trace>;
+
+Traces open_side(const std::string& path, const DiffRequest& options) {
+  Traces traces;
+  for (const std::filesystem::path& each : analysis::diff::traces_in(path)) {
+    trace::Trace& trace = traces.emplace_back(each);
+    try {
+      options.filter.apply_to(trace);
+    } catch (const Error& error) {
+      throw Error("{}: {}", each.string(), error.what());
+    }
+    exporting::refuse_part_of(trace, options.output);
+  }
+  return traces;
+}
+
+analysis::diff::Profile read_side(Traces& traces, std::string_view work) {
+  analysis::diff::Profile side;
+  for (trace::Trace& trace : traces) {
+    add_repeat(side, analysis::diff::profile_of(trace, ProgressLine(work).callback()));
+  }
+  return side;
+}
+
+// What repeats have in common is said once.
+void warn_of_faults(const Traces& traces, const analysis::diff::Profile& side) {
+  std::set<std::string> said;
+  for (size_t at = 0; at < traces.size(); ++at) {
+    for (const trace::NoticeEntry& notice : traces[at].notices) {
+      if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
+      if (!said.insert(notice.message).second) continue;
+      warn(fmt::format("{}: {}", side.runs[at].path, exporting::text_of(notice)));
+    }
   }
 }
 
 int run_diff(const DiffRequest& options) {
   namespace diff = analysis::diff;
-  const double limit = options.fail_above ? percent_in("--fail-above", *options.fail_above) : 0;
-  trace::Trace before(options.before);
-  trace::Trace after(options.after);
-  options.filter.apply_to(before);
-  options.filter.apply_to(after);
-  exporting::refuse_part_of(before, options.output);
-  exporting::Output output(options.output, after);
+  diff::Options wanted;
+  if (options.fail_above) wanted.limit_percent = percent_in("--fail-above", *options.fail_above);
+  if (!options.by.empty()) wanted.by = row_named(exporting::kDiffYardsticks, options.by).yardstick;
+  Traces before = open_side(options.before, options);
+  Traces after = open_side(options.after, options);
+  exporting::Output output(options.output, after[0]);
 
-  diff::Profile first =
-      diff::profile_of(before, ProgressLine("reading the first trace").callback());
-  diff::Profile second =
-      diff::profile_of(after, ProgressLine("reading the second trace").callback());
-  const diff::Comparison comparison = diff::compare(std::move(first), std::move(second));
+  diff::Profile first = read_side(before, "reading the run before");
+  diff::Profile second = read_side(after, "reading the run after");
+  const diff::Comparison comparison = diff::compare(std::move(first), std::move(second), wanted);
 
   exporting::DiffReport report{
       comparison, {to_utf8(options.before), to_utf8(options.after)}, {}, options.top};
   if (options.all) report.top = comparison.ranges.size();
-  if (options.fail_above) report.gate = diff::apply_gate(comparison, limit);
+  if (options.fail_above) report.gate = diff::apply_gate(comparison);
   row_named(exporting::kDiffFormats, options.format).write(report, output);
   output.commit();
 
-  warn_of_faults(options.before, before);
-  warn_of_faults(options.after, after);
+  warn_of_faults(before, comparison.before);
+  warn_of_faults(after, comparison.after);
   for (const diff::Warning& warning : comparison.warnings) warn(warning.message);
   if (!report.gate) return 0;
   say(exporting::gate_outcome(*report.gate, comparison));
@@ -66,15 +97,18 @@ int run_diff(const DiffRequest& options) {
 
 Action define_diff(CLI::App& app) {
   const auto options = std::make_shared<DiffRequest>();
-  app.add_option("before", options->before, "The trace to compare with")->required();
-  app.add_option("after", options->after, "The trace to judge")->required();
+  app.add_option("before", options->before, "The trace to compare with, or a folder of repeats")
+      ->required();
+  app.add_option("after", options->after, "The trace to judge, or a folder of repeats")->required();
   app.add_option("--format", options->format, "How to write it")
       ->transform(one_of(exporting::kDiffFormats))
       ->capture_default_str();
   app.add_option("--fail-above", options->fail_above,
-                 "Exit with 1 if the run or a range is slower by more than this, or if the traces "
-                 "cannot be judged")
+                 "Exit with 1 if the run is slower by more than this, or if there is no verdict")
       ->type_name("PERCENT");
+  app.add_option("--by", options->by,
+                 "What to judge [default: the elapsed time of whole runs, and else the step]")
+      ->transform(one_of(exporting::kDiffYardsticks));
   CLI::Option* top = app.add_option("--top", options->top, "Keep only the first rows")
                          ->check(CLI::Range(1, 1'000'000'000).description(""))
                          ->type_name("N");

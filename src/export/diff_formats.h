@@ -27,8 +27,21 @@ std::string gate_outcome(const analysis::diff::Gate& gate,
 
 // "slower", and so on.
 std::string_view name_of(analysis::diff::Verdict verdict);
+// "1.25 s", from a time that need not be whole.
+std::string diff_duration(double ns);
 // With its scope, and fit for a terminal.
 std::string range_title(const analysis::diff::RangeChange& range);
+
+struct DiffYardstick {
+  std::string_view name;
+  analysis::diff::Yardstick yardstick;
+};
+
+// In the order of the enumeration.
+inline constexpr std::array kDiffYardsticks = {
+    DiffYardstick{"elapsed", analysis::diff::Yardstick::kElapsed},
+    DiffYardstick{"step", analysis::diff::Yardstick::kStep},
+};
 
 struct DiffFormat {
   std::string_view name;

@@ -15,8 +15,8 @@ namespace diff = analysis::diff;
 constexpr std::array kCauseNames = {"none", "per_call", "count", "count_and_per_call",
                                     "tail", "children"};
 static_assert(kCauseNames.size() == static_cast<size_t>(diff::Cause::kChildren) + 1);
-constexpr std::array kBasisNames = {"typical", "sum", "few_calls"};
-static_assert(kBasisNames.size() == static_cast<size_t>(diff::Basis::kFewCalls) + 1);
+constexpr std::array kBasisNames = {"sum", "few_calls", "runs"};
+static_assert(kBasisNames.size() == static_cast<size_t>(diff::Basis::kRuns) + 1);
 
 std::string change_object(const diff::Change& change) {
   return fmt::format(
@@ -28,11 +28,11 @@ std::string change_object(const diff::Change& change) {
       kBasisNames[static_cast<size_t>(change.basis)]);
 }
 
-std::string entry_object(const diff::Entry* entry) {
+std::string entry_object(const diff::Profile& profile, const diff::Entry* entry) {
   if (entry == nullptr) return "null";
+  const diff::Figures figures = per_run(profile, entry);
   return fmt::format(R"({{"name": {}, "count": {}, "total_ns": {}, "self_ns": {}}})",
-                     json_string(entry->name), entry->calls.count(), entry->calls.total().ns,
-                     entry->calls.self().ns);
+                     json_string(entry->name), figures.count, figures.total_ns, figures.self_ns);
 }
 
 std::string identity_members(const diff::RangeChange& range) {
@@ -44,18 +44,35 @@ std::string identity_members(const diff::RangeChange& range) {
 }
 
 std::string profile_object(const std::string& path, const diff::Profile& profile) {
+  uint64_t dropped = 0;
+  uint64_t unfinished = 0;
+  for (const diff::Run& run : profile.runs) {
+    dropped += run.dropped;
+    unfinished += run.unfinished;
+  }
   return fmt::format(
-      R"({{"path": {}, "complete": {}, "dropped": {}, "unfinished": {}, "threads": {}, "duration_ns": {}}})",
-      json_string(path), profile.is_complete, profile.dropped, profile.unfinished, profile.threads,
-      profile.duration_ns);
+      R"({{"path": {}, "runs": {}, "complete": {}, "dropped": {}, "unfinished": {}, "threads": {}, )"
+      R"("duration_ns": {:.0f}, "mpi_startup_ns": {:.0f}}})",
+      json_string(path), profile.runs.size(),
+      std::ranges::all_of(profile.runs, &diff::Run::is_complete), dropped, unfinished,
+      profile.runs[0].threads, profile.mean(&diff::Run::duration_ns),
+      profile.mean(&diff::Run::mpi_startup_ns));
+}
+
+std::string step_object(const std::optional<diff::StepChange>& step) {
+  if (!step) return "null";
+  return fmt::format(
+      R"({{"name": {}, "count_before": {:.0f}, "count_after": {:.0f}, "period": {}}})",
+      json_string(step->name), step->steps_before, step->steps_after, change_object(step->period));
 }
 
 void write_gate(const diff::Gate& gate, const diff::Comparison& comparison, Output& output) {
+  const diff::Change& change = comparison.clock.change();
   output.buffer() += fmt::format(
       ",\n \"gate\": "
       R"({{"limit_percent": {}, "passed": {}, "run_is_over": {}, "noise_percent": {:.2f}, "message": {})",
-      gate.limit_percent, gate.passed, gate.run_is_over, gate.noise_percent,
-      json_string(gate_outcome(gate, comparison)));
+      comparison.limit_percent, gate.passed, gate.run_is_over,
+      change.percent_of_base(change.noise_ns), json_string(gate_outcome(gate, comparison)));
   JsonList list(output, "ranges");
   for (const auto& [range, percent] : gate.offenders) {
     list.add(fmt::format(R"({}, "percent": {:.2f})", identity_members(*range), percent));
@@ -68,12 +85,15 @@ void write_gate(const diff::Gate& gate, const diff::Comparison& comparison, Outp
 
 void write_diff_json(const DiffReport& report, Output& output) {
   const diff::Comparison& comparison = report.comparison;
-  output.buffer() += fmt::format(
-      R"({{"verdict": "{}", "complete": {}, "message": {},)"
-      "\n \"before\": {},\n \"after\": {},\n \"run\": {}",
-      comparison.is_reliable() ? name_of(comparison.verdict) : "unknown", comparison.is_complete(),
-      json_string(diff_headline(comparison)), profile_object(report.paths[0], comparison.before),
-      profile_object(report.paths[1], comparison.after), change_object(comparison.run));
+  output.buffer() +=
+      fmt::format(R"({{"verdict": "{}", "judged_by": "{}", "complete": {}, "message": {},)"
+                  "\n \"before\": {},\n \"after\": {},\n \"run\": {},\n \"step\": {}",
+                  name_of(comparison.verdict()),
+                  kDiffYardsticks[static_cast<size_t>(comparison.clock.judged_by)].name,
+                  comparison.is_complete(), json_string(diff_headline(comparison)),
+                  profile_object(report.paths[0], comparison.before),
+                  profile_object(report.paths[1], comparison.after),
+                  change_object(comparison.clock.change()), step_object(comparison.clock.step));
   if (report.gate) write_gate(*report.gate, comparison, output);
 
   JsonList warnings(output, "warnings");
@@ -92,7 +112,8 @@ void write_diff_json(const DiffReport& report, Output& output) {
         R"({}, "verdict": "{}", "cause": "{}", "matters": {}, "self": {}, "total": {}, "before": {}, "after": {})",
         identity_members(range), name_of(range.verdict),
         kCauseNames[static_cast<size_t>(range.cause)], range.matters, change_object(range.self),
-        change_object(range.total), entry_object(range.before), entry_object(range.after)));
+        change_object(range.total), entry_object(comparison.before, range.before),
+        entry_object(comparison.after, range.after)));
   }
   ranges.close();
   output.buffer() += "}\n";

@@ -17,25 +17,56 @@ std::string by_how_much(double percent) {
   return fmt::format("is {:.1f}% {}", std::abs(percent), percent > 0 ? "slower" : "faster");
 }
 
-// The range that did most to move the run's time that way.
-std::string blame(const diff::Comparison& comparison, bool is_slower) {
-  const auto first = std::ranges::find_if(comparison.ranges, [&](const diff::RangeChange& range) {
-    return range.matters && (range.change().ns() > 0) == is_slower;
-  });
-  if (first == comparison.ranges.end()) return ", with no single range to account for it";
-  const bool is_whole =
-      first->verdict == diff::Verdict::kAdded || first->verdict == diff::Verdict::kRemoved;
-  return fmt::format(", most of all in {}'{}'",
-                     is_whole ? fmt::format("the {} range ", name_of(first->verdict)) : "",
-                     range_title(*first));
+std::string blame_in(const diff::Comparison& comparison) {
+  const diff::RangeChange* range = comparison.blame.range;
+  if (comparison.ranges.empty()) return "";
+  if (comparison.blame.is_outside_ranges) return ", most of all outside all ranges";
+  if (range == nullptr) return ", with no single range to account for it";
+  const std::string what = !range->is_matched()
+                               ? fmt::format("the {} range ", name_of(range->verdict))
+                           : range->entry().kind->is_wait ? "the waits of "
+                                                          : "";
+  return fmt::format(", most of all in {}'{}'", what, range_title(*range));
+}
+
+bool is_by_step(const diff::Clock& clock) { return clock.judged_by == diff::Yardstick::kStep; }
+
+std::string subject_of(const diff::Clock& clock) {
+  return is_by_step(clock) ? "each step" : "the run";
+}
+
+// "1.20 s before and 1.32 s after", of what the verdict goes by.
+std::string both_times(const diff::Comparison& comparison) {
+  const diff::Change& change = comparison.clock.change();
+  if (is_by_step(comparison.clock)) {
+    return fmt::format("{} a step before and {} after", diff_duration(change.base_ns),
+                       diff_duration(change.base_ns + change.ns()));
+  }
+  return fmt::format("{} before and {} after",
+                     diff_duration(comparison.before.mean(&diff::Run::duration_ns)),
+                     diff_duration(comparison.after.mean(&diff::Run::duration_ns)));
+}
+
+std::string too_noisy(const diff::Comparison& comparison) {
+  const diff::Change& change = comparison.clock.change();
+  return fmt::format(
+      "{} {}, but the noise of {:.1f}% is too large to tell; repeat the runs{}",
+      subject_of(comparison.clock), by_how_much(change.percent()),
+      change.percent_of_base(change.noise_ns),
+      change.basis == diff::Basis::kRuns ? " more often" : ", and compare folders of repeats");
 }
 
 }  // namespace
 
 std::string_view name_of(diff::Verdict verdict) {
-  constexpr std::array kNames = {"same", "slower", "faster", "added", "removed"};
-  static_assert(kNames.size() == static_cast<size_t>(diff::Verdict::kRemoved) + 1);
+  constexpr std::array kNames = {"same", "slower", "faster", "added", "removed", "unknown"};
+  static_assert(kNames.size() == static_cast<size_t>(diff::Verdict::kUnknown) + 1);
   return kNames[static_cast<size_t>(verdict)];
+}
+
+std::string diff_duration(double ns) {
+  constexpr double kLongestNs = 1e19;  // a damaged trace may hold any time
+  return readable_duration(static_cast<uint64_t>(std::clamp(std::round(ns), 0.0, kLongestNs)));
 }
 
 std::string range_title(const diff::RangeChange& range) {
@@ -49,35 +80,35 @@ std::string range_title(const diff::RangeChange& range) {
 }
 
 std::string diff_headline(const diff::Comparison& comparison) {
-  const auto spoiler = std::ranges::find_if(comparison.warnings, &diff::Warning::spoils);
-  if (spoiler != comparison.warnings.end()) return "No verdict: " + spoiler->message;
-  if (comparison.verdict != diff::Verdict::kSame) {
-    const bool is_slower = comparison.verdict == diff::Verdict::kSlower;
-    return fmt::format("{}: the run {}{}", is_slower ? "Slower" : "Faster",
-                       by_how_much(comparison.run.percent()), blame(comparison, is_slower));
+  const diff::Clock& clock = comparison.clock;
+  const std::string times = both_times(comparison);
+  if (const diff::Warning* spoiler = comparison.spoiler()) {
+    return fmt::format("No verdict: {} ({})", spoiler->message, times);
   }
-  if (comparison.ranges.empty() || !comparison.ranges[0].matters) return "No change beyond noise";
-  const diff::RangeChange& first = comparison.ranges[0];
-  const bool is_matched = first.is_matched();
-  const double percent =
-      first.total.is_beyond_noise() ? first.total.percent() : first.self.percent();
+  if (clock.verdict == diff::Verdict::kSame) return "No change beyond noise: " + times;
+  if (clock.verdict == diff::Verdict::kUnknown) {
+    return fmt::format("No verdict: {}; {}", times, too_noisy(comparison));
+  }
   return fmt::format(
-      "Changed: '{}' {}{}, though the whole run is within noise", range_title(first),
-      is_matched ? by_how_much(percent) : fmt::format("was {}", name_of(first.verdict)),
-      is_matched && !first.total.is_beyond_noise() ? " in its self time" : "");
+      "{}: {}; {} {}{}", clock.verdict == diff::Verdict::kSlower ? "Slower" : "Faster", times,
+      subject_of(clock), by_how_much(clock.change().percent()), blame_in(comparison));
 }
 
 std::string gate_outcome(const diff::Gate& gate, const diff::Comparison& comparison) {
-  const std::string flag = fmt::format("--fail-above {}%", gate.limit_percent);
-  if (!comparison.is_reliable()) return flag + " failed: these traces cannot be judged";
+  const std::string flag = fmt::format("--fail-above {}%", comparison.limit_percent);
+  const diff::Change& change = comparison.clock.change();
+  if (comparison.spoiler() != nullptr) return flag + " failed: these traces cannot be judged";
   if (gate.passed) {
-    if (gate.noise_percent <= gate.limit_percent) return flag + " passed";
-    if (gate.noise_percent >= 100) return flag + " passed, but noise could hide even a doubling";
+    const double most_percent = change.percent_of_base(change.most_ns());
+    if (most_percent <= comparison.limit_percent) return flag + " passed";
     return fmt::format("{} passed, but noise could hide a change of up to {:.0f}%", flag,
-                       std::ceil(gate.noise_percent - 0.05));
+                       std::ceil(most_percent));
   }
+  if (!gate.run_is_over) return fmt::format("{} failed: {}", flag, too_noisy(comparison));
   constexpr size_t kMostNamed = 3;
-  std::vector<std::string> reasons;
+  std::vector<std::string> reasons = {
+      fmt::format("{} {}{}", subject_of(comparison.clock), by_how_much(change.percent()),
+                  gate.offenders.empty() ? blame_in(comparison) : "")};
   for (const auto& [range, percent] :
        std::span(gate.offenders).first(std::min(gate.offenders.size(), kMostNamed))) {
     reasons.push_back(fmt::format("'{}' {}", range_title(*range), by_how_much(percent)));
@@ -85,10 +116,6 @@ std::string gate_outcome(const diff::Gate& gate, const diff::Comparison& compari
   if (gate.offenders.size() > kMostNamed) {
     reasons.push_back(
         fmt::format("and {}", counted(gate.offenders.size() - kMostNamed, "more range")));
-  }
-  if (gate.run_is_over) {
-    reasons.insert(reasons.begin(), "the run " + by_how_much(comparison.run.percent()) +
-                                        (reasons.empty() ? blame(comparison, true) : ""));
   }
   return fmt::format("{} failed: {}", flag, fmt::join(reasons, "; "));
 }

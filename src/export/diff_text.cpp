@@ -13,8 +13,7 @@ namespace {
 namespace diff = analysis::diff;
 
 std::string signed_duration(double ns) {
-  const auto size = static_cast<uint64_t>(std::round(std::abs(ns)));
-  return size == 0 ? "0" : (ns < 0 ? "-" : "+") + readable_duration(size);
+  return std::abs(ns) < 0.5 ? "0" : (ns < 0 ? "-" : "+") + diff_duration(std::abs(ns));
 }
 
 std::string short_percent(double percent, bool is_signed) {
@@ -24,12 +23,9 @@ std::string short_percent(double percent, bool is_signed) {
                    : fmt::format("{:.{}f}%", percent, decimals);
 }
 
-std::string calls_of(const diff::RangeChange& range) {
-  const auto count = [](const diff::Entry* entry) {
-    return readable_count(entry == nullptr ? 0 : entry->calls.count());
-  };
-  const std::string before = count(range.before);
-  const std::string after = count(range.after);
+std::string calls_of(const diff::RangeChange& range, const diff::Comparison& comparison) {
+  const std::string before = readable_count(per_run(comparison.before, range.before).count);
+  const std::string after = readable_count(per_run(comparison.after, range.after).count);
   return before == after ? after : before + " -> " + after;
 }
 
@@ -47,7 +43,7 @@ std::string reading_of(const diff::RangeChange& range) {
     case diff::Cause::kNone: break;
   }
   if (range.verdict != diff::Verdict::kSame) return std::string(way);
-  if (change.is_beyond_noise()) return range.entry().kind->is_wait ? "only waiting" : "negligible";
+  if (change.is_beyond_noise()) return "negligible";
   return change.basis == diff::Basis::kFewCalls ? "too few calls" : "within noise";
 }
 
@@ -60,11 +56,12 @@ size_t default_rows(const diff::Comparison& comparison) {
   return static_cast<size_t>(std::clamp<ptrdiff_t>(std::min(listed, changed + 5), 5, 20));
 }
 
-void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
+void write_changes(std::span<const diff::RangeChange> ranges, const diff::Comparison& comparison,
+                   Output& output) {
   size_t calls_width = 5;
   size_t reading_width = 7;
   for (const diff::RangeChange& range : ranges) {
-    calls_width = std::max(calls_width, calls_of(range).size());
+    calls_width = std::max(calls_width, calls_of(range, comparison).size());
     reading_width = std::max(reading_width, reading_of(range).size());
   }
   constexpr std::string_view kRow = "{:>8}  {:>8}  {:>7}  {:>6}  {:>7}  {:>{}}  {:<{}}  {:<7} {}\n";
@@ -81,11 +78,38 @@ void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
         kRow, signed_duration(range.self.ns()), signed_duration(range.total.ns()),
         is_matched ? short_percent(change.percent(), true) : "",
         is_matched ? short_percent(change.percent_of_base(change.noise_ns), false) : "",
-        is_matched ? readable_duration(static_cast<uint64_t>(std::round(change.base_ns))) : "",
-        calls_of(range), calls_width, reading_of(range), reading_width,
-        printable(range.entry().kind->domain), name);
+        is_matched ? diff_duration(change.base_ns) : "", calls_of(range, comparison), calls_width,
+        reading_of(range), reading_width, printable(range.entry().kind->domain), name);
     output.drain();
   }
+}
+
+std::string with_noise(const diff::Change& change) {
+  return fmt::format("{}, noise {}", short_percent(change.percent(), true),
+                     short_percent(change.percent_of_base(change.noise_ns), false));
+}
+
+void write_clock(const diff::Comparison& comparison, Output& output) {
+  const diff::Clock& clock = comparison.clock;
+  const auto time_of = [](const diff::Profile& side) {
+    return diff_duration(side.mean(&diff::Run::duration_ns)) +
+           (side.runs.size() == 1 ? "" : fmt::format(" (mean of {} runs)", side.runs.size()));
+  };
+  std::string& out = output.buffer();
+  out += fmt::format("{}: {} -> {}", clock.is_partial ? "Lengths" : "Elapsed",
+                     time_of(comparison.before), time_of(comparison.after));
+  out += ", " + (clock.is_partial ? "not judged" : with_noise(clock.elapsed));
+  out += '\n';
+  if (!clock.is_partial && std::abs(clock.elapsed.percent_of_base(clock.mpi_startup_ns)) >= 0.1) {
+    out += fmt::format("         without {} in MPI_Init and MPI_Finalize\n",
+                       signed_duration(clock.mpi_startup_ns));
+  }
+  if (!clock.step) return;
+  const diff::StepChange& step = *clock.step;
+  out += fmt::format("Period:  {} -> {}, {}\nSteps:   {:.0f} -> {:.0f} of '{}'\n",
+                     diff_duration(step.period.base_ns),
+                     diff_duration(step.period.base_ns + step.period.ns()), with_noise(step.period),
+                     step.steps_before, step.steps_after, printable(shortened(step.name, 120)));
 }
 
 }  // namespace
@@ -93,15 +117,12 @@ void write_changes(std::span<const diff::RangeChange> ranges, Output& output) {
 void write_diff_text(const DiffReport& report, Output& output) {
   const diff::Comparison& comparison = report.comparison;
   output.buffer() += diff_headline(comparison) + ".\n";
-  output.buffer() +=
-      fmt::format("By the clock, {} took {} and {} took {}.\n", printable(report.paths[0]),
-                  readable_duration(comparison.before.duration_ns), printable(report.paths[1]),
-                  readable_duration(comparison.after.duration_ns));
+  write_clock(comparison, output);
 
   const size_t all = comparison.ranges.size();
   const auto shown = std::span(comparison.ranges)
                          .first(std::min(all, report.top.value_or(default_rows(comparison))));
-  if (!shown.empty()) write_changes(shown, output);
+  if (!shown.empty()) write_changes(shown, comparison, output);
   if (shown.size() < all) {
     const auto rest = std::span(comparison.ranges).subspan(shown.size());
     const auto changed =

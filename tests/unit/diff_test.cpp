@@ -4,76 +4,39 @@
 
 #include <gmock/gmock.h>
 
-#include <functional>
-#include <random>
-
 #include "analysis/diff/names.h"
-#include "support/scratch_trace.h"
-#include "trace/thread_writer.h"
+#include "analysis/diff/repeats.h"
+#include "support/timed_run.h"
 
 namespace furrow::testing::diffs {
 namespace {
 
 using namespace analysis::diff;
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr double kMs = 1e6;
-constexpr Operation kPush = operation("roctxRangePushA");
+using Program = std::function<void(Script&, bool)>;
 
-// A program with one thread, which writes its own trace.
-class Script {
- public:
-  explicit Script(uint64_t seed) : random(seed) { scratch_.stream.run({"made-up"}, "here", 0, 0); }
-
-  void pass(double ns) { now_ += static_cast<uint64_t>(std::llround(ns)); }
-
-  void around(const std::string& name, const std::function<void()>& body, Operation kind = kPush) {
-    writer_.begin(names_.try_emplace(name, kind, name).first->second, now_, {});
-    body();
-    writer_.end(stack_of(spec_of(kind).domain), now_);
-    if (++ranges_ % 500 == 0) writer_.flush();
+// Runs the program so often for each side, and tells it whether it is a run after.
+Comparison compared(const Program& program, const Options& options = {},
+                    std::array<int, 2> runs = {1, 1}) {
+  std::array<Profile, 2> sides;
+  uint64_t seed = 0;
+  for (size_t side = 0; side < sides.size(); ++side) {
+    for (int left = runs[side]; left > 0; --left) {
+      Script run(seed++);
+      program(run, side == 1);
+      add_repeat(sides[side], run.finish());
+    }
   }
-
-  void call(const std::string& name, double ns, int times = 1, Operation kind = kPush) {
-    for (int time = 0; time < times; ++time) around(name, [&] { pass(ns); }, kind);
-  }
-
-  double uniform() { return static_cast<double>(random() >> 11) * 0x1p-53; }
-  [[nodiscard]] trace::StreamWriter& stream() { return scratch_.stream; }
-
-  Profile finish(uint64_t events_per_share = 1 << 20) {
-    writer_.flush();
-    scratch_.stream.clock({0, 0}, {now_ + 1, now_ + 1});
-    if (outcome) scratch_.stream.end(*outcome, now_);
-    scratch_.stream.flush();
-    trace::Trace trace(scratch_.folder);
-    trace.events_per_share = events_per_share;
-    return profile_of(trace);
-  }
-
-  std::mt19937_64 random;
-  std::optional<trace::Outcome> outcome = trace::Outcome{trace::Outcome::Kind::kExited, 0};
-
- private:
-  ScratchTrace scratch_;
-  trace::ThreadWriter writer_{scratch_.stream, {1, 1, 1, 1}};
-  std::map<std::string, trace::ThreadWriter::Name> names_;
-  uint64_t now_ = 0;
-  uint64_t ranges_ = 0;
-};
-
-// Runs the program twice, and tells it the second time that it is the run after.
-Comparison compared(const std::function<void(Script&, bool)>& program, uint64_t seed = 0) {
-  Script before(2 * seed);
-  Script after(2 * seed + 1);
-  program(before, false);
-  program(after, true);
-  return compare(before.finish(), after.finish());
+  return compare(std::move(sides[0]), std::move(sides[1]), options);
 }
 
-bool passes(const Comparison& comparison, double percent = 5) {
-  return apply_gate(comparison, percent).passed;
+bool passes(const Comparison& comparison) { return apply_gate(comparison).passed; }
+
+std::string spoiler_of(const Comparison& comparison) {
+  return comparison.spoiler() == nullptr ? "" : comparison.spoiler()->key;
 }
 
 // The ranges with a verdict, in order: + for added, - for removed, > for slower and < for faster.
@@ -97,16 +60,17 @@ void take_steps(Script& run, int steps, double solve_ms, int solves = 1) {
 }
 
 TEST(Diff, BlamesTheRangeBeforeItsParent) {
-  const Comparison result =
-      compared([](Script& run, bool after) { take_steps(run, 100, after ? 3.3 : 3); });
+  const auto program = [](Script& run, bool after) { take_steps(run, 100, after ? 3.3 : 3); };
+  const Comparison result = compared(program);
   ASSERT_THAT(changes(result), ElementsAre(">solve", ">step"));
+  EXPECT_EQ(result.blame.range, result.ranges.data());
   EXPECT_EQ(result.ranges[0].cause, Cause::kCall);
   EXPECT_NEAR(result.ranges[0].self.ns(), 30 * kMs, 1);
   EXPECT_EQ(result.ranges[1].cause, Cause::kChildren);
   EXPECT_NEAR(result.ranges[1].total.ns(), 30 * kMs, 1);
-  EXPECT_NEAR(result.run.percent(), 7.5, 0.01);
-  EXPECT_FALSE(passes(result, 9.9));
-  EXPECT_TRUE(passes(result, 10.1));
+  EXPECT_NEAR(result.clock.change().percent(), 7.5, 0.01);
+  EXPECT_FALSE(passes(compared(program, {7.4})));
+  EXPECT_TRUE(passes(compared(program, {7.6})));
 }
 
 TEST(Diff, TellsMoreCallsFromSlowerCalls) {
@@ -126,182 +90,228 @@ TEST(Diff, TellsMoreCallsFromSlowerCalls) {
   EXPECT_THAT(changes(split), IsEmpty());
 }
 
-TEST(Diff, LetsAFasterRunPass) {
-  const Comparison result =
-      compared([](Script& run, bool after) { take_steps(run, 20, after ? 1 : 3); });
-  EXPECT_THAT(changes(result), ElementsAre("<solve", "<step"));
-  EXPECT_EQ(result.verdict, Verdict::kFaster);
-  EXPECT_TRUE(passes(result, 0));
+TEST(Diff, RangesNeverOverruleTheClock) {
+  const Comparison phases = compared([](Script& run, bool after) {
+    run.call("assemble", (after ? 12 : 8) * kMs, 50);
+    run.call("solve", (after ? 4 : 8) * kMs, 50);
+  });
+  EXPECT_THAT(changes(phases), ::testing::UnorderedElementsAre(">assemble", "<solve"));
+  EXPECT_EQ(phases.verdict(), Verdict::kSame);
+  EXPECT_TRUE(passes(phases));
+
+  const Comparison outside = compared([](Script& run, bool after) {
+    take_steps(run, 50, after ? 1 : 3);
+    run.pass(after ? 200 * kMs : 0);
+  });
+  EXPECT_THAT(changes(outside), ElementsAre("<solve", "<step"));
+  EXPECT_EQ(outside.verdict(), Verdict::kSlower);
+  EXPECT_TRUE(outside.blame.is_outside_ranges);
 }
 
-TEST(Diff, CountsNewWorkButNotNewNamesForOldWork) {
-  const auto with = [](const std::function<void(Script&, bool)>& extra) {
-    return compared([&](Script& run, bool after) {
-      take_steps(run, 25, 3);
-      extra(run, after);
-    });
+TEST(Diff, SeesATenthMoreWhereverItIs) {
+  const std::map<std::string, Program> programs = {
+      {"no ranges", [](Script& run, bool after) { run.pass((after ? 1100 : 1000) * kMs); }},
+      {"once", [](Script& run, bool after) { run.call("all", (after ? 1100 : 1000) * kMs); }},
+      {"steps", [](Script& run, bool after) { take_steps(run, after ? 220 : 200, 4); }},
+      {"tail",
+       [](Script& run, bool after) {
+         for (int call = 1; call <= 1000; ++call)
+           run.call("lookup", (after && call % 25 == 0 ? 3.5 : 1) * kMs);
+       }},
   };
-  const Comparison added =
-      with([](Script& run, bool after) { run.call("log", 1 * kMs, after ? 10 : 0); });
-  EXPECT_THAT(changes(added), ElementsAre("+log"));
-  EXPECT_NEAR(added.run.percent(), 10, 0.01);
-  EXPECT_FALSE(passes(added));
-
-  const Comparison renamed =
-      with([](Script& run, bool after) { run.call(after ? "save" : "write", 2 * kMs, 10); });
-  EXPECT_THAT(changes(renamed), ElementsAre("+save", "-write"));
-  EXPECT_TRUE(passes(renamed));
-
-  EXPECT_TRUE(passes(with(
-      [](Script& run, bool after) { after ? run.call("log", 2 * kMs, 10) : run.pass(20 * kMs); })));
-  EXPECT_TRUE(passes(with([](Script& run, bool after) {  // and the reverse, inside a parent
-    for (int turn = 0; turn < 10; ++turn) {
-      run.around("outer", [&] { after ? run.pass(2 * kMs) : run.call("inner", 2 * kMs); });
-    }
-  })));
-}
-
-// Jitter, a speed that wanders, a slow spell, the scheduler's turns, and rare long stalls.
-class BusyMachine {
- public:
-  explicit BusyMachine(Script& run)
-      : run_(run),
-        speed_(1 + 0.015 * run.uniform()),
-        load_(0.3 * run.uniform()),
-        spell_(static_cast<int>(run.uniform() * 600)) {}
-
-  double stretch(double ns) {
-    drift_ = 0.95 * drift_ + 0.004 * (run_.uniform() - 0.5);
-    --spell_;
-    const bool in_spell = spell_ < 0 && spell_ > -150;
-    const double turn = run_.uniform() < load_ * ns / (2 * kMs) ? 4 * kMs : 0;
-    const double stall = run_.uniform() < 0.002 ? 200 * kMs * run_.uniform() : 0;
-    return ns * (speed_ + drift_ + 0.02 * run_.uniform()) * (in_spell ? 1.6 : 1) + turn + stall;
+  for (const auto& [name, program] : programs) {
+    SCOPED_TRACE(name);
+    const Comparison result = compared(program);
+    EXPECT_EQ(result.verdict(), Verdict::kSlower);
+    EXPECT_NEAR(result.clock.change().percent(), 10, 0.01);
+    EXPECT_FALSE(passes(result));
   }
-
- private:
-  Script& run_;
-  double speed_;
-  double load_;
-  int spell_;
-  double drift_ = 0;
-};
-
-Comparison on_a_busy_machine(uint64_t seed, double big_factor, double small_factor) {
-  return compared(
-      [&](Script& run, bool after) {
-        BusyMachine machine(run);
-        run.call("start", machine.stretch(20 * kMs));
-        for (int step = 0; step < 200; ++step) {
-          run.around("step", [&] {
-            run.call("big", machine.stretch(2 * kMs * (after ? big_factor : 1)));
-            run.call("small", machine.stretch(0.5 * kMs * (after ? small_factor : 1)));
-            run.call("tiny", machine.stretch(1000 * (after ? 3 : 1)));
-          });
-        }
-      },
-      seed);
+  EXPECT_EQ(compared(programs.at("tail")).ranges[0].cause, Cause::kTail);
 }
 
-TEST(Diff, TellsChangeFromNoise) {
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    SCOPED_TRACE(seed);
-    EXPECT_TRUE(passes(on_a_busy_machine(seed, 1, 1)));
-    const Comparison all = on_a_busy_machine(seed, 1.1, 1.1);
-    EXPECT_FALSE(passes(all));
-    EXPECT_EQ(all.ranges[0].entry().name, "big");
-    const Comparison one = on_a_busy_machine(seed, 1, 1.1);
-    EXPECT_FALSE(passes(one));
-    EXPECT_EQ(one.ranges[0].entry().name, "small");
-    EXPECT_NEAR(one.ranges[0].self.percent(), 10, 3);
-  }
-}
-
-TEST(Diff, SeesThroughATrendAndThroughCallsThatDoNothing) {
+TEST(Diff, TakesAPatternThatBothRunsHaveForNoNoise) {
   const Comparison result = compared([](Script& run, bool after) {
     for (int step = 1; step <= 200; ++step) {
       run.call("growing", step * 20'000 * (after ? 1.1 : 1));
       run.call("lazy", step % 5 == 0 ? 4 * kMs * (after ? 1.1 : 1) : 100);
     }
   });
+  EXPECT_EQ(result.verdict(), Verdict::kSlower);
   ASSERT_THAT(changes(result), ElementsAre(">growing", ">lazy"));
-  EXPECT_NEAR(result.ranges[0].self.ns(), 40.2 * kMs, 0.1 * kMs);
-  EXPECT_NEAR(result.ranges[1].self.ns(), 16 * kMs, 0.1 * kMs);
+  EXPECT_NEAR(result.ranges[0].self.ns(), 40.2 * kMs, 1);
 }
 
-TEST(Diff, CatchesATailButNotAStall) {
-  const auto with_slow_calls = [](int every, double ms) {
+TEST(Diff, IsUnsureOfAStallAndOnlyOfASmallOne) {
+  const auto with_stall = [](double ms, bool in_after) {
     return compared([=](Script& run, bool after) {
-      for (int call = 1; call <= 3000; ++call)
-        run.call("lookup", (after && call % every == 0 ? ms : 0.1) * kMs);
+      for (int step = 0; step < 100; ++step)
+        run.call("step", (step == 50 && after == in_after ? 10 + ms : 10) * kMs);
     });
   };
-  const Comparison tail = with_slow_calls(25, 2.6);
-  EXPECT_EQ(tail.ranges[0].cause, Cause::kTail);
-  EXPECT_NEAR(tail.ranges[0].self.ns(), 300 * kMs, 1);
-  EXPECT_FALSE(passes(tail));
-  EXPECT_TRUE(passes(with_slow_calls(2000, 300)));
-  EXPECT_FALSE(passes(with_slow_calls(2000, 5000)));
+  EXPECT_EQ(with_stall(45, true).verdict(), Verdict::kSame);
+  EXPECT_EQ(with_stall(150, true).verdict(), Verdict::kUnknown);
+  EXPECT_FALSE(passes(with_stall(150, true)));
+  EXPECT_TRUE(passes(with_stall(150, false)));
+  EXPECT_EQ(with_stall(1000, true).verdict(), Verdict::kSlower);
 }
 
-TEST(Diff, JudgesWhatHappensOnceOnlyIfItChangesMuch) {
-  const auto starting_in = [](double ms, bool in_range) {
-    return compared([=](Script& run, bool after) {
-      const double ns = (after ? ms : 200) * kMs;
-      in_range ? run.call("start", ns) : run.pass(ns);
-      take_steps(run, 20, 1);
-    });
-  };
-  for (const bool in_range : {true, false}) {
-    EXPECT_TRUE(passes(starting_in(250, in_range)));
-    EXPECT_FALSE(passes(starting_in(400, in_range)));
-  }
-  EXPECT_NEAR(apply_gate(starting_in(250, true), 5).noise_percent, 52.5, 0.01);
-}
-
-TEST(Diff, AddsUpRangesThatAreEachTooSmallToMatter) {
+TEST(Diff, IsUnsureOfASmallChangeThatAStallBeforeMayHaveShrunk) {
   const Comparison result = compared([](Script& run, bool after) {
-    for (char letter = 'A'; letter <= 'z'; ++letter)
-      run.call({letter}, after ? 1.1 * kMs : kMs, 10);
+    for (int step = 0; step < 100; ++step)
+      run.call("step", (after ? 11 : step == 50 ? 90 : 10) * kMs);
   });
-  EXPECT_THAT(changes(result), IsEmpty());
-  EXPECT_NEAR(result.run.percent(), 10, 0.01);
+  EXPECT_LT(result.clock.change().percent(), 2);
+  EXPECT_EQ(result.verdict(), Verdict::kUnknown);
+}
+
+TEST(Diff, TakesNoLoopOfTheSetUpForTheStep) {
+  const Comparison result = compared([](Script& run, bool after) {
+    run.filter.window.to_ns = 1'000'000'000;
+    run.call("read", 10 * kMs, 50);
+    run.call("step", (after ? 800 : 400) * kMs, 10);
+  });
+  EXPECT_EQ(spoiler_of(result), "partial");
+}
+
+TEST(Diff, TakesTheNoiseOfRepeatsFromTheirScatter) {
+  const auto with_times = [](std::vector<double> old_ms, std::vector<double> new_ms) {
+    const std::array runs = {static_cast<int>(old_ms.size()), static_cast<int>(new_ms.size())};
+    const auto program = [&](Script& run, bool after) {
+      std::vector<double>& left = after ? new_ms : old_ms;
+      run.call("step", left.back() * kMs / 10, 10);
+      left.pop_back();
+    };
+    return compared(program, {}, runs);
+  };
+  // Each side has a standard deviation of 5 ms, and t is 2.776 for 4 degrees of freedom.
+  const Comparison steady = with_times({995, 1000, 1005}, {1015, 1020, 1025});
+  EXPECT_NEAR(steady.clock.change().noise_ns, 2.776 * 5 * std::sqrt(2.0 / 3) * kMs, 0.05 * kMs);
+  EXPECT_EQ(steady.verdict(), Verdict::kSlower);
+  EXPECT_TRUE(passes(steady));
+  EXPECT_EQ(per_run(steady.after, steady.ranges[0].after).count, 10U);
+  EXPECT_NEAR(steady.ranges[0].self.ns(), 20 * kMs, 1);
+
+  EXPECT_EQ(with_times({800, 1000, 1200}, {900, 1100, 1300}).verdict(), Verdict::kUnknown);
+  EXPECT_EQ(with_times({995, 1000, 1005, 1000}, {1100}).verdict(), Verdict::kSlower);
+  EXPECT_EQ(with_times({1000, 1000}, {1020, 1020}).verdict(), Verdict::kSame);
+}
+
+TEST(Diff, LeavesOutTheStartOfMpiButNotAWaitInItsEnd) {
+  const auto job = [](double init_ms, double lag_ms) {
+    Script run(0, "job", 2);
+    run.add(Script::Track::kRank);
+    for (const size_t rank : {0U, 1U}) {
+      run.on(rank);
+      run.call("MPI_Init", init_ms * kMs, 1, {Domain::kMpi, "MPI_Init"});
+      run.pass((1000 + (rank == 1 ? lag_ms : 0)) * kMs);
+      run.call("MPI_Finalize", (50 + (rank == 0 ? lag_ms : 0)) * kMs, 1,
+               {Domain::kMpi, "MPI_Finalize"});
+    }
+    return run.finish();
+  };
+  EXPECT_EQ(compare(job(200, 0), job(500, 0)).verdict(), Verdict::kSame);
+  EXPECT_EQ(compare(job(200, 0), job(2000, 0)).verdict(), Verdict::kSlower);
+  const Comparison lagging = compare(job(500, 0), job(200, 300));
+  EXPECT_EQ(lagging.verdict(), Verdict::kSlower);
+  EXPECT_NEAR(lagging.clock.change().ns(), 300 * kMs, 1);
+}
+
+TEST(Diff, SeesSlowerStepsBehindALongSetUp) {
+  const Comparison result = compared([](Script& run, bool after) {
+    run.pass(1200 * kMs);
+    take_steps(run, 100, after ? 3.6 : 3);
+  });
+  EXPECT_EQ(result.clock.judged_by, Yardstick::kStep);
+  EXPECT_NEAR(result.clock.change().percent(), 15, 0.01);
   EXPECT_FALSE(passes(result));
 }
 
-TEST(Diff, TakesAWaitForAnEffect) {
-  const auto with_work = [](double solve_ms) {
-    return compared([=](Script& run, bool after) {
-      run.call("solve", (after ? solve_ms : 3) * kMs, 100);
-      run.call("barrier wait", (after ? 1.1 : 0.1) * kMs, 100, operation("sync_region_wait"));
-    });
+TEST(Diff, AsksWhatFewerStepsInTheSameTimeMean) {
+  const auto program = [](Script& run, bool after) {
+    run.call("step", (after ? 12.5 : 10) * kMs, after ? 80 : 100);
   };
-  EXPECT_THAT(changes(with_work(3)), IsEmpty());
-  EXPECT_TRUE(passes(with_work(3)));
-  EXPECT_THAT(changes(with_work(3.3)), ElementsAre(">solve", ">barrier wait"));
-  EXPECT_TRUE(passes(with_work(3.3), 15));
+  EXPECT_EQ(spoiler_of(compared(program)), "fewer_steps");
+  EXPECT_EQ(compared(program, {.by = Yardstick::kStep}).verdict(), Verdict::kSlower);
+  EXPECT_EQ(compared(program, {.by = Yardstick::kElapsed}).verdict(), Verdict::kSame);
 }
 
-TEST(Diff, TakesLongerWaitsEverywhereForABusyMachine) {
-  const auto with_slow_regions = [](int slow) {
-    return compared([=](Script& run, bool after) {
-      for (int step = 0; step < 50; ++step) {
-        for (int region = 0; region < 4; ++region) {
-          const std::string name = std::to_string(region);
-          run.around("region " + name, [&] {
-            run.call("work " + name, 2 * kMs);
-            run.call("wait " + name, (after && region < slow ? 3 : 0.1) * kMs, 1,
-                     operation("sync_region_wait"));
-          });
-        }
+TEST(Diff, ComparesPartsOfRunsByStepOrNotAtAll) {
+  const std::map<std::string, std::function<void(Script&)>> cuts = {
+      {"to", [](Script& run) { run.filter.window.to_ns = 301'000'000; }},
+      {"from", [](Script& run) { run.filter.window.from_ns = 101'000'000; }},
+      {"size", [](Script& run) { run.stream().notice(Notice::kMaxSize, 1); }},
+      {"pause", [](Script& run) { run.stream().notice(Notice::kPaused, 1); }},
+  };
+  for (const auto& cut : cuts) {
+    SCOPED_TRACE(cut.first);
+    const auto with = [&](const Program& program) {
+      return compared([&](Script& run, bool after) {
+        cut.second(run);
+        program(run, after);
+      });
+    };
+    const Comparison slower =
+        with([](Script& run, bool after) { take_steps(run, after ? 70 : 100, after ? 4 : 3); });
+    EXPECT_EQ(slower.clock.judged_by, Yardstick::kStep);
+    EXPECT_NEAR(slower.clock.change().percent(), 25, 0.1);
+    ASSERT_THAT(changes(slower), ElementsAre(">solve", ">step"));
+    EXPECT_FALSE(passes(slower));
+    EXPECT_TRUE(
+        passes(with([](Script& run, bool after) { take_steps(run, 100 + 50 * after, 3); })));
+    EXPECT_EQ(spoiler_of(with([](Script& run, bool) { run.call("all", 400 * kMs); })), "partial");
+
+    // Here a range that runs twice as often in each step would pass for a quicker step.
+    EXPECT_EQ(spoiler_of(with([](Script& run, bool after) {
+                for (int step = 0; step < 100; ++step) {
+                  run.call("solve", 3 * kMs, after ? 2 : 1);
+                  run.call("update", 2 * kMs);
+                }
+              })),
+              "partial");
+  }
+}
+
+TEST(Diff, TakesNoPauseForAStep) {
+  for (const double gap_ms : {0.0, 3.0}) {
+    const Comparison result = compared([=](Script& run, bool after) {
+      run.stream().notice(Notice::kPaused, 1);
+      for (int step = 0; step < 100; ++step) {
+        run.call("work", (after ? 6 : 5) * kMs);
+        run.pass((!after && step == 40 ? 2000 : gap_ms) * kMs);
       }
     });
-  };
-  EXPECT_FALSE(passes(with_slow_regions(1)));
-  const Comparison everywhere = with_slow_regions(4);
-  EXPECT_TRUE(passes(everywhere));
-  ASSERT_EQ(everywhere.warnings.size(), 1U);
-  EXPECT_EQ(everywhere.warnings[0].key, "unsteady");
+    EXPECT_EQ(result.verdict(), Verdict::kSlower);
+    EXPECT_NEAR(result.clock.change().ns(), kMs, 1);
+  }
+}
+
+TEST(Diff, TakesThePartsSlowestThread) {
+  for (const std::string second : {"produce", "consume"}) {
+    const Comparison result = compared([&](Script& run, bool after) {
+      run.filter.window.to_ns = 300'000'000;
+      run.add(Script::Track::kThread);
+      run.call("produce", 4 * kMs, 100);
+      run.on(1);
+      run.call(second, (after ? 5 : 4) * kMs, 100);
+    });
+    EXPECT_NEAR(result.clock.change().percent(), 25, 0.01);
+  }
+}
+
+TEST(Diff, CountsARangeInsideItselfOnce) {
+  for (const bool is_numbered : {false, true}) {
+    const Comparison result = compared([=](Script& run, bool /*after*/) {
+      for (int depth = 0; depth < 10; ++depth) {
+        run.begin(is_numbered ? "solve " + std::to_string(depth) : "solve", {});
+        run.pass(10 * kMs);
+        run.begin("through", {});
+      }
+      for (int depth = 0; depth < 20; ++depth) run.end({});
+    });
+    EXPECT_EQ(result.ranges[0].after->calls.count(), 10U);
+    EXPECT_EQ(result.ranges[0].after->calls.total().ns, 100 * kMs);
+    EXPECT_FALSE(result.clock.step);
+  }
 }
 
 TEST(Diff, FindsStems) {
@@ -317,55 +327,13 @@ TEST(Diff, FindsStems) {
   }
 }
 
-// A team of four that shares 40 ms of work in each of 20 steps.
-Profile team_profile(uint64_t longest_ms) {
-  constexpr uint64_t kMilli = 1'000'000;
-  ScratchTrace scratch;
-  scratch.stream.run({"made-up"}, "here", 0, 0);
-  const uint64_t step_ns = longest_ms * kMilli;
-  for (uint32_t tid = 1; tid <= 4; ++tid) {
-    trace::ThreadWriter::Name team(operation("implicit_task"), "team");
-    trace::ThreadWriter::Name loop(operation("work"), "loop");
-    trace::ThreadWriter::Name wait(operation("sync_region_wait"), "wait");
-    trace::ThreadWriter writer(scratch.stream, {1, tid, 1, tid});
-    const uint64_t work_ns = tid == 2 ? step_ns : (40 * kMilli - step_ns) / 3;
-    for (uint64_t now = 0; now < 20 * step_ns; now += step_ns) {
-      writer.begin(team, now, {});
-      writer.begin(loop, now, {});
-      writer.end(stack_of(Domain::kOpenMp), now + work_ns);
-      writer.begin(wait, now + work_ns, {});
-      writer.end(stack_of(Domain::kOpenMp), now + step_ns);
-      writer.end(stack_of(Domain::kOpenMp), now + step_ns);
-    }
-    writer.flush();
-  }
-  scratch.stream.clock({0, 0}, {20 * step_ns + 1, 20 * step_ns + 1});
-  scratch.stream.end({}, 20 * step_ns);
-  scratch.stream.flush();
-  trace::Trace trace(scratch.folder);
-  return profile_of(trace);
-}
-
-TEST(Diff, SeesTheSameWorkSharedLessEvenly) {
-  const Comparison worse = compare(team_profile(10), team_profile(16));
-  EXPECT_EQ(worse.verdict, Verdict::kSlower);
-  EXPECT_NEAR(worse.run.percent(), 60, 0.1);
-  EXPECT_THAT(changes(worse), ::testing::UnorderedElementsAre(">team", ">wait"));
-  EXPECT_FALSE(passes(worse));
-
-  const Comparison mended = compare(team_profile(16), team_profile(10));
-  EXPECT_EQ(mended.verdict, Verdict::kFaster);
-  EXPECT_NEAR(mended.run.ns(), -120 * kMs, 0.1 * kMs);
-  EXPECT_TRUE(passes(mended));
-}
-
 TEST(Diff, FollowsRegionsThatMoved) {
   const auto with_lines = [](std::vector<int> old_lines, std::vector<int> new_lines) {
     return changes(compared([&](Script& run, bool after) {
       double ns = 0;
       for (const int line : after ? new_lines : old_lines) {
         run.call("parallel @ f (a.c:" + std::to_string(line) + ")", ns += kMs, 10,
-                 operation("parallel"));
+                 {Domain::kOpenMp, "parallel"});
       }
     }));
   };
@@ -405,7 +373,13 @@ TEST(Diff, ReadsTheSameInShares) {
       }
     });
     std::map<std::string, std::vector<double>> figures;
-    for (const Entry& entry : run.finish(events_per_share).entries) {
+    const Profile profile = run.finish(events_per_share);
+    EXPECT_EQ(profile.runs[0].loops.size(), 2U);
+    for (const auto& [key, loop] : profile.runs[0].loops) {
+      figures[loop.name] = {loop.periods.mean_ns(),
+                            loop.periods.mean_ns(Periods::Measure::kInside)};
+    }
+    for (const Entry& entry : profile.entries) {
       EXPECT_EQ(entry.calls.sample().size(), std::min(entry.calls.count(), Calls::kSampleSize));
       std::vector<double>& row = figures[entry.name];
       for (const uint64_t sum :
@@ -425,6 +399,7 @@ TEST(Diff, NoGatePassesOnUnfitTraces) {
   const std::map<std::string, std::function<void(Script&)>> faults = {
       {"incomplete", [](Script& run) { run.outcome.reset(); }},
       {"dropped", [](Script& run) { run.stream().notice(Notice::kRingFull, 3); }},
+      {"not_followed", [](Script& run) { run.stream().notice(Notice::kNotFollowed, 1, "a"); }},
       {"killed", [](Script& run) { run.outcome = {Kind::kSignalled, 9}; }},
       {"exit_status", [](Script& run) { run.outcome = {Kind::kExited, 1}; }},
   };
@@ -437,13 +412,30 @@ TEST(Diff, NoGatePassesOnUnfitTraces) {
       ASSERT_EQ(result.warnings.size(), 1U);
       EXPECT_EQ(result.warnings[0].key, fault.first);
       EXPECT_EQ(result.is_complete(), fault.first == "killed" || fault.first == "exit_status");
-      EXPECT_FALSE(passes(result, 1000));
+      EXPECT_FALSE(passes(result));
     }
   }
   EXPECT_FALSE(
       passes(compared([](Script& run, bool after) { take_steps(run, after ? 0 : 10, 1); })));
   EXPECT_FALSE(passes(
       compared([](Script& run, bool after) { run.call(after ? "this" : "that", kMs, 10); })));
+}
+
+TEST(Diff, OnlyWarnsOfWhatBothSidesLack) {
+  const Comparison result = compared([](Script& run, bool after) {
+    take_steps(run, 10, 1);
+    run.stream().notice(Notice::kNotFollowed, 1, after ? "helper 17" : "helper 5");
+  });
+  ASSERT_EQ(result.warnings.size(), 1U);
+  EXPECT_FALSE(result.is_complete());
+  EXPECT_TRUE(passes(result));
+}
+
+TEST(Diff, RefusesRepeatsWithOtherRanges) {
+  int runs = 0;
+  const auto program = [&](Script& run, bool) { run.call(++runs == 2 ? "this" : "that", kMs); };
+  EXPECT_THAT([&] { compared(program, {}, {2, 1}); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("different programs")));
 }
 
 }  // namespace

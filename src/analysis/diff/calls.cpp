@@ -21,7 +21,7 @@ void Calls::thin_out() {
   std::vector<Call>& calls = *several_;
   if (calls.size() <= kSampleSize) return;
   std::ranges::nth_element(calls, calls.begin() + kSampleSize - 1, {}, [](const Call& call) {
-    return std::tuple(lot_of(call.start_ns), call.total_ns, call.self_ns, uint64_t{call.thread});
+    return std::tuple(lot_of(call.start_ns), call.total_ns, call.self_ns);
   });
   calls.resize(kSampleSize);
   highest_lot_ = lot_of(calls.back().start_ns);
@@ -41,7 +41,7 @@ void Calls::settle() {
   if (!several_) return;
   thin_out();
   std::ranges::sort(*several_, {}, [](const Call& call) {
-    return std::tuple(uint64_t{call.start_ns}, call.total_ns, call.self_ns, uint64_t{call.thread});
+    return std::tuple(call.start_ns, call.total_ns, call.self_ns);
   });
 }
 

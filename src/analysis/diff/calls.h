@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,15 +9,14 @@
 
 namespace furrow::analysis::diff {
 
-// All calls of one range in one run: exact sums, and a fair sample of bounded size. Neither depends
+// All calls of one range: exact sums, and a fair sample of bounded size. Neither depends
 // on the order in which calls come, or on how they are shared out and merged.
 class Calls {
  public:
-  static constexpr size_t kSampleSize = 1024;
+  static constexpr size_t kSampleSize = 256;
 
   struct Call {
-    uint64_t start_ns : 56;  // wraps after two years
-    uint64_t thread : 8;     // its index, wrapped too
+    uint64_t start_ns;
     float self_ns;
     float total_ns;
   };
@@ -37,12 +37,13 @@ class Calls {
     self_.add(self_ns);
     total_.add(total_ns);
     if (lot_of(start_ns) <= highest_lot_) {
-      keep({start_ns & kStartMask, thread & 0xff, static_cast<float>(self_ns),
-            static_cast<float>(total_ns)});
+      keep({start_ns, static_cast<float>(self_ns), static_cast<float>(total_ns)});
     }
   }
 
   void merge(const Calls& other);
+  // For time that was added twice, since one call lay inside another.
+  void take_from_total(uint64_t ns) { total_.ns -= std::min(ns, total_.ns); }
   // Call after the last `add` or `merge`, and before `sample`.
   void settle();
 
@@ -53,13 +54,12 @@ class Calls {
   [[nodiscard]] double threads() const;                // that made the calls; infinite from 64 on
 
  private:
-  static constexpr uint64_t kStartMask = (uint64_t{1} << 56) - 1;
   static constexpr float kNoCall = -1;
 
   // The sample is the calls with the lowest lots. Every nth call would fall in step with a program
   // that repeats itself.
   static uint64_t lot_of(uint64_t start_ns) {
-    const uint64_t mixed = (start_ns & kStartMask) * 0x9e3779b97f4a7c15;
+    const uint64_t mixed = start_ns * 0x9e3779b97f4a7c15;
     return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
   }
 
@@ -72,7 +72,7 @@ class Calls {
   Sums total_;
   uint64_t highest_lot_ = ~uint64_t{0};
   // The sample. One call needs nothing from the heap, which keeps a million names small.
-  Call only_{0, 0, 0, kNoCall};
+  Call only_{0, 0, kNoCall};
   std::unique_ptr<std::vector<Call>> several_;
 };
 

@@ -1,67 +1,81 @@
-// Tells a change in one range's time from noise. docs/comparing.md gives the reasoning.
+// A change in time, and its noise: half the width of the interval that should hold the true change
+// in 19 comparisons of 20. docs/comparing.md gives the reasoning.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
+#include <span>
 
 #include "analysis/diff/calls.h"
 
 namespace furrow::analysis::diff {
 
-// The share by which runs of one program differ though each is steady in itself.
+// The share by which two runs of one program differ though each is steady in itself.
 inline constexpr double kRunToRun = 0.03;
 
-// What a change was judged by.
+enum class Verdict : uint8_t { kSame, kSlower, kFaster, kAdded, kRemoved, kUnknown };
+
+// Where the noise comes from.
 enum class Basis : uint8_t {
-  kTypical,   // the calls that nothing disturbed
-  kSum,       // all calls, because the typical ones do not tell the whole story
-  kFewCalls,  // all calls, of which there are too few to show their noise
+  kSum,       // the scatter of the many times that add up to it
+  kFewCalls,  // an assumption, since there are too few to show any
+  kRuns,      // the scatter of repeated runs
 };
 
 struct Change {
-  double base_ns = 0;  // the time before, without what was taken for stalls
+  double base_ns = 0;  // the time before
   double by_count_ns = 0;
   double by_call_ns = 0;
   double noise_ns = 0;
   Basis basis = Basis::kFewCalls;
+  // The noise towards a larger change, where that is known to be less. A stall in the run after
+  // cannot hide a slowdown.
+  double upward_noise_ns = std::numeric_limits<double>::infinity();
 
   [[nodiscard]] double ns() const { return by_count_ns + by_call_ns; }
   [[nodiscard]] bool is_beyond_noise() const { return std::abs(ns()) > noise_ns; }
+  [[nodiscard]] double most_ns() const { return ns() + std::fmin(noise_ns, upward_noise_ns); }
+  [[nodiscard]] Verdict direction() const { return ns() > 0 ? Verdict::kSlower : Verdict::kFaster; }
   [[nodiscard]] double percent_of_base(double time) const {
     return 100 * time / std::fmax(base_ns, 1);
   }
   [[nodiscard]] double percent() const { return percent_of_base(ns()); }
 };
 
+// These take one value or more.
+double mean_of(std::span<const double> values);
+double median_of(std::span<const double> values);
+
+// The noise of the difference of two means, by Welch's t. A side with one value is taken to scatter
+// as the other does, and with one on both sides it is 0.
+double noise_of_means(std::span<const double> before, std::span<const double> after);
+
+// The same for values that belong together in pairs. A pattern that both sides have is no noise.
+double noise_of_paired_means(std::span<const double> before, std::span<const double> after);
+
+// The same, from only those pairs in which the value before is the one that stands out.
+double upward_noise_of_paired_means(std::span<const double> before, std::span<const double> after);
+
+// The change in a time that was measured once in each run. `single_noise_ns` is for when there are
+// too few runs to show their own.
+Change change_of_runs(std::span<const double> before, std::span<const double> after,
+                      double single_noise_ns);
+
+// No stall is taken to explain more than this, or a large change in one place would hide itself.
+double most_noise_ns(double base_ns);
+
 enum class Time : uint8_t { kSelf, kTotal };
 
-// How much longer calls took than if each had been a quick one.
-struct Delay {
-  double quick_ns = 0;
-  double extra_ns = 0;
+// Calls, and the factor that makes their sums comparable with the other side's.
+struct ScaledCalls {
+  const Calls& calls;
+  double scale;
 };
 
-Delay delay_of(const Calls& calls);  // of their self time; nothing, if there are few
+Change change_between(ScaledCalls before, ScaledCalls after, Time time);
 
-// The share by which the machine seems to have stretched each run.
-struct Unrest {
-  double before = 0;
-  double after = 0;
-  bool is_gathered = false;  // in a parent, from all its children and from the slowest of its team
-
-  // How much more stretched the slower run is.
-  [[nodiscard]] double rise(bool after_is_slower) const {
-    const double ratio = (1 + after) / (1 + before);
-    return std::fmax((after_is_slower ? ratio : 1 / ratio) - 1, 0);
-  }
-};
-
-Change change_between(const Calls& before, const Calls& after, Time time, Unrest unrest);
-
-// For something that happened once in each run.
-Change single_change(double before_ns, double after_ns, Unrest unrest);
-
-// The time of calls that have nothing to be compared with, without what may be stalls.
-double undisturbed_ns(const Calls& calls, Time time);
+// Whether the median call changed much less than the mean.
+bool is_in_tail(const Calls& before, const Calls& after, Time time);
 
 }  // namespace furrow::analysis::diff

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/diff/unrest.h"
 #include "analysis/diff/warnings.h"
 
 namespace furrow::analysis::diff {
@@ -18,185 +17,132 @@ double self_ns_of(const Entry* entry) {
   return entry == nullptr ? 0 : static_cast<double>(entry->calls.self().ns);
 }
 
-Verdict direction_of(const Change& change) {
-  return change.ns() > 0 ? Verdict::kSlower : Verdict::kFaster;
-}
-
-Cause cause_of(const Change& change) {
+Cause cause_of(const RangeChange& range) {
+  const Change& change = range.change();
   const double by_call = std::abs(change.by_call_ns);
-  if (change.by_count_ns == 0) return change.basis == Basis::kSum ? Cause::kTail : Cause::kCall;
   if (by_call <= change.noise_ns) return Cause::kCount;
-  return std::abs(change.by_count_ns) < by_call / 10 ? Cause::kCall : Cause::kBoth;
+  if (range.is_inside) return Cause::kChildren;
+  if (std::abs(change.by_count_ns) >= by_call / 10) return Cause::kBoth;
+  return is_in_tail(range.before->calls, range.after->calls, Time::kSelf) ? Cause::kTail
+                                                                          : Cause::kCall;
 }
 
 // About how many threads are in the range at once, which turns its time into the run's.
-double width_in(const Profile& profile, const Entry& entry) {
-  const double busy_threads = static_cast<double>(profile.self_ns) /
-                              static_cast<double>(std::max<uint64_t>(profile.duration_ns, 1));
-  return std::min(entry.calls.threads(), std::max(std::ceil(busy_threads), 1.0));
+double width_in(const Profile& profile, const Entry* entry) {
+  if (entry == nullptr) return 1;
+  const double busy_threads =
+      profile.per_run(profile.self_ns) / std::max(profile.mean(&Run::duration_ns), 1.0);
+  return std::min(entry->calls.threads(), std::max(std::ceil(busy_threads), 1.0));
 }
 
-// The run's length without its waits, which a busy machine can make most of it.
-double working_length_of(const Profile& profile) {
-  auto ns = static_cast<double>(profile.outside_ns);
-  for (const Entry& entry : profile.entries) {
-    if (entry.kind->is_wait || entry.is_pooled) continue;  // a pool's members are here too
-    ns += self_ns_of(&entry) / width_in(profile, entry);
-  }
-  return std::min(ns, static_cast<double>(profile.duration_ns));
-}
-
-class Judge {
+class Explainer {
  public:
-  Judge(Comparison& comparison, const std::vector<Pair>& pairs)
-      : comparison_(comparison),
-        unrest_(pairs),
-        run_ns_(
-            std::min(working_length_of(comparison.before), working_length_of(comparison.after))) {}
+  explicit Explainer(const Comparison& comparison)
+      : before_(comparison.before),
+        after_(comparison.after),
+        clock_(comparison.clock),
+        run_ns_(std::min(before_.mean(&Run::duration_ns), after_.mean(&Run::duration_ns))) {
+    if (clock_.judged_by == Yardstick::kStep && clock_.step) {
+      steps_ = clock_.step->steps_after;
+      coverage_ = steps_ / clock_.step->steps_before;
+    }
+  }
 
-  void judge_range(RangeChange& range) const {
-    const double least_ns = std::max(kLeastShareOfRun * run_ns_ * width_of(range), kLeastNs);
-    if (!range.is_matched()) {
-      const Calls& calls = range.entry().calls;
-      const bool is_new = range.before == nullptr;
-      const auto whole = [&](uint64_t sum) {
-        const auto ns = static_cast<double>(sum);
-        return Change{is_new ? 0 : ns, is_new ? ns : -ns, 0, 0, Basis::kSum};
-      };
-      range.self = whole(calls.self().ns);
-      range.total = whole(calls.total().ns);
-      range.verdict = is_new ? Verdict::kAdded : Verdict::kRemoved;
-      range.matters = std::abs(range.self.ns()) >= least_ns;
-      return;
-    }
-    const Calls& before = range.before->calls;
-    const Calls& after = range.after->calls;
-    const bool is_leaf =
-        before.self().ns == before.total().ns && after.self().ns == after.total().ns;
-    const Unrest unrest = unrest_.without(range);
-    range.self = change_between(before, after, Time::kSelf, unrest);
-    const Unrest gathered{unrest.before, unrest.after, true};
-    range.total = is_leaf ? range.self : change_between(before, after, Time::kTotal, gathered);
-    if (range.entry().kind->is_wait) {
-      // A wait is the small difference of two long times, and has the noise of those.
-      for (Change* change : {&range.self, &range.total}) {
-        change->noise_ns += kRunToRun * run_ns_ * width_of(range);
+  [[nodiscard]] RangeChange explain(const Pair& pair) const {
+    RangeChange range{pair};
+    const double old_scale = before_.per_run(1) * coverage_of(pair);
+    const double new_scale = after_.per_run(1);
+    const auto change_in = [&](Time time) {
+      if (pair.is_matched()) {
+        return change_between({pair.before->calls, old_scale}, {pair.after->calls, new_scale},
+                              time);
       }
-    }
+      const Calls& calls = pair.entry().calls;
+      const auto ns = static_cast<double>((time == Time::kSelf ? calls.self() : calls.total()).ns);
+      return pair.before == nullptr ? Change{0, new_scale * ns, 0, 0, Basis::kSum}
+                                    : Change{old_scale * ns, -old_scale * ns, 0, 0, Basis::kSum};
+    };
+    range.self = change_in(Time::kSelf);
+    range.total = change_in(Time::kTotal);
+    range.per_thread_ns = new_scale * self_ns_of(pair.after) / width_in(after_, pair.after) -
+                          old_scale * self_ns_of(pair.before) / width_in(before_, pair.before);
+
+    const double width = std::max(width_in(before_, pair.before), width_in(after_, pair.after));
+    const double least_ns = std::max(kLeastShareOfRun * run_ns_ * width, kLeastNs);
     const auto counts = [&](const Change& change) {
       return change.is_beyond_noise() && std::abs(change.ns()) >= least_ns;
     };
+    if (!pair.is_matched()) {
+      range.verdict = pair.before == nullptr ? Verdict::kAdded : Verdict::kRemoved;
+      if (is_beside_steps(pair)) {
+        range.per_thread_ns = 0;
+      } else {
+        range.matters = counts(range.self);
+      }
+      return range;
+    }
+    if (pair.entry().kind->is_wait) {
+      // A wait is the small difference of two long times, and has the noise of those.
+      for (Change* change : {&range.self, &range.total})
+        change->noise_ns += kRunToRun * run_ns_ * width;
+    }
     range.matters = counts(range.self) || counts(range.total);
-    if (!range.matters) return;
+    if (!range.matters) return range;
     range.is_inside = !counts(range.self);
-    range.cause = cause_of(range.change());
-    if (range.is_inside && range.cause != Cause::kCount) range.cause = Cause::kChildren;
-    range.verdict = direction_of(range.change());
+    range.verdict = (range.is_inside ? range.total : range.self).direction();
+    range.cause = cause_of(range);
+    return range;
   }
 
-  // The run's length is a single measurement, and shows only a large change. The sum of what the
-  // ranges show is much finer, and includes those that are each too small to matter.
-  void judge_run() const {
-    constexpr double kFairlySteady = 0.15;
-    Change run{.basis = Basis::kTypical};
-    // The time outside ranges, and in those that have too few calls to be judged one by one.
-    auto rest_before_ns = static_cast<double>(comparison_.before.outside_ns);
-    auto rest_after_ns = static_cast<double>(comparison_.after.outside_ns);
-    double unmatched_ns = 0;
-    double noise_ns = 0;
-    double doubt_ns = 0;  // from ranges that make the sum truer, but cannot make it count
-    for (const RangeChange& range : comparison_.ranges) {
-      const double weight = 1 / width_of(range);
-      const Change& self = range.self;
-      const bool is_wait = range.entry().kind->is_wait;
-      if (self.basis == Basis::kFewCalls && !self.is_beyond_noise() && !is_wait) {
-        rest_before_ns += weight * self_ns_of(range.before);
-        rest_after_ns += weight * self_ns_of(range.after);
-        continue;
+  // Work comes before waits, since a wait is the effect of something else.
+  [[nodiscard]] Blame blame(const std::vector<RangeChange>& ranges) const {
+    constexpr double kLeastPart = 0.2;
+    const double change_ns = clock_.change().ns() * std::max(steps_, 1.0);
+    if (change_ns == 0) return {};
+    for (const bool of_waits : {false, true}) {
+      Blame blame;
+      double largest = kLeastPart;
+      for (const RangeChange& range : ranges) {
+        const double part = range.per_thread_ns / change_ns;
+        if (range.entry().kind->is_wait != of_waits || part <= largest) continue;
+        largest = part;
+        blame.range = &range;
       }
-      run.base_ns += weight * self.base_ns;
-      if (is_wait) continue;
-      if (!range.is_matched()) {
-        unmatched_ns +=
-            std::copysign(weight * undisturbed_ns(range.entry().calls, Time::kSelf), self.ns());
-      } else if (self.is_beyond_noise() || self.noise_ns < kFairlySteady * self.base_ns) {
-        if (self.is_beyond_noise()) {
-          noise_ns = std::hypot(noise_ns, weight * self.noise_ns);
-        } else {
-          doubt_ns += weight * std::abs(self.ns());
-        }
-        run.by_count_ns += weight * self.by_count_ns;
-        run.by_call_ns += weight * self.by_call_ns;
-      }
+      const double outside_ns =
+          after_.mean(&Run::outside_ns) - coverage_ * before_.mean(&Run::outside_ns);
+      if (!clock_.is_partial && outside_ns / change_ns > largest) return {nullptr, true};
+      if (blame.range != nullptr) return blame;
     }
-    const Unrest unrest = unrest_.of_all();
-    Change rest = single_change(rest_before_ns, rest_after_ns, unrest);
-    // Threads start and end here, and each time wait their turn, however short the rest is.
-    constexpr double kTurnsShare = 0.15;
-    rest.noise_ns += kTurnsShare * std::min(std::max(unrest.before, unrest.after), 1.0) *
-                     static_cast<double>(
-                         std::max(comparison_.before.duration_ns, comparison_.after.duration_ns));
-    if (rest.is_beyond_noise()) {
-      run.by_count_ns += unmatched_ns;
-      run.by_call_ns += rest.ns();
-      noise_ns = std::hypot(noise_ns, rest.noise_ns);
-    } else {
-      // A new range around old work is no new work: as much time has gone from the rest.
-      run.by_count_ns += std::clamp(unmatched_ns + rest.ns(), std::min(unmatched_ns, 0.0),
-                                    std::max(unmatched_ns, 0.0));
-    }
-    run.by_call_ns += change_by_waiting(run.ns());
-    run.base_ns += rest.base_ns;
-    run.noise_ns = std::max(
-        {kRunToRun * run.base_ns, kRunToRun * run.base_ns / 2 + doubt_ns, noise_ns, kLeastNs});
-    comparison_.run = run;
-    comparison_.unrest = unrest;
-    if (run.is_beyond_noise()) comparison_.verdict = direction_of(run);
+    return {};
   }
 
  private:
-  // The same work takes longer if it is shared less evenly. Waits are too noisy to tell that alone,
-  // so they count as far as the teams around them changed too, and the work does not explain that.
-  [[nodiscard]] double change_by_waiting(double by_work_ns) const {
-    double waits_ns = 0;
-    double teams_ns = 0;
-    for (const RangeChange& range : comparison_.ranges) {
-      const Kind& kind = *range.entry().kind;
-      if (kind.is_wait) {
-        waits_ns += (self_ns_of(range.after) - self_ns_of(range.before)) / width_of(range);
-      } else if (kind.is_member && range.is_matched() && range.total.is_beyond_noise()) {
-        teams_ns += range.total.ns() / width_of(range);
-      }
-    }
-    const auto [least, most] = std::minmax({waits_ns, teams_ns, teams_ns - by_work_ns});
-    return std::clamp(0.0, least, most);  // the smallest of them, if they agree in sign
+  // In a comparison by step: whether it is set-up or the like, which one trace may not cover.
+  [[nodiscard]] bool is_beside_steps(const Pair& pair) const {
+    const Profile& side = pair.after != nullptr ? after_ : before_;
+    const double steps = pair.after != nullptr ? steps_ : steps_ / coverage_;
+    return (clock_.is_partial || coverage_ != 1) &&
+           side.per_run(pair.entry().calls.count()) < steps / 4;
   }
 
-  [[nodiscard]] double width_of(const RangeChange& range) const {
-    return width_in(range.after != nullptr ? comparison_.after : comparison_.before, range.entry());
+  // What makes the calls before cover as many steps as those after.
+  [[nodiscard]] double coverage_of(const Pair& pair) const {
+    if (!is_beside_steps(pair)) return coverage_;
+    if (!pair.is_matched()) return 1;
+    return after_.per_run(pair.after->calls.count()) / before_.per_run(pair.before->calls.count());
   }
 
-  Comparison& comparison_;
-  UnrestGauge unrest_;
+  const Profile& before_;
+  const Profile& after_;
+  const Clock& clock_;
   double run_ns_;
+  double steps_ = 0;  // after, if the comparison is by step
+  double coverage_ = 1;
 };
-
-// A wait is an effect. If nothing else changed, time has only moved between waits and idling.
-void dismiss_lone_waits(std::vector<RangeChange>& ranges) {
-  const auto is_work = [](const RangeChange& range) {
-    return range.matters && !range.entry().kind->is_wait;
-  };
-  if (std::ranges::any_of(ranges, is_work)) return;
-  for (RangeChange& range : ranges) {
-    range.matters = range.is_inside = false;
-    range.cause = Cause::kNone;
-    if (range.is_matched()) range.verdict = Verdict::kSame;
-  }
-}
 
 std::pair<int, double> rank_of(const RangeChange& range) {
   if (range.verdict == Verdict::kSame) {
-    return {3, -std::max(self_ns_of(range.before), self_ns_of(range.after))};
+    return {3, -range.self.base_ns - std::max(range.self.ns(), 0.0)};
   }
   const int tier = range.is_inside || range.entry().kind->is_wait ? 1 : 0;
   return {range.matters ? tier : 2, -std::abs(range.change().ns())};
@@ -208,61 +154,45 @@ bool comes_before(const RangeChange& left, const RangeChange& right) {
          std::tie(right.entry().name, *right.entry().kind);
 }
 
-// By how much the range as a whole is slower. Time that only moved out of its children is no loss.
-double slowdown_percent(const RangeChange& range) {
-  if (!range.matters || !range.is_matched() || range.entry().kind->is_wait) return 0;
-  if (range.total.is_beyond_noise()) return range.total.percent();
-  const bool total_may_hide_it = range.self.ns() <= range.total.ns() + range.total.noise_ns;
-  return total_may_hide_it ? range.total.percent_of_base(range.self.ns()) : 0;
-}
-
-double usual_noise_percent(const std::vector<RangeChange>& ranges) {
-  std::vector<std::pair<double, double>> noises;  // and their weights
-  double all_ns = 0;
-  for (const RangeChange& range : ranges) {
-    if (!range.is_matched() || range.entry().kind->is_wait) continue;
-    noises.emplace_back(range.self.percent_of_base(range.self.noise_ns), range.self.base_ns);
-    all_ns += range.self.base_ns;
-  }
-  std::ranges::sort(noises);
-  double seen_ns = 0;
-  for (const auto& [percent, ns] : noises) {
-    seen_ns += ns;
-    if (seen_ns >= 0.75 * all_ns) return percent;
-  }
-  return 0;
-}
-
 }  // namespace
 
-bool Comparison::is_reliable() const { return std::ranges::none_of(warnings, &Warning::spoils); }
+bool Comparison::is_complete() const {
+  const auto is_whole = [](const Run& run) { return run.is_complete && run.dropped == 0; };
+  return std::ranges::all_of(before.runs, is_whole) && std::ranges::all_of(after.runs, is_whole);
+}
 
-Comparison compare(Profile before, Profile after) {
-  Comparison comparison{std::move(before), std::move(after)};
+const Warning* Comparison::spoiler() const {
+  const auto first = std::ranges::find_if(warnings, &Warning::spoils);
+  return first == warnings.end() ? nullptr : &*first;
+}
+
+Comparison compare(Profile before, Profile after, const Options& options) {
+  Comparison comparison{std::move(before), std::move(after), options.limit_percent};
+  comparison.clock = compare_clocks(comparison.before, comparison.after, options);
+  comparison.warnings = warnings_on(comparison);
+
+  const Explainer explainer(comparison);
   const std::vector<Pair> pairs = match(comparison.before, comparison.after);
   comparison.ranges.reserve(pairs.size());
-  for (const Pair& pair : pairs) comparison.ranges.push_back({pair});
-
-  const Judge judge(comparison, pairs);
-  for (RangeChange& range : comparison.ranges) judge.judge_range(range);
-  judge.judge_run();
-  dismiss_lone_waits(comparison.ranges);
+  for (const Pair& pair : pairs) comparison.ranges.push_back(explainer.explain(pair));
   std::ranges::sort(comparison.ranges, comes_before);
-  comparison.warnings = warnings_on(comparison);
+  comparison.blame = explainer.blame(comparison.ranges);
   return comparison;
 }
 
-Gate apply_gate(const Comparison& comparison, double limit_percent) {
+Gate apply_gate(const Comparison& comparison) {
   Gate gate;
-  gate.limit_percent = limit_percent;
+  const Verdict verdict = comparison.verdict();
   gate.run_is_over =
-      comparison.verdict == Verdict::kSlower && comparison.run.percent() > limit_percent;
+      verdict == Verdict::kSlower && comparison.clock.change().percent() > comparison.limit_percent;
+  gate.passed = verdict != Verdict::kUnknown && !gate.run_is_over;
+  if (!gate.run_is_over) return gate;
   for (const RangeChange& range : comparison.ranges) {
-    const double percent = slowdown_percent(range);
-    if (percent > limit_percent) gate.offenders.push_back({&range, percent});
+    if (range.matters && range.is_matched() && !range.entry().kind->is_wait &&
+        range.total.is_beyond_noise() && range.total.percent() > comparison.limit_percent) {
+      gate.offenders.push_back({&range, range.total.percent()});
+    }
   }
-  gate.noise_percent = usual_noise_percent(comparison.ranges);
-  gate.passed = comparison.is_reliable() && !gate.run_is_over && gate.offenders.empty();
   return gate;
 }
 

@@ -1,4 +1,4 @@
-// What changed between two runs.
+// What changed between two runs. The clock gives the verdict, and the ranges explain it.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/change.h"
+#include "analysis/diff/clock.h"
 #include "analysis/diff/matching.h"
 
 namespace furrow::analysis::diff {
-
-enum class Verdict : uint8_t { kSame, kSlower, kFaster, kAdded, kRemoved };
 
 // Why a range's time changed.
 enum class Cause : uint8_t {
@@ -19,13 +17,14 @@ enum class Cause : uint8_t {
   kCall,   // each call takes another time
   kCount,  // it is called more or less often
   kBoth,
-  kTail,      // the typical call does not explain it
+  kTail,      // the median call does not explain it
   kChildren,  // the ranges inside it changed
 };
 
 struct RangeChange : Pair {
   Change self{};
   Change total{};
+  double per_thread_ns = 0;  // the change in the self time of one of the threads that share it
   Verdict verdict = Verdict::kSame;
   Cause cause = Cause::kNone;
   bool is_inside = false;  // only its total changed, and not its self time
@@ -38,29 +37,31 @@ struct RangeChange : Pair {
   }
 };
 
-// A reason to doubt the comparison.
-struct Warning {
-  std::string key;
-  std::string message;
-  bool spoils = false;  // no gate may pass
+// Where most of the run's change lies. It may be in neither.
+struct Blame {
+  const RangeChange* range = nullptr;
+  bool is_outside_ranges = false;
 };
 
 struct Comparison {
   Profile before;
   Profile after;
-  Change run{};
-  Unrest unrest{};
-  Verdict verdict = Verdict::kSame;  // of the run
+  double limit_percent = 0;
+  Clock clock{};
   // By time: first those that changed themselves, then those that changed through others, then the
   // rest.
   std::vector<RangeChange> ranges{};
+  Blame blame{};
   std::vector<Warning> warnings{};
 
-  [[nodiscard]] bool is_complete() const { return before.is_whole() && after.is_whole(); }
-  [[nodiscard]] bool is_reliable() const;
+  [[nodiscard]] bool is_complete() const;
+  [[nodiscard]] const Warning* spoiler() const;  // the first, or null
+  [[nodiscard]] Verdict verdict() const {
+    return spoiler() != nullptr ? Verdict::kUnknown : clock.verdict;
+  }
 };
 
-Comparison compare(Profile before, Profile after);
+Comparison compare(Profile before, Profile after, const Options& options = {});
 
 struct Gate {
   struct Offender {
@@ -68,13 +69,11 @@ struct Gate {
     double percent;  // of its total time
   };
 
-  double limit_percent = 0;
   bool passed = false;
   bool run_is_over = false;
-  std::vector<Offender> offenders;  // in the order of Comparison::ranges
-  double noise_percent = 0;         // ranges with three quarters of the time have no more than this
+  std::vector<Offender> offenders;  // only if the run is over; in the order of Comparison::ranges
 };
 
-Gate apply_gate(const Comparison& comparison, double limit_percent);
+Gate apply_gate(const Comparison& comparison);
 
 }  // namespace furrow::analysis::diff

@@ -40,7 +40,7 @@ Family take_family(Family& rest, const Member& like) {
 
 // Whether the number counts something that happens, as in "step 12", or tells lasting things apart,
 // as in "level 2".
-bool has_running_number(Family before, Family after) {
+bool has_running_number(Family before, Family after, size_t runs) {
   constexpr size_t kFewNames = 8;
   constexpr double kFewCallsOfThread = 4;
   const Family larger = before.size() > after.size() ? before : after;
@@ -50,7 +50,7 @@ bool has_running_number(Family before, Family after) {
   const auto passing = std::ranges::count_if(larger, [&](const Member& member) {
     const Calls& calls = member.entry->calls;
     return static_cast<double>(calls.count()) <
-               kFewCallsOfThread * std::min(calls.threads(), 64.0) ||
+               kFewCallsOfThread * static_cast<double>(runs) * std::min(calls.threads(), 64.0) ||
            !std::ranges::binary_search(smaller, member.name(), {}, &Member::name);
   });
   return 2 * static_cast<size_t>(passing) > larger.size();
@@ -60,7 +60,10 @@ const Entry* pool(Family family, Profile& profile) {
   if (family.empty()) return nullptr;
   Entry& pooled =
       profile.entries.emplace_back(Entry{family[0].entry->kind, family[0].stem.text, true});
-  for (const Member& member : family) pooled.calls.merge(member.entry->calls);
+  for (const Member& member : family) {
+    pooled.calls.merge(member.entry->calls);
+    pooled.calls.take_from_total(member.entry->inside_stem_ns);
+  }
   pooled.calls.settle();
   return &pooled;
 }
@@ -106,7 +109,8 @@ std::vector<Pair> match(Profile& before, Profile& after) {
     const Member& next = old_is_next ? old_rest[0] : new_rest[0];
     const Family old = take_family(old_rest, next);
     const Family now = take_family(new_rest, next);
-    if (has_running_number(old, now)) {
+    const Profile& with_more = old.size() > now.size() ? before : after;
+    if (has_running_number(old, now, with_more.runs.size())) {
       pairs.push_back({pool(old, before), pool(now, after)});
     } else if ((old.size() == 1 && now.size() == 1) || keeps_order(old, now)) {
       for (size_t at = 0; at < old.size(); ++at) pairs.push_back({old[at].entry, now[at].entry});

@@ -3,53 +3,92 @@
 #include <bit>
 #include <map>
 #include <memory>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 
 #include "analysis/diff/names.h"
 #include "analysis/hash_index.h"
+#include "analysis/ledger/plan.h"
 #include "analysis/roles.h"
+#include "base/text.h"
 #include "trace/pass.h"
 
 namespace furrow::analysis::diff {
 namespace {
 
+constexpr uint64_t kFewestSteps = 5;
+
+// Of the threads that keep a loop up for long, the slowest sets its pace.
+void add_loop(std::map<Loop::Key, Loop>& loops, const Loop::Key& key, Loop loop) {
+  loop.calls = loop.periods.calls();
+  if (loop.calls < kFewestSteps) return;
+  const auto [place, is_new] = loops.try_emplace(key, loop);
+  if (is_new) return;
+  Loop& known = place->second;
+  loop.threads = ++known.threads;
+  loop.calls = known.calls += loop.calls;
+  const double length = loop.periods.sum_ns() / std::max(known.periods.sum_ns(), 1.0);
+  if (length > 2 || (length > 0.5 && loop.periods.mean_ns() > known.periods.mean_ns())) {
+    known = std::move(loop);
+  }
+}
+
 class Profiler {
  public:
-  explicit Profiler(uint64_t from_ns) : from_ns_(from_ns) {}
+  Profiler(const trace::Trace& trace, const trace::Share& share)
+      : trace_(trace), from_ns_(share.window.from_ns), ends_process_(share.is_last) {}
 
   void next_chunk(const trace::Thread& /*thread*/) {}
   void mark(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
   void counter(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
 
-  void begin(const trace::Thread& /*thread*/, trace::Range& range, const trace::Range* /*parent*/) {
-    range.memo = &entry_for(*range.label);
+  void begin(const trace::Thread& thread, trace::Range& range, const trace::Range* /*parent*/) {
+    if (range.label->memo == nullptr) [[unlikely]] {
+      range.label->memo = &slot_for(thread, *range.label);
+    }
+    range.memo = range.label->memo;
+    Slot& slot = *static_cast<Slot*>(range.memo);
+    ++slot.depth;
+    ++slot.stem->depth;
   }
 
   void end(const trace::Thread& thread, const trace::Range& range, trace::Ending ending,
            size_t /*depth*/) {
-    auto* entry = static_cast<Entry*>(range.memo);
-    const uint64_t total_ns = ending.ns - range.start_ns;
-    profile_.unfinished += ending.unfinished ? 1 : 0;
+    Slot& slot = *static_cast<Slot*>(range.memo);
+    const uint64_t total_ns = --slot.depth == 0 ? ending.ns - range.start_ns : 0;
+    if (--slot.stem->depth == 0) {
+      add_period(slot, range.start_ns, ending.ns);
+    } else {
+      slot.entry->inside_stem_ns += total_ns;
+    }
+    if (slot.role == Role::kJobStart) keep_least(mpi_init_ns_, total_ns);
+    if (slot.role == Role::kJobEnd) keep_least(mpi_finalize_ns_, total_ns);
+    run_.unfinished += ending.unfinished ? 1 : 0;
     busy_ns_of(thread.index) += range.self_ns;
     if (range.start_ns < from_ns_) [[unlikely]] {
-      resumed_.push_back({thread.index, entry, range.start_ns, range.self_ns, total_ns});
+      resumed_.push_back({thread.index, slot.entry, range.start_ns, range.self_ns, total_ns});
     } else {
-      entry->calls.add(thread.index, range.start_ns, range.self_ns, total_ns);
+      slot.entry->calls.add(thread.index, range.start_ns, range.self_ns, total_ns);
     }
   }
 
   void suspend(const trace::Thread& thread, const trace::Range& range) {
     busy_ns_of(thread.index) += range.self_ns;
     suspended_.push_back(
-        {thread.index, static_cast<Entry*>(range.memo), range.start_ns, range.self_ns, 0});
+        {thread.index, static_cast<Slot*>(range.memo)->entry, range.start_ns, range.self_ns, 0});
   }
 
   void span(const trace::Thread& thread, const trace::Event& event, trace::Ending ending) {
+    if (event.label->memo == nullptr) [[unlikely]] {
+      event.label->memo = &slot_for(thread, *event.label);
+    }
+    const Slot& slot = *static_cast<Slot*>(event.label->memo);
     const uint64_t ns = ending.ns - event.start_ns;
-    profile_.unfinished += ending.unfinished ? 1 : 0;
+    run_.unfinished += ending.unfinished ? 1 : 0;
     busy_ns_of(thread.index) += ns;
-    entry_for(*event.label).calls.add(thread.index, event.start_ns, ns, ns);
+    slot.entry->calls.add(thread.index, event.start_ns, ns, ns);
+    add_period(slot, event.start_ns, ending.ns);
   }
 
   void merge(Profiler& later) {
@@ -62,7 +101,11 @@ class Profiler {
     const auto ours = [this](const Entry& theirs) {
       return &find_entry(*profile_.kinds.insert(*theirs.kind).first, theirs.name);
     };
-    for (const Entry& theirs : later.profile_.entries) ours(theirs)->calls.merge(theirs.calls);
+    for (const Entry& theirs : later.profile_.entries) {
+      Entry* entry = ours(theirs);
+      entry->calls.merge(theirs.calls);
+      entry->inside_stem_ns += theirs.inside_stem_ns;
+    }
     for (const Piece& piece : later.resumed_) {
       Entry* entry = ours(*piece.entry);
       const auto earlier = open_self_ns_.extract({piece.thread, entry, piece.start_ns});
@@ -72,20 +115,30 @@ class Profiler {
     for (const Piece& piece : later.suspended_) {
       open_self_ns_[{piece.thread, ours(*piece.entry), piece.start_ns}] += piece.self_ns;
     }
-    profile_.unfinished += later.profile_.unfinished;
+    run_.unfinished += later.run_.unfinished;
     for (const auto& [thread, ns] : later.busy_ns_) busy_ns_[thread] += ns;
+    if (later.mpi_init_ns_) keep_least(mpi_init_ns_, *later.mpi_init_ns_);
+    if (later.mpi_finalize_ns_) keep_least(mpi_finalize_ns_, *later.mpi_finalize_ns_);
+    merge_loops(later);
   }
 
-  Profile finish(uint64_t duration_ns) && {
+  Profile finish() && {
+    // A range that begins under its name in one share can end under its stem in the next.
+    std::erase_if(profile_.entries, [](const Entry& entry) { return entry.calls.count() == 0; });
     for (Entry& entry : profile_.entries) {
       entry.calls.settle();
       profile_.self_ns += entry.calls.self().ns;
     }
-    uint64_t busiest_ns = 0;
-    for (const auto& [thread, ns] : busy_ns_) busiest_ns = std::max(busiest_ns, ns);
-    profile_.duration_ns = duration_ns;
-    profile_.outside_ns = duration_ns - std::min(busiest_ns, duration_ns);
-    profile_.threads = busy_ns_.size();
+    run_.duration_ns = trace_.period().length();
+    run_.outside_ns = run_.duration_ns - std::min(least_busy_ns(), run_.duration_ns);
+    run_.threads = busy_ns_.size();
+    // The last rank to arrive waits for no other. With some left out, that one may be missing.
+    const trace::Filter& filter = trace_.filter;
+    if (trace_.left_out.empty() && filter.ranks.empty() && filter.pids.empty() &&
+        filter.threads.empty()) {
+      run_.mpi_startup_ns = mpi_init_ns_.value_or(0) + mpi_finalize_ns_.value_or(0);
+    }
+    profile_.runs.push_back(std::move(run_));
     return std::move(profile_);
   }
 
@@ -99,6 +152,24 @@ class Profiler {
     uint64_t total_ns;
   };
 
+  // All names with one stem, on one thread.
+  struct StemState {
+    Loop loop;
+    size_t depth = 0;
+  };
+
+  // One name on one thread.
+  struct Slot {
+    Entry* entry = nullptr;
+    StemState* stem = nullptr;
+    Role role{};
+    size_t depth = 0;
+  };
+
+  static void keep_least(std::optional<uint64_t>& least, uint64_t ns) {
+    least = std::min(least.value_or(ns), ns);
+  }
+
   static uint64_t hash_of(const Kind& kind, const std::string& name) {
     return HashIndex::combine(std::bit_cast<uintptr_t>(&kind), std::hash<std::string>()(name));
   }
@@ -110,17 +181,46 @@ class Profiler {
     return last_busy_->second;
   }
 
-  Entry& entry_for(const trace::Label& label) {
-    if (label.memo == nullptr) [[unlikely]] {
-      learn(label);
+  [[nodiscard]] uint64_t least_busy_ns() const {
+    std::map<uint32_t, uint64_t> by_rank;
+    for (const auto& [index, ns] : busy_ns_) {
+      const trace::Thread& thread = trace_.threads[index];
+      uint64_t& busiest_ns = by_rank[thread.process->rank.number];
+      busiest_ns = std::max(busiest_ns, ns);
     }
-    return *static_cast<Entry*>(label.memo);
+    if (by_rank.size() > 1) by_rank.erase(Rank::kNone);
+    std::optional<uint64_t> least;
+    for (const auto& [rank, ns] : by_rank) keep_least(least, ns);
+    return least.value_or(0);
   }
 
-  [[gnu::noinline]] void learn(const trace::Label& label) {
-    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation),
-                    role_of(*label.operation) == Role::kMember};
-    label.memo = &find_entry(*profile_.kinds.insert(kind).first, label.name);
+  void add_period(const Slot& slot, uint64_t start_ns, uint64_t end_ns) const {
+    const uint64_t cut_ns = trace_.filter.window.from_ns;
+    const bool has_lost_its_start = cut_ns != 0 && start_ns <= cut_ns;
+    // How often a program polls says nothing of its progress.
+    if (has_lost_its_start || slot.role == Role::kPoll || slot.role == Role::kOverhead) return;
+    slot.stem->loop.periods.add(start_ns, end_ns);
+  }
+
+  void merge_loops(Profiler& later) {
+    stems_.merge(later.stems_);
+    for (const auto& [key, stem] : later.stems_) stems_[key].loop.periods.merge(stem.loop.periods);
+    if (!later.ends_process_) return;
+    for (auto& [key, stem] : stems_) add_loop(run_.loops, key.second, std::move(stem.loop));
+    stems_.clear();
+  }
+
+  [[gnu::noinline]] Slot& slot_for(const trace::Thread& thread, const trace::Label& label) {
+    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation)};
+    Entry& entry = find_entry(*profile_.kinds.insert(kind).first, label.name);
+    Slot& slot = slots_[{thread.index, &entry}];
+    if (slot.entry != nullptr) return slot;
+
+    const std::string stem = stem_of(entry.name).text;
+    const auto [state, is_new] = stems_.try_emplace({thread.index, {kind, stem}});
+    state->second.loop.name = is_new ? entry.name : stem;
+    state->second.loop.thread = thread.index;
+    return slot = {&entry, &state->second, role_of(*label.operation)};
   }
 
   Entry& find_entry(const Kind& kind, std::string name) {
@@ -139,31 +239,85 @@ class Profiler {
     return at < entries.size() ? entries[at] : entries.emplace_back(Entry{&kind, std::move(name)});
   }
 
+  const trace::Trace& trace_;
   uint64_t from_ns_;
+  bool ends_process_;
   Profile profile_;
+  Run run_;
   HashIndex index_;                                     // of the profile's entries
   std::unordered_map<uint64_t, size_t> names_of_stem_;  // by the hash of kind and stem
-  std::map<size_t, uint64_t> busy_ns_;                  // by thread
+  // These three are by thread.
+  std::map<std::pair<size_t, const Entry*>, Slot> slots_;
+  std::map<std::pair<size_t, Loop::Key>, StemState> stems_;
+  std::map<size_t, uint64_t> busy_ns_;
   std::pair<const size_t, uint64_t>* last_busy_ = nullptr;
+  std::optional<uint64_t> mpi_init_ns_;
+  std::optional<uint64_t> mpi_finalize_ns_;
   std::vector<Piece> resumed_;
   std::vector<Piece> suspended_;
   std::map<std::tuple<size_t, const Entry*, uint64_t>, uint64_t>
       open_self_ns_;  // by thread, entry and start
 };
 
+std::string program_of(const trace::Trace& trace) {
+  std::map<std::string, uint64_t> events;
+  for (const trace::Thread& thread : trace.threads) {
+    for (const trace::ChunkEntry& chunk : thread.chunks)
+      events[thread.process->name()] += chunk.events;
+  }
+  const auto most = std::ranges::max_element(events, {}, [](const auto& at) { return at.second; });
+  if (most != events.end()) return most->first;
+  return trace::Process{.command = trace.run.command}.name();
+}
+
+std::string cut_of(const trace::Trace& trace, const Run& run) {
+  if (trace.has(Notice::kKeptLast)) return "--keep-last";
+  if (run.was_full) return "--max-size";
+  if (run.cut_ns) return "--to-time";
+  return trace.filter.window.from_ns > trace.start_ns ? "--from" : "";
+}
+
+// Sorts what the trace lacks by whether its clock is still right.
+void note_faults(const trace::Trace& trace, Run& run) {
+  for (const trace::NoticeEntry& notice : trace.notices) {
+    const auto is = [&](Notice kind) { return notice.key == spec_of(kind).key; };
+    if (is(Notice::kNotFollowed) || is(Notice::kOpenMpToolOff) || is(Notice::kOutlived)) {
+      run.unfollowed.insert(notice.message);
+    } else if (notice.severity == Severity::kDamage && !is(Notice::kCutAtMaxSize) &&
+               run.damage.empty()) {
+      run.damage = notice.message;
+    }
+  }
+  run.dropped = trace.total(Severity::kDropped);
+  run.is_complete = trace.is_complete();
+  run.was_full = trace.has(Notice::kMaxSize) || trace.has(Notice::kCutAtMaxSize);
+  if (trace.filter.window.to_ns < trace.end_ns) run.cut_ns = trace.filter.window.to_ns;
+  run.cut_by = cut_of(trace, run);
+  run.has_holes = has_holes(trace);
+}
+
 }  // namespace
 
+Figures per_run(const Profile& profile, const Entry* entry) {
+  if (entry == nullptr) return {};
+  const auto mean = [runs = profile.runs.size()](uint64_t sum) { return (sum + runs / 2) / runs; };
+  return {mean(entry->calls.count()), mean(entry->calls.total().ns), mean(entry->calls.self().ns)};
+}
+
 Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
-  Profiler whole(0);
+  Profiler whole(trace, {});
   const trace::Pass pass = trace::make_pass<Profiler>(
-      [](const trace::Share& share) { return Profiler(share.window.from_ns); },
+      [&trace](const trace::Share& share) { return Profiler(trace, share); },
       [&whole](Profiler& part) { whole.merge(part); }, [] {});
   trace::run_passes(trace, {pass}, progress);
 
-  Profile profile = std::move(whole).finish(trace.period().length());
-  profile.dropped = trace.total(Severity::kDropped);
-  profile.is_complete = trace.is_complete();
-  profile.run = trace.run;
+  Profile profile = std::move(whole).finish();
+  Run& run = profile.runs[0];
+  run.path = to_utf8(trace.streams[0].path.parent_path().string());
+  run.program = program_of(trace);
+  run.recorded = trace.run;
+  if (trace.filter.chooses_names()) run.name_filter = trace.filter.text;
+  note_faults(trace, run);
   return profile;
 }
 

@@ -1,12 +1,16 @@
-// What a comparison needs to know of one run.
+// What a comparison needs to know of one side: a run, or repeats of one.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "analysis/diff/calls.h"
+#include "analysis/diff/periods.h"
 #include "trace/trace.h"
 
 namespace furrow::analysis::diff {
@@ -19,7 +23,6 @@ struct Kind {
   std::string domain;
   std::string scope;
   bool is_wait = false;
-  bool is_member = false;  // all that one thread does in a team
 
   auto operator<=>(const Kind&) const = default;
 };
@@ -27,29 +30,76 @@ struct Kind {
 struct Entry {
   const Kind* kind = nullptr;
   std::string name;
-  bool is_pooled = false;  // it stands for all names with this stem
-  Calls calls{};
+  bool is_pooled = false;       // it stands for all names with this stem
+  Calls calls{};                // one that is inside another of these adds nothing to the total
+  uint64_t inside_stem_ns = 0;  // of the total, inside other names with its stem
 };
 
-struct Profile {
-  std::set<Kind> kinds;
-  std::deque<Entry> entries;
-  uint64_t duration_ns = 0;  // of the part that the filter keeps
-  uint64_t self_ns = 0;      // of all ranges
-  uint64_t outside_ns = 0;   // for which the busiest thread was in no range
+// A range that repeats, and so may be the program's step.
+struct Loop {
+  using Key = std::pair<Kind, std::string>;  // with the stem of its names
+
+  std::string name;
+  size_t thread = 0;  // the slowest of those that make it
+  Periods periods{};  // on that thread
+  size_t threads = 1;
+  uint64_t calls = 0;  // on all threads
+};
+
+// One trace.
+struct Run {
+  std::string path;
+  std::string program;  // the name of the process with most events
+  trace::Run recorded;
+  uint64_t duration_ns = 0;     // of the part that the filter keeps
+  uint64_t mpi_startup_ns = 0;  // for which all ranks were in MPI_Init or MPI_Finalize
+  uint64_t outside_ns = 0;  // for which the busiest thread of the least busy rank was in no range
   uint64_t unfinished = 0;
   uint64_t dropped = 0;
   size_t threads = 0;  // that have ranges
   bool is_complete = true;
-  trace::Run run;
+  std::string damage;                // what is wrong with its files, if anything
+  std::set<std::string> unfollowed;  // what ran without being recorded
+  std::string cut_by;                // the option that took its start or end away, if any
+  std::optional<uint64_t> cut_ns;    // where the filter ends it, if that is early
+  bool was_full = false;             // recording stopped at its greatest size
+  bool has_holes = false;            // recording was off for some of the time
+  std::string name_filter;           // as typed, if one is set
+  std::map<Loop::Key, Loop> loops;
+
+  [[nodiscard]] bool is_partial() const { return has_holes || !cut_by.empty(); }
+};
+
+struct Profile {
+  std::vector<Run> runs;
+  std::set<Kind> kinds;
+  std::deque<Entry> entries;  // summed over the runs
+  uint64_t self_ns = 0;       // of all entries
 
   Profile() = default;
   // Not to be copied: its entries point to its kinds.
   Profile(Profile&&) = default;
   Profile& operator=(Profile&&) = default;
 
-  [[nodiscard]] bool is_whole() const { return is_complete && dropped == 0; }
+  [[nodiscard]] double per_run(uint64_t sum) const {
+    return static_cast<double>(sum) / static_cast<double>(runs.size());
+  }
+  template <typename Number>
+  [[nodiscard]] double mean(Number Run::* figure) const {
+    uint64_t sum = 0;
+    for (const Run& run : runs) sum += run.*figure;
+    return per_run(sum);
+  }
 };
+
+struct Figures {
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t self_ns = 0;
+};
+
+// The mean over the profile's runs. All 0 if `entry` is null.
+Figures per_run(const Profile& profile, const Entry* entry);
 
 Profile profile_of(trace::Trace& trace, const trace::Progress& progress = {});
 

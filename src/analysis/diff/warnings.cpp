@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "analysis/diff/names.h"
+#include "analysis/diff/repeats.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace furrow::analysis::diff {
@@ -9,75 +14,134 @@ namespace {
 
 using trace::Outcome;
 
-void check_one(const Profile& profile, std::string_view side, std::vector<Warning>& warnings) {
-  const auto spoil = [&](const char* key, const std::string& what) {
-    warnings.push_back({key, fmt::format("the {} trace {}", side, what), true});
-  };
-  if (!profile.is_complete)
-    spoil("incomplete", "is damaged or unfinished; let it end, or record it again");
-  if (profile.dropped != 0) {
-    spoil("dropped", fmt::format("lacks {}, so its counts and times are too low; record it again",
-                                 counted(profile.dropped, "dropped event")));
+// What `run` lacks and `other` does not, or null. Process ids and the like may differ.
+const std::string* lacked_alone(const Run& run, const Run& other) {
+  for (const std::string& lack : run.unfollowed) {
+    const auto is_same = [&](const std::string& theirs) {
+      return stem_of(theirs).text == stem_of(lack).text;
+    };
+    if (std::ranges::none_of(other.unfollowed, is_same)) return &lack;
   }
-  if (profile.entries.empty()) spoil("empty", "has no ranges to compare");
-  if (profile.run.outcome.kind == Outcome::Kind::kSignalled) {
-    spoil("killed", fmt::format("is of a run that signal {} cut short", profile.run.outcome.code));
-  }
+  return nullptr;
 }
 
-bool are_unrelated(const Comparison& comparison) {
-  uint64_t old_shared_ns = 0;
-  uint64_t new_shared_ns = 0;
-  for (const RangeChange& range : comparison.ranges) {
-    if (!range.is_matched()) continue;
-    old_shared_ns += range.before->calls.self().ns;
-    new_shared_ns += range.after->calls.self().ns;
+class Checker {
+ public:
+  explicit Checker(const Comparison& comparison)
+      : comparison_(comparison), old_(comparison.before.runs[0]), new_(comparison.after.runs[0]) {}
+
+  std::vector<Warning> check() && {
+    for (const Profile* side : {&comparison_.before, &comparison_.after}) {
+      for (const Run& run : side->runs) {
+        check_alone(run);
+        if (&run != &old_) check_against_first(run);
+        if (run.recorded.command != side->runs[0].recorded.command) {
+          add("commands",
+              fmt::format("{} and {} were run with different commands, so they may not be repeats",
+                          title_of(side->runs[0]), title_of(run)));
+        }
+      }
+    }
+    check_ranges();
+    if (comparison_.clock.obstacle) warnings_.push_back(*comparison_.clock.obstacle);
+    if (!old_.unfollowed.empty() && !has("not_followed")) {
+      add("not_followed",
+          "both sides lack the same things, which the clock covers and the ranges do not");
+    }
+    note_difference("threads", old_.threads, new_.threads, "threads, over which rows are summed");
+    note_difference("open_ranges", old_.unfinished, new_.unfinished, "ranges that never ended");
+    note_difference("host", old_.recorded.host, new_.recorded.host, "their machine");
+    return std::move(warnings_);
   }
-  constexpr uint64_t kLeastPart = 10;
-  return old_shared_ns * kLeastPart < comparison.before.self_ns &&
-         new_shared_ns * kLeastPart < comparison.after.self_ns;
-}
+
+ private:
+  [[nodiscard]] bool has(std::string_view key) const {
+    return std::ranges::count(warnings_, key, &Warning::key) != 0;
+  }
+
+  // Only the first of each kind, since repeats tend to share their faults.
+  void add(const char* key, std::string message, bool spoils = false) {
+    if (!has(key)) warnings_.push_back({key, std::move(message), spoils});
+  }
+
+  void spoil(const char* key, std::string message) { add(key, std::move(message), true); }
+
+  [[nodiscard]] std::string title_of(const Run& run) const {
+    if (&run == &old_ && comparison_.before.runs.size() == 1) return "the first trace";
+    if (&run == &new_ && comparison_.after.runs.size() == 1) return "the second trace";
+    return printable(run.path);
+  }
+
+  void check_alone(const Run& run) {
+    const std::string title = title_of(run);
+    if (!run.damage.empty()) {
+      spoil("incomplete", title + " is damaged or unfinished; let it end, or record it again");
+    }
+    if (run.dropped != 0) {
+      spoil("dropped",
+            fmt::format("{} lacks {}, so its counts and times are too low; record it again", title,
+                        counted(run.dropped, "dropped event")));
+    }
+    if (run.recorded.outcome.kind == Outcome::Kind::kSignalled) {
+      spoil("killed", fmt::format("{} is of a run that signal {} cut short", title,
+                                  run.recorded.outcome.code));
+    }
+  }
+
+  void check_against_first(const Run& run) {
+    const Outcome first = old_.recorded.outcome;
+    const Outcome other = run.recorded.outcome;
+    if (first.kind == Outcome::Kind::kExited && other.kind == Outcome::Kind::kExited &&
+        first.code != other.code) {
+      spoil("exit_status",
+            fmt::format("the program exited with status {} in {} and {} in {}, so it "
+                        "may not have done the same work",
+                        first.code, title_of(old_), other.code, title_of(run)));
+    }
+    for (const auto& [one, another] : {std::pair(&old_, &run), std::pair(&run, &old_)}) {
+      const std::string* lack = lacked_alone(*one, *another);
+      if (lack == nullptr) continue;
+      spoil("not_followed",
+            fmt::format("{} and {} were not recorded alike; only in {}, {}", title_of(old_),
+                        title_of(run), title_of(*one), printable(*lack)));
+    }
+  }
+
+  void check_ranges() {
+    const bool old_is_empty = comparison_.before.entries.empty();
+    const bool new_is_empty = comparison_.after.entries.empty();
+    if (old_is_empty && new_is_empty) {
+      if (!old_.name_filter.empty()) {
+        spoil("empty", fmt::format("no range matches {}", printable(old_.name_filter)));
+      }
+      note_difference("program", old_.program, new_.program, "their program");
+    } else if (old_is_empty || new_is_empty) {
+      spoil("empty", fmt::format("{} has no ranges, while the other side has; check that they are "
+                                 "of one program, recorded with the same options",
+                                 title_of(old_is_empty ? old_ : new_)));
+    } else if (are_unrelated(comparison_.before, comparison_.after)) {
+      spoil("unrelated",
+            "the traces have few or no ranges in common; check that they are of one program, "
+            "recorded with the same options");
+    }
+  }
+
+  template <typename Value>
+  void note_difference(const char* key, const Value& old, const Value& now, std::string_view what) {
+    if (old == now) return;
+    add(key, printable(fmt::format("the runs differ in {}: {} before, {} after", what, old, now)));
+  }
+
+  const Comparison& comparison_;
+  const Run& old_;
+  const Run& new_;
+  std::vector<Warning> warnings_;
+};
 
 }  // namespace
 
 std::vector<Warning> warnings_on(const Comparison& comparison) {
-  const Profile& before = comparison.before;
-  const Profile& after = comparison.after;
-  std::vector<Warning> warnings;
-  check_one(before, "first", warnings);
-  check_one(after, "second", warnings);
-  if (are_unrelated(comparison)) {
-    warnings.push_back({"unrelated",
-                        "the traces have few or no ranges in common; check that they are of one "
-                        "program, recorded with the same options",
-                        true});
-  }
-  if (before.run.outcome.kind == Outcome::Kind::kExited &&
-      after.run.outcome.kind == Outcome::Kind::kExited &&
-      before.run.outcome.code != after.run.outcome.code) {
-    warnings.push_back({"exit_status",
-                        fmt::format("the program exited with status {} before and {} after, so it "
-                                    "may not have done the same work",
-                                    before.run.outcome.code, after.run.outcome.code),
-                        true});
-  }
-  for (const bool is_after : {false, true}) {
-    constexpr double kMuchBusier = 0.25;
-    if (comparison.unrest.rise(is_after) < kMuchBusier) continue;
-    warnings.push_back({"unsteady", fmt::format("calls are much less steady in the {} run; if the "
-                                                "machine was busier then, record it again",
-                                                is_after ? "second" : "first")});
-  }
-  const auto note_difference = [&](const char* key, const auto& old, const auto& now,
-                                   std::string_view what) {
-    if (old == now) return;
-    warnings.push_back(
-        {key, fmt::format("the runs differ in {}: {} before, {} after", what, old, now)});
-  };
-  note_difference("threads", before.threads, after.threads, "threads, over which times are summed");
-  note_difference("open_ranges", before.unfinished, after.unfinished, "ranges that never ended");
-  note_difference("host", before.run.host, after.run.host, "their machine");
-  return warnings;
+  return Checker(comparison).check();
 }
 
 }  // namespace furrow::analysis::diff

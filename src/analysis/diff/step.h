@@ -1,0 +1,25 @@
+// Finds the step that all runs of both sides have, and compares its period.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/diff/change.h"
+#include "analysis/diff/profile.h"
+
+namespace furrow::analysis::diff {
+
+struct StepChange {
+  std::string name;
+  bool is_programs_own = false;
+  double steps_before = 0;  // in a run, on one thread
+  double steps_after = 0;
+  bool has_fewer_calls = false;  // after, on all threads together
+  Change period{};               // of one step
+  double batch_noise_ns = 0;     // of one step: what the first run of each side shows by itself
+  double upward_batch_noise_ns = 0;
+};
+
+std::optional<StepChange> compare_steps(const Profile& before, const Profile& after);
+
+}  // namespace furrow::analysis::diff
