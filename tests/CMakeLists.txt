@@ -18,6 +18,7 @@ endfunction()
 furrow_test(
   unit_tests
   SOURCES unit/damage_test.cpp
+          unit/diff_property_test.cpp
           unit/diff_test.cpp
           unit/device_clock_test.cpp
           unit/device_findings_test.cpp

@@ -14,6 +14,6 @@ furrow_part(
           ledger/loss.cpp ledger/pooling.cpp ledger/steps.cpp ledger/sweep.cpp
           ranks/activities.cpp ranks/bins.cpp ranks/causes.cpp ranks/closing.cpp ranks/job_ledger.cpp
           ranks/job_report.cpp ranks/matching.cpp ranks/rank_keeper.cpp ranks/roster.cpp
-          diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
-          diff/profile.cpp diff/unrest.cpp diff/warnings.cpp
+          diff/calls.cpp diff/change.cpp diff/clock.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
+          diff/periods.cpp diff/profile.cpp diff/repeats.cpp diff/step.cpp diff/warnings.cpp
   USES furrow_cluster furrow_trace)

@@ -35,7 +35,7 @@ void compare_with_first_half(Trace& trace, Output& output) {
   trace.set_filter(half);
   const diff::Comparison comparison = diff::compare(diff::profile_of(trace), std::move(whole));
   for (const auto& format : exporting::kDiffFormats)
-    format.write({comparison, {}, diff::apply_gate(comparison, 5), {}}, output);
+    format.write({comparison, {}, diff::apply_gate(comparison), {}}, output);
 }
 
 void show_status(Trace& trace, Output& output) {
