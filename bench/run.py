@@ -9,6 +9,7 @@ import amd
 import clusters
 import cuda
 import exporting
+import gate
 import mpi_calls
 import opencl
 import processes
@@ -40,6 +41,7 @@ PARTS = {
         processes.processes,
         recording.gromacs,
         mpi_calls.lammps,
+        gate.gate,
     )
 }
 
