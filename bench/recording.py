@@ -112,7 +112,9 @@ def empty_regions(bench: Bench, runtime: str, threads: int) -> list[str]:
         )
         for _ in range(bench.rounds)
     ]
-    floor, untraced, recorded, peer = map(statistics.median, zip(*rounds, strict=True))
+    floor, untraced, recorded, peer = (
+        statistics.median(row[at] for row in rounds) for at in range(4)
+    )
     # The primary thread's ranges: the region, its task and, in a team, the barrier and its wait.
     added = (recorded - untraced) / (2 if threads == 1 else 4)
     title = f"{runtime}, {threads} thread{'s' * (threads > 1)}"
