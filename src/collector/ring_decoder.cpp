@@ -47,7 +47,32 @@ bool RingDecoder::drain(uint64_t id) {
   }
   decode_all(sound);
   anchor_ = now;
-  return words != 0;
+  if (words == 0) return false;
+  heard_ns_ = ring::monotonic_ns();
+  noted_stall_ = 0;
+  repeats_stall_ = false;
+  return true;
+}
+
+void RingDecoder::note_stall(const ring::CurrentCall& call, bool is_last) {
+  constexpr uint64_t kQuietNs = 750'000'000;  // less than any wait that is called a hang
+  const Word state = call.state.load(std::memory_order_acquire);
+  if (state == 0 || state == noted_stall_ || !thread_ || thread_->writer().depth() == 0 ||
+      destination_.is_held || (!is_last && ring::monotonic_ns() - heard_ns_ < kQuietNs)) {
+    return;
+  }
+  const uint32_t count = ring::CurrentCall::count_in(state);
+  const auto pending = call.pending;
+  // The copy is of this call only if the thread has recorded nothing since.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (ring::Consumer ahead = ring_; !ahead.refresh() || ahead.available() != 0) return;
+
+  noted_stall_ = state;
+  const auto site = call_sites_.find(ring::CurrentCall::site_slot_in(state));
+  // At the time of the thread's last event, unless --keep-last may delete that time.
+  write_stall(site == call_sites_.end() ? nullptr : &site->second, count,
+              std::span(pending).first(std::min<size_t>(count, pending.size())),
+              repeats_stall_ ? anchor_ : 0, thread_->writer(), destination_);
 }
 
 void RingDecoder::replay(const Journal::Entry& entry, Journal::Words words) {
@@ -139,7 +164,7 @@ void RingDecoder::decode_burst(uint64_t most_words) {
 
 bool RingDecoder::decode_event(Word word, Ticks time) {
   if (!thread_ || subject_of(word) >= slots_.size() || !slots_[subject_of(word)].defined)
-    return false;
+    return call_sites_.contains(subject_of(word));
   ThreadRecord::Name& name = slots_[subject_of(word)].name;
   const size_t arg_count = name.given_arg_count();
   if (ring_.available() < leading_words(name.shape()) + arg_count) return false;
@@ -271,6 +296,12 @@ bool RingDecoder::decode_definition(Word word) {
   if (row >= kOperationCount || !take_text(value_of(word) & 0xffff, text)) return false;
 
   const auto operation = static_cast<Operation>(row);
+  if (is_site && operation == ring::kCallSite) {
+    if (subject_of(word) < slots_.size()) slots_[subject_of(word)] = {};
+    call_sites_[subject_of(word)] = {std::move(text), site};
+    return true;
+  }
+  call_sites_.erase(subject_of(word));
   if (is_site) {
     const size_t path_bytes = std::min(text.find('\0'), text.size());
     text.replace(0, path_bytes, destination_.symbolizer.name(text.substr(0, path_bytes), site));

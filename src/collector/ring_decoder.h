@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "collector/devices.h"
+#include "collector/stalls.h"
 #include "collector/thread_record.h"
 #include "ring/consumer.h"
 
@@ -28,6 +29,12 @@ class RingDecoder {
   // Writes what has gathered.
   void flush();
 
+  // Tells of the thread's current call, once, if it has lasted long or `is_last` says that there
+  // will be no other chance.
+  void note_stall(const ring::CurrentCall& call, bool is_last);
+  // For a new part of the trace.
+  void forget_stall() { repeats_stall_ = std::exchange(noted_stall_, 0) != 0 || repeats_stall_; }
+
   // The thread that has the ring now, if any.
   ThreadRecord* thread() { return thread_ ? &*thread_ : nullptr; }
 
@@ -35,7 +42,7 @@ class RingDecoder {
   void serialize(auto& archive) {
     uint64_t tail = ring_.tail();
     bool has_thread = thread_.has_value();
-    archive(tail, anchor_, slots_, damaged_, has_thread);
+    archive(tail, anchor_, slots_, call_sites_, damaged_, has_thread);
     ring_.seek(tail);
     if (has_thread && !thread_) thread_.emplace(destination_.stream, process_, teams_);
     if (has_thread) archive(*thread_);
@@ -74,6 +81,10 @@ class RingDecoder {
   Destination& destination_;
   std::optional<ThreadRecord> thread_;
   std::vector<Slot> slots_;
+  std::map<uint32_t, CallSite> call_sites_;  // by slot
+  uint64_t heard_ns_ = 0;                    // when the ring last had records
+  ring::Word noted_stall_ = 0;               // since then
+  bool repeats_stall_ = false;
   ThreadRecord::Name ring_wait_;
   uint64_t too_deep_ = 0;  // ranges that were dropped, and not yet reported
   bool damaged_ = false;

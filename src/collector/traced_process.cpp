@@ -94,6 +94,7 @@ void TracedProcess::describe_again() {
   devices_.tracks().forget_written_names();
   for (Ring& ring : rings_) {
     if (ThreadRecord* thread = ring.decoder->thread()) thread->forget_written_name();
+    ring.decoder->forget_stall();
   }
 }
 
@@ -132,6 +133,7 @@ void TracedProcess::flush() {
   if (!rank_.is_possible()) look_for_rank();
   devices_.tracks().flush();
   for (Ring& ring : rings_) {
+    ring.decoder->note_stall(ring::CurrentCall::in(ring.file->header()), false);
     ring.decoder->flush();
     const ring::Header& header = ring.file->header();
     ring.counts.report(header.counts, header.owner.is_intact(), destination_.stream);
@@ -148,6 +150,7 @@ size_t TracedProcess::buffer_bytes() const {
 
 std::vector<std::string> TracedProcess::finish(Ticks time, size_t kept_bytes) {
   for (Ring& ring : rings_) {
+    ring.decoder->note_stall(ring::CurrentCall::in(ring.file->header()), true);
     if (ThreadRecord* thread = ring.decoder->thread()) thread->end_finished_teamwork();
   }
   devices_.finish(time);

@@ -23,6 +23,7 @@ void meet_and_dissolve(Call& call);
 void send(Call& call);
 void receive(Call& call);
 void exchange(Call& call);
+void look_for_message(Call& call);
 void match(Call& call);
 void receive_matched(Call& call);
 

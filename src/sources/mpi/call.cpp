@@ -18,12 +18,20 @@ int special_rank(int rank) {
   probe::Recorder(Domain::kMpi).end_call(result);
 }
 
+[[gnu::noinline]] uint32_t define_site(const void* return_address) {
+  probe::Recorder(Domain::kMpi)
+      .mark_regardless(ring::kCallSite, probe::Subject::site(return_address));
+  return probe::this_thread->names.recall_site(ring::kCallSite, return_address);
+}
+
 }  // namespace
 
-int Call::trace(const Function& function, Word* arguments) {
+int Call::trace(const Function& function, Word* arguments, const void* return_address) {
   Call call(function, arguments);
   if (function.subject != Role::kNone) call.find_communicator();
   call.begin();
+  if (call.is_recorded_ && call.form() == Form::kBlocking && communicators::world != nullptr)
+    call.note_site(return_address);
   function.row.behaviour(call);
   call.end();
   return call.result_;
@@ -88,6 +96,17 @@ inline void Call::begin() {
   write_args(args.data());
   is_recorded_ = probe::Recorder(Domain::kMpi).begin_call(function_.range, 0, args.data());
   time_ = is_recorded_ ? now() : 0;
+}
+
+inline void Call::note_site(const void* return_address) {
+  const probe::Thread& thread = *probe::this_thread;
+  site_slot_ = thread.names.recall_site(ring::kCallSite, return_address);
+  if (site_slot_ == probe::NameCache::kMissing ||
+      thread.unload_generation != probe::unload_generation.load(std::memory_order_relaxed))
+      [[unlikely]] {
+    site_slot_ = define_site(return_address);
+  }
+  current_ = &ring::CurrentCall::in(*thread.ring.header());
 }
 
 inline void Call::end() {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "model/event.h"
+#include "model/mpi_requests.h"
 #include "probe/calls.h"
+#include "ring/current_call.h"
 #include "sources/mpi/communicator.h"
 #include "sources/mpi/functions.h"
 
@@ -11,11 +13,17 @@ namespace furrow::mpi {
 // The clock is read twice, and marks take the reading before them.
 class Call {
  public:
-  static int trace(const Function& function, Word* arguments);
+  static int trace(const Function& function, Word* arguments, const void* return_address);
 
   // Passes it to the library, and returns whether it succeeded.
   bool run() {
+    ring::CurrentCall* const current = current_;
+    if (current != nullptr) {
+      current->state.store(ring::CurrentCall::state_of(site_slot_, awaited_),
+                           std::memory_order_release);
+    }
     result_ = function_.row.forward(function_.original, arguments_);
+    if (current != nullptr) current->state.store(0, std::memory_order_relaxed);
     read_clock();
     return result_ == kSuccess;
   }
@@ -23,6 +31,15 @@ class Call {
   // Moves later marks, and the end of the call, to now.
   void read_clock() {
     if (is_recorded_) time_ = now();
+  }
+
+  // Before `run`. The trace gets it only if the call stalls.
+  void await(PendingKind kind, uint64_t communicator, int peer, int tag, uint64_t sequence,
+             uint64_t bytes = 0) {
+    if (current_ == nullptr || awaited_++ >= current_->pending.size()) return;
+    const auto some_bytes = static_cast<uint32_t>(std::min<uint64_t>(bytes, UINT32_MAX));
+    current_->pending[awaited_ - 1] = {communicator, sequence,   peer,
+                                       tag,          some_bytes, static_cast<uint32_t>(kind)};
   }
 
   // Recorded if the call is.
@@ -78,12 +95,16 @@ class Call {
   void write_args(uint64_t* args) const;
   void begin();
   void begin_with_care();
+  void note_site(const void* return_address);
   void mark_with_care(const CallSpec& sort, const char* text, const uint64_t* args) const;
   void end();
 
   const Function& function_;
   Word* arguments_;
   Communicator* communicator_ = nullptr;
+  ring::CurrentCall* current_ = nullptr;  // null unless it is recorded, and may block
+  uint32_t site_slot_ = 0;
+  uint32_t awaited_ = 0;
   Ticks time_ = 0;
   int result_ = kSuccess;
   bool is_recorded_ = false;

@@ -95,6 +95,7 @@ uint64_t neighbor_blocks(const Call& call, const Communicator& communicator, con
 // The arguments are read only once the library has found them sound.
 template <typename Measure>
 void run_collective(Call& call, Measure measure) {
+  await_collective(call);
   const bool has_succeeded = call.run();
   Communicator* const communicator = call.communicator();
   if (communicator == nullptr || library.is_refusal(call.result())) return;
@@ -102,6 +103,13 @@ void run_collective(Call& call, Measure measure) {
 }
 
 }  // namespace
+
+void await_collective(Call& call) {
+  const Communicator* const communicator = call.communicator();
+  if (communicator == nullptr) return;
+  call.await(PendingKind::kCollective, communicator->number,
+             static_cast<int>(world_root(call, *communicator)), 0, communicator->collectives);
+}
 
 uint64_t note_collective(Call& call, Communicator& communicator, Volume volume) {
   const uint64_t sequence = communicator.collectives++;
@@ -122,6 +130,8 @@ uint64_t note_collective(Call& call, Communicator& communicator, Volume volume) 
     collective.number = derive_number(communicator.number, sequence);
     collective.sequence = 0;
     call.announce(communicator, collective.number);
+  } else {
+    call.mark(kJoin, "", collective.number, sequence);
   }
   const Guard guard;
   Request* const request =

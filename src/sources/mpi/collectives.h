@@ -15,4 +15,7 @@ struct Volume {
 // its sequence.
 uint64_t note_collective(Call& call, Communicator& communicator, Volume volume = {});
 
+// Before the call is run.
+void await_collective(Call& call);
+
 }  // namespace furrow::mpi

@@ -11,6 +11,7 @@ using Kind = Request::Kind;
 struct Outcome {
   Request* request;  // null unless it is followed
   bool is_over;
+  bool is_cancelled;  // a send
   Envelope message;
 };
 
@@ -30,29 +31,38 @@ Request* unclaimed_request(const Call& call, size_t index) {
   return request != nullptr && !request->is_claimed ? request : nullptr;
 }
 
-// Returns whether any of the call's requests is followed.
-bool claim_active(const Call& call, std::span<Outcome> outcomes) {
-  const Guard guard;
-  if (requests::are_none()) return false;
+// What is followed among a call's requests.
+struct Claim {
   bool has_any = false;
+  bool needs_statuses = false;
+};
+
+Claim claim_active(Call& call, std::span<Outcome> outcomes) {
+  const Guard guard;
+  if (requests::are_none()) return {};
+  Claim claim;
   for (size_t index = 0; index < outcomes.size(); ++index) {
     Request* request = unclaimed_request(call, index);
     if (request != nullptr && !request->is_active) request = nullptr;
     outcomes[index].request = request;
     if (request == nullptr) continue;
-    outcomes[index].is_over = false;
+    outcomes[index].is_over = outcomes[index].is_cancelled = false;
     outcomes[index].message = kNoMessage;
-    request->is_claimed = has_any = true;
+    request->is_claimed = claim.has_any = true;
+    claim.needs_statuses |= request->needs_status();
+    request->be_awaited_by(call);
     if (request->receive != nullptr) request->receive->request = 0;
   }
-  return has_any;
+  return claim;
 }
 
 void note_status(Outcome& outcome, const Status& status) {
   outcome.is_over = true;
   if (outcome.request->kind == Kind::kReceive) {
     outcome.message = outcome.request->message_in(status);
-  } else if (outcome.request->kind != Kind::kCollective && status.is_cancelled) {
+  } else if (outcome.request->kind == Kind::kSend && outcome.request->is_cancelling &&
+             status.is_cancelled) {
+    outcome.is_cancelled = true;
     report_gap(
         "that a request was cancelled; after a send, messages with its tag are paired wrongly");
   }
@@ -102,20 +112,22 @@ void settle(Call& call, std::span<Outcome> outcomes) {
     Request& request = *outcome.request;
     if (request.receive != nullptr)
       messages::finish(call, *std::exchange(request.receive, nullptr));
+    request.end_send(call, outcome.is_cancelled);
     if (request.kind == Kind::kCollective) {
       request.collective.mark(call, *request.communicator);
       ++request.collective.sequence;
     }
-    request.is_active = false;
+    request.is_active = request.is_cancelling = false;
     if (!request.is_persistent) requests::remove(request);
   }
 }
 
 void run_completion(Call& call, std::span<Outcome> outcomes, Role statuses, AnyStatus* room) {
-  if (!claim_active(call, outcomes)) return behaviours::plain(call);
-  call.insist_on(statuses, room);
+  const Claim claim = claim_active(call, outcomes);
+  if (!claim.has_any) return behaviours::plain(call);
+  if (claim.needs_statuses) call.insist_on(statuses, room);
   call.run();
-  note_completions(call, statuses, outcomes);
+  if (claim.needs_statuses) note_completions(call, statuses, outcomes);
   const Guard guard;
   settle(call, outcomes);
 }
@@ -139,7 +151,7 @@ void run_completion(Call& call, std::span<Outcome> outcomes, Role statuses, AnyS
 void behaviours::activate(Call& call) {
   struct Start {
     Request* request;
-    uint64_t count;  // a send's sequence, or the postings before a receive
+    uint64_t count;  // the postings before a receive
   };
   const Scratch<Start> starts(request_count(call));
   {
@@ -149,10 +161,11 @@ void behaviours::activate(Call& call) {
       starts[index] = {};
       if (request == nullptr || !request->is_persistent || request->is_active) continue;
       request->is_claimed = true;
-      starts[index] = {request,
-                       request->kind == Kind::kSend
-                           ? messages::send(call, *request->communicator, request->envelope)
-                           : request->communicator->postings};
+      starts[index] = {request, request->communicator->postings};
+      if (request->kind != Kind::kSend) continue;
+      request->send_number = messages::new_request_number();
+      request->send_sequence =
+          messages::send(call, *request->communicator, request->envelope, request->send_number);
     }
   }
   const bool has_started = call.run();
@@ -169,14 +182,16 @@ void behaviours::activate(Call& call) {
     if (const Handle handle = request_at(call, index); handle != request.handle) {
       requests::move(request, handle);
     }
+    request.is_active = has_started;
     if (request.kind == Kind::kSend) {
       if (has_started) continue;
-      messages::unsend(call, communicator, request.envelope, static_cast<uint32_t>(count));
-    } else if (has_started) {
-      request.is_active = true;
+      request.send_number = 0;
+      messages::unsend(call, communicator, request.envelope, request.send_sequence);
+    } else if (has_started && request.kind == Kind::kReceive) {
       // Both libraries start them in the order of the array.
-      if (request.kind == Kind::kReceive)
-        request.post_receive(std::min(count + posted++, communicator.postings));
+      request.post_receive(call, std::min(count + posted++, communicator.postings));
+    } else if (has_started) {
+      call.mark(kJoin, "", request.collective.number, request.collective.sequence);
     }
   }
 }
@@ -188,10 +203,7 @@ void behaviours::cancel(Call& call) {
     const Guard guard;
     if (Request* const request = requests::find(handle)) {
       if (request->receive != nullptr) request->receive->is_certain = false;
-      if (request->kind == Kind::kSend) request->is_active = true;
-    } else if (communicators::world != nullptr && handle != 0 && !library.is_shared(handle) &&
-               !library.is_threaded) {
-      requests::add(Kind::kCancelledSend, handle, nullptr, false);
+      request->is_cancelling = true;
     }
   }
   call.run();
@@ -214,7 +226,9 @@ void behaviours::free_request(Call& call) {
   const Guard guard;
   request->is_claimed = false;
   if (!is_freed) return;
+  request->end_send(call, false);
   if (receive != nullptr) {
+    receive->is_freed = !status;
     if (status) {
       messages::learn(*receive, message);
     } else if (receive->is_certain) {

@@ -23,6 +23,7 @@ Handle new_handle(const Call& call) {
 
 // Runs a constructor that is a collective of its parent. Empty unless this rank gets something.
 std::optional<uint64_t> run_for_number(Call& call) {
+  await_collective(call);
   const bool has_succeeded = call.run();
   Communicator* const parent = call.communicator();
   if (parent == nullptr || library.is_refusal(call.result())) return std::nullopt;

@@ -27,7 +27,7 @@ struct Signature<std::index_sequence<kPlaces...>> {
   template <Index kIndex>
   static int enter(WordAt<kPlaces>... words) {
     Word arguments[] = {0, kUnknownCommunicator, 0, words...};
-    return Call::trace(all_functions[kIndex], arguments);
+    return Call::trace(all_functions[kIndex], arguments, __builtin_return_address(0));
   }
 
   static int forward(void* original, [[maybe_unused]] const Word* arguments) {

@@ -6,6 +6,7 @@ namespace furrow::mpi {
 namespace {
 
 constinit Pool<Receive> receives;
+constinit uint64_t last_request_number = 0;
 
 inline Envelope addressed(const Communicator& communicator, int peer, int tag) {
   const Group& peers = communicator.peers();
@@ -22,12 +23,19 @@ inline void mark_message(Call& call, const CallSpec& sort, const Communicator& c
             sequence);
 }
 
+inline void mark_request(Call& call, const CallSpec& sort, const Communicator& communicator,
+                         const Envelope& message, uint32_t sequence, uint64_t request) {
+  call.mark(sort, "", message.bytes, message.world_peer, message.tag, communicator.number, sequence,
+            request);
+}
+
 // While a thread waits for the lock, others number later messages. With the time from before that
 // wait, its receive would seem to come before the send of the same number.
 inline void mark_receive(Call& call, const Communicator& communicator, const Envelope& message,
-                         uint32_t sequence) {
+                         uint32_t sequence, uint64_t request = 0) {
   if (library.is_threaded) call.read_clock();
-  mark_message(call, kReceive, communicator, message, sequence);
+  if (request == 0) return mark_message(call, kReceive, communicator, message, sequence);
+  mark_request(call, kRequestedReceive, communicator, message, sequence, request);
 }
 
 void leave_list(Receive& receive) {
@@ -41,7 +49,9 @@ void leave_list(Receive& receive) {
 
 void record_and_free(Call& call, Receive& receive) {
   if (!receive.is_silent) {
-    mark_receive(call, *receive.communicator, receive.envelope, receive.sequence);
+    mark_receive(call, *receive.communicator, receive.envelope, receive.sequence, receive.number);
+  } else if (receive.number != 0) {
+    call.mark(kComplete, "", receive.number, !receive.is_freed);
   }
   communicators::release(*receive.communicator);
   receives.give_back(&receive);
@@ -106,11 +116,28 @@ Envelope envelope_in(const Status& status, const Communicator& communicator) {
   return message;
 }
 
+Envelope envelope_to_receive(const Call& call, const Communicator& communicator) {
+  static_assert(kAnyTag == kAnyValue);
+  const int source = call.integer(Role::kSource);
+  int world_peer = kAnyValue;
+  if (source != library.abi.any_source) {
+    world_peer = communicator.peers().world_rank_of(source);
+    if (world_peer == Group::kOutsider) world_peer = kOutsidePeer;
+  }
+  return {source, world_peer, call.integer(Role::kReceiveTag), 0};
+}
+
 namespace messages {
 
-uint32_t send(Call& call, Communicator& communicator, const Envelope& message) {
+uint64_t new_request_number() { return ++last_request_number; }
+
+uint32_t send(Call& call, Communicator& communicator, const Envelope& message, uint64_t request) {
   const uint32_t sequence = communicator.channel(message.peer, message.tag).sent++;
-  mark_message(call, kSend, communicator, message, sequence);
+  if (request == 0) {
+    mark_message(call, kSend, communicator, message, sequence);
+  } else {
+    mark_request(call, kRequestedSend, communicator, message, sequence, request);
+  }
   return sequence;
 }
 
@@ -125,6 +152,7 @@ Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
         .communicator = &communicator,
         .envelope = {source, Group::kOutsider, tag, 0},
         .request = 0,
+        .number = 0,
         .order = communicator.postings++,
         .after = after,
         .previous = communicator.last_unnumbered,
@@ -134,6 +162,7 @@ Receive* post(Communicator& communicator, int source, int tag, uint64_t after) {
         .is_waiting = true,
         .is_over = false,
         .is_silent = false,
+        .is_freed = false,
     };
   });
   if (receive == nullptr) return nullptr;

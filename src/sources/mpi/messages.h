@@ -25,6 +25,9 @@ inline constexpr Envelope kNoMessage = {0, Group::kOutsider, 0, 0};
 Envelope envelope_to_send(const Call& call);
 Envelope envelope_in(const Status& status, const Communicator& communicator);
 
+// What a receive asks for, with wildcards as they are in marks. Not under a Guard.
+Envelope envelope_to_receive(const Call& call, const Communicator& communicator);
+
 // A receive from its posting to its mark.
 struct Receive {
   [[nodiscard]] bool may_take(const Envelope& message) const {
@@ -35,6 +38,7 @@ struct Receive {
   Communicator* communicator;
   Envelope envelope;  // may have wildcards, until it is certain
   Handle request;     // while the library may be asked about it
+  uint64_t number;    // of its request in marks, or 0 for a blocking one
   // Those whose `order` is below `after` were posted before it. Where threads post at once, neither
   // comes before the other.
   uint64_t order;
@@ -46,13 +50,18 @@ struct Receive {
   bool is_waiting;  // for a number, in the communicator's list
   bool is_over;     // for the program
   bool is_silent;   // the program freed it, so what came is not known
+  bool is_freed;
 };
 
 // All of these need a Guard.
 namespace messages {
 
+// For a non-blocking send or receive.
+uint64_t new_request_number();
+
 // Before the library is called, and so before the message can arrive. Returns its sequence.
-uint32_t send(Call& call, Communicator& communicator, const Envelope& message);
+// `request` is 0 for a blocking one.
+uint32_t send(Call& call, Communicator& communicator, const Envelope& message, uint64_t request);
 // The library has refused it.
 void unsend(Call& call, Communicator& communicator, const Envelope& message, uint32_t sequence);
 

@@ -5,21 +5,49 @@
 namespace furrow::mpi {
 namespace {
 
+// Needs a Guard.
+void follow_send(Call& call, const Envelope& message, uint32_t sequence, uint64_t number) {
+  const Handle handle = call.result() == kSuccess ? call.handle_at(Role::kRequests) : 0;
+  Request* request = nullptr;
+  if (handle != 0 && !library.is_shared(handle)) {
+    if (call.has(Role::kSource)) request = requests::find(handle);
+    if (request == nullptr) {
+      request = requests::add(Request::Kind::kSend, handle, call.communicator(), false);
+      if (request != nullptr) request->envelope = message;
+    }
+  }
+  if (request == nullptr) return call.mark(kComplete, "", number, false);
+  request->send_sequence = sequence;
+  request->send_number = number;
+}
+
 // Runs the call through `run`.
 template <typename Run>
 void with_send(Call& call, Run run) {
   const Envelope message = envelope_to_send(call);
   if (!message) return run();
   uint32_t sequence = 0;
+  uint64_t request = 0;
   {
     const Guard guard;
-    sequence = messages::send(call, *call.communicator(), message);
+    if (call.form() != Form::kBlocking) request = messages::new_request_number();
+    sequence = messages::send(call, *call.communicator(), message, request);
   }
+  call.await(PendingKind::kSend, call.communicator()->number, message.world_peer, message.tag,
+             sequence, message.bytes);
   run();
   if (library.is_refusal(call.result())) [[unlikely]] {
     const Guard guard;
     messages::unsend(call, *call.communicator(), message, sequence);
+  } else if (request != 0) {
+    const Guard guard;
+    follow_send(call, message, sequence, request);
   }
+}
+
+void await_message(Call& call, const Communicator& communicator) {
+  const Envelope wanted = envelope_to_receive(call, communicator);
+  call.await(PendingKind::kReceive, communicator.number, wanted.world_peer, wanted.tag, 0);
 }
 
 uint64_t postings_so_far(const Communicator& communicator) {
@@ -39,6 +67,7 @@ Envelope run_for_message(Call& call, const Communicator& communicator) {
 
 void receive_now(Call& call, Communicator& communicator) {
   const uint64_t after = postings_so_far(communicator);
+  await_message(call, communicator);
   if (const Envelope message = run_for_message(call, communicator)) {
     const Guard guard;
     messages::receive(call, communicator, message, after);
@@ -48,24 +77,23 @@ void receive_now(Call& call, Communicator& communicator) {
 void receive_later(Call& call, Communicator& communicator) {
   const uint64_t after = postings_so_far(communicator);
   if (!call.run()) return;
-  const int source = call.integer(Role::kSource);
-  const int tag = call.integer(Role::kReceiveTag);
+  Envelope wanted = envelope_to_receive(call, communicator);
   const bool is_exchange = call.has(Role::kDestination);
-  uint64_t room = 0;
   if (is_exchange) {
-    if (source == library.abi.any_source || tag == kAnyTag) {
+    if (wanted.peer == library.abi.any_source || wanted.tag == kAnyTag) {
       return report_gap(
           "what MPI_Isendrecv takes with a wildcard, so later messages may be paired wrongly");
     }
-    room = library.bytes_of(call.count(Role::kReceiveCount), call.handle(Role::kReceiveType));
+    wanted.bytes =
+        library.bytes_of(call.count(Role::kReceiveCount), call.handle(Role::kReceiveType));
   }
   const Guard guard;
   Request* const request = requests::add(Request::Kind::kReceive, call.handle_at(Role::kRequests),
                                          &communicator, call.form() == Form::kPersistent);
   if (request == nullptr) return;
   request->is_exchange = is_exchange;
-  request->envelope = {source, Group::kOutsider, tag, room};
-  if (request->is_active) request->post_receive(after);
+  request->envelope = wanted;
+  if (request->is_active) request->post_receive(call, after);
 }
 
 }  // namespace
@@ -95,15 +123,22 @@ void behaviours::exchange(Call& call) {
   with_send(call, [&] { receive(call); });
 }
 
+void behaviours::look_for_message(Call& call) {
+  if (call.communicator() != nullptr) await_message(call, *call.communicator());
+  call.run();
+}
+
 void behaviours::match(Call& call) {
   Communicator* const communicator = call.communicator();
   if (communicator == nullptr) return plain(call);
   const uint64_t after = postings_so_far(*communicator);
+  await_message(call, *communicator);
   const Envelope message = run_for_message(call, *communicator);
   if (!message) return;
   const Guard guard;
   const Handle key = requests::key_of_message(call.handle_at(Role::kMessage));
   if (Request* const request = requests::add(Request::Kind::kReceive, key, communicator, false)) {
+    request->envelope = message;
     request->receive = messages::post(*communicator, message.peer, message.tag, after);
     if (request->receive != nullptr) messages::learn(*request->receive, message);
   }
@@ -119,6 +154,7 @@ void behaviours::receive_matched(Call& call) {
   if (call.form() == Form::kNonBlocking) {
     if (!call.run()) return;
     const Guard guard;
+    request->mark_post(call);
     return requests::move(*request, call.handle_at(Role::kRequests));
   }
   const Envelope message = run_for_message(call, *request->communicator);

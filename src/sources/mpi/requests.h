@@ -1,4 +1,4 @@
-// The requests whose start or completion has a mark. That of a plain send has none.
+// The requests whose start or completion has a mark.
 #pragma once
 
 #include "sources/mpi/messages.h"
@@ -18,7 +18,7 @@ struct Collective {
 };
 
 struct Request {
-  enum class Kind : uint8_t { kSend, kReceive, kCollective, kCancelledSend };
+  enum class Kind : uint8_t { kSend, kReceive, kCollective };
 
   // Not under a Guard.
   [[nodiscard]] Envelope message_in(Status status) const {
@@ -32,9 +32,38 @@ struct Request {
     return is_persistent && !library.abi.has_pointers ? 0 : handle;
   }
 
-  void post_receive(uint64_t after) {
+  void post_receive(Call& call, uint64_t after) {
     receive = messages::post(*communicator, envelope.peer, envelope.tag, after);
-    if (receive != nullptr) receive->request = handle_to_ask_about();
+    if (receive == nullptr) return;
+    receive->request = handle_to_ask_about();
+    mark_post(call);
+  }
+
+  void mark_post(Call& call) const {
+    receive->number = messages::new_request_number();
+    call.mark(kPost, "", receive->number, envelope.world_peer, envelope.tag, communicator->number);
+  }
+
+  void end_send(Call& call, bool was_cancelled) {
+    if (send_number != 0) call.mark(kComplete, "", std::exchange(send_number, 0), was_cancelled);
+  }
+
+  // The end of any other shows in its handle alone.
+  [[nodiscard]] bool needs_status() const {
+    return kind != Kind::kSend || is_persistent || is_cancelling;
+  }
+
+  void be_awaited_by(Call& call) const {
+    const uint64_t number = communicator->number;
+    if (kind == Kind::kCollective) {
+      call.await(PendingKind::kCollective, collective.number, static_cast<int>(collective.root), 0,
+                 collective.sequence);
+    } else if (kind == Kind::kSend) {
+      call.await(PendingKind::kSend, number, envelope.world_peer, envelope.tag, send_sequence,
+                 envelope.bytes);
+    } else if (receive != nullptr) {
+      call.await(PendingKind::kReceive, number, envelope.world_peer, envelope.tag, receive->number);
+    }
   }
 
   Kind kind;
@@ -43,6 +72,9 @@ struct Request {
   bool is_active;
   // A call has it. The library may free it there, and give its handle to another thread, at once.
   bool is_claimed;
+  bool is_cancelling;
+  uint32_t send_sequence;
+  uint64_t send_number;  // while a send is active, also that of MPI_Isendrecv
   Communicator* communicator;
   Handle handle;
   Receive* receive;  // while one is active
