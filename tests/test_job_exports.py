@@ -13,7 +13,7 @@ from test_perfetto import decode, schema  # noqa: F401
 
 import readers_otf2
 import readers_parquet
-from mpi import OPEN_MPI
+from mpi import OPEN_MPI, each_mpi
 
 # Sender, receiver and bytes.
 MESSAGES = Counter({(rank, (rank + 1) % 3, 4 * (rank + 1)): 5 for rank in range(3)})
@@ -94,6 +94,28 @@ def test_otf2_has_mpi_records(furrow, job):
     # The other ends are still named.
     events = readers_otf2.printed(exported(furrow, "otf2", "--rank=1"))
     assert events.count("\nMPI_SEND ") == 5
+
+
+@each_mpi
+def test_otf2_follows_each_request(furrow, build, mpi):
+    furrow.record(*mpi.launch(2), mpi.compile(build, "mpi/requests.c"))
+    for location in (0, 1):
+        lives, call = {}, None
+        events = readers_otf2.printed(exported(furrow, "otf2"), f"--location={location}")
+        for kind, rest in re.findall(r"^(\w+) +\d+ +\d+  (.*)", events, re.M):
+            if kind == "ENTER":
+                call = rest.split('"')[1]
+            elif request := re.search(r"(?:Length: (\d+), )?Request: (\d+)", rest):
+                lives.setdefault(request[2], []).append(f"{kind} {request[1] or 'in'} {call}")
+        *others, small, cancelled = lives.values()
+        assert others == [
+            ["MPI_IRECV_REQUEST in MPI_Irecv", "MPI_IRECV 1048576 MPI_Waitall"],
+            ["MPI_IRECV_REQUEST in MPI_Start", "MPI_IRECV 1 MPI_Waitall"],
+            ["MPI_ISEND 1048576 MPI_Isend", "MPI_ISEND_COMPLETE in MPI_Waitall"],
+        ]
+        assert [step.split()[0] for step in small] == ["MPI_ISEND", "MPI_ISEND_COMPLETE"]
+        assert cancelled == ["MPI_IRECV_REQUEST in MPI_Irecv", "MPI_REQUEST_CANCELLED in MPI_Wait"]
+        assert not re.search(r"^MPI_(SEND|RECV) ", events, re.M)
 
 
 def test_a_filter_of_ranks(furrow, job):

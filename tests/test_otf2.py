@@ -97,6 +97,15 @@ def test_many_busy_threads_need_few_descriptors(furrow):
     assert last.count("\nENTER") == last.count("\nLEAVE") >= 24000
 
 
+@pytest.mark.parametrize("how", ["thread", "fork"])
+def test_short_lives_take_turns_on_few_locations(furrow, how):
+    trace = furrow.play(f"push all repeat 1000 {{ {how} {{ push a push b pop pop }} }} pop")
+    assert otf2.totals(export(trace)) == totals_of(trace.summary["ranges"])
+    assert len(list(Path("out/traces").iterdir())) < 40
+    origins = {visit.args["recorded on"] for visit in otf2.visits("out") if visit.region.name == "a"}
+    assert origins == {f"play {line['tid']}" for line in trace.select(name="a")}
+
+
 @pytest.mark.parametrize(
     ("ranges", "room"), [(1, 100), (10_000, 20_000), (300_000, 1 << 20), (800_000, 5 << 20)]
 )

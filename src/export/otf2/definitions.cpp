@@ -40,7 +40,14 @@ bool take_as_mpi_record(Description& description, const trace::Label& label) {
   using enum trace::MpiMark::Kind;
   const trace::MpiMark mark(label);
   const auto collective = mark.kind() == kCollective ? collective_in(label.name) : std::nullopt;
-  if (!mark.has_flow() && mark.kind() != kCommunicator && !collective) return false;
+  using Request = trace::RequestMark::Kind;
+  const trace::RequestMark request(label);
+  const bool is_of_request = request.kind() == Request::kPost ||
+                             request.kind() == Request::kComplete ||
+                             request.kind() == Request::kJoin;
+  if (!mark.has_flow() && mark.kind() != kCommunicator && !collective && !is_of_request)
+    return false;
+  description.request = request;
   description.mpi = mark;
   description.collective = collective.value_or(0);
   return true;

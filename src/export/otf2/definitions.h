@@ -12,6 +12,7 @@
 
 #include "export/otf2/regions.h"
 #include "trace/mpi_marks.h"
+#include "trace/request_marks.h"
 
 namespace furrow::exporting::otf2 {
 
@@ -29,7 +30,9 @@ struct Description {
   std::vector<Attribute> args;
   uint32_t correlation_at = 0;
   bool has_result = false;
-  trace::MpiMark mpi;  // if it has a kind, it is a record of MPI's and has no region
+  // If either has a kind, it is a record of MPI's and has no region.
+  trace::MpiMark mpi;
+  trace::RequestMark request;
   OTF2_CollectiveOp collective = 0;
 };
 
@@ -48,6 +51,13 @@ class Definitions {
   // The counter of a group, as one location reports it.
   OTF2_MetricRef metric(const Description& counter, OTF2_LocationRef recorder,
                         OTF2_LocationGroupRef group);
+
+  // For when groups have been merged. `ids` has the new id of each.
+  void renumber_groups(const std::vector<OTF2_LocationGroupRef>& ids) {
+    for (Metric& metric : metrics_) {
+      if (metric.recorder != OTF2_UNDEFINED_LOCATION) metric.group = ids[metric.group];
+    }
+  }
 
   // Call it once all events are described, and before `write_strings`.
   void settle_paradigms();

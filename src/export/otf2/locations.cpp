@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "export/viewer_ids.h"
 
 namespace furrow::exporting::otf2 {
@@ -24,6 +27,7 @@ void Locations::add_process(const trace::Process& process, const trace::Trace& t
   const std::string& host = trace.streams[process.stream].host;
   const OTF2_LocationGroupRef group =
       add_group(fmt::format("{} {}", title_of(process), process.pid), host);
+  groups_[group].life_ns = process.end_ns - process.start_ns;
   std::map<int32_t, OTF2_LocationGroupRef> devices;
   for (const trace::Thread* thread : process.threads) {
     if (!is_kept(thread)) continue;
@@ -96,6 +100,105 @@ Timeline& Locations::for_span(const trace::Thread& thread, const Description& sp
   return *lanes.insert(std::move(lane))->second;
 }
 
+void Locations::finish(Timelines& timelines, uint64_t run_ns) {
+  constexpr size_t kMostUnmerged = 256;
+  constexpr uint64_t kBriefShare = 4;
+  const size_t count = locations_.size();
+  if (count > kMostUnmerged) {
+    for (auto& [group, brief] : pool_brief(run_ns / kBriefShare))
+      merge(std::move(brief), group, timelines);
+  }
+  for (size_t at = 0; at < count; ++at) {
+    Location& each = locations_[at];
+    if (each.is_merged) continue;
+    timelines.write_out(each, each);
+    timelines.close(each);
+  }
+  std::erase_if(locations_, [](const Location& each) { return each.is_merged; });
+  drop_empty_groups();
+}
+
+std::map<OTF2_LocationGroupRef, std::vector<Locations::Location*>> Locations::pool_brief(
+    uint64_t longest_ns) {
+  const std::set<uint64_t> of_ranks(of_rank_.begin(), of_rank_.end());
+  std::vector<Location*> brief;
+  std::set<OTF2_LocationGroupRef> lasting;
+  for (const Group& group : groups_) lasting.insert(group.creator);
+  for (Location& each : locations_) {
+    // One with a writer has events in its own file already.
+    if (each.type == OTF2_LOCATION_TYPE_CPU_THREAD && each.writer == nullptr &&
+        !of_ranks.contains(each.location) && each.last_ns - each.first_ns <= longest_ns) {
+      brief.push_back(&each);
+    } else {
+      lasting.insert(each.group);
+    }
+  }
+
+  std::map<OTF2_LocationGroupRef, std::vector<Location*>> pools;
+  std::map<OTF2_StringRef, OTF2_LocationGroupRef> by_host;
+  for (Location* each : brief) {
+    const Group own = groups_[each->group];
+    if (lasting.contains(each->group) || own.life_ns > longest_ns) {
+      pools[each->group].push_back(each);
+      continue;
+    }
+    const auto [shared, is_new] = by_host.try_emplace(own.host);
+    if (is_new) shared->second = add_group("short-lived processes", definitions_.text_of(own.host));
+    pools[shared->second].push_back(each);
+  }
+  return pools;
+}
+
+void Locations::merge(std::vector<Location*> brief, OTF2_LocationGroupRef group,
+                      Timelines& timelines) {
+  std::ranges::stable_sort(brief, {}, &Location::first_ns);
+  std::vector<std::vector<Location*>> lanes;
+  std::multimap<uint64_t, size_t> lanes_by_end;
+  for (Location* each : brief) {
+    size_t lane = lanes.size();
+    if (lanes_by_end.empty() || lanes_by_end.begin()->first > each->first_ns) {
+      lanes.emplace_back();
+    } else {
+      lane = lanes_by_end.extract(lanes_by_end.begin()).mapped();
+    }
+    lanes[lane].push_back(each);
+    lanes_by_end.emplace(each->last_ns, lane);
+  }
+
+  size_t number = 0;
+  for (const std::vector<Location*>& lane : lanes) {
+    if (lane.size() == 1 && lane[0]->group == group) continue;
+    Location& shared =
+        add(fmt::format("short-lived threads {}", ++number), OTF2_LOCATION_TYPE_CPU_THREAD, group);
+    for (Location* each : lane) {
+      timelines.write_out(*each, shared, each->name);
+      shared.events += each->events;
+      each->is_merged = true;
+    }
+    timelines.close(shared);
+  }
+}
+
+// Readers expect groups to be numbered with no gaps.
+void Locations::drop_empty_groups() {
+  std::vector<bool> is_used(groups_.size());
+  for (const Location& each : locations_) is_used[each.group] = true;
+  for (const Group& group : groups_) {
+    if (group.creator != OTF2_UNDEFINED_LOCATION_GROUP) is_used[group.creator] = true;
+  }
+  std::vector<OTF2_LocationGroupRef> ids(groups_.size());
+  std::vector<Group> kept;
+  for (size_t at = 0; at < groups_.size(); ++at) {
+    if (!is_used[at]) continue;
+    ids[at] = static_cast<OTF2_LocationGroupRef>(kept.size());
+    Group& group = kept.emplace_back(groups_[at]);
+    if (group.creator != OTF2_UNDEFINED_LOCATION_GROUP) group.creator = ids[group.creator];
+  }
+  groups_ = std::move(kept);
+  for (Location& each : locations_) each.group = ids[each.group];
+  definitions_.renumber_groups(ids);
+}
+
 void Locations::write(OTF2_GlobalDefWriter* writer) const {
   constexpr OTF2_SystemTreeNodeRef kMachine = 0;
   OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, kMachine, machine_, machine_,
@@ -109,7 +212,7 @@ void Locations::write(OTF2_GlobalDefWriter* writer) const {
                                                    OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
   }
   for (OTF2_LocationGroupRef id = 0; id < groups_.size(); ++id) {
-    const auto [name, creator, host] = groups_[id];
+    const auto [name, creator, host, life_ns] = groups_[id];
     const bool is_process = creator == OTF2_UNDEFINED_LOCATION_GROUP;
     OTF2_GlobalDefWriter_WriteLocationGroup(
         writer, id, name,

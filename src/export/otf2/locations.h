@@ -15,6 +15,7 @@ class Locations {
   struct Location : Timeline {
     OTF2_StringRef name = 0;
     OTF2_LocationType type = OTF2_LOCATION_TYPE_CPU_THREAD;
+    bool is_merged = false;  // into another
   };
 
   Locations(const trace::Trace& trace, Definitions& definitions);
@@ -34,6 +35,9 @@ class Locations {
   const std::vector<uint64_t>& of_all_ranks();
 
   std::deque<Location>& all() { return locations_; }
+  // Writes the events that are left. Each location costs two files, so where there are many, those
+  // that are in use for a small part of `run_ns` take turns on a few.
+  void finish(Timelines& timelines, uint64_t run_ns);
   void write(OTF2_GlobalDefWriter* writer) const;
 
  private:
@@ -41,6 +45,7 @@ class Locations {
     OTF2_StringRef name;
     OTF2_LocationGroupRef creator;  // a device's is its process; a process has none
     OTF2_StringRef host;
+    uint64_t life_ns = ~uint64_t{0};  // of its process
   };
 
   struct OfThread {
@@ -55,6 +60,10 @@ class Locations {
   Location& add(const std::string& name, OTF2_LocationType type, OTF2_LocationGroupRef group);
   Location& add_beside(const Location& own, const std::string& purpose);
   Timeline& for_stack(const trace::Thread& thread, OTF2_StringRef stack);
+  // By the group that they will be in.
+  std::map<OTF2_LocationGroupRef, std::vector<Location*>> pool_brief(uint64_t longest_ns);
+  void merge(std::vector<Location*> brief, OTF2_LocationGroupRef group, Timelines& timelines);
+  void drop_empty_groups();
 
   Definitions& definitions_;
   OTF2_StringRef machine_;

@@ -41,6 +41,8 @@ class Writer {
   void mark(const Thread& thread, const Event& mark) {
     const Description& description = definitions_.describe(*mark.label);
     Timeline& timeline = locations_.for_range(thread, description);
+    if (description.request.kind() != trace::RequestMark::Kind::kNone)
+      return add_request_record(timeline, description, mark);
     if (description.mpi.kind() != trace::MpiMark::Kind::kNone)
       return add_mpi_record(thread, timeline, description, mark);
     enter(timeline, mark);
@@ -57,10 +59,8 @@ class Writer {
     from_ns = std::min(from_ns, timelines_.first_ns());
     const std::vector<uint64_t> world =
         communicators_.is_empty() ? std::vector<uint64_t>() : locations_.of_all_ranks();
-    for (Timeline& timeline : locations_.all()) {
-      timelines_.finish(timeline);
-      to_ns = std::max(to_ns, timeline.last_ns);
-    }
+    for (const Timeline& timeline : locations_.all()) to_ns = std::max(to_ns, timeline.last_ns);
+    locations_.finish(timelines_, to_ns - from_ns);
 
     constexpr size_t kMostLetters = 4096;
     OTF2_Archive_SetMachineName(archive_.get(), trace_.run.host.c_str());
@@ -98,9 +98,43 @@ class Writer {
     } else if (get(Arg::kPeer) < std::max(trace_.ranks, 1U)) {  // or it is of another job
       const std::array message = {get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)};
       if (description.mpi.kind() == kUnsent) return timeline.take_back_send(message);
-      timelines_.add(timeline, description.mpi.kind() == kSend ? Step::kSend : Step::kReceive,
-                     mark.start_ns, description, message);
+      add_message(timeline, description, mark, message);
     }
+  }
+
+  void add_message(Timeline& timeline, const Description& description, const Event& mark,
+                   const std::array<uint64_t, 4>& message) {
+    const bool is_send = description.mpi.kind() == trace::MpiMark::Kind::kSend;
+    const uint64_t request = description.request.request(mark.args);
+    if (request == 0) {
+      return timelines_.add(timeline, is_send ? Step::kSend : Step::kReceive, mark.start_ns,
+                            description, message);
+    }
+    if (is_send) {
+      open_requests_[{timeline.location, request}] = Step::kIsend;
+    } else if (open_requests_.erase({timeline.location, request}) == 0) {
+      // It was posted on another thread, or before the part that is read.
+      timelines_.add(timeline, Step::kIrecvRequest, mark.start_ns, description, {&request, 1});
+    }
+    timelines_.add(timeline, is_send ? Step::kIsend : Step::kIrecv, mark.start_ns, description,
+                   std::array{message[0], message[1], message[2], message[3], request});
+  }
+
+  // In OTF2 a request belongs to its location, so only one that began there can end there.
+  void add_request_record(Timeline& timeline, const Description& description, const Event& mark) {
+    using enum trace::RequestMark::Kind;
+    const uint64_t request = description.request.request(mark.args);
+    const auto add = [&](Step step) {
+      timelines_.add(timeline, step, mark.start_ns, description, {&request, 1});
+    };
+    if (description.request.kind() == kPost) {
+      open_requests_[{timeline.location, request}] = Step::kIrecvRequest;
+      return add(Step::kIrecvRequest);
+    }
+    const auto open = open_requests_.extract({timeline.location, request});
+    if (open.empty()) return;
+    if (trace::arg_named("cancelled", *mark.label, mark.args) != 0) return add(Step::kCancelled);
+    if (open.mapped() == Step::kIsend) add(Step::kIsendComplete);
   }
 
   void enter(Timeline& timeline, const Event& event) {
@@ -121,6 +155,7 @@ class Writer {
 
   const trace::Trace& trace_;
   const Archive& archive_;
+  std::map<std::pair<OTF2_LocationRef, uint64_t>, Step> open_requests_;  // and how each began
   Definitions definitions_;
   Communicators communicators_{definitions_};
   Locations locations_{trace_, definitions_};

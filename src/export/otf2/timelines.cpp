@@ -10,12 +10,16 @@
 namespace furrow::exporting::otf2 {
 
 void Timeline::take_back_send(std::span<const uint64_t> values) {
-  const auto length = std::ssize(values);
-  auto end = recent.end();
-  for (size_t left = last_sends; left > 0; --left, end -= length + 2) {
-    if (!std::equal(values.begin(), values.end(), end - length)) continue;
-    recent.erase(end - length - 2, end);
-    --last_sends;
+  constexpr size_t kHeadWords = 2;
+  size_t end = recent.size();
+  for (size_t at = last_sends.size(); at-- > 0; end = last_sends[at]) {
+    const size_t start = last_sends[at];
+    if (!std::ranges::equal(values, std::span(recent).subspan(start + kHeadWords, values.size())))
+      continue;
+    recent.erase(recent.begin() + static_cast<ptrdiff_t>(start),
+                 recent.begin() + static_cast<ptrdiff_t>(end));
+    last_sends.erase(last_sends.begin() + static_cast<ptrdiff_t>(at));
+    for (size_t& later : std::span(last_sends).subspan(at)) later -= end - start;
     --events;
     return;
   }
@@ -49,22 +53,27 @@ void Timelines::put_aside(Timeline& timeline) {
   aside_bytes_ += bytes.size();
 }
 
-void Timelines::finish(Timeline& timeline) {
-  if (timeline.writer == nullptr)
-    timeline.writer = OTF2_Archive_GetEvtWriter(archive_.get(), timeline.location);
+void Timelines::write_out(Timeline& timeline, Timeline& location,
+                          std::optional<OTF2_StringRef> name) {
+  if (location.writer == nullptr)
+    location.writer = OTF2_Archive_GetEvtWriter(archive_.get(), location.location);
+  recorded_on_ = name;
   std::vector<uint64_t> words;
   for (const Timeline::Block& block : timeline.waiting) {
     words.resize(block.words);
     const size_t bytes = block.words * sizeof(uint64_t);
     if (aside_.read_at(block.offset, {reinterpret_cast<char*>(words.data()), bytes}) != bytes)
       archive_.fail(reason());
-    write(timeline, words);
+    write(location, words);
   }
-  write(timeline, timeline.recent);
-  OTF2_Archive_CloseEvtWriter(archive_.get(), std::exchange(timeline.writer, nullptr));
+  write(location, timeline.recent);
+}
+
+void Timelines::close(Timeline& location) {
+  OTF2_Archive_CloseEvtWriter(archive_.get(), std::exchange(location.writer, nullptr));
   // Readers expect this file, though all definitions are global.
   OTF2_Archive_CloseDefWriter(archive_.get(),
-                              OTF2_Archive_GetDefWriter(archive_.get(), timeline.location));
+                              OTF2_Archive_GetDefWriter(archive_.get(), location.location));
 }
 
 void Timelines::attach(Attribute attribute, uint64_t bits) {
@@ -81,7 +90,13 @@ const uint64_t* Timelines::write_enter(OTF2_EvtWriter* writer, uint64_t ns,
     if (at != description.correlation_at || values[at] != 0)
       attach(description.args[at], values[at]);
   }
-  const bool is_plain = count == 0 && description.tags.empty();
+  const bool is_plain = count == 0 && description.tags.empty() && !recorded_on_;
+  if (recorded_on_) {
+    OTF2_AttributeList_AddStringRef(attributes_.get(),
+                                    definitions_.attribute("recorded on", OTF2_TYPE_STRING).id,
+                                    *recorded_on_);
+    recorded_on_.reset();
+  }
   OTF2_EvtWriter_Enter(writer, is_plain ? nullptr : attributes_.get(), ns, description.id);
   return values + description.args.size();
 }
@@ -109,6 +124,21 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
         (step == Step::kSend ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
             timeline.writer, nullptr, ns, narrow(0), narrow(1), narrow(2), word[3]);
         word += 4;
+        break;
+      case Step::kIsend:
+      case Step::kIrecv:
+        (step == Step::kIsend ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
+            timeline.writer, nullptr, ns, narrow(0), narrow(1), narrow(2), word[3], word[4]);
+        word += 5;
+        break;
+      case Step::kIsendComplete:
+        OTF2_EvtWriter_MpiIsendComplete(timeline.writer, nullptr, ns, *word++);
+        break;
+      case Step::kIrecvRequest:
+        OTF2_EvtWriter_MpiIrecvRequest(timeline.writer, nullptr, ns, *word++);
+        break;
+      case Step::kCancelled:
+        OTF2_EvtWriter_MpiRequestCancelled(timeline.writer, nullptr, ns, *word++);
         break;
       case Step::kCollectiveBegin:
         OTF2_EvtWriter_MpiCollectiveBegin(timeline.writer, nullptr, ns);

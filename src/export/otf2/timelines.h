@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,8 +20,13 @@ enum class Step : uint8_t {
   kLeaveWithResult,
   kLeaveUnfinished,
   kSample,
-  kSend,     // peer, communicator, tag and bytes
-  kReceive,  // the same
+  kSend,           // peer, communicator, tag and bytes
+  kReceive,        // the same
+  kIsend,          // the same, and a request
+  kIrecv,          // the same
+  kIsendComplete,  // this and the next two have a request
+  kIrecvRequest,
+  kCancelled,
   kCollectiveBegin,
   kCollectiveEnd,  // communicator, root, bytes sent and bytes received
 };
@@ -31,15 +37,16 @@ struct Timeline {
     size_t words;
   };
 
-  // One of the sends that are its last events.
+  // One of the sends that are its last events. `values` has no request.
   void take_back_send(std::span<const uint64_t> values);
 
   OTF2_LocationRef location = 0;
   OTF2_LocationGroupRef group = 0;
   uint64_t events = 0;
+  uint64_t first_ns = 0;
   uint64_t last_ns = 0;
   std::vector<uint64_t> recent{};  // for each event: its time, its step and description, its values
-  size_t last_sends = 0;           // they stay in `recent`
+  std::vector<size_t> last_sends{};  // where each starts in `recent`, in which they stay
   std::vector<Block> waiting{};
   OTF2_EvtWriter* writer = nullptr;
 };
@@ -53,16 +60,24 @@ class Timelines {
     // Time can go back only where the trace has lost a chunk.
     timeline.last_ns = std::max(timeline.last_ns, ns);
     first_ns_ = std::min(first_ns_, ns);
-    ++timeline.events;
+    if (timeline.events++ == 0) timeline.first_ns = timeline.last_ns;
+    const bool is_send = step == Step::kSend || step == Step::kIsend;
+    if (is_send) {
+      timeline.last_sends.push_back(timeline.recent.size());
+    } else {
+      timeline.last_sends.clear();
+    }
     timeline.recent.push_back(timeline.last_ns);
     timeline.recent.push_back(uint64_t{description.index} << kStepBits |
                               static_cast<uint64_t>(step));
     for (const uint64_t value : values) timeline.recent.push_back(value);
-    timeline.last_sends = step == Step::kSend ? timeline.last_sends + 1 : 0;
-    if (timeline.recent.size() >= kBlockWords && timeline.last_sends == 0) pass_on(timeline);
+    if (timeline.recent.size() >= kBlockWords && !is_send) pass_on(timeline);
   }
 
-  void finish(Timeline& timeline);
+  // Writes a timeline after those before it on the same location. Its first range gets the
+  // attribute `recorded on`, if a name is given.
+  void write_out(Timeline& timeline, Timeline& location, std::optional<OTF2_StringRef> name = {});
+  void close(Timeline& location);
 
   [[nodiscard]] uint64_t first_ns() const { return first_ns_; }
 
@@ -82,6 +97,7 @@ class Timelines {
   Definitions& definitions_;
   std::unique_ptr<OTF2_AttributeList, decltype(&OTF2_AttributeList_Delete)> attributes_{
       OTF2_AttributeList_New(), OTF2_AttributeList_Delete};
+  std::optional<OTF2_StringRef> recorded_on_;  // for the next enter
   size_t writers_ = 0;
   File aside_;
   uint64_t aside_bytes_ = 0;
