@@ -52,7 +52,7 @@ def test_status_finds_the_rank_that_the_others_wait_for(furrow, build):
         recording.stdout.readline()
         inside = lambda: [[r["name"] for r in t["ranges"]] for t in status(furrow)["threads"]]  # noqa: E731
         wait_until(lambda: inside().count(["MPI_Barrier"]) == 3)
-        _, first, second = furrow("status", "trace").stdout.split("\n\n")
+        *_, first, second = furrow("status", "trace").stdout.split("\n\n")
         Path("go").touch()
         assert recording.wait(PATIENCE_S) == 0
     assert first.startswith("rank 2: stuck ")

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "analysis/deadlock/hangs.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
@@ -23,6 +24,16 @@ exporting::Status::State state_of(const trace::Trace& trace) {
   return std::ranges::all_of(trace.streams, has_end) ? kEnded : kCutOff;
 }
 
+// Whichever names are shown, a hang is judged from all.
+std::vector<analysis::Finding> hangs_in(trace::Trace& trace) {
+  const trace::Filter asked = trace.filter;
+  trace.filter.domains = trace.filter.included = trace.filter.excluded = {};
+  cluster::Team alone;
+  std::vector<analysis::Finding> hangs = analysis::find_hangs(alone, trace);
+  trace.filter = asked;
+  return hangs;
+}
+
 int run_status(const StatusRequest& options) {
   const auto sessions = launch::sessions_of(trace::list_streams(options.reading.path));
   if (launch::ask(sessions, launch::Request::kFlush).silent != 0)
@@ -30,7 +41,8 @@ int run_status(const StatusRequest& options) {
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   exporting::Output output("-", trace);
-  const exporting::Status status{state_of(trace), analysis::find_whereabouts(trace)};
+  const exporting::Status status{state_of(trace), analysis::find_whereabouts(trace),
+                                 hangs_in(trace)};
   row_named(exporting::kStatusFormats, options.format).write(trace, status, output);
   output.commit();
   std::erase_if(trace.notices, [](const trace::NoticeEntry& notice) {

@@ -56,15 +56,47 @@ void write_group(const Alike& group, std::string& out) {
   const size_t first = ranges.size() - std::min(ranges.size(), kMostLevels);
   if (first != 0) out += fmt::format("  within {}\n", counted(first, "outer range"));
   for (size_t depth = first; depth < ranges.size(); ++depth) {
-    const std::string args = depth + 1 == ranges.size() ? args_of(ranges[depth]) : "";
+    const bool is_innermost = depth + 1 == ranges.size();
+    const std::string args = is_innermost ? args_of(ranges[depth]) : "";
+    std::string name = ranges[depth].label.name;
+    if (is_innermost && !group[0]->stall.site.empty()) name += " @ " + group[0]->stall.site;
     out += fmt::format(
-        "  {:{}}{}  for {}{}\n", "", 2 * (depth - first),
-        printable(shortened(ranges[depth].label.name, kMostLetters)),
+        "  {:{}}{}  for {}{}\n", "", 2 * (depth - first), printable(shortened(name, kMostLetters)),
         spread_of(group, [depth](const Whereabouts* each) { return each->ranges[depth].open_ns; }),
         args.empty() ? "" : "  " + printable(shortened(args, kMostLetters)));
   }
   out += fmt::format("  {}no event for {}\n", ranges.empty() ? "in no range; " : "",
                      spread_of(group, [](const Whereabouts* each) { return each->quiet_ns; }));
+}
+
+void write_hang(const analysis::Finding& hang, std::string& out) {
+  out += fmt::format("\n{}\n", hang.title);
+  for (const std::string& sentence : hang.evidence) out += "  " + printable(sentence) + "\n";
+  out += "  " + hang.advice + "\n";
+}
+
+template <typename Item, typename Write>
+std::string json_array(const std::vector<Item>& items, Write write) {
+  std::string out;
+  for (const Item& item : items) out.append(out.empty() ? "" : ",").append(write(item));
+  return "[" + out + "]";
+}
+
+std::string pending_json(const analysis::Pending& pending) {
+  if (pending.kind == mpi::PendingKind::kCollective) {
+    return fmt::format(R"({{"kind":"collective","communicator":{},"sequence":{}}})",
+                       pending.communicator, pending.sequence);
+  }
+  return fmt::format(R"({{"kind":"{}","peer":{},"tag":{},"communicator":{}}})",
+                     pending.kind == mpi::PendingKind::kSend ? "send" : "receive", pending.peer,
+                     pending.tag, pending.communicator);
+}
+
+std::string hang_json(const analysis::Finding& hang) {
+  return fmt::format(
+      R"({{"kind":"{}","where":{},"within":{},"ranks":[{}],"evidence":{},"advice":{}}})", hang.kind,
+      json_string(hang.where), json_string(hang.within), fmt::join(hang.ranks, ","),
+      json_array(hang.evidence, json_string), json_string(hang.advice));
 }
 
 }  // namespace
@@ -80,6 +112,7 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
   if (status.threads.empty())
     output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n"
                                                   : "No range was left open.\n";
+  for (const analysis::Finding& hang : status.hangs) write_hang(hang, output.buffer());
   for (const Alike& group : analysis::group_by_place(status.threads)) {
     write_group(group, output.buffer());
     output.drain();
@@ -89,10 +122,11 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
 void write_status_json(const trace::Trace& trace, const Status& status, Output& output) {
   constexpr std::array kStates = {"recording", "ended", "cut_off"};
   std::string& out = output.buffer();
-  out += fmt::format(R"({{"state":"{}","duration_ns":{},"threads":[)",
-                     kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns);
+  out += fmt::format(R"({{"state":"{}","duration_ns":{},"hangs":{},"threads":[)",
+                     kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns,
+                     json_array(status.hangs, hang_json));
   std::string_view separator = "\n";
-  for (const auto& [thread, ranges, quiet_ns] : status.threads) {
+  for (const auto& [thread, ranges, quiet_ns, stall] : status.threads) {
     const Rank rank = thread->process->rank;
     out += fmt::format(R"({}{{"process":{},"pid":{},"name":{},"tid":{}{},"quiet_ns":{},"ranges":[)",
                        std::exchange(separator, ",\n"), json_string(thread->process->name()),
@@ -105,7 +139,10 @@ void write_status_json(const trace::Trace& trace, const Status& status, Output& 
                          json_string(range.label.operation->domain), json_string(range.label.name),
                          range.open_ns, args.empty() ? "" : R"(,"args":)" + args);
     }
-    out += "]}";
+    out += ']';
+    if (!stall.site.empty()) out += R"(,"site":)" + json_string(stall.site);
+    if (!stall.pending.empty()) out += R"(,"pending":)" + json_array(stall.pending, pending_json);
+    out += '}';
     output.drain();
   }
   out += "]}\n";

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "analysis/diagnosis.h"
 #include "analysis/whereabouts.h"
 #include "export/output.h"
 
@@ -13,6 +14,7 @@ struct Status {
 
   State state{};
   std::vector<analysis::Whereabouts> threads;
+  std::vector<analysis::Finding> hangs{};
 };
 
 void write_status_text(const trace::Trace& trace, const Status& status, Output& output);
