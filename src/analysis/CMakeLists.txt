@@ -14,6 +14,8 @@ furrow_part(
           ledger/loss.cpp ledger/pooling.cpp ledger/steps.cpp ledger/sweep.cpp
           ranks/activities.cpp ranks/bins.cpp ranks/causes.cpp ranks/closing.cpp ranks/job_ledger.cpp
           ranks/job_report.cpp ranks/matching.cpp ranks/rank_keeper.cpp ranks/roster.cpp
+          deadlock/hangs.cpp deadlock/job_waits.cpp deadlock/lock_waits.cpp deadlock/standing.cpp
+          deadlock/wait_graph.cpp deadlock/wording.cpp
           diff/calls.cpp diff/change.cpp diff/diff.cpp diff/matching.cpp diff/names.cpp
           diff/profile.cpp diff/unrest.cpp diff/warnings.cpp
   USES furrow_cluster furrow_trace)

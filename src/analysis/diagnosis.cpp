@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/deadlock/hangs.h"
 #include "analysis/findings/findings.h"
 #include "analysis/ledger/bookkeeper.h"
 #include "analysis/ledger/device_keeper.h"
@@ -146,6 +147,7 @@ struct Inquest {
 
   // A step of the whole team, once each rank has read its streams.
   Diagnosis conclude(cluster::Team& team) {
+    const std::vector<Finding> hangs = find_hangs(team, trace);
     find_step(ledger, names, trace.start_ns);
     if (!team.is_first()) explain_gaps(trace, plan.places, ledger);
     match_halves(trace, team, halves, options.most_in_memory, ledger.job);
@@ -163,6 +165,7 @@ struct Inquest {
     Diagnosis result;
     judge_efficiency(ledger, names, result);
     result.findings = find_all(ledger, options, names);
+    result.findings.insert(result.findings.begin(), hangs.begin(), hangs.end());
     if (ledger.step) result.step = std::move(ledger.step->step);
     result.overhead = overhead_of(trace, ledger);
     result.caveats = caveats_on(trace, ledger, result, options);
