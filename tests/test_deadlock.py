@@ -12,6 +12,7 @@ import pytest
 
 from harness import PATIENCE_S, each_compiler, run, wait_until
 from mpi import MPICH, OPEN_MPI, each_mpi
+from page_data import Page
 
 
 def status(furrow):
@@ -91,10 +92,12 @@ def test_a_tag_that_nearly_matches(furrow, mpi):
     assert story(finding) == (
         "Rank 0 has in MPI_Waitall @ exchange, in step, for rank 1 to send tag 7 on "
         "MPI_COMM_WORLD. Rank 1 has in MPI_Barrier @ wrong_tag, in step, for rank 0 to join a "
-        "collective on MPI_COMM_WORLD. They wait for each other in a cycle of 2 ranks: 0 -> 1 -> 0. "
-        "Near miss: rank 0 expects tag 7 from rank 1, and rank 1 sent it tag 8."
+        "collective on MPI_COMM_WORLD. They wait for each other in a cycle of 2 ranks: "
+        "0 -> 1 -> 0. Near miss: rank 0 expects tag 7 from rank 1, and rank 1 sent it tag 8."
     )
     assert "\n1. Deadlock" in furrow("diagnose", "trace").stdout
+    page = Page(furrow("report", "trace", "-o", "-").stdout)
+    assert page.overview["diagnosis"]["findings"][0] == finding
 
 
 @pytest.mark.parametrize(
@@ -146,6 +149,13 @@ def test_a_healthy_job_that_is_killed_has_no_hang(furrow):
         until = time.monotonic() + 1.5
         while time.monotonic() < until:
             assert status(furrow)["hangs"] == []
+    assert hangs(furrow) == []
+
+
+@pytest.mark.parametrize("scene", ["listens", "stopped"])
+def test_a_long_call_that_proves_nothing(furrow, scene):
+    with job(furrow, OPEN_MPI, 2, scene):
+        wait_until(lambda: all(each["quiet_ns"] > 1.2e9 for each in status(furrow)["threads"]))
     assert hangs(furrow) == []
 
 

@@ -102,7 +102,9 @@ def test_short_lives_take_turns_on_few_locations(furrow, how):
     trace = furrow.play(f"push all repeat 1000 {{ {how} {{ push a push b pop pop }} }} pop")
     assert otf2.totals(export(trace)) == totals_of(trace.summary["ranges"])
     assert len(list(Path("out/traces").iterdir())) < 40
-    origins = {visit.args["recorded on"] for visit in otf2.visits("out") if visit.region.name == "a"}
+    origins = {
+        visit.args["recorded on"] for visit in otf2.visits("out") if visit.region.name == "a"
+    }
     assert origins == {f"play {line['tid']}" for line in trace.select(name="a")}
 
 

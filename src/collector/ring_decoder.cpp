@@ -50,7 +50,7 @@ bool RingDecoder::drain(uint64_t id) {
   if (words == 0) return false;
   heard_ns_ = ring::monotonic_ns();
   noted_stall_ = 0;
-  repeats_stall_ = false;
+  repeats_stall_ = was_stopped_ = false;
   return true;
 }
 
@@ -59,6 +59,12 @@ void RingDecoder::note_stall(const ring::CurrentCall& call, bool is_last) {
   const Word state = call.state.load(std::memory_order_acquire);
   if (state == 0 || state == noted_stall_ || !thread_ || thread_->writer().depth() == 0 ||
       destination_.is_held || (!is_last && ring::monotonic_ns() - heard_ns_ < kQuietNs)) {
+    return;
+  }
+  // A stopped process stays in whatever call it was in, which says nothing of that call.
+  if (!is_last) was_stopped_ = !repeats_stall_ && is_stopped(process_.pid);
+  if (was_stopped_) {
+    heard_ns_ = ring::monotonic_ns();
     return;
   }
   const uint32_t count = ring::CurrentCall::count_in(state);

@@ -85,6 +85,7 @@ class RingDecoder {
   uint64_t heard_ns_ = 0;                    // when the ring last had records
   ring::Word noted_stall_ = 0;               // since then
   bool repeats_stall_ = false;
+  bool was_stopped_ = false;
   ThreadRecord::Name ring_wait_;
   uint64_t too_deep_ = 0;  // ranges that were dropped, and not yet reported
   bool damaged_ = false;

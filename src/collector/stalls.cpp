@@ -1,6 +1,9 @@
 #include "collector/stalls.h"
 
+#include <fmt/core.h>
+
 #include <filesystem>
+#include <fstream>
 
 #include "model/mpi_requests.h"
 
@@ -16,6 +19,16 @@ bool is_binding_of_mpi(const std::string& module) {
 }
 
 }  // namespace
+
+bool is_stopped(uint32_t pid) {
+  std::ifstream file(fmt::format("/proc/{}/stat", pid));
+  std::string text;
+  std::getline(file, text, '\0');
+  const size_t name_end = text.rfind(") ");
+  if (name_end == std::string::npos) return false;
+  const char state = text[name_end + 2];
+  return state == 'T' || state == 't';
+}
 
 void write_stall(const CallSite* site, uint32_t count,
                  std::span<const ring::CurrentCall::Pending> pending, Ticks time,

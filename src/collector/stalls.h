@@ -18,6 +18,9 @@ struct CallSite {
   ring::Site site{};
 };
 
+// As by Ctrl-Z, a batch system or a debugger.
+bool is_stopped(uint32_t pid);
+
 // Writes the marks mpi::kStalled and mpi::kPending. `site` is null if it is not known.
 void write_stall(const CallSite* site, uint32_t count,
                  std::span<const ring::CurrentCall::Pending> pending, Ticks time,

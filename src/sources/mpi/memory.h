@@ -34,7 +34,10 @@ class Pool {
     Slot* slot = free_ != nullptr ? std::exchange(free_, free_->next) : allocate_zeros<Slot>(1);
     return slot != nullptr ? new (slot) Value(value()) : nullptr;
   }
-  void give_back(Value* value) { free_ = new (value) Slot{.next = free_}; }
+  void give_back(Value* value) {
+    Slot* const slot = new (value) Slot;  // with braces, GCC clears all of it
+    slot->next = std::exchange(free_, slot);
+  }
 
  private:
   union Slot {

@@ -1,6 +1,7 @@
 // Jobs that never end by themselves. The argument names one. Rank 0 prints a line as it begins.
 
 #include <mpi.h>
+#include <pthread.h>
 #include <rocprofiler-sdk-roctx/roctx.h>
 #include <signal.h>
 #include <stdio.h>
@@ -104,6 +105,28 @@ SCENE(dies) {
   take(1, 1);
 }
 
+static void* listen_for_ever(void* unused) {
+  take(1 - rank, 1);
+  return unused;
+}
+
+SCENE(listens) {
+  pthread_t listener;
+  pthread_create(&listener, NULL, listen_for_ever, NULL);
+  pause();
+}
+
+static void stop(int number) {
+  (void)number;
+  kill(getpid(), SIGSTOP);
+}
+
+SCENE(stopped) {
+  signal(SIGALRM, stop);
+  ualarm(50000, 0);
+  send_first();
+}
+
 SCENE(healthy) {
   for (;;) {
     if (rank == 0) usleep(20000);
@@ -112,7 +135,8 @@ SCENE(healthy) {
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int level = strcmp(argv[1], "listens") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, level, &level);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
   MPI_Comm_dup(WORLD, &copy);
@@ -136,6 +160,8 @@ int main(int argc, char** argv) {
   PLAY(buffered);
   PLAY(polls);
   PLAY(dies);
+  PLAY(listens);
+  PLAY(stopped);
   PLAY(healthy);
   roctxRangePop();
   return MPI_Finalize();
