@@ -21,18 +21,19 @@ Request* find(Handle handle) { return requests_by_handle.find(handle); }
 
 Request* add(Request::Kind kind, Handle handle, Communicator* communicator, bool is_persistent) {
   Request* const added = request_pool.make([&] {
-    return Request{.kind = kind,
-                   .is_exchange = false,
-                   .is_persistent = is_persistent,
-                   .is_active = !is_persistent,
-                   .is_claimed = false,
-                   .is_cancelling = false,
-                   .send_sequence = 0,
-                   .send_number = 0,
-                   .communicator = communicator,
-                   .handle = handle,
-                   .receive = nullptr,
-                   .envelope = {}};
+    // Field by field, since GCC would clear an aggregate of this size with a slow instruction.
+    Request request;  // NOLINT(*-member-init)
+    request.kind = kind;
+    request.is_exchange = request.is_claimed = request.is_cancelling = false;
+    request.is_persistent = is_persistent;
+    request.is_active = !is_persistent;
+    request.send_sequence = 0;
+    request.send_number = 0;
+    request.communicator = communicator;
+    request.handle = handle;
+    request.receive = nullptr;
+    request.envelope = {};
+    return request;
   });
   if (added == nullptr) return nullptr;
   if (communicator != nullptr) communicators::hold(*communicator);
