@@ -461,13 +461,15 @@ TEST(JobGaps, ASliceOfTimeIsJudgedByItself) {
   expect_factors(job.diagnosis.efficiency, 0.4, 1);
 }
 
-TEST(JobGaps, WaitingForADeadRankIsNoFinding) {
+TEST(JobGaps, WaitingForADeadRankIsNoDeadlock) {
   JobScript job(3);
   job.each([&](uint32_t rank) { job.work(rank, "solve", 10); });
   job.hang_in(0, "MPI_Finalize");
   job.hang_in(1, "MPI_Recv");
   job.work(2, "solve", 500);
-  EXPECT_THAT(job.findings(), IsEmpty());
+  ASSERT_EQ(job.findings().size(), 1);
+  EXPECT_EQ(job.diagnosis.findings[0].kind, "left_waiting");
+  EXPECT_THAT(job.diagnosis.findings[0].ranks, ElementsAre(1, 2));
   EXPECT_THAT(job.diagnosis.job.value().unfinished_ranks, ElementsAre(1, 2));
   EXPECT_THAT(job.diagnosis.caveats,
               ElementsAre(HasSubstr("rank 2 ended outside MPI; rank 1 ended in MPI_Recv")));
