@@ -56,20 +56,52 @@ void write_group(const Alike& group, size_t columns, std::string& out) {
   const size_t first = ranges.size() - std::min(ranges.size(), kMostLevels);
   if (first != 0) out += fmt::format("  within {}\n", counted(first, "outer range"));
   for (size_t depth = first; depth < ranges.size(); ++depth) {
-    const std::string args = depth + 1 == ranges.size() ? args_of(ranges[depth]) : "";
+    const bool is_innermost = depth + 1 == ranges.size();
+    const std::string args = is_innermost ? args_of(ranges[depth]) : "";
+    std::string name = ranges[depth].label.name;
+    if (is_innermost && !group[0]->stall.site.empty()) name += " @ " + group[0]->stall.site;
     const std::string time = "  for " + spread_of(group, [depth](const Whereabouts* each) {
                                return each->ranges[depth].open_ns;
                              });
     const std::string indent(
         2 + std::min(2 * (depth - first), columns == 0 ? ~size_t{0} : columns / 4), ' ');
-    const std::string line =
-        fitted_line(columns, indent, printable(ranges[depth].label.name), time);
+    const std::string line = fitted_line(columns, indent, printable(name), time);
     const bool wraps = columns != 0 && width_of(line) + 2 + width_of(args) > columns;
     out +=
         line + (args.empty() ? "" : (wraps ? "\n" + indent : "") + "  " + printable(args)) + '\n';
   }
   out += fmt::format("  {}no event for {}\n", ranges.empty() ? "in no range; " : "",
                      spread_of(group, [](const Whereabouts* each) { return each->quiet_ns; }));
+}
+
+void write_hang(const analysis::Finding& hang, std::string& out) {
+  out += fmt::format("\n{}\n", hang.title);
+  for (const std::string& sentence : hang.evidence) out += "  " + printable(sentence) + "\n";
+  out += "  " + hang.advice + "\n";
+}
+
+template <typename Item, typename Write>
+std::string json_array(const std::vector<Item>& items, Write write) {
+  std::string out;
+  for (const Item& item : items) out.append(out.empty() ? "" : ",").append(write(item));
+  return "[" + out + "]";
+}
+
+std::string pending_json(const analysis::Pending& pending) {
+  if (pending.kind == mpi::PendingKind::kCollective) {
+    return fmt::format(R"({{"kind":"collective","communicator":{},"sequence":{}}})",
+                       pending.communicator, pending.sequence);
+  }
+  return fmt::format(R"({{"kind":"{}","peer":{},"tag":{},"communicator":{}}})",
+                     pending.kind == mpi::PendingKind::kSend ? "send" : "receive", pending.peer,
+                     pending.tag, pending.communicator);
+}
+
+std::string hang_json(const analysis::Finding& hang) {
+  return fmt::format(
+      R"({{"kind":"{}","where":{},"within":{},"ranks":[{}],"evidence":{},"advice":{}}})", hang.kind,
+      json_string(hang.where), json_string(hang.within), fmt::join(hang.ranks, ","),
+      json_array(hang.evidence, json_string), json_string(hang.advice));
 }
 
 }  // namespace
@@ -85,6 +117,7 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
   if (status.threads.empty())
     output.buffer() += status.state == kRecording ? "No running thread has recorded anything.\n"
                                                   : "No range was left open.\n";
+  for (const analysis::Finding& hang : status.hangs) write_hang(hang, output.buffer());
   for (const Alike& group : analysis::group_by_place(status.threads)) {
     write_group(group, output.terminal_columns(), output.buffer());
     output.drain();
@@ -94,10 +127,11 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
 void write_status_json(const trace::Trace& trace, const Status& status, Output& output) {
   constexpr std::array kStates = {"recording", "ended", "cut_off"};
   std::string& out = output.buffer();
-  out += fmt::format(R"({{"state":"{}","duration_ns":{},"threads":[)",
-                     kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns);
+  out += fmt::format(R"({{"state":"{}","duration_ns":{},"hangs":{},"threads":[)",
+                     kStates.at(static_cast<size_t>(status.state)), trace.end_ns - trace.start_ns,
+                     json_array(status.hangs, hang_json));
   std::string_view separator = "\n";
-  for (const auto& [thread, ranges, quiet_ns] : status.threads) {
+  for (const auto& [thread, ranges, quiet_ns, stall] : status.threads) {
     const Rank rank = thread->process->rank;
     out += fmt::format(R"({}{{"process":{},"pid":{},"name":{},"tid":{}{},"quiet_ns":{},"ranges":[)",
                        std::exchange(separator, ",\n"), json_string(thread->process->name()),
@@ -110,7 +144,10 @@ void write_status_json(const trace::Trace& trace, const Status& status, Output& 
                          json_string(range.label.operation->domain), json_string(range.label.name),
                          range.open_ns, args.empty() ? "" : R"(,"args":)" + args);
     }
-    out += "]}";
+    out += ']';
+    if (!stall.site.empty()) out += R"(,"site":)" + json_string(stall.site);
+    if (!stall.pending.empty()) out += R"(,"pending":)" + json_array(stall.pending, pending_json);
+    out += '}';
     output.drain();
   }
   out += "]}\n";
