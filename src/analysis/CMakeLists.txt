@@ -10,6 +10,7 @@ furrow_part(
   SOURCES details.cpp diagnosis.cpp durations.cpp roles.cpp whereabouts.cpp summary.cpp summary_nodes.cpp
           exact_sum.cpp summary_packing.cpp summary_ranks.cpp summary_tally.cpp
           findings/findings.cpp findings/late_ranks.cpp findings/latecomers.cpp ${kind_files}
+          findings/extra_work.cpp overhead.cpp verdict.cpp
           ledger/bookkeeper.cpp ledger/device_keeper.cpp ledger/efficiency.cpp ledger/ledger.cpp ledger/plan.cpp ledger/rhythm.cpp
           ledger/loss.cpp ledger/pooling.cpp ledger/steps.cpp ledger/sweep.cpp
           ranks/activities.cpp ranks/bins.cpp ranks/causes.cpp ranks/closing.cpp ranks/job_ledger.cpp

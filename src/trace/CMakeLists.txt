@@ -3,7 +3,7 @@ furrow_part(
   trace
   SOURCES chunk_scanner.cpp columns.cpp event_chunk.cpp excerpt.cpp filter.cpp folder.cpp format.cpp
           clocks/alignment.cpp clocks/messages.cpp clocks/offsets.cpp clocks/orderings.cpp
-          job_notices.cpp rank_set.cpp
+          emptiness.cpp job_notices.cpp rank_set.cpp
           mpi_marks.cpp open_events.cpp pass.cpp share.cpp share_reader.cpp stored_operation.cpp
           stream_file.cpp stream_writer.cpp thread_writer.cpp timebase.cpp trace.cpp
   USES furrow_base furrow_model PkgConfig::TRACE_LIBRARIES)
