@@ -80,7 +80,35 @@ def test_every_reading_command_refuses_a_filter_that_cannot_be_meant(furrow, com
         (["--from=2ms", "--to-time=1ms"], 2, "later than --from"),
         (["--from=1h"], 1, "past the end"),
         (["--thread=nobody"], 1, "no thread matches"),
+        (["--thread=*", "--pid=1"], 1, "no thread matches --pid 1;"),
+        (["--rank=1"], 1, "the trace has no ranks"),
         (["--name=[a"], 2, "is not a pattern"),
         (["--domain=rocks"], 2, "roctx"),
     ]:
         assert message in furrow(*command, "trace", *options, status=status).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["summary", "trace"],
+        ["diagnose", "trace"],
+        ["status", "trace"],
+        ["report", "trace", "-o", "-"],
+        ["query", "trace", "SELECT * FROM ranges"],
+        ["export", "trace", "--to=jsonl", "-o", "-"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_an_empty_result_names_the_filter_that_emptied_it(furrow, command):
+    furrow.play("push a pop thread { name-thread helper start b stop 1 }")
+    for options, message in [
+        (["--domain=roctx", "--name=c"], "--name c leaves no event of trace"),
+        (["--domain=mpi", "--name=a"], "--domain mpi leaves no event"),
+        (["--exclude=*"], "--exclude '*' leaves no event"),
+        (["--thread=helper", "--name=a"], "matches all of --thread helper --name a, though each"),
+    ]:
+        assert message in furrow(*command, *options).stderr
+    assert "no event" not in furrow(*command, "--thread=helper", "--name=b").stderr
+    if command[0] != "status":
+        assert "--to-time 1ns leaves" in furrow(*command, "--to-time=1ns", "--name=a").stderr

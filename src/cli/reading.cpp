@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/messages.h"
 #include "cli/values.h"
 #include "model/domains.h"
+#include "trace/emptiness.h"
 
 namespace furrow::cli {
 namespace {
@@ -14,6 +16,56 @@ std::string damage_of(const trace::Trace& trace) {
   const auto notice =
       std::ranges::find(trace.notices, Severity::kDamage, &trace::NoticeEntry::severity);
   return notice == trace.notices.end() ? "" : "; " + notice->message;
+}
+
+bool keeps_any_thread(const trace::Trace& trace, const trace::Filter& filter) {
+  return !filter.chooses_threads() || std::ranges::any_of(trace.threads, [&](const auto& thread) {
+    return filter.keeps(thread);
+  });
+}
+
+std::string where_to_look(const trace::Trace& trace, const trace::Filter& option) {
+  if (option.ranks.empty()) return "`furrow summary --by thread` lists them";
+  trace::RankSet ranks;
+  for (const trace::Thread& thread : trace.threads) {
+    if (thread.process->rank.is_known()) ranks.add(thread.process->rank.number);
+  }
+  return ranks.empty() ? "the trace has no ranks" : "the trace has " + ranks.phrase();
+}
+
+void check_threads(const trace::Trace& trace, const trace::Filter& all,
+                   const std::vector<trace::Filter>& options) {
+  if (keeps_any_thread(trace, all)) return;
+  for (const trace::Filter& option : options) {
+    if (keeps_any_thread(trace, option)) continue;
+    throw Error("no thread matches {}; {}{}", option.text, where_to_look(trace, option),
+                damage_of(trace));
+  }
+  throw Error("no thread matches all of {}; {}{}", all.text, where_to_look(trace, {}),
+              damage_of(trace));
+}
+
+// One of several readers sees only its own streams, and cannot tell.
+void warn_if_empty(trace::Trace& trace, const std::vector<trace::Filter>& options) {
+  const auto is_ours = [&](const trace::Process& process) { return trace.is_ours(process); };
+  if (options.empty() || trace.events == 0 || !std::ranges::all_of(trace.processes, is_ours) ||
+      trace::keeps_any_event(trace)) {
+    return;
+  }
+  const trace::Filter all = trace.filter;
+  const auto culprit = std::ranges::find_if(options, [&](const trace::Filter& option) {
+    trace.set_filter(option);
+    return options.size() == 1 || !trace::keeps_any_event(trace);
+  });
+  trace.filter = all;
+  const std::string folder = trace.streams.front().path.parent_path().string();
+  if (culprit == options.end()) {
+    warn(fmt::format("no event of {} matches all of {}, though each keeps some", folder, all.text));
+  } else {
+    warn(fmt::format(
+        "{} leaves no event of {}{}", culprit->text, folder,
+        culprit->included.empty() ? "" : "; a pattern must match the whole name, as '*PME*' does"));
+  }
 }
 
 }  // namespace
@@ -52,25 +104,31 @@ void FilterOptions::define(CLI::App& app, Times times) {
       ->group(group);
 }
 
-std::string FilterOptions::as_typed() const {
-  std::vector<std::string> words;
-  const auto add = [&words](const char* flag, const auto& values) {
+std::vector<trace::Filter> FilterOptions::one_by_one(const trace::Filter& all) const {
+  using trace::Filter;
+  std::vector<Filter> options;
+  const auto add = [&options](const char* flag, const auto& values) -> Filter& {
+    std::vector<std::string> words;
     for (const auto& value : values) words.insert(words.end(), {flag, fmt::format("{}", value)});
+    options.emplace_back().text = to_utf8(shell_command(words));
+    return options.back();
   };
-  if (from_) add("--from", std::array{*from_});
-  if (to_) add("--to-time", std::array{*to_});
-  if (ranks_) add("--rank", std::array{*ranks_});
-  add("--thread", filter_.threads);
-  add("--pid", filter_.pids);
-  add("--domain", filter_.domains);
-  add("--name", filter_.included);
-  add("--exclude", filter_.excluded);
-  return to_utf8(shell_command(words));
+  const auto add_list = [&](const char* flag, auto Filter::* list) {
+    if (!(all.*list).empty()) add(flag, all.*list).*list = all.*list;
+  };
+  if (from_) add("--from", std::array{*from_}).window.from_ns = all.window.from_ns;
+  if (to_) add("--to-time", std::array{*to_}).window.to_ns = all.window.to_ns;
+  if (ranks_) add("--rank", std::array{*ranks_}).ranks = all.ranks;
+  add_list("--thread", &Filter::threads);
+  add_list("--pid", &Filter::pids);
+  add_list("--domain", &Filter::domains);
+  add_list("--name", &Filter::included);
+  add_list("--exclude", &Filter::excluded);
+  return options;
 }
 
 void FilterOptions::apply_to(trace::Trace& trace) const {
   trace::Filter filter = filter_;
-  filter.text = as_typed();
   if (ranks_) filter.ranks = ranks_in("--rank", *ranks_);
   const uint64_t from_ns = from_ ? nanoseconds_in("--from", *from_) : 0;
   if (from_ns != 0) filter.window.from_ns = trace.start_ns + from_ns;
@@ -83,13 +141,12 @@ void FilterOptions::apply_to(trace::Trace& trace) const {
     throw Error("--from {} is past the end of the trace, which lasts {}{}", *from_,
                 readable_duration(trace.end_ns - trace.start_ns), damage_of(trace));
   }
-  const auto is_kept = [&](const trace::Thread& thread) { return filter.keeps(thread); };
-  if (filter.threads.size() + filter.pids.size() + filter.ranks.size() != 0 &&
-      std::ranges::none_of(trace.threads, is_kept)) {
-    throw Error("no thread matches {}; `furrow summary --by thread` lists them{}", filter.text,
-                damage_of(trace));
-  }
+  const std::vector<trace::Filter> options = one_by_one(filter);
+  for (const trace::Filter& option : options)
+    filter.text += (filter.text.empty() ? "" : " ") + option.text;
+  check_threads(trace, filter, options);
   trace.set_filter(std::move(filter));
+  warn_if_empty(trace, options);
 }
 
 void ReadingOptions::define(CLI::App& app, Times times) {

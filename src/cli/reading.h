@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/commands.h"
 #include "trace/trace.h"
@@ -15,11 +16,13 @@ class FilterOptions {
 
   void define(CLI::App& app, Times times = Times::kChosen);
 
-  // Sets the trace's filter. Throws if it would keep no time or no thread.
+  // Sets the trace's filter. Throws if it would keep no time or no thread, and warns if it keeps no
+  // event. Either names the option that is to blame.
   void apply_to(trace::Trace& trace) const;
 
  private:
-  [[nodiscard]] std::string as_typed() const;
+  // Each option that was given, as a filter of its own.
+  [[nodiscard]] std::vector<trace::Filter> one_by_one(const trace::Filter& all) const;
 
   trace::Filter filter_;
   std::optional<std::string> from_;

@@ -22,7 +22,9 @@ bool Filter::keeps(const Thread& thread) const {
 
 bool Filter::keeps(std::string_view domain, std::string_view name) const {
   if (!domains.empty() && std::ranges::count(domains, domain) == 0) return false;
-  return (included.empty() || any_matches(included, name)) && !any_matches(excluded, name);
+  return (included.empty() || any_matches(included, name)) && !excludes(name);
 }
+
+bool Filter::excludes(std::string_view name) const { return any_matches(excluded, name); }
 
 }  // namespace furrow::trace

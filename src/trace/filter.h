@@ -40,6 +40,11 @@ struct Filter {
 
   [[nodiscard]] bool keeps(const Thread& thread) const;
   [[nodiscard]] bool keeps(std::string_view domain, std::string_view name) const;
+  [[nodiscard]] bool excludes(std::string_view name) const;
+  [[nodiscard]] bool chooses_time() const { return window != Window(); }
+  [[nodiscard]] bool chooses_threads() const {
+    return !threads.empty() || !pids.empty() || !ranks.empty();
+  }
   [[nodiscard]] bool chooses_names() const {
     return !domains.empty() || !included.empty() || !excluded.empty();
   }
