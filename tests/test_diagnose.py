@@ -60,14 +60,16 @@ def test_its_mended_twin_has_no_finding(furrow, faults, kind):
 @pytest.mark.parametrize("family", ["llvm"])
 def test_a_filter_that_hides_the_findings_says_so(furrow, faults):
     furrow.record(faults, "load_imbalance")
-    assert "none lies at a chosen name" in furrow("diagnose", "trace", "--name=absent").stdout
+    assert (
+        "--name absent leaves out 1 finding" in furrow("diagnose", "trace", "--name=absent").stdout
+    )
 
 
 @pytest.mark.parametrize("family", ["llvm"])
 def test_a_team_that_began_unrecorded_is_pointed_out(furrow, build, family):
     program = build("late_resume.c", "-fopenmp", *build.roctx, family=family)
     furrow("record", "-o", "trace", "--paused", "--", program)
-    assert "team began while recording was off" in diagnose(furrow)["caveats"][0]
+    assert "began while recording was off" in diagnose(furrow)["unjudged"][0]
 
 
 @pytest.mark.parametrize("family", ["gcc"])
@@ -84,6 +86,49 @@ def test_with_no_team_ranges_count_as_work(furrow):
     assert diagnosis["efficiency"]["basis"] == "ranges"
     assert diagnosis["overhead"]["events"] == 2
     assert (diagnosis["findings"], diagnosis["step"]) == ([], None)
+    assert diagnosis["verdict"]["title"] == "Nothing could be judged"
+    assert "No findings" not in furrow("diagnose", "trace").stdout
+
+
+def test_the_cost_of_a_few_processes_is_part_of_the_estimate(furrow):
+    furrow.play("repeat 50 { fork { push a pop } }")
+    overhead = diagnose(furrow)["overhead"]
+    assert overhead["processes_ns"] >= 50 * 100_000
+    assert overhead["launch_ns"] > 0
+    assert overhead["recording_ns"] > overhead["processes_ns"] + overhead["launch_ns"]
+    assert diagnose(furrow, "--from=1ns")["overhead"]["launch_ns"] < overhead["launch_ns"]
+
+
+@pytest.fixture
+def lookalikes(build):
+    return build("lookalikes.c", "-fopenmp", *build.roctx)
+
+
+@pytest.mark.parametrize(
+    ("case", "kind", "doubt"),
+    [
+        ("child", "serial_section", "probably waits for it"),
+        ("master", "load_imbalance", "`master`"),
+        ("nested", "load_imbalance", "nested region"),
+    ],
+)
+def test_a_finding_says_what_the_trace_cannot_rule_out(furrow, lookalikes, case, kind, doubt):
+    furrow.record(lookalikes, case)
+    finding = diagnose(furrow)["findings"][0]
+    assert finding["kind"] == kind
+    assert doubt in finding["doubt"]
+    assert "   unsure  " in furrow("diagnose", "trace").stdout
+
+
+@pytest.mark.parametrize("case", ["teams", "lone"])
+def test_a_region_inside_a_team_of_one_is_judged(furrow, lookalikes, case):
+    furrow.record(lookalikes, case)
+    diagnosis = diagnose(furrow)
+    finding = diagnosis["findings"][0]
+    assert (finding["kind"], diagnosis["unjudged"]) == ("load_imbalance", [])
+    assert finding["where"].startswith("parallel @ uneven")
+    assert finding["evidence"][0].startswith("Thread 1 of 2 is late")
+    assert [region["count"] for region in diagnosis["regions"]] == [2, 2]
 
 
 def test_an_empty_trace_says_why(furrow):

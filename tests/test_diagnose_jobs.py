@@ -4,15 +4,32 @@ import json
 from pathlib import Path
 
 import pytest
+from test_report import report
 
-from harness import run
+from harness import need, run
 from mpi import MPICH, OPEN_MPI
 
 CALLS = {
     "late_sender": "MPI_Recv",
     "late_receiver": "MPI_Ssend",
     "wait_at_collective": "MPI_Allreduce",
+    "rank_imbalance": "MPI_Ssend",
 }
+
+# Atoms fill the first rank's half of the box, and a sixth of the other's.
+HALF_FULL = """
+lattice fcc 0.8442
+region box block 0 10 0 10 0 24
+region liquid block 0 10 0 10 0 14
+create_box 1 box
+create_atoms 1 region liquid
+mass 1 1.0
+velocity all create 1.44 1
+pair_style lj/cut 2.5
+pair_coeff 1 1 1.0 1.0
+fix 1 all nve
+run 150
+"""
 
 
 def diagnose(furrow, *options):
@@ -30,7 +47,12 @@ def record_on_each_rank(furrow, *command, flags=()):
 
 @pytest.mark.parametrize(
     ("kind", "mpi"),
-    [("late_sender", MPICH), ("late_receiver", OPEN_MPI), ("wait_at_collective", OPEN_MPI)],
+    [
+        ("late_sender", MPICH),
+        ("late_receiver", OPEN_MPI),
+        ("wait_at_collective", OPEN_MPI),
+        ("rank_imbalance", OPEN_MPI),
+    ],
     ids=lambda value: getattr(value, "name", value),
 )
 def test_a_planted_fault_comes_first_with_its_rank_range_and_size(furrow, build, kind, mpi):
@@ -42,13 +64,38 @@ def test_a_planted_fault_comes_first_with_its_rank_range_and_size(furrow, build,
     assert finding["lost_ns"] == pytest.approx(planted_ns, rel=0.1)
     efficiency = diagnosis["efficiency"]
     assert (efficiency["basis"], efficiency["ranks"], efficiency["threads"]) == ("ranks", 4, 4)
-    assert efficiency["load_balance"] < 0.7
+    assert efficiency["load_balance" if kind == "rank_imbalance" else "communication"] < 0.7
     messages = diagnosis["job"]["messages"]
     assert messages["matched"] == (0 if kind == "wait_at_collective" else 15)
     assert (messages["unmatched"], messages["out_of_order"]) == (0, 0)
     assert messages["bytes_sent"] == messages["bytes_received"] == 8 * messages["matched"]
     assert "where   solve, in step, on rank 2\n" in furrow("diagnose", "trace").stdout
     assert diagnose(furrow, "--domain=mpi")["findings"][0] == finding
+
+
+def test_lammps_with_most_atoms_on_one_rank_is_told_to_balance(furrow):
+    Path("half_full").write_text(HALF_FULL)
+    furrow.record(*OPEN_MPI.launch(2), need("lmp"), "-in", "half_full")
+    findings = diagnose(furrow)["findings"]
+    # On a busy machine, waiting for a core can lose more.
+    finding = next(each for each in findings if "share their cores" not in each["doubt"])
+    assert (finding["kind"], finding["ranks"]) == ("rank_imbalance", [0])
+    assert finding["evidence"][0].startswith("Rank 0 has more work")
+    assert finding["advice"].startswith("Balance the work")
+    assert "before MPI" not in json.dumps(finding)
+    assert diagnose(furrow, "--exclude=absent")["findings"] == findings
+
+
+def test_a_rank_that_is_filtered_out_is_not_judged(furrow, build):
+    furrow.record(*OPEN_MPI.launch(4), faults(build, OPEN_MPI), "rank_imbalance")
+    diagnosis = diagnose(furrow, "--rank=1")
+    assert (diagnosis["findings"], diagnosis["efficiency"]["ranks"]) == ([], 1)
+    assert diagnosis["verdict"]["title"] == "Nothing could be judged"
+    assert "ranks 0, 2-3 of 4, which --rank 1 leaves out" in diagnosis["unjudged"][0]
+    assert report(furrow, "--rank=1").overview["diagnosis"] == diagnosis
+    assert diagnose(furrow, "--rank=1-2")["findings"][0]["ranks"] == [2]
+    refusal = furrow("diagnose", "trace", "--rank=7", "--thread=*", status=1).stderr
+    assert "no thread matches --rank 7; the trace has ranks 0-3" in refusal
 
 
 @pytest.mark.parametrize("kind", ["late_sender", "wait_at_collective"])

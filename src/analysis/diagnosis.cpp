@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/findings/findings.h"
 #include "analysis/ledger/bookkeeper.h"
@@ -11,74 +10,18 @@
 #include "analysis/ledger/efficiency.h"
 #include "analysis/ledger/pooling.h"
 #include "analysis/ledger/steps.h"
+#include "analysis/overhead.h"
 #include "analysis/ranks/causes.h"
 #include "analysis/ranks/closing.h"
 #include "analysis/ranks/job_report.h"
 #include "analysis/ranks/matching.h"
 #include "analysis/ranks/rank_keeper.h"
+#include "analysis/verdict.h"
 #include "base/units.h"
 #include "cluster/shared_trace.h"
 
 namespace furrow::analysis {
 namespace {
-
-// Of getting Furrow into each process and thread, and out again. 0 unless there were many.
-uint64_t measured_start_ns(const trace::Trace& trace) {
-  uint64_t us = 0;
-  for (const trace::NoticeEntry& notice : trace.notices) {
-    if (notice.key == spec_of(Notice::kStartCost).key) us += notice.count;
-  }
-  const double judged = ratio(trace.period().length(), trace.end_ns - trace.start_ns);
-  return static_cast<uint64_t>(real(us) * 1000 * judged);
-}
-
-// The same, as bench/ finds it.
-uint64_t usual_start_ns(const Ledger& ledger) {
-  constexpr uint64_t kProcessNs = 150'000;
-  constexpr uint64_t kThreadNs = 50'000;
-  std::set<const trace::Process*> processes;
-  for (const auto& [thread, account] : ledger.threads) processes.insert(thread->process);
-  return kProcessNs * processes.size() + kThreadNs * ledger.threads.size();
-}
-
-Overhead overhead_of(const trace::Trace& trace, const Ledger& ledger) {
-  // In readings of the clock, as bench/ finds them.
-  constexpr double kAnnotationCost = 1.2;
-  constexpr double kCallbackCost = 7;
-  constexpr double kUsualClockNs = 10;
-
-  Overhead overhead;
-  for (const auto& [thread, account] : ledger.threads) {
-    const trace::Cost& cost = trace.streams[thread->process->stream].cost;
-    const double clock_ns = cost.clock_ps == 0 ? kUsualClockNs : real(cost.clock_ps) / 1000;
-    const auto ns = static_cast<uint64_t>(clock_ns * (real(account.annotations) * kAnnotationCost +
-                                                      real(account.callbacks) * kCallbackCost));
-    overhead.events += account.annotations + account.callbacks;
-    overhead.recording_ns += ns;
-    overhead.waiting_ns += account.held_up_ns;
-    overhead.share =
-        std::clamp(ratio(ns + account.held_up_ns, trace.period().length()), overhead.share, 1.0);
-  }
-  // Whoever starts a process mostly waits for it, so a rank's first thread may have paid all.
-  const uint64_t start_ns = measured_start_ns(trace);
-  overhead.recording_ns += start_ns != 0 ? start_ns : usual_start_ns(ledger);
-  overhead.share = std::clamp(ratio(start_ns, trace.period().length() * trace.streams.size()),
-                              overhead.share, 1.0);
-  for (const trace::Stream& stream : trace.streams) {
-    if (stream.cost.collector_ns == 0) continue;
-    overhead.collector_ns = overhead.collector_ns.value_or(0) + stream.cost.collector_ns;
-  }
-  return overhead;
-}
-
-// Outside any team that the trace shows.
-bool has_lone_barrier(const Ledger& ledger) {
-  return std::ranges::any_of(ledger.threads, [](const auto& thread) {
-    return std::ranges::any_of(thread.second.solo, [](const auto& solo) {
-      return solo.second.place->role == Role::kBarrierWait;
-    });
-  });
-}
 
 std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& ledger,
                                     const Diagnosis& diagnosis, const DiagnosisOptions& options) {
@@ -86,14 +29,6 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
   const auto add_if = [&caveats](bool holds, std::string sentence) {
     if (holds) caveats.push_back(std::move(sentence));
   };
-  const bool missed_team =
-      diagnosis.basis == Basis::kRanges && has_holes(trace) && has_lone_barrier(ledger);
-  add_if(missed_team,
-         "The OpenMP team began while recording was off, so its waits pass for work. Record from "
-         "the start, and choose the time with --from.");
-  add_if(!missed_team && diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1,
-         "No OpenMP team ran, and nothing else tells work from waiting. So time inside any range "
-         "counts as work.");
   add_if(!trace.is_complete() || trace.total(Severity::kDropped) != 0,
          "Events are missing from the trace, and the time that they covered may be misjudged.");
   add_if(trace.has(Notice::kExcluded),
@@ -103,7 +38,8 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
              ? "Recording was off at times. Between a rank's first event and its last, such time "
                "counts as work."
              : "Recording was off at times, so time outside all ranges is not judged.");
-  add_if(ledger.has_nested_teams, "A nested team counts as work of the thread that started it.");
+  add_if(diagnosis.basis == Basis::kRanges && diagnosis.efficiency.threads > 1,
+         "In this efficiency, time inside any range counts as work.");
 
   uint64_t late_ns = 0;
   for (const auto& [place, region] : ledger.regions) {
@@ -114,15 +50,18 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Ledger& led
          fmt::format("Threads were slow to start or to wake for {} of the time, which points to "
                      "more threads than free cores.",
                      readable_share(late)));
-  const bool is_costly = diagnosis.overhead.share >= 0.05;
-  const bool is_for_starts = 2 * measured_start_ns(trace) > diagnosis.overhead.recording_ns;
+  const Overhead& overhead = diagnosis.overhead;
+  const uint64_t inside_ns = overhead.recording_ns - overhead.launch_ns + overhead.waiting_ns;
+  const double inside = overhead.share - ratio(overhead.launch_ns, trace.period().length());
+  const bool is_costly = inside >= 0.05;
+  const bool is_for_starts = 2 * overhead.processes_ns > inside_ns;
   add_if(
-      is_costly && is_for_starts,
+      is_costly && is_for_starts && trace.processes.size() > trace.streams.size(),
       "Furrow takes time to start in each process, so short processes look longer than they are.");
   add_if(is_costly && !is_for_starts,
          fmt::format("Recording took about {} of one thread's time, so short ranges look longer "
                      "than they are; `record --exclude` leaves out the most frequent.",
-                     readable_share(diagnosis.overhead.share)));
+                     readable_share(inside)));
   return caveats;
 }
 
@@ -141,7 +80,7 @@ struct Inquest {
       : trace(of),
         options(wanted),
         names(std::move(chosen)),
-        plan(of, names.chooses_names()),
+        plan(of, names),
         halves(bins_for(plan.roster.events(), wanted), wanted.most_in_memory) {}
 
   // A step of the whole team, once each rank has read its streams.
@@ -156,7 +95,7 @@ struct Inquest {
       return {};
     }
     explain_gaps(trace, plan.places, ledger);
-    ledger.settle(trace.period());
+    ledger.settle(trace);
     find_causes(plan.roster, reader, options.least_share, ledger);
     reader.finish();
 
@@ -166,7 +105,8 @@ struct Inquest {
     if (ledger.step) result.step = std::move(ledger.step->step);
     result.overhead = overhead_of(trace, ledger);
     result.caveats = caveats_on(trace, ledger, result, options);
-    report_job(trace, plan.roster, ledger, result);
+    report_job(trace, plan.roster, ledger, names, result);
+    give_verdict(trace, ledger, options, names, result);
     return result;
   }
 
@@ -236,7 +176,7 @@ bool can_share_reading(const trace::Filter& filter) {
 
 std::vector<trace::Pass> diagnosis_passes(const trace::Trace& trace,
                                           const DiagnosisOptions& options, Diagnosis& result) {
-  return passes_for(std::make_shared<Inquest>(trace, options, trace::Filter()),
+  return passes_for(std::make_shared<Inquest>(trace, options, trace.filter),
                     [&result](Inquest& inquest) {
                       cluster::Team alone;
                       result = inquest.conclude(alone);
@@ -253,6 +193,7 @@ Diagnosis diagnose(cluster::Team& team, trace::Trace& trace, const DiagnosisOpti
                    const trace::Progress& progress) {
   const trace::Filter asked = std::exchange(trace.filter, {});
   trace.filter.window = asked.window;
+  trace.filter.ranks = asked.ranks;
   for (const trace::Process& process : trace.processes) {
     const auto is_kept = [&](const trace::Thread* thread) { return asked.keeps(*thread); };
     if (asked.threads.size() + asked.pids.size() != 0 &&

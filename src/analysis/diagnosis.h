@@ -76,6 +76,7 @@ struct Finding {
   Moment example;
   std::vector<uint32_t> ranks;  // to blame, worst first
   std::string waits_in;         // the MPI call in which the others pay for it
+  std::string doubt{};          // another cause that the trace cannot rule out
 };
 
 struct Traffic {
@@ -140,10 +141,19 @@ struct Step {
 
 struct Overhead {
   uint64_t events = 0;
-  uint64_t recording_ns = 0;  // an estimate
+  uint64_t recording_ns = 0;  // an estimate, which includes the next two
+  uint64_t processes_ns = 0;  // of starting in each process and thread, and of forking
+  uint64_t launch_ns = 0;     // that `record` takes before and after the program
   uint64_t waiting_ns = 0;
   std::optional<uint64_t> collector_ns;
   double share = 0;  // on the thread that paid most
+};
+
+// What is said in place of findings.
+struct Conclusion {
+  std::string title;
+  std::string reason;
+  bool is_clean = false;  // all waiting was judged, and little time is lost
 };
 
 struct Diagnosis {
@@ -157,6 +167,8 @@ struct Diagnosis {
   std::optional<Step> step;
   Overhead overhead;
   std::vector<std::string> caveats;
+  std::vector<std::string> unjudged;  // each says what, why, and what to do about it
+  std::optional<Conclusion> verdict;  // if there are no findings
 };
 
 // A team can only be judged whole. So a filter's threads choose processes here, and its names

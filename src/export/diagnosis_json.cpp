@@ -69,13 +69,13 @@ class DiagnosisJson {
     const Moment& example = finding.example;
     return fmt::format(
         R"({{"kind": "{}", "title": "{}", "where": {}, "source": {}, "within": {}, "lost_ns": {}, )"
-        R"("thread_ns": {}, "share": {:.6f}, "ranks": {}, "waits_in": {}, "evidence": {}, "advice": {}, )"
+        R"("thread_ns": {}, "share": {:.6f}, "ranks": {}, "waits_in": {}, "evidence": {}, "doubt": {}, "advice": {}, )"
         R"("example": {{{}, "start_ns": {}, "end_ns": {}}}}})",
         finding.kind, finding.title, json_string(finding.where), json_string(finding.source),
         json_string(finding.within), finding.lost_ns, finding.thread_ns, finding.share,
         json_ranks(finding.ranks), json_string(finding.waits_in), json_texts(finding.evidence),
-        json_string(finding.advice), thread_members(example.thread), since(example.start_ns),
-        since(example.end_ns));
+        json_string(finding.doubt), json_string(finding.advice), thread_members(example.thread),
+        since(example.start_ns), since(example.end_ns));
   }
 
   std::string operator()(const Step::Outlier& outlier) const {
@@ -117,10 +117,17 @@ class DiagnosisJson {
         traffic.partial_collectives);
   }
 
+  std::string operator()(const Conclusion& verdict) const {
+    return fmt::format(R"({{"title": {}, "reason": {}, "clean": {}}})", json_string(verdict.title),
+                       json_string(verdict.reason), verdict.is_clean);
+  }
+
   std::string operator()(const Overhead& overhead) const {
     return fmt::format(
-        R"({{"events": {}, "recording_ns": {}, "waiting_ns": {}, "collector_ns": {}, "share": {:.6f}}})",
-        overhead.events, overhead.recording_ns, overhead.waiting_ns,
+        R"({{"events": {}, "recording_ns": {}, "processes_ns": {}, "launch_ns": {}, )"
+        R"("waiting_ns": {}, "collector_ns": {}, "share": {:.6f}}})",
+        overhead.events, overhead.recording_ns, overhead.processes_ns, overhead.launch_ns,
+        overhead.waiting_ns,
         overhead.collector_ns ? std::to_string(*overhead.collector_ns) : "null", overhead.share);
   }
 
@@ -138,11 +145,13 @@ std::string diagnosis_json(const trace::Trace& trace, const Diagnosis& diagnosis
   return fmt::format(
       "{{\"complete\": {}, \"duration_ns\": {},\n \"efficiency\": {{{}, \"basis\": \"{}\"}},\n"
       " \"findings\": {},\n \"regions\": {},\n \"devices\": {},\n \"job\": {},\n"
-      " \"overhead\": {},\n \"caveats\": {},\n \"step\": {}}}",
+      " \"overhead\": {},\n \"verdict\": {},\n \"unjudged\": {},\n \"caveats\": {},\n \"step\": "
+      "{}}}",
       trace.is_complete(), diagnosis.duration_ns, efficiency_members(diagnosis.efficiency),
       kBases.at(static_cast<size_t>(diagnosis.basis)), json_array(diagnosis.findings, "\n  ", json),
       json_array(diagnosis.regions, "\n  ", json), json_array(diagnosis.devices, "\n  ", json),
       diagnosis.job ? json(*diagnosis.job) : "null", json(diagnosis.overhead),
+      diagnosis.verdict ? json(*diagnosis.verdict) : "null", json_texts(diagnosis.unjudged),
       json_texts(diagnosis.caveats), diagnosis.step ? json(*diagnosis.step) : "null");
 }
 

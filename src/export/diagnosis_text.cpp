@@ -25,6 +25,7 @@ class DiagnosisText {
                          trace_.is_complete() ? "" : "; the trace is incomplete",
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
     write_findings();
+    for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
     write_efficiency();
     write_job();
     write_devices();
@@ -38,14 +39,6 @@ class DiagnosisText {
 
   void line(std::string_view prefix, std::string_view text) {
     out_.append(prefix).append(printable(shortened(text, 500))).append(1, '\n');
-  }
-
-  [[nodiscard]] std::string_view why_none() const {
-    if (diagnosis_.basis != Basis::kRuntime && !diagnosis_.job && diagnosis_.devices.empty())
-      return "they come from how a team's threads wait, and this trace shows no team's start.";
-    if (trace_.filter.chooses_names())
-      return "none lies at a chosen name. Without the filter there may be some.";
-    return "no one cause loses much of the time. --threshold 0 shows the small ones.";
   }
 
   static std::string place_of(const Finding& finding) {
@@ -63,7 +56,8 @@ class DiagnosisText {
   }
 
   void write_findings() {
-    if (diagnosis_.findings.empty()) line("\nNo findings: ", why_none());
+    if (const auto& verdict = diagnosis_.verdict)
+      line("\n", verdict->title + ". " + verdict->reason);
     size_t rank = 0;
     for (const Finding& finding : diagnosis_.findings) {
       line("\n", fmt::format("{}. {}: {} lost, {} of the run", ++rank, finding.title,
@@ -72,6 +66,7 @@ class DiagnosisText {
       std::string_view heading = "   why     ";
       for (const std::string& sentence : finding.evidence)
         line(std::exchange(heading, "           "), sentence);
+      if (!finding.doubt.empty()) line("   unsure  ", finding.doubt);
       line("   advice  ", finding.advice);
       if (const Moment& example = finding.example; example.thread != nullptr) {
         line("   worst   ",
@@ -159,13 +154,18 @@ class DiagnosisText {
 
   void write_overhead() {
     const Overhead& overhead = diagnosis_.overhead;
-    std::string text =
-        fmt::format("Furrow cost about {} for {}", readable_duration(overhead.recording_ns),
-                    counted(overhead.events, "event"));
+    std::string text = fmt::format(
+        "Furrow cost about {}: {} for {}, {} to start in processes and threads",
+        readable_duration(overhead.recording_ns + overhead.waiting_ns),
+        readable_duration(overhead.recording_ns - overhead.processes_ns - overhead.launch_ns),
+        counted(overhead.events, "event"), readable_duration(overhead.processes_ns));
+    if (overhead.launch_ns != 0)
+      text +=
+          fmt::format(", {} before and after the program", readable_duration(overhead.launch_ns));
     if (overhead.waiting_ns != 0)
-      text += fmt::format(" and {} of waiting for its collector",
-                          readable_duration(overhead.waiting_ns));
-    text += fmt::format(", which is {} of the run on the thread that paid most.",
+      text +=
+          fmt::format(", {} of waiting for its collector", readable_duration(overhead.waiting_ns));
+    text += fmt::format(". That is {} of the run on the thread that paid most.",
                         readable_share(overhead.share));
     if (overhead.collector_ns)
       text += fmt::format(" Its collector used {} of CPU time.",

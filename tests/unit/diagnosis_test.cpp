@@ -137,6 +137,7 @@ TEST(Diagnosis, IsQuietOnEvenWork) {
   const auto diagnosis = script.diagnose();
   EXPECT_THAT(briefly(diagnosis), IsEmpty());
   EXPECT_THAT(diagnosis.caveats, IsEmpty());
+  EXPECT_TRUE(diagnosis.verdict.value().is_clean);
   EXPECT_GT(diagnosis.efficiency.parallel, 0.999);
   EXPECT_EQ(diagnosis.overhead.events, 10 * (2 + 4 * 6));
   EXPECT_EQ(diagnosis.overhead.collector_ns, 77);
@@ -321,10 +322,52 @@ TEST(Diagnosis, CountsEveryStepWhicheverThreadRunsItsSingle) {
   EXPECT_EQ(step.median_ns, 9 * kMilli);
 }
 
-TEST(Diagnosis, SuspectsAMasterBlockWhenOnlyThreadZeroIsLate) {
+TEST(Diagnosis, TakesNoRecursionForSteps) {
+  for (const int calls : {1, 6}) {
+    TeamScript script(1);
+    const std::function<void(int)> solve = [&](int depth) {
+      script.annotate("solve", [&] {
+        script.work(0, kMilli);
+        script.flush();
+        if (depth > 0) script.annotate("split", [&] { solve(depth - 1); });
+      });
+    };
+    for (int call = 0; call < calls; ++call) solve(9);
+    for (const uint64_t events_per_share : {1U << 20, 7U}) {
+      const auto step = script.diagnose({}, events_per_share).step.value_or(analysis::Step());
+      EXPECT_EQ(step.count, calls == 1 ? 0 : calls);
+      EXPECT_EQ(step.median_ns, calls == 1 ? 0 : 10 * kMilli);
+    }
+  }
+}
+
+TEST(Diagnosis, SuspectsAMasterBlockUnlessThreadZeroIsLateInALoop) {
+  for (const bool is_in_loop : {false, true}) {
+    TeamScript script(2);
+    script.parallel("f", 2, [&] {
+      const auto work = [&] { script.work(0, 9 * kMilli); };
+      is_in_loop ? script.inside(0, Variants("work")[1], "loop @ l", work) : work();
+    });
+    const std::string doubt = script.diagnose().findings.at(0).doubt;
+    EXPECT_EQ(doubt.find("`master`") == std::string::npos, is_in_loop);
+    EXPECT_THAT(doubt, HasSubstr("lost its core"));
+  }
+}
+
+TEST(Diagnosis, DoubtsImbalanceWhereThreadsAreSlowToWake) {
   TeamScript script(2);
-  script.parallel("f", {9 * kMilli, kMilli});
-  EXPECT_THAT(script.diagnose().findings.at(0).advice, HasSubstr("`master`"));
+  script.parallel("f", 2, [&] { script.work(1, 9 * kMilli); }, 4 * kMilli);
+  const analysis::Finding finding = script.diagnose().findings.at(0);
+  EXPECT_THAT(finding.doubt, HasSubstr("may lack a core"));
+  EXPECT_THAT(finding.advice, HasSubstr("First run with no more threads"));
+}
+
+TEST(Diagnosis, DoesNotCallOneThreadEfficient) {
+  TeamScript script(1);
+  script.parallel("f", {kMilli});
+  const auto diagnosis = script.diagnose();
+  EXPECT_EQ(diagnosis.verdict.value().title, "Nothing could be judged");
+  EXPECT_THAT(diagnosis.unjudged, ElementsAre(HasSubstr("OMP_NUM_THREADS")));
 }
 
 TEST(Diagnosis, BooksAllLostTimeOnceHoweverTheTraceIsDivided) {

@@ -40,7 +40,8 @@ Finding finding_of(std::string_view name, const Kind& kind, Suspect suspect, con
           std::move(suspect.advice),
           suspect.loss.worst,
           std::move(suspect.ranks),
-          suspect.waits_in == nullptr ? "" : suspect.waits_in->name};
+          suspect.waits_in == nullptr ? "" : suspect.waits_in->name,
+          std::move(suspect.doubt)};
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ std::vector<Finding> find_all(const Ledger& ledger, const DiagnosisOptions& opti
     double share = 0;
     for (Suspect& suspect : kind->find(ledger)) {
       const bool is_wanted = is_chosen(names, suspect.place, suspect.within) ||
-                             is_chosen(names, nullptr, suspect.waits_in);
+                             is_chosen(names, suspect.place, suspect.waits_in);
       if (suspect.loss.thread_ns == 0 || !is_wanted) continue;
       share += found.emplace_back(finding_of(name, *kind, std::move(suspect), ledger)).share;
     }

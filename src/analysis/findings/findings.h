@@ -20,6 +20,7 @@ struct Suspect {
   std::string where{};  // if it is not the place's name
   std::vector<uint32_t> ranks{};
   const Place* waits_in = nullptr;  // the call in which other ranks pay for it
+  std::string doubt{};
 };
 
 struct Kind {

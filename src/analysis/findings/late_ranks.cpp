@@ -2,11 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "analysis/findings/extra_work.h"
 #include "analysis/findings/latecomers.h"
 #include "base/units.h"
 
 namespace furrow::analysis {
 namespace {
+
+// The MPI call that follows a stretch of work says nothing of what that work is.
+Cause as_work(const Cause& cause) {
+  const bool is_unnamed = cause.place == nullptr || (cause.is_before && is_mpi(cause.place->role));
+  return is_unnamed ? Cause{nullptr, nullptr, true} : cause;
+}
 
 // The waits that have one main cause.
 struct Waits {
@@ -15,13 +22,14 @@ struct Waits {
   Blame blame;
   std::map<Cause, uint64_t> calls;  // that wait
 
-  void add(const WaitAccount& account, const Cause& call) {
+  template <typename Rename = std::identity>
+  void add(const WaitAccount& account, const Cause& call, Rename rename = {}) {
     loss.merge(account.loss);
     by_late_rank.merge(account.by_late_rank);
     calls[call] += account.loss.thread_ns;
     const double scale = ratio(account.loss.thread_ns, account.blame.by_rank.sum());
     const auto scaled = [scale](uint64_t ns) { return rounded(real(ns) * scale); };
-    for (const auto& [cause, ns] : account.blame.causes) blame.causes[cause] += scaled(ns);
+    for (const auto& [cause, ns] : account.blame.causes) blame.causes[rename(cause)] += scaled(ns);
     for (size_t rank = 0; rank < account.blame.by_rank.size(); ++rank)
       blame.by_rank.add(rank, scaled(account.blame.by_rank[rank]));
     blame.passed_on_ns += scaled(account.blame.passed_on_ns);
@@ -73,7 +81,7 @@ std::string advice_on(const Cause& cause, const Waits& waits, bool is_steady,
   constexpr uint64_t kBriefNs = 10'000;
   if (waits.loss.thread_ns / waits.loss.count < kBriefNs) return std::string(wording.if_brief);
   if (waits.blame.causes.empty()) return std::string(wording.if_changing);
-  if (!cause.is_before && is_mpi(cause.place->role)) {
+  if (is_in_mpi(cause)) {
     return "The late rank was held up in this call itself, so look first at what that waits for, "
            "or at how much it moves.";
   }
@@ -98,6 +106,11 @@ Suspect suspect_of(const Waits& waits, const Cause& cause, size_t ranks,
                   name_of(cause)};
   suspect.ranks.assign(late.begin(), late.end());
   suspect.waits_in = main_cause(waits.calls).first.place;
+  if (late.empty() || (!blame.causes.empty() && is_in_mpi(cause))) {
+    suspect.doubt =
+        "Ranks that share their cores, with each other or with other programs, wait in the same "
+        "way.";
+  }
   if (!blame.causes.empty()) suspect.evidence.push_back(why_they_are_late(waits));
   suspect.evidence.push_back(where_they_wait(waits, wording.waiters));
   if (is_passed_on) {
@@ -108,27 +121,111 @@ Suspect suspect_of(const Waits& waits, const Cause& cause, size_t ranks,
   return suspect;
 }
 
-}  // namespace
-
-std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
-                                        const WaitWording& wording) {
-  std::map<Cause, Waits> by_cause;
-  for (const auto& [key, account] : ledger.job.waits) {
-    const auto site = ledger.job.sites.find(key.second);
-    if (key.first != awaited || site == ledger.job.sites.end()) continue;
-    const Cause call{site->second.first, site->second.second};
-    const Cause cause =
-        account.blame.causes.empty() ? call : main_cause(account.blame.causes).first;
-    // That ranks start at different times is the launcher's doing.
-    if (cause.place != nullptr && cause.place->role == Role::kJobStart) continue;
-    by_cause[cause].add(account, call);
-  }
-
+size_t count_ranks(const Ledger& ledger) {
   uint32_t ranks = 0;
   for (const auto& [index, rank] : ledger.job.ranks) {
     const Rank& place = rank.lead->process->rank;
     ranks = std::max({ranks, place.number + 1, place.of});
   }
+  return ranks;
+}
+
+struct Explained {
+  Awaited awaited;
+  WaitAccount account;
+  Cause call;
+  Cause cause;  // the call, if the waits were too small to look into
+};
+
+// One of the two parts of each account.
+std::vector<Explained> explain_waits(const Ledger& ledger, const ExtraWork& extra,
+                                     WaitAccount ExtraWork::Parts::* wanted) {
+  std::vector<Explained> all;
+  for (const auto& [key, account] : ledger.job.waits) {
+    const auto site = ledger.job.sites.find(key.second);
+    if (site == ledger.job.sites.end()) continue;
+    WaitAccount part = extra.divide(account).*wanted;
+    if (part.loss.thread_ns == 0) continue;
+    const Cause call{site->second.first, site->second.second};
+    const Cause cause = part.blame.causes.empty() ? call : main_cause(part.blame.causes).first;
+    // That ranks start at different times is the launcher's doing.
+    if (cause.place != nullptr && cause.place->role == Role::kJobStart) continue;
+    all.push_back({key.first, std::move(part), call, cause});
+  }
+  return all;
+}
+
+std::string how_much_more(size_t rank, const ExtraWork& extra) {
+  const uint64_t ns = extra.work().at(rank);
+  const auto& [idlest, least_ns] =
+      *std::ranges::min_element(extra.work(), {}, [](const auto& entry) { return entry.second; });
+  return fmt::format(
+      "Rank {} has more work: it spends {} outside MPI, which is {} more than rank {}{}.", rank,
+      readable_duration(ns), readable_duration(ns - least_ns), idlest,
+      extra.work().size() == 2
+          ? ""
+          : fmt::format(" and {} more than the mean", readable_duration(ns - extra.mean_ns())));
+}
+
+Suspect suspect_work(const Waits& waits, const Cause& cause, size_t ranks, const ExtraWork& extra) {
+  Suspect suspect = suspect_of(waits, cause, ranks, {"The other ranks", "", "", ""});
+  size_t worst = 0;
+  uint64_t worst_ns = 0;
+  for (size_t rank = 0; rank < waits.by_late_rank.size(); ++rank) {
+    if (waits.by_late_rank[rank] <= worst_ns || extra.part_explained(rank) == 0) continue;
+    worst = rank;
+    worst_ns = waits.by_late_rank[rank];
+  }
+  if (suspect.ranks.empty()) {  // no few stand out, since many have more
+    suspect.evidence.front() = "Many ranks are late, and the rest have too little to do.";
+  }
+  suspect.evidence.insert(suspect.evidence.begin(), how_much_more(worst, extra));
+  if (const double part = extra.part_explained(worst); part < 0.85) {
+    suspect.evidence.push_back(fmt::format("The extra work accounts for {} of all waiting for it.",
+                                           roughly(rounded(1000 * part), 1000)));
+  }
+  suspect.advice = fmt::format(
+      "Balance the work: move some from rank {} to the ranks that wait. Faster or non-blocking "
+      "communication would not help.{}",
+      worst,
+      cause.place == nullptr ? " Ranges around the main phases would show which it is." : "");
+  suspect.doubt = "A rank whose core is slower or shared looks the same as one with more work.";
+  return suspect;
+}
+
+}  // namespace
+
+std::vector<Suspect> suspect_extra_work(const Ledger& ledger) {
+  const ExtraWork extra(ledger);
+  std::map<Cause, Waits> by_cause;
+  std::vector<Explained> small;
+  for (const Explained& each : explain_waits(ledger, extra, &ExtraWork::Parts::work)) {
+    if (each.account.blame.causes.empty()) {
+      small.push_back(each);
+    } else {
+      by_cause[as_work(each.cause)].add(each.account, each.call, as_work);
+    }
+  }
+  const auto largest = std::ranges::max_element(
+      by_cause, {}, [](const auto& entry) { return entry.second.loss.thread_ns; });
+  const Cause likeliest = largest == by_cause.end() ? as_work({}) : largest->first;
+  for (const Explained& each : small) by_cause[likeliest].add(each.account, each.call);
+
+  const size_t ranks = count_ranks(ledger);
+  std::vector<Suspect> suspects;
+  suspects.reserve(by_cause.size());
+  for (const auto& [cause, waits] : by_cause)
+    suspects.push_back(suspect_work(waits, cause, ranks, extra));
+  return suspects;
+}
+
+std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
+                                        const WaitWording& wording) {
+  std::map<Cause, Waits> by_cause;
+  for (const Explained& each : explain_waits(ledger, ExtraWork(ledger), &ExtraWork::Parts::rest)) {
+    if (each.awaited == awaited) by_cause[each.cause].add(each.account, each.call);
+  }
+  const size_t ranks = count_ranks(ledger);
   std::vector<Suspect> suspects;
   suspects.reserve(by_cause.size());
   for (const auto& [cause, waits] : by_cause)

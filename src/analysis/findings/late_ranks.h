@@ -13,7 +13,9 @@ struct WaitWording {
   std::string_view if_brief;
 };
 
-// One for each cause, however many ranks and calls wait because of it.
+// One for each cause, however many ranks and calls wait because of it. Each wait is in just one of
+// these two: the first has those for ranks that have more work than the others.
+std::vector<Suspect> suspect_extra_work(const Ledger& ledger);
 std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
                                         const WaitWording& wording);
 

@@ -57,7 +57,11 @@ Bookkeeper::Known& Bookkeeper::meet(const trace::Label& label) {
 
 SoloAccount* Bookkeeper::begin_other(Known& known, const uint64_t* args, uint64_t ns,
                                      const SoloAccount* above) {
-  if (known.rhythm != nullptr && ns >= window_.from_ns) known.rhythm->begin(ns);
+  if (known.depth++ == 0 && known.rhythm != nullptr && ns >= window_.from_ns)
+    known.rhythm->begin(ns);
+  if (known.role == Role::kTeam && current_->member_depth == 1 && args[1] > 1) {
+    if (const auto id = current_->lone_team) set_team_aside(known, *id, ns);
+  }
   if (is_in_team_ || known.role == Role::kMember) {
     begin_in_team(known, args, ns);
     return nullptr;
@@ -66,12 +70,44 @@ SoloAccount* Bookkeeper::begin_other(Known& known, const uint64_t* args, uint64_
     if (known.region == nullptr) known.region = &ledger_.regions[known.place];
     if (known.region->within == nullptr && above != nullptr) known.region->within = above->place;
     push_frame(known, ns, Activity::kRuntime, nullptr);
-    Change& change = sweep_.add(current_->lane, ns, Activity::kRuntime, known.place);
-    change.type = Change::Type::kLead;
-    change.value = args[0];
-    change.size = as_team_size(args[1]);
+    lead_team(known.place, args[0], args[1], ns);
   }
   return begin_solo(known, ns, above);
+}
+
+void Bookkeeper::lead_team(const Place* region, uint64_t id, uint64_t size, uint64_t ns) {
+  Change& change = sweep_.add(current_->lane, ns, Activity::kRuntime, region);
+  change.type = Change::Type::kLead;
+  change.value = id;
+  change.size = as_team_size(size);
+}
+
+// A region inside a team of one, as in libgomp's `teams` or under a false `if` clause, is the one
+// in which threads wait for each other. So it is judged as if it were outermost.
+void Bookkeeper::set_team_aside(Known& inner, uint64_t id, uint64_t ns) {
+  ThreadState& state = *current_;
+  RegionAccount& region = ledger_.regions[inner.place];
+  if (region.within == nullptr) region.within = ledger_.regions[state.frames[0].opened_by].within;
+  state.set_aside.push_back({id, std::exchange(state.frames, {})});
+  state.member_depth = 0;
+  is_in_team_ = false;
+  sweep_.add(state.lane, ns, Activity::kOutside, nullptr).type = Change::Type::kSetAside;
+}
+
+void Bookkeeper::take_team_up(uint64_t ns) {
+  ThreadState& state = *current_;
+  const uint64_t id = state.set_aside.back().id;
+  state.frames = std::move(state.set_aside.back().frames);
+  state.set_aside.pop_back();
+  state.lone_team = id;
+  state.member_depth = 1;
+  is_in_team_ = true;
+  lead_team(state.frames[0].opened_by, id, 1, ns);
+  Change& join =
+      sweep_.add(state.lane, ns, state.frames.back().activity, state.frames.back().place);
+  join.type = Change::Type::kJoin;
+  join.value = id;
+  join.size = 1;
 }
 
 SoloAccount* Bookkeeper::begin_solo(Known& known, uint64_t ns, const SoloAccount* above) {
@@ -120,6 +156,8 @@ void Bookkeeper::push_frame(const Known& known, uint64_t ns, Activity activity,
 }
 
 void Bookkeeper::join_team(const Known& known, const uint64_t* args, uint64_t ns) {
+  const bool is_leader = is_in_team_ && current_->frames[0].opened_by->role == Role::kTeam;
+  current_->lone_team = is_leader && args[2] == 1 ? std::optional(args[0]) : std::nullopt;
   push_frame(known, ns, Activity::kWorking, nullptr);
   Change& change = sweep_.add(current_->lane, ns, Activity::kWorking, nullptr);
   change.type = Change::Type::kJoin;
@@ -160,8 +198,10 @@ void Bookkeeper::begin_in_team(const Known& known, const uint64_t* args, uint64_
 void Bookkeeper::end_other(const trace::Label& label, SoloAccount* solo, uint64_t start_ns,
                            uint64_t end_ns, uint64_t self_ns) {
   Known& known = *static_cast<Known*>(label.memo);
-  if (known.rhythm != nullptr) known.rhythm->end(start_ns, end_ns);
-  if (known.rhythm_of_ends != nullptr) known.rhythm_of_ends->begin(end_ns);
+  if (--known.depth == 0) {
+    if (known.rhythm != nullptr) known.rhythm->end(start_ns, end_ns);
+    if (known.rhythm_of_ends != nullptr) known.rhythm_of_ends->begin(end_ns);
+  }
   if (known.role == Role::kOverhead) current_->account->held_up_ns += end_ns - start_ns;
   if (solo != nullptr) {
     end_solo(*solo, start_ns, end_ns, self_ns);
@@ -196,6 +236,7 @@ void Bookkeeper::end_in_team(const Known& known, uint64_t start_ns, uint64_t end
     change.type = Change::Type::kTaskDone;
     change.value = end_ns - start_ns;
   }
+  if (!is_in_team_ && !current_->set_aside.empty()) take_team_up(end_ns);
 }
 
 void Bookkeeper::suspend(const trace::Thread& /*thread*/, const trace::Range& range) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -62,6 +63,7 @@ class Bookkeeper {
     Role role{};
     uint64_t ends_in_teams = 0;
     uint64_t instants = 0;
+    size_t depth = 0;  // how many are open, if it has a rhythm: only the outermost can be a step
     Rhythm* rhythm = nullptr;
     Rhythm* rhythm_of_ends = nullptr;  // of a wait, which threads leave more evenly than they come
     SoloAccount* solo = nullptr;       // the last that it used
@@ -79,6 +81,12 @@ class Bookkeeper {
     const Place* place;
   };
 
+  // A team of one, while its thread leads another team inside it.
+  struct Outer {
+    uint64_t id;
+    std::vector<Frame> frames;
+  };
+
   struct ThreadState {
     explicit ThreadState(const trace::Thread& of) : thread(&of), lane(of) {}
 
@@ -90,6 +98,8 @@ class Bookkeeper {
     const Place* last_outermost = nullptr;
     std::vector<Frame> frames;
     size_t member_depth = 0;
+    std::optional<uint64_t> lone_team;  // the id of its team, if that has no other member
+    std::vector<Outer> set_aside;
 
     Sweep::Lane lane;
   };
@@ -114,6 +124,9 @@ class Bookkeeper {
   SoloAccount* begin_other(Known& known, const uint64_t* args, uint64_t ns,
                            const SoloAccount* above);
   SoloAccount* begin_solo(Known& known, uint64_t ns, const SoloAccount* above);
+  void lead_team(const Place* region, uint64_t id, uint64_t size, uint64_t ns);
+  void set_team_aside(Known& inner, uint64_t id, uint64_t ns);
+  void take_team_up(uint64_t ns);
   void begin_in_team(const Known& known, const uint64_t* args, uint64_t ns);
   void join_team(const Known& known, const uint64_t* args, uint64_t ns);
   void push_frame(const Known& known, uint64_t ns, Activity activity, const Place* place);

@@ -154,8 +154,11 @@ void judge_by_ranges(const Ledger& ledger, Diagnosis& diagnosis) {
 }  // namespace
 
 bool is_chosen(const trace::Filter& names, const Place* place, const Place* within) {
-  return !names.chooses_names() || (place != nullptr && names.keeps(place->domain, place->name)) ||
-         (within != nullptr && names.excluded.empty() && names.keeps(within->domain, within->name));
+  const auto is_kept = [&](const Place* of) {
+    return of != nullptr && names.keeps(of->domain, of->name);
+  };
+  if (place != nullptr && names.excludes(place->name)) return false;
+  return (names.domains.empty() && names.included.empty()) || is_kept(place) || is_kept(within);
 }
 
 void judge_efficiency(const Ledger& ledger, const trace::Filter& names, Diagnosis& diagnosis) {

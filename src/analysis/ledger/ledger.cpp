@@ -129,7 +129,9 @@ void Ledger::merge(Ledger& later) {
   has_nested_teams |= later.has_nested_teams;
 }
 
-void Ledger::settle(trace::Window period) {
+void Ledger::settle(const trace::Trace& of) {
+  trace = &of;
+  const trace::Window period = of.period();
   std::erase_if(devices, [](const auto& entry) { return entry.second.life.to_ns == 0; });
   std::vector<trace::Window> device_lives;
   uint64_t devices_ns = 0;

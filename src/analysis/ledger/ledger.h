@@ -58,6 +58,8 @@ struct RegionAccount {
   [[nodiscard]] bool is_short() const { return grain_ns() < 500'000; }
   // So short that waiting comes from the runtime, and no better division of the work would help.
   [[nodiscard]] bool is_tiny() const { return grain_ns() < 20'000; }
+  // Often enough that its overhead is not that of creating threads.
+  [[nodiscard]] bool is_repeated() const { return std::max({count, barriers, tasks}) >= 20; }
 };
 
 // A range outside any team.
@@ -161,7 +163,8 @@ struct Ledger {
   [[nodiscard]] std::map<PlacePair, WorkAccount> work_of_all_devices() const;
 
   // Sets the rest, after the last merge.
-  void settle(trace::Window period);
+  void settle(const trace::Trace& of);
+  const trace::Trace* trace = nullptr;
   Capacity crew_capacity;
   Capacity device_capacity;
   Capacity rank_capacity;

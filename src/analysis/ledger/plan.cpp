@@ -22,13 +22,13 @@ trace::Window life_of(const trace::Thread& thread, const trace::Trace& trace, ui
 }
 
 // The first few main threads, and the few with most events.
-std::vector<bool> threads_that_may_step(const trace::Trace& trace) {
+std::vector<bool> threads_that_may_step(const trace::Trace& trace, const trace::Filter& asked) {
   constexpr size_t kFew = 4;
   std::vector<bool> chosen(trace.threads.size());
   std::vector<std::pair<uint64_t, size_t>> by_events;
   size_t mains = 0;
   for (const trace::Thread& thread : trace.threads) {
-    if (thread.chunks.empty() || thread.is_device() || !trace.filter.keeps(thread)) continue;
+    if (thread.chunks.empty() || thread.is_device() || !asked.keeps(thread)) continue;
     uint64_t events = 0;
     for (const trace::ChunkEntry& chunk : thread.chunks) events += chunk.events;
     by_events.emplace_back(~events, thread.index);
@@ -101,11 +101,11 @@ bool has_holes(const trace::Trace& trace) {
          trace.has(Notice::kOutsideCapture);
 }
 
-Plan::Plan(const trace::Trace& trace, bool wants_every_step)
+Plan::Plan(const trace::Trace& trace, const trace::Filter& asked)
     : roster(trace),
       counts_gaps(!has_holes(trace)),
       lives(trace.threads.size()),
-      may_step(threads_that_may_step(trace)) {
+      may_step(threads_that_may_step(trace, asked)) {
   for (const trace::Process& process : trace.processes) {
     uint64_t last_ns = 0;
     for (const trace::Thread* thread : process.threads) {
@@ -114,7 +114,7 @@ Plan::Plan(const trace::Trace& trace, bool wants_every_step)
     for (const trace::Thread* thread : process.threads) {
       if (!thread->chunks.empty()) lives[thread->index] = life_of(*thread, trace, last_ns);
       if (may_step[thread->index] && trace.is_ours(process))
-        echoes[thread->index] = wants_every_step ? Names() : echoes_on(*thread, trace);
+        echoes[thread->index] = asked.chooses_names() ? Names() : echoes_on(*thread, trace);
     }
   }
 }

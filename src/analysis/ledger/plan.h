@@ -18,7 +18,8 @@ bool has_holes(const trace::Trace& trace);
 struct Plan {
   using Names = std::set<std::string>;
 
-  Plan(const trace::Trace& trace, bool wants_every_step);
+  // `asked` is the user's filter, which chooses among the steps.
+  Plan(const trace::Trace& trace, const trace::Filter& asked);
 
   Places places;
   Roster roster;

@@ -88,7 +88,7 @@ void Sweep::advance_to(uint64_t ns) {
   }
   if (change.activity != Activity::kOutside) return begin_activity(lane, change, now);
   if (lane.team_->leader != &lane) return leave(lane, now);
-  ++lane.team_->region->count;
+  if (change.type != kSetAside) ++lane.team_->region->count;
   close(*lane.team_, now);
 }
 

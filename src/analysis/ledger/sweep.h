@@ -28,6 +28,7 @@ struct Change {
     kJoin,    // as number `member` of `size`
     kPassed,  // the barrier that it was at
     kTaskDone,
+    kSetAside,  // it leaves its team of one, to take it up again later
   };
 
   uint64_t ns;

@@ -1,6 +1,7 @@
 // A late rank is compared with the one that waited for it, from when the latter last left the same
 // call. What it spent more time in is to blame. If that is MPI, it was held up itself, and the
-// question passes to the rank that it waited for.
+// question passes to the rank that it waited for. But where the two take turns, it waited for the
+// very rank that now waits, and they are compared from when they last met.
 #include "analysis/ranks/causes.h"
 
 #include <algorithm>
@@ -16,6 +17,7 @@ struct Inquiry {
   Wait wait;
   std::vector<const trace::Thread*> suspects;
   std::set<const trace::Thread*> cleared{};
+  size_t meetings = 0;  // from which the comparison began again
 };
 
 uint64_t excess(uint64_t ns, uint64_t usual_ns) { return ns - std::min(ns, usual_ns); }
@@ -43,6 +45,14 @@ std::map<Cause, uint64_t> excess_of(const Activities& late, const Activities& wa
   return causes;
 }
 
+// Whether the late rank's longest call was a meeting with the waiting one, most of the wait after.
+bool has_met_waiter(const Wait& wait, const Activities& late) {
+  const auto is_waiter = [&](uint64_t peer) { return peer == wait.waiter->process->rank.number; };
+  return wait.late.thread != nullptr && std::ranges::all_of(late.call_peers, is_waiter) &&
+         2 * excess(wait.late.end_ns, late.call_time.to_ns) >=
+             wait.late.end_ns - wait.late.start_ns;
+}
+
 // Returns whether the inquiry goes on.
 bool judge(Inquiry& inquiry, const Roster& roster, const Activities& waiter,
            std::span<const Activities> suspects) {
@@ -54,7 +64,13 @@ bool judge(Inquiry& inquiry, const Roster& roster, const Activities& waiter,
   uint64_t own_ns = 0;
   for (const auto& [cause, ns] : causes) own_ns += ns;
 
-  if (excess(late.calls_ns, waiter.calls_ns) > own_ns) {
+  const uint64_t held_up_ns = excess(late.calls_ns, waiter.calls_ns);
+  if (2 * held_up_ns > own_ns && has_met_waiter(inquiry.wait, late) &&
+      ++inquiry.meetings < kLongestChain) {
+    inquiry.wait.since_ns = late.call_time.to_ns;
+    return true;
+  }
+  if (held_up_ns > own_ns) {
     inquiry.cleared.insert({inquiry.wait.waiter, thread});
     inquiry.suspects.clear();
     const Roster::Job& job = roster.jobs()[roster.job_of(*thread->process)];
@@ -86,7 +102,8 @@ void pursue(std::vector<Inquiry> inquiries, const Roster& roster, ActivityReader
     std::vector<Moment> stretches;
     for (const Inquiry& inquiry : inquiries) {
       const Wait& wait = inquiry.wait;
-      stretches.push_back({wait.waiter, wait.since_ns, wait.late.start_ns});
+      stretches.push_back(
+          {wait.waiter, wait.since_ns, std::max(wait.since_ns, wait.late.start_ns)});
       for (const trace::Thread* suspect : inquiry.suspects)
         stretches.push_back({suspect, wait.since_ns, wait.late.end_ns});
     }
@@ -104,11 +121,11 @@ void pursue(std::vector<Inquiry> inquiries, const Roster& roster, ActivityReader
 std::vector<WaitAccount*> worth_explaining(Ledger& ledger, double least_share) {
   constexpr size_t kMostExplained = 32;
   const double least_ns = least_share * real(ledger.rank_capacity.ns);
-  std::map<Awaited, uint64_t> totals;
-  for (const auto& [key, account] : ledger.job.waits) totals[key.first] += account.loss.thread_ns;
+  uint64_t total_ns = 0;
+  for (const auto& [key, account] : ledger.job.waits) total_ns += account.loss.thread_ns;
   std::vector<WaitAccount*> accounts;
   for (auto& [key, account] : ledger.job.waits) {
-    if (real(totals[key.first]) >= least_ns && real(account.loss.thread_ns) >= least_ns / 50)
+    if (real(total_ns) >= least_ns && real(account.loss.thread_ns) >= least_ns / 50)
       accounts.push_back(&account);
   }
   std::ranges::stable_sort(accounts, {}, [](const WaitAccount* of) { return ~of->loss.thread_ns; });

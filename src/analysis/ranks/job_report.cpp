@@ -10,23 +10,38 @@
 namespace furrow::analysis {
 namespace {
 
-std::string capital(std::string text) {
-  text[0] = 'R';
-  return text;
+constexpr double kNotable = 0.05;  // of the ranks' time
+
+std::string why_missing(const trace::Trace& trace, const trace::Filter& asked, const Job& job) {
+  const auto is_filtered = [&](const trace::Thread& thread) {
+    return !asked.keeps(thread) &&
+           std::ranges::binary_search(job.missing_ranks, thread.process->rank.number);
+  };
+  if (std::ranges::any_of(trace.threads, is_filtered)) {
+    return fmt::format("{} leaves out. Read all ranks to see who is late",
+                       asked.text.empty() ? "the filter" : asked.text);
+  }
+  if (trace.left_out.contains(job.missing_ranks.front()))
+    return "`record --ranks` left out. Record all ranks to see who is late";
+  return "the trace lacks. It takes the streams of all ranks to see who is late";
 }
 
-std::string missing_ranks_caveat(const trace::Trace& trace, const Job& job) {
-  const bool is_one = job.missing_ranks.size() == 1;
-  return fmt::format(
-      "{} of {} {} {}. Waiting for {} gives no finding, and efficiency is that of the others.",
-      capital(readable_ranks(job.missing_ranks)), readable_count(job.ranks), is_one ? "is" : "are",
-      trace.filter.pids.empty() ? "not in the trace" : "not among those read",
-      is_one ? "it" : "them");
+// Time in MPI in which no rank is known to be late.
+uint64_t unexplained_ns(const Ledger& ledger) {
+  uint64_t ns = 0;
+  for (const auto& [index, rank] : ledger.job.ranks) ns += rank.calls_ns;
+  for (const auto& [key, account] : ledger.job.waits) {
+    const auto site = ledger.job.sites.find(key.second);
+    if (site == ledger.job.sites.end() || site->second.first->role != Role::kJobEnd)
+      ns -= std::min(ns, account.loss.thread_ns);
+  }
+  return ns;
 }
 
 std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_place) {
   constexpr size_t kMostNamed = 4;
   std::vector<std::string> ends;
+  ends.reserve(kMostNamed + 1);
   for (const auto& [call, ranks] : by_place) {
     if (ends.size() == kMostNamed) {
       ends.emplace_back("the rest in other calls");
@@ -52,13 +67,13 @@ std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
 }  // namespace
 
 void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& ledger,
-                Diagnosis& diagnosis) {
+                const trace::Filter& asked, Diagnosis& diagnosis) {
   std::vector<std::string>& caveats = diagnosis.caveats;
   if (ledger.job.ranks.empty()) {
     if (trace.ranks > 1 && diagnosis.basis != Basis::kNone) {
-      caveats.emplace_back(
-          "There are ranks but no MPI calls, so any time that they wait for each other counts as "
-          "work.");
+      diagnosis.unjudged.emplace_back(
+          "Waiting between ranks, which counts as work since no MPI call was read. `furrow summary "
+          "--by rank` compares their ranges.");
     }
     return;
   }
@@ -94,7 +109,20 @@ void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& l
   }
   job.unfinished_ranks.assign(all_unfinished.begin(), all_unfinished.end());
 
-  if (!missing.empty()) caveats.push_back(missing_ranks_caveat(trace, job));
+  const double in_mpi = ratio(unexplained_ns(ledger), ledger.rank_capacity.ns);
+  if (!missing.empty()) {
+    diagnosis.unjudged.push_back(
+        fmt::format("Waiting for {} of {}, which {}. Those that were read spend {} of the run in "
+                    "MPI with no rank known to be late.",
+                    readable_ranks(job.missing_ranks), readable_count(job.ranks),
+                    why_missing(trace, asked, job), readable_share(in_mpi)));
+  } else if (in_mpi >= kNotable && unfinished.empty()) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend in MPI with no rank known to be late: moving data, or "
+        "waiting for a non-blocking send or a window. `furrow summary --domain mpi` lists the "
+        "calls.",
+        readable_share(in_mpi)));
+  }
   if (!unfinished.empty()) caveats.push_back(unfinished_ranks_caveat(unfinished));
   const Traffic& traffic = job.traffic;
   if (const uint64_t lone = traffic.unmatched() - traffic.with_absent_ranks; lone != 0) {
@@ -108,10 +136,10 @@ void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& l
         "longer than that may be misjudged.",
         counted(traffic.out_of_order, "message"), readable_duration(ledger.job.most_early_ns)));
   }
-  if (ratio(other_calls_ns, ledger.rank_capacity.ns) >= 0.05) {
-    caveats.push_back(
-        fmt::format("Other threads than the ranks' main ones spend {} in MPI. That is no work, but "
-                    "it gives no finding.",
+  if (ratio(other_calls_ns, ledger.rank_capacity.ns) >= kNotable) {
+    diagnosis.unjudged.push_back(
+        fmt::format("{} in MPI on other threads than the ranks' main ones. `furrow summary "
+                    "--domain mpi --by thread` lists the calls.",
                     readable_duration(other_calls_ns)));
   }
 }

@@ -5,8 +5,9 @@
 
 namespace furrow::analysis {
 
-// Sets the diagnosis's `job`, if MPI ran, and adds a caveat for each gap in it.
+// Sets the diagnosis's `job`, if MPI ran, and says what each gap in it means. `asked` is the
+// user's filter.
 void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& ledger,
-                Diagnosis& diagnosis);
+                const trace::Filter& asked, Diagnosis& diagnosis);
 
 }  // namespace furrow::analysis

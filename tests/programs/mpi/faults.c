@@ -1,6 +1,6 @@
 /* Plants one fault on rank 2 of 4, or with a second argument its mended twin, and prints the
  * nanoseconds that the fault cost by the ranks' own clocks. Work is sleep, so that it needs no free
- * core. */
+ * core. Only for rank_imbalance does that rank have more work in all. */
 
 #include <mpi.h>
 #include <rocprofiler-sdk-roctx/roctx.h>
@@ -64,9 +64,10 @@ static void wait_at_collective(void) {
 }
 
 int main(int argc, char** argv) {
-  void (*meet)(void) = strcmp(argv[1], "late_sender") == 0     ? late_sender
-                       : strcmp(argv[1], "late_receiver") == 0 ? late_receiver
-                                                               : wait_at_collective;
+  void (*meet)(void) = strcmp(argv[1], "late_sender") == 0          ? late_sender
+                       : strcmp(argv[1], "wait_at_collective") == 0 ? wait_at_collective
+                                                                    : late_receiver;
+  const int is_even = strcmp(argv[1], "rank_imbalance") != 0;
   const int mended = argc > 2;
   int provided;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -79,6 +80,10 @@ int main(int argc, char** argv) {
     work("pack", 20);
     arrivals[step] = now();
     meet();
+    if (is_even && !mended) {
+      if (rank != kLate) work("unpack", 120);
+      MPI_Barrier(MPI_COMM_WORLD);
+    }
     roctxRangePop();
   }
   note_arrivals(arrivals);

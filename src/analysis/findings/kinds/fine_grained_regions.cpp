@@ -36,17 +36,27 @@ Suspect suspect_grain(const Place& place, const RegionAccount& region) {
                   readable_share(ratio(suspect.loss.thread_ns, region.capacity_ns)),
                   region.is_grain_a_task() ? "handing out tasks and waiting for them"
                                            : "starting, waking and joining threads"));
+
+  // On a free core, even a thread that sleeps wakes sooner.
+  constexpr uint64_t kSlowWakeNs = 100'000;
+  const uint64_t wake_ns =
+      region.overhead.thread_ns /
+      (region.work.size() * std::max({region.count, region.barriers, uint64_t{1}}));
+  if (!region.is_grain_a_task() && wake_ns >= kSlowWakeNs) {
+    suspect.doubt = fmt::format(
+        "A thread takes {} to start or wake, which points to more threads than free cores rather "
+        "than to the region's size.",
+        readable_duration(wake_ns));
+    suspect.advice = "First run with fewer threads (OMP_NUM_THREADS). " + suspect.advice;
+  }
   return suspect;
 }
 
 std::vector<Suspect> find_fine_grained_regions(const Ledger& ledger) {
-  constexpr uint64_t kLeastRepeats = 20;  // fewer would be the cost of creating threads
   std::vector<Suspect> suspects;
   for (const auto& [place, region] : ledger.regions) {
-    if (region.is_short() &&
-        std::max({region.count, region.barriers, region.tasks}) >= kLeastRepeats) {
+    if (region.is_short() && region.is_repeated())
       suspects.push_back(suspect_grain(*place, region));
-    }
   }
   return suspects;
 }

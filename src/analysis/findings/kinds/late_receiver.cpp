@@ -8,9 +8,8 @@ std::vector<Suspect> find_late_receivers(const Ledger& ledger) {
   return suspect_late_ranks(
       ledger, Awaited::kReceiver,
       {.waiters = "Senders",
-       .if_steady =
-           "Give the late rank less of this work, or send with MPI_Isend and do other work "
-           "before waiting for it.",
+       .if_steady = "Have the late rank post its receive before it does this work, or send with "
+                    "MPI_Isend and do other work before waiting for it.",
        .if_changing = "Send with MPI_Isend and do other work before waiting for it; and see that "
                       "each rank has a core of its own.",
        .if_brief = "Send with MPI_Isend, so that several messages are under way at once."});

@@ -8,7 +8,8 @@ std::vector<Suspect> find_late_senders(const Ledger& ledger) {
   return suspect_late_ranks(
       ledger, Awaited::kSender,
       {.waiters = "Receivers",
-       .if_steady = "Give the late rank less of this work, or have it send before doing it.",
+       .if_steady = "Have the late rank send before it does this work, or post MPI_Irecv and do "
+                    "other work before waiting for it.",
        .if_changing = "Send earlier, or post MPI_Irecv and do other work before waiting for it; "
                       "and see that each rank has a core of its own.",
        .if_brief = "Send fewer, larger messages, or have several under way at once."});

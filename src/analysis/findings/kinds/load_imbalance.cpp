@@ -8,8 +8,30 @@
 namespace furrow::analysis::kinds {
 namespace {
 
+// Threads that have a core each start and wake within microseconds.
+bool seems_short_of_cores(const RegionAccount& region) {
+  return !region.is_short() && region.overhead.thread_ns >= region.capacity_ns / 10;
+}
+
+std::string doubt_on(const RegionAccount& region, bool may_be_master, bool has_nested_teams) {
+  std::string doubt;
+  if (may_be_master) {
+    doubt += "Thread 0 may be in a `master` or `masked` block, which GCC's code does not report. ";
+  }
+  if (has_nested_teams) doubt += "A late thread may be waiting in a nested region of its own. ";
+  if (seems_short_of_cores(region)) {
+    return doubt + fmt::format(
+                       "Threads are also slow to start or wake for {} of this region, so the late "
+                       "ones may lack a core rather than have more work.",
+                       readable_share(ratio(region.overhead.thread_ns, region.capacity_ns)));
+  }
+  return doubt +
+         "A thread that has lost its core, or waits for a file or a mutex, looks the same as one "
+         "with more work.";
+}
+
 Suspect suspect_barrier(const Place& place, const Place& region_place, const RegionAccount& region,
-                        const Lateness& lateness) {
+                        const Lateness& lateness, bool has_nested_teams) {
   const size_t threads = region.work.size();
   const std::vector<size_t> late = usual_latecomers(lateness.by_member, threads);
   Suspect suspect{&place,
@@ -34,21 +56,30 @@ Suspect suspect_barrier(const Place& place, const Place& region_place, const Reg
         fmt::format("Meanwhile the late threads are mostly in {}.", late_in->first->name));
   }
 
-  if (region.tasks > region.barriers) {
+  const bool is_in_loop =
+      late_in != nullptr && late_in->first != nullptr && late_in->first->role == Role::kWorkshare;
+  const bool has_tasks = region.tasks > region.barriers;
+  const bool may_be_master = late == std::vector<size_t>{0} && !is_in_loop && !has_tasks;
+  suspect.doubt = doubt_on(region, may_be_master, has_nested_teams);
+  if (seems_short_of_cores(region)) {
+    suspect.advice =
+        "First run with no more threads than there are free cores (OMP_NUM_THREADS). If this "
+        "stays, share the work more evenly.";
+  } else if (has_tasks) {
     suspect.advice =
         "Split the longest tasks, or create them earlier, so that every thread finds one to run.";
   } else if (late.empty()) {
     suspect.advice =
         "Try schedule(dynamic), and see that each thread has a core of "
         "its own (OMP_PROC_BIND).";
-  } else if (late == std::vector<size_t>{0}) {  // GCC's code does not report a `master` block
+  } else if (may_be_master) {
     suspect.advice =
-        "Share out what thread 0 does alone, as in a `master` block, or give it less of the loop "
-        "with schedule(dynamic).";
+        "If thread 0 does something alone here, as in a `master` block, share that out. If not, "
+        "give it less of the loop with schedule(dynamic).";
   } else {
     suspect.advice =
-        "Give the late threads less of the work, by hand or with schedule(dynamic) or "
-        "schedule(guided).";
+        "If the late threads have more of the work, give them less, by hand or with "
+        "schedule(dynamic). If not, see that each has a core of its own.";
   }
   return suspect;
 }
@@ -64,7 +95,8 @@ std::vector<Suspect> find_load_imbalance(const Ledger& ledger) {
           lateness);
     }
     for (const auto& [where, lateness] : by_place)
-      suspects.push_back(suspect_barrier(*where, *place, region, lateness));
+      suspects.push_back(
+          suspect_barrier(*where, *place, region, lateness, ledger.has_nested_teams));
   }
   return suspects;
 }

@@ -26,7 +26,11 @@ Suspect suspect_lock(const Place& place, const Contention& lock, const Place* wi
       mean_ns < kBriefNs
           ? "Take it less often: gather results for each thread and combine them once, or use a "
             "reduction or an atomic."
-          : "Move work out from under the lock, or give independent data locks of their own.";
+          : "Move work out of the lock or the `critical` or `ordered` block, or give independent "
+            "data locks of their own.";
+  if (2 * waits.worst_ns > waits.thread_ns) {
+    suspect.doubt = "One wait makes most of this, so the thread ahead may just have lost its core.";
+  }
   return suspect;
 }
 

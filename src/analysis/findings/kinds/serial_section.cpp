@@ -1,4 +1,4 @@
-// One thread works, or a small team, while the rest of its crew has nothing to do.
+// One thread works, or a small team, while the rest of the thread pool has nothing to do.
 #include <fmt/core.h>
 
 #include <set>
@@ -11,7 +11,48 @@ namespace {
 
 enum class Stretch : uint8_t { kRange, kBetweenTeams, kBefore, kAfter, kSmallTeam };
 
-// Gathers what the leaders of all crews did alone.
+// The longest of the processes that start within the moment, if together they fill most of it.
+// The trace does not say whose child a process is.
+const trace::Process* process_during(const Moment& moment, const trace::Trace& trace) {
+  if (moment.thread == nullptr) return nullptr;
+  const trace::Process& parent = *moment.thread->process;
+  const trace::Process* longest = nullptr;
+  std::vector<trace::Window> lives;
+  for (const trace::Process& other : trace.processes) {
+    if (other.stream != parent.stream || other.pid == parent.pid ||
+        other.rank.number != parent.rank.number || other.start_ns < moment.start_ns ||
+        other.start_ns >= moment.end_ns) {
+      continue;
+    }
+    lives.push_back({other.start_ns, std::min(other.end_ns, moment.end_ns)});
+    if (longest == nullptr || lives.back().length() > longest->end_ns - longest->start_ns)
+      longest = &other;
+  }
+  return 2 * union_of(std::move(lives)) >= moment.end_ns - moment.start_ns ? longest : nullptr;
+}
+
+// Outside parallel regions, no runtime says whether the thread works.
+void add_doubt(Suspect& suspect, bool is_range, const trace::Trace& trace) {
+  const Place* place = suspect.place;
+  if (is_range && place->role == Role::kAnnotation && !is_programs_own(place->domain)) {
+    suspect.doubt = "This is a call to a device's runtime, so the thread may wait for the device.";
+    suspect.advice = "Give the threads work while the device runs, or make this call less often.";
+  } else if (const trace::Process* child = process_during(suspect.loss.worst, trace)) {
+    suspect.doubt = fmt::format(
+        "Process {} ({}) starts and runs meanwhile, so this thread probably waits for it.",
+        child->pid, child->name());
+    suspect.advice = fmt::format(
+        "Go on with the work while that process runs, or make it shorter; `furrow summary --pid "
+        "{}` shows what it does.",
+        child->pid);
+  } else {
+    suspect.doubt =
+        "The trace does not show whether the thread computes here, or waits for a file, a mutex or "
+        "another process. If it waits, more threads will not help.";
+  }
+}
+
+// Gathers what the primary threads of all pools did alone.
 class SerialTime {
  public:
   void add_leader(const ThreadAccount& leader) {
@@ -36,9 +77,15 @@ class SerialTime {
       add(Stretch::kSmallTeam, team.first, nullptr, time, team.second, leader);
   }
 
-  void list(std::vector<Suspect>& suspects) const {
-    for (const auto& [key, entry] : entries_)
-      suspects.push_back(suspect_of(key.first, key.second, entry));
+  void list(const Ledger& ledger, std::vector<Suspect>& suspects) const {
+    for (const auto& [key, entry] : entries_) {
+      Suspect& suspect = suspects.emplace_back(suspect_of(key.first, key.second, entry));
+      if (key.first != Stretch::kSmallTeam) {
+        add_doubt(suspect, key.first == Stretch::kRange, *ledger.trace);
+      } else if (ledger.has_nested_teams) {
+        suspect.doubt = "Nested regions may keep more threads busy here than are counted.";
+      }
+    }
   }
 
  private:
@@ -89,7 +136,8 @@ class SerialTime {
                     neighbour,
                     entry.idle,
                     {},
-                    "Run it in parallel, make it shorter, or overlap it with parallel work."};
+                    "If it computes, run it in parallel. Otherwise make it shorter, or overlap it "
+                    "with parallel work."};
     switch (stretch) {
       case Stretch::kRange:
         suspect.evidence = {fmt::format("It runs {} for {} in all, while {}.", times, time, idle)};
@@ -102,7 +150,7 @@ class SerialTime {
             "parallel.";
         break;
       case Stretch::kSmallTeam:
-        suspect.evidence = {fmt::format("It runs {} with a smaller team, for {} in all, while {}.",
+        suspect.evidence = {fmt::format("It runs {} on fewer threads, for {} in all, while {}.",
                                         times, time, idle)};
         suspect.advice =
             "Let it use all threads, if its `num_threads` or `if` clause no longer fits the work.";
@@ -121,8 +169,8 @@ class SerialTime {
                                          : fmt::format("Most of it follows {}.", neighbour->name));
         }
         suspect.advice =
-            "Run the code that lies there in parallel, or make it shorter; a range around it would "
-            "name it.";
+            "Put a range around the code that lies there to name it. If it computes, run it in "
+            "parallel; otherwise make it shorter.";
     }
     return suspect;
   }
@@ -137,7 +185,7 @@ std::vector<Suspect> find_serial_sections(const Ledger& ledger) {
   }
   for (const auto& [crew, account] : ledger.rank_leaders) serial.add_leader(account);
   std::vector<Suspect> suspects;
-  serial.list(suspects);
+  serial.list(ledger, suspects);
 
   for (const auto& [place, region] : ledger.regions) {
     if (region.is_tiny()) continue;
@@ -148,7 +196,7 @@ std::vector<Suspect> find_serial_sections(const Ledger& ledger) {
            loss,
            {fmt::format("One thread of {} runs it inside {}, and the others wait for {} in all.",
                         region.work.size(), place->name, readable_duration(loss.thread_ns))},
-           "Share its work among the team, or give the others something to do before the next "
+           "Share its work among the threads, or give the others something to do before the next "
            "barrier."});
     }
   }

@@ -8,8 +8,8 @@ std::vector<Suspect> find_waits_at_collectives(const Ledger& ledger) {
   return suspect_late_ranks(
       ledger, Awaited::kCollective,
       {.waiters = "Ranks",
-       .if_steady = "Share this work more evenly among the ranks; a faster collective would not "
-                    "help.",
+       .if_steady = "Share this work among the ranks, or overlap it with the others' work; a "
+                    "faster collective would not help.",
        .if_changing = "Balance this work as it shifts, or meet less often or without blocking; and "
                       "see that each rank has a core of its own.",
        .if_brief = "Combine these collectives into fewer, or use their non-blocking forms."});

@@ -119,6 +119,17 @@ export interface Diagnosis {
   overhead: Overhead;
   /** Sentences on what limits this diagnosis. */
   caveats: string[];
+  /** Each says what could not be judged, and what to do about it. */
+  unjudged: string[];
+  /** Null if there are findings. */
+  verdict: Verdict | null;
+}
+
+export interface Verdict {
+  title: string;
+  reason: string;
+  /** All waiting was judged, and little time is lost. */
+  clean: boolean;
 }
 
 /** Fractions. */
@@ -162,6 +173,8 @@ export interface Finding {
   /** Of the run's time. */
   share: number;
   evidence: string[];
+  /** Another cause that the trace cannot rule out, or "". */
+  doubt: string;
   advice: string;
   /** Its worst moment. */
   example: { pid: number; tid: number; start_ns: number; end_ns: number };
@@ -185,8 +198,10 @@ export interface Step {
 
 export interface Overhead {
   events: number;
-  /** An estimate, summed over threads. */
+  /** An estimate, summed over threads. It includes the next two. */
   recording_ns: number;
+  processes_ns: number;
+  launch_ns: number;
   waiting_ns: number;
   collector_ns: number | null;
   /** Of the run's time, on the thread that paid most. */

@@ -8,7 +8,7 @@ import { show, visitTimeline } from "../timeline/state";
 import { Facts, Meter, NameText, Panel } from "../widgets/pieces";
 
 /** The POP method counts less than this as worth a look. */
-export const ACCEPTABLE = 0.8;
+const ACCEPTABLE = 0.8;
 const REGIONS_AT_FIRST = 5;
 
 const FIGURES = [
@@ -75,6 +75,7 @@ function Messages({ job: { messages, collectives } }: { job: Job }) {
 
 function OwnCost() {
   const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
+  const starting_ns = diagnosis.overhead.processes_ns + diagnosis.overhead.launch_ns;
   return (
     <div class="figure">
       <div class="figure-head">
@@ -86,7 +87,8 @@ function OwnCost() {
       <Facts
         of={{
           Events: count(events),
-          Recording: `about ${duration(recording_ns)}`,
+          Recording: `about ${duration(recording_ns - starting_ns)}`,
+          "Starting and finishing": `about ${duration(starting_ns)}`,
           Waiting: waiting_ns > 0 && duration(waiting_ns),
           "Collector's CPU": collector_ns !== null && duration(collector_ns),
         }}

@@ -1,11 +1,10 @@
 import { useSignal } from "@preact/signals";
-import type { Finding } from "../data";
+import type { Finding, Verdict } from "../data";
 import { count, duration, percent } from "../model/format";
 import { namesAround } from "../model/names";
-import { diagnosis, run, threadOf } from "../model/overview";
+import { diagnosis, threadOf } from "../model/overview";
 import { show, visitTimeline } from "../timeline/state";
 import { Meter, NameText, Panel, Sentence } from "../widgets/pieces";
-import { ACCEPTABLE } from "./efficiency";
 
 const SHOWN_AT_FIRST = 3;
 
@@ -17,7 +16,7 @@ function showFinding({ where, example }: Finding): void {
 }
 
 function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
-  const { title, where, source, within, ranks, lost_ns, share, evidence, advice } = finding;
+  const { title, where, source, within, ranks, lost_ns, share, evidence, doubt, advice } = finding;
   return (
     <li class="finding">
       <span class="rank">{rank}</span>
@@ -49,6 +48,11 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
           {evidence.map((sentence, index) => (
             <li key={index}>{sentence}</li>
           ))}
+          {doubt && (
+            <li>
+              <strong>Unsure:</strong> <Sentence text={doubt} />
+            </li>
+          )}
         </ul>
         <p class="advice">
           <Sentence text={advice} />
@@ -58,44 +62,24 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
   );
 }
 
-function verdict(): { title: string; reason: string; healthy?: true } {
-  const { basis, parallel } = diagnosis.efficiency;
-  const title = "No findings";
-  if (run.ranges === 0) {
-    const reason = "There are no ranges. Annotate the program, or use OpenMP in it.";
-    return { title: "Nothing to diagnose", reason };
-  }
-  if (!run.complete) return { title, reason: "Only a part of the run could be read." };
-  if (basis !== "runtime" && basis !== "ranks") {
-    return { title, reason: "The trace does not show where threads wait for each other." };
-  }
-  if (parallel < ACCEPTABLE) {
-    return { title, reason: "Time is lost, but no one place in the program stands out." };
-  }
-  return {
-    title,
-    reason: "No place in the program loses a notable share of the run.",
-    healthy: true,
-  };
-}
-
-function NoFindings() {
-  const { title, reason, healthy } = verdict();
+function NoFindings({ title, reason, clean }: Verdict) {
   return (
-    <div class={healthy ? "verdict healthy" : "verdict"}>
+    <div class={clean ? "verdict healthy" : "verdict"}>
       <strong>{title}</strong>
-      <p class="muted">{reason}</p>
+      <p class="muted">
+        <Sentence text={reason} />
+      </p>
     </div>
   );
 }
 
 export function Findings() {
-  const { findings, caveats } = diagnosis;
+  const { findings, verdict, unjudged, caveats } = diagnosis;
   const showsAll = useSignal(false);
   const shown = showsAll.value ? findings : findings.slice(0, SHOWN_AT_FIRST);
   return (
     <Panel id="findings" title="Findings" note={findings.length > 0 && "Ranked by time lost"}>
-      {findings.length === 0 && <NoFindings />}
+      {verdict && <NoFindings {...verdict} />}
       <ol>
         {shown.map((finding, index) => (
           <FindingItem key={index} finding={finding} rank={index + 1} />
@@ -106,6 +90,11 @@ export function Findings() {
           {showsAll.value ? "Show fewer" : `Show all ${count(findings.length)} findings`}
         </button>
       )}
+      {unjudged.map((sentence) => (
+        <p key={sentence} class="footnote">
+          <strong>Not judged:</strong> <Sentence text={sentence} />
+        </p>
+      ))}
       {caveats.map((sentence, index) => (
         <p key={index} class="footnote">
           <Sentence text={sentence} />
