@@ -2,10 +2,12 @@ import { signal } from "@preact/signals";
 import { max, range, sum, ticks, tickStep } from "d3-array";
 import type { Traffic } from "../data";
 import { bytes, clamp, count, counted, moment, percent } from "../model/format";
-import { overview, threads } from "../model/overview";
+import { overview, run, threads } from "../model/overview";
 import { lengthOf, show, visitTimeline, whole } from "../timeline/state";
 import { type Cell, CellGrid, type Grid } from "../widgets/cell_grid";
 import { Facts, Panel } from "../widgets/pieces";
+
+const absence = run.filter ? "not recorded, or left out by the filter" : "not recorded";
 
 const NO_TRAFFIC: Traffic = { ranks: 0, ranks_per_band: 1, sent: [], in_mpi: [] };
 const { ranks, ranks_per_band: perBand, sent, in_mpi: inMpi } = overview.traffic ?? NO_TRAFFIC;
@@ -89,7 +91,7 @@ const heatMap: Grid = {
         <Facts
           of={{
             Time: moment(timeOf(cell.column), lengthOf(whole) / periods),
-            "In MPI": share === undefined ? "not recorded" : percent(share),
+            "In MPI": share === undefined ? absence : percent(share),
           }}
         />
       </div>
