@@ -40,19 +40,19 @@ uint64_t unexplained_ns(const Ledger& ledger) {
 
 std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_place) {
   constexpr size_t kMostNamed = 4;
-  std::vector<std::string> ends;
-  ends.reserve(kMostNamed + 1);
+  std::string ends;
+  size_t named = 0;
   for (const auto& [call, ranks] : by_place) {
-    if (ends.size() == kMostNamed) {
-      ends.emplace_back("the rest in other calls");
+    if (named != 0) ends += "; ";
+    if (named++ == kMostNamed) {
+      ends += "the rest in other calls";
       break;
     }
-    ends.push_back(fmt::format("{} ended {}", readable_ranks({ranks.begin(), ranks.end()}),
-                               call.empty() ? "outside MPI" : "in " + call));
+    ends += fmt::format("{} ended {}", readable_ranks({ranks.begin(), ranks.end()}),
+                        call.empty() ? "outside MPI" : "in " + call);
   }
   return fmt::format(
-      "Not all ranks reached MPI_Finalize: {}. A call that never returned gives no finding.",
-      fmt::join(ends, "; "));
+      "Not all ranks reached MPI_Finalize: {}. A call that never returned gives no finding.", ends);
 }
 
 std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
