@@ -169,6 +169,7 @@ TEST(JobFindings, HoldABroadcastToItsRootAndTheEndToTheLastRank) {
               ElementsAre(Blamed{"rank_imbalance", "other", {3}, 3 * 400 / 4.0},
                           Blamed{"wait_at_collective", "read", {0}, 2 * 100 / 4.0}));
   EXPECT_EQ(job.diagnosis.findings[0].waits_in, "MPI_Finalize");
+  EXPECT_THAT(job.diagnosis.findings[1].advice, HasSubstr("Balance the work first"));
 }
 
 TEST(JobFindings, CountProbingButNotATestThatWorkFollows) {

@@ -31,6 +31,20 @@ WaitAccount part_of(const WaitAccount& whole, const ByMember& culprits,
   part.loss = whole.loss;
   part.loss.thread_ns = ns;
   part.loss.count = std::max<uint64_t>(rounded(real(whole.loss.count) * fraction), 1);
+  const auto is_culprit = [&](const Moment& late) {
+    const size_t rank = late.thread->process->rank.number;
+    return rank < culprits.size() && culprits[rank] != 0;
+  };
+  if (!is_culprit(whole.loss.worst)) {
+    Loss sampled;
+    for (const auto& [wait, priority] : whole.samples) {
+      if (is_culprit(wait.late)) sampled.consider(wait.late.end_ns - wait.late.start_ns, wait.late);
+    }
+    if (sampled.worst_ns != 0) {
+      part.loss.worst = sampled.worst;
+      part.loss.worst_ns = std::max(sampled.worst_ns, ns / part.loss.count);
+    }
+  }
   part.by_late_rank = culprits;
   part.blame = {std::move(causes), culprits,
                 rounded(real(ns) * ratio(whole.blame.passed_on_ns, whole.blame.by_rank.sum()))};

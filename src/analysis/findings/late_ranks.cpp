@@ -221,15 +221,30 @@ std::vector<Suspect> suspect_extra_work(const Ledger& ledger) {
 
 std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
                                         const WaitWording& wording) {
+  const ExtraWork extra(ledger);
+  uint64_t uneven_ns = 0;
+  for (const Explained& each : explain_waits(ledger, extra, &ExtraWork::Parts::work))
+    uneven_ns += each.account.loss.thread_ns;
+  std::vector<Explained> rest = explain_waits(ledger, extra, &ExtraWork::Parts::rest);
+  std::erase_if(rest, [awaited](const Explained& each) { return each.awaited != awaited; });
+  uint64_t rest_ns = 0;
+  for (const Explained& each : rest) rest_ns += each.account.loss.thread_ns;
+
+  // Even work changes when each rank reaches its calls, so their order cannot be judged before.
+  const bool is_secondary = uneven_ns > rest_ns;
+  const auto rename = [&](const Cause& cause) { return is_secondary ? as_work(cause) : cause; };
   std::map<Cause, Waits> by_cause;
-  for (const Explained& each : explain_waits(ledger, ExtraWork(ledger), &ExtraWork::Parts::rest)) {
-    if (each.awaited == awaited) by_cause[each.cause].add(each.account, each.call);
-  }
+  for (const Explained& each : rest)
+    by_cause[rename(each.cause)].add(each.account, each.call, rename);
   const size_t ranks = count_ranks(ledger);
   std::vector<Suspect> suspects;
   suspects.reserve(by_cause.size());
-  for (const auto& [cause, waits] : by_cause)
-    suspects.push_back(suspect_of(waits, cause, ranks, wording));
+  for (const auto& [cause, waits] : by_cause) {
+    Suspect& suspect = suspects.emplace_back(suspect_of(waits, cause, ranks, wording));
+    if (!is_secondary) continue;
+    suspect.doubt = "Uneven work among the ranks loses more, and this may go away with it.";
+    suspect.advice = "Balance the work first, and then record again.";
+  }
   return suspects;
 }
 
