@@ -2,15 +2,19 @@
 
 import itertools
 import json
+import os
+import random
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Command, run
 from mpi_calls import on_ranks
 from results import Bench
+
+REPEATS = 5
 
 # A crystal of 16,384 atoms that melts. Two ranks share it, and meet at `cut` along its length.
 MELT = """
@@ -81,11 +85,24 @@ def count_failures(bench: Bench, pairs: Iterable[tuple[Path, ...]]) -> tuple[int
     return sum(failures), len(failures)
 
 
+def random_folders(traces: list[Path], folder: Path) -> Iterator[tuple[Path, ...]]:
+    """A hundred pairs of folders, with no run on both sides."""
+    draw = random.Random(1).sample
+    for _ in range(100):
+        for at, trace in enumerate(draw(traces, min(2 * REPEATS, len(traces)))):
+            shutil.copytree(trace, folder / str(at % 2) / trace.name, copy_function=os.link)
+        yield folder / "0", folder / "1"
+        shutil.rmtree(folder)
+
+
 def judge(bench: Bench, variant: Variant, folder: Path) -> None:
     traces = sorted((folder / variant.name).iterdir())
     if variant.base is None:
         failed, pairs = count_failures(bench, itertools.permutations(traces, 2))
         measure = f"false alarms of the gate, `{variant.name}`"
+        bench.target(measure, "at most 2 in 100", f"{failed} of {pairs}", 50 * failed <= pairs)
+        failed, pairs = count_failures(bench, random_folders(traces, folder / "drawn"))
+        measure = f"the same, with {REPEATS} runs on each side"
         bench.target(measure, "at most 2 in 100", f"{failed} of {pairs}", 50 * failed <= pairs)
         return
     bases = sorted((folder / variant.base).iterdir())

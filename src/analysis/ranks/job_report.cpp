@@ -51,8 +51,7 @@ std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_
     ends += fmt::format("{} ended {}", readable_ranks({ranks.begin(), ranks.end()}),
                         call.empty() ? "outside MPI" : "in " + call);
   }
-  return fmt::format(
-      "Not all ranks reached MPI_Finalize: {}. A call that never returned gives no finding.", ends);
+  return fmt::format("Not all ranks reached MPI_Finalize: {}.", ends);
 }
 
 std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
