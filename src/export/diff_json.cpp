@@ -94,6 +94,8 @@ void write_diff_json(const DiffReport& report, Output& output) {
                   profile_object(report.paths[0], comparison.before),
                   profile_object(report.paths[1], comparison.after),
                   change_object(comparison.clock.change()), step_object(comparison.clock.step));
+  const std::optional<diff::Change>& steady = comparison.clock.steady;
+  output.buffer() += ",\n \"steady\": " + (steady ? change_object(*steady) : "null");
   if (report.gate) write_gate(*report.gate, comparison, output);
 
   JsonList warnings(output, "warnings");

@@ -49,6 +49,13 @@ std::string both_times(const diff::Comparison& comparison) {
 
 std::string too_noisy(const diff::Comparison& comparison) {
   const diff::Change& change = comparison.clock.change();
+  const std::optional<diff::Change>& steady = comparison.clock.steady;
+  if (steady && !is_by_step(comparison.clock) && change.percent() <= comparison.limit_percent &&
+      steady->percent() > comparison.limit_percent) {
+    return fmt::format(
+        "slow spells may hide a change, since without them the run {}; repeat the runs",
+        by_how_much(steady->percent()));
+  }
   return fmt::format(
       "{} {}, but the noise of {:.1f}% is too large to tell; repeat the runs{}",
       subject_of(comparison.clock), by_how_much(change.percent()),

@@ -106,6 +106,8 @@ void write_clock(const diff::Comparison& comparison, Output& output) {
     out += fmt::format("         without {} in MPI_Init and MPI_Finalize\n",
                        signed_duration(clock.mpi_startup_ns));
   }
+  if (clock.steady && std::abs(clock.steady->percent() - clock.elapsed.percent()) >= 1)
+    out += fmt::format("         without slow spells: {}\n", with_noise(*clock.steady));
   if (!clock.step) return;
   const diff::StepChange& step = *clock.step;
   out += fmt::format("Period:  {} -> {}, {}\nSteps:   {:.0f} -> {:.0f} of '{}'\n",

@@ -32,7 +32,11 @@ std::vector<rocprofv3::Choices> choices_in(std::string_view form, std::string_vi
 }  // namespace
 
 void parse_input_file(std::string_view input) {
-  static const rocprofv3::PathKeys keys(1, {"./program", "argument"});
+  static const rocprofv3::PathKeys keys = [] {
+    trace::Process process{};
+    process.command = {"./program", "argument"};
+    return rocprofv3::PathKeys(process, {});
+  }();
   const std::string_view form = kForms[take_byte(input) % kForms.size()];
   try {
     for (rocprofv3::Choices& choices : choices_in(form, input)) {

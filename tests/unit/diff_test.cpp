@@ -129,6 +129,30 @@ TEST(Diff, SeesATenthMoreWhereverItIs) {
   EXPECT_EQ(compared(programs.at("tail")).ranges[0].cause, Cause::kTail);
 }
 
+// 200 steps, of which the first `slow` take twice as long.
+void take_steps_with_a_spell(Script& run, int slow, double factor = 1) {
+  for (int step = 0; step < 200; ++step) run.call("step", (step < slow ? 10 : 5) * kMs * factor);
+}
+
+TEST(Diff, ASlowSpellAloneIsNoChangeBelowTwiceTheLimit) {
+  const auto with_spell_after = [](int slow) {
+    return compared(
+        [slow](Script& run, bool after) { take_steps_with_a_spell(run, after ? slow : 0); });
+  };
+  EXPECT_NEAR(with_spell_after(16).clock.elapsed.percent(), 8, 0.01);
+  EXPECT_TRUE(passes(with_spell_after(16)));
+  EXPECT_FALSE(passes(with_spell_after(21)));
+}
+
+TEST(Diff, ASlowSpellBeforeHidesNoChange) {
+  const Comparison result = compared([](Script& run, bool after) {
+    take_steps_with_a_spell(run, after ? 0 : 30, after ? 1.12 : 1);
+  });
+  EXPECT_LT(result.clock.elapsed.percent(), 0);
+  EXPECT_EQ(result.verdict(), Verdict::kUnknown);
+  EXPECT_FALSE(passes(result));
+}
+
 TEST(Diff, TakesAPatternThatBothRunsHaveForNoNoise) {
   const Comparison result = compared([](Script& run, bool after) {
     for (int step = 1; step <= 200; ++step) {

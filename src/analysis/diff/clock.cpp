@@ -43,6 +43,17 @@ void compare_elapsed(const Profile& before, const Profile& after, Clock& clock) 
   const double of_mpi_ns = after.mean(&Run::mpi_startup_ns) - before.mean(&Run::mpi_startup_ns);
   clock.mpi_startup_ns = std::clamp(of_mpi_ns, -kMostMpiJitterNs, kMostMpiJitterNs);
   elapsed.by_call_ns += of_mpi_ns - clock.mpi_startup_ns;
+  if (step && !step->spells_before.empty()) {
+    const auto without = [](std::vector<double> times, const std::vector<double>& spells) {
+      std::ranges::transform(times, spells, times.begin(), std::minus());
+      return times;
+    };
+    clock.steady = change_of_runs(without(own_times_of(before), step->spells_before),
+                                  without(own_times_of(after), step->spells_after),
+                                  std::hypot(2 * kRunToRun * base_ns, kProcessJitterNs));
+    clock.steady->base_ns = base_ns;
+    clock.steady->by_call_ns += of_mpi_ns - clock.mpi_startup_ns;
+  }
   if (step) {
     elapsed.by_count_ns = (step->steps_after - step->steps_before) * step->period.base_ns;
     elapsed.by_call_ns -= elapsed.by_count_ns;
@@ -60,6 +71,19 @@ Verdict verdict_on(const Change& change, double limit_percent) {
 
 bool is_over(const Change& change, double limit_percent) {
   return change.is_beyond_noise() && change.percent() > limit_percent;
+}
+
+// A change that is within its noise may be a slow spell in one run, or be hidden by one in the
+// other. The time without the spells settles that, but never excuses twice the limit.
+Verdict verdict_without_spells(const Clock& clock, double limit_percent) {
+  const Change& elapsed = clock.elapsed;
+  const Change& steady = *clock.steady;
+  if (elapsed.is_beyond_noise()) return clock.verdict;
+  if (is_over(steady, limit_percent)) return Verdict::kUnknown;
+  const bool is_only_spells = elapsed.percent() < 2 * limit_percent &&
+                              steady.percent() <= limit_percent &&
+                              steady.percent_of_base(steady.most_ns()) <= 2 * limit_percent;
+  return is_only_spells ? Verdict::kSame : clock.verdict;
 }
 
 const Run* first_partial(const Profile& before, const Profile& after, bool counts_holes) {
@@ -122,6 +146,8 @@ Clock compare_clocks(const Profile& before, const Profile& after, const Options&
     look_at_step(clock, options.limit_percent);
   }
   clock.verdict = verdict_on(clock.change(), options.limit_percent);
+  if (clock.steady && clock.judged_by == Yardstick::kElapsed)
+    clock.verdict = verdict_without_spells(clock, options.limit_percent);
   return clock;
 }
 

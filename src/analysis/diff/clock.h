@@ -24,7 +24,8 @@ struct Warning {
 
 struct Clock {
   Change elapsed{};
-  double mpi_startup_ns = 0;  // the change in it, which is left out of `elapsed`
+  std::optional<Change> steady{};  // the same, without the runs' slow spells
+  double mpi_startup_ns = 0;       // the change in it, which is left out of `elapsed`
   std::optional<StepChange> step{};
   Yardstick judged_by = Yardstick::kElapsed;
   bool is_partial = false;            // some trace does not cover its whole run

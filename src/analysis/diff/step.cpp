@@ -22,6 +22,16 @@ bool fills_its_periods(const Periods& periods) {
   return median_of(inside) >= 0.9 * median_of(periods.batch_means(kEveryPeriod));
 }
 
+// A busy machine only adds time, and in spells. The quicker parts of a run show its pace without
+// them. This is the share of the steps' time beyond that pace, or 1 with too few steps.
+double share_of_spells(const Periods& periods) {
+  constexpr size_t kParts = 25;
+  if (periods.calls() <= 2 * kParts) return 1;
+  std::vector<double> means = periods.batch_means(kParts);
+  std::ranges::sort(means);
+  return std::max(1 - means[means.size() / 5] / periods.mean_ns(), 0.0);
+}
+
 // It must go on evenly, and for a good part of the run.
 bool can_be_step(const Run& run, const Loop::Key& key) {
   const auto found = run.loops.find(key);
@@ -152,14 +162,28 @@ class StepFinder {
     const double noise_ns =
         std::min(std::hypot(batch_noise_ns, kRunToRun * base_ns),
                  most_noise_ns(base_ns * steps(old.periods)) / steps(old.periods));
-    return {now.name,
-            is_programs_own(key.first.domain),
-            mean_of(of_each_run(before_, steps)),
-            mean_of(of_each_run(after_, steps)),
-            now.calls < old.calls,
-            change_of_runs(of_each_run(before_, period), of_each_run(after_, period), noise_ns),
-            batch_noise_ns,
-            upward_noise_of_paired_means(old_means, new_means)};
+    StepChange change{
+        now.name,
+        is_programs_own(key.first.domain),
+        mean_of(of_each_run(before_, steps)),
+        mean_of(of_each_run(after_, steps)),
+        now.calls < old.calls,
+        change_of_runs(of_each_run(before_, period), of_each_run(after_, period), noise_ns),
+        batch_noise_ns,
+        upward_noise_of_paired_means(old_means, new_means)};
+
+    // Where no run is nearly steady, the slow parts are the program's own.
+    constexpr double kNearlySteady = 0.15;
+    std::vector<double> shares;
+    for (const Run* run : runs_) shares.push_back(share_of_spells(run->loops.at(key).periods));
+    if (are_whole && std::ranges::min(shares) < kNearlySteady && std::ranges::max(shares) < 1) {
+      const auto lost = [](const Periods& periods) {
+        return share_of_spells(periods) * periods.sum_ns();
+      };
+      change.spells_before = of_each_run(before_, lost);
+      change.spells_after = of_each_run(after_, lost);
+    }
+    return change;
   }
 
   const Profile& before_;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "analysis/diff/change.h"
 #include "analysis/diff/profile.h"
@@ -18,6 +19,9 @@ struct StepChange {
   Change period{};               // of one step
   double batch_noise_ns = 0;     // of one step: what the first run of each side shows by itself
   double upward_batch_noise_ns = 0;
+  // What each run lost in slow spells. Empty if the steps are too few or too uneven to tell.
+  std::vector<double> spells_before{};
+  std::vector<double> spells_after{};
 };
 
 std::optional<StepChange> compare_steps(const Profile& before, const Profile& after);
