@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import subprocess
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +20,14 @@ def status(furrow):
     return json.loads(furrow("status", "trace", "--format=json").stdout)
 
 
+def kill_launcher(recorder):
+    """Open MPI's can deadlock in PMIx, once a rank has died in MPI_Finalize."""
+    for pid in Path(f"/proc/{recorder}/task/{recorder}/children").read_text().split():
+        with suppress(OSError):
+            if Path(f"/proc/{pid}/comm").read_text().startswith("mpirun"):
+                os.kill(int(pid), signal.SIGKILL)
+
+
 @contextmanager
 def running(furrow, *command, flags=()):
     """Ends with a kill -9 of every process that recorded anything."""
@@ -30,7 +39,11 @@ def running(furrow, *command, flags=()):
             for pid in {thread["pid"] for thread in status(furrow)["threads"]}:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
-            recording.communicate(timeout=PATIENCE_S)
+            try:
+                recording.communicate(timeout=5)
+            except subprocess.TimeoutExpired:
+                kill_launcher(recording.pid)
+                recording.communicate(timeout=PATIENCE_S)
 
 
 def job(furrow, mpi, ranks, scene, launcher=(), flags=()):
@@ -99,6 +112,18 @@ def test_a_tag_that_nearly_matches(furrow, mpi):
     page = Page(furrow("report", "trace", "-o", "-").stdout)
     assert page.overview["diagnosis"]["findings"][0] == finding
 
+    late = f"--from={status(furrow)['duration_ns'] - 1_000_000_000}ns"
+    assert [story(each) for each in hangs(furrow, late)] == [story(finding)]
+    assert "Rank 1: not read" in story(hangs(furrow, "--rank=0")[0])
+
+
+def test_a_thread_that_is_yet_to_call_leaves_doubt(furrow):
+    with job(furrow, OPEN_MPI, 2, "threaded"):
+        (live,) = settled(furrow)["hangs"]
+    (finding,) = hangs(furrow)
+    assert (finding["kind"], finding["title"]) == ("deadlock", "Likely deadlock")
+    assert "ranks 0-1, MPI_THREAD_MULTIPLE" in live["doubt"] == finding["doubt"]
+
 
 @pytest.mark.parametrize(
     ("scene", "ranks", "told"),
@@ -106,6 +131,7 @@ def test_a_tag_that_nearly_matches(furrow, mpi):
         ("wrong_communicator", 2, "on MPI_COMM_WORLD, and rank 1 sent it on communicator."),
         ("wrong_peer", 3, "rank 0 expects tag 5 from rank 1, and rank 1 sent it to rank 2."),
         ("wrong_collective", 2, "is MPI_Barrier on rank 0, and MPI_Bcast on rank 1."),
+        ("half_blocking", 2, "is MPI_Barrier on rank 0, and a non-blocking one on rank 1."),
         ("leaves", 2, "Rank 1 went on to MPI_Finalize"),
         ("any_source", 2, "for any rank to send any tag"),
         ("many_requests", 2, "for rank 1 to send tag 199 on MPI_COMM_WORLD."),
@@ -176,7 +202,8 @@ def test_a_hang_outlasts_what_keep_last_deletes(furrow):
     with job(furrow, OPEN_MPI, 2, "send_first", flags=["--keep-last=2s"]):
         wait_until(lambda: "kept_last" in furrow.open().notices)
         time.sleep(1)
-    assert [each["kind"] for each in hangs(furrow)] == ["deadlock"]
+    (finding,) = hangs(furrow)
+    assert (finding["kind"], "has waited at least" in story(finding)) == ("deadlock", True)
 
 
 @each_compiler

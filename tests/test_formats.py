@@ -120,6 +120,13 @@ def test_every_format_has_the_same_counts_and_times(furrow, everything, schema):
     rows = everything.summary["ranges"]
     expected = {(row["domain"], row["name"]): (row["count"], row["total_ns"]) for row in rows}
     assert len(expected) == len(rows) > 0
+    # These two lie inside themselves, which the summary counts once and an export at each depth.
+    for name in ("roctx", "nvtx"):
+        sql = f"SELECT sum(duration_ns) FROM ranges WHERE name = '{name}'"
+        every_depth_ns = int(furrow("query", "trace", sql, "--format=csv").stdout.split()[-1])
+        count, once_ns = expected[name, name]
+        assert every_depth_ns > once_ns
+        expected[name, name] = count, every_depth_ns
     domains = re.search(r"--trace LIST:\{(.*?)\}", furrow("record", "--help").stdout)[1].split(",")
     assert {domain for domain, _ in expected} >= set(domains)
     assert {name for _, name in expected} >= {*NAMES, "\\xff"}

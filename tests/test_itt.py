@@ -29,6 +29,12 @@ def test_tasks_nest_by_domain_whenever_their_handles_were_made(furrow, program):
     assert (trace.select("thread")[0]["name"], trace.notices) == ("boss", {})
 
 
+def test_a_task_that_begins_while_another_thread_sets_up_is_kept(furrow, build):
+    racing = build("dialects/itt_race.c", "-pthread", *vendors.itt())
+    trace = furrow.record("sh", "-c", 'for n in $(seq 20); do "$0"; done', racing)
+    assert trace.counts == {"task": 40}
+
+
 def test_a_program_that_asks_for_a_collector_finds_one(furrow, program):
     assert furrow.record(program, "if_collected").counts == {"heard": 1}
 

@@ -58,13 +58,12 @@ std::string Whereabouts::innermost_annotation() const {
   return found == ranges.rend() ? "" : found->label.name;
 }
 
-Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread,
+Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread, uint64_t from_ns,
                            trace::Faults& faults) {
   const trace::ChunkEntry& last = thread.chunks.back();
   OpenRangeLister lister;
   faults.lost.merge(trace::replay_nested(
-      trace, thread,
-      {std::max(last.first_ns, trace.filter.window.from_ns), trace::Window::kForever}, lister));
+      trace, thread, {std::max(last.first_ns, from_ns), trace::Window::kForever}, lister));
   std::ranges::reverse(lister.ranges);
   return {&thread, std::move(lister.ranges),
           thread.process->end_ns - std::min(thread.process->end_ns, last.last_ns),
@@ -79,7 +78,7 @@ std::vector<Whereabouts> find_whereabouts(trace::Trace& trace) {
     if (thread.chunks.empty() || !trace.filter.keeps(thread) ||
         thread.process->has_ended != is_over)
       continue;
-    Whereabouts found = whereabouts_of(trace, thread, faults);
+    Whereabouts found = whereabouts_of(trace, thread, trace.filter.window.from_ns, faults);
     if (!found.ranges.empty() || (!is_over && thread.tid == thread.process->pid))
       all.push_back(std::move(found));
   }

@@ -48,7 +48,7 @@ struct Whereabouts {
 };
 
 // The thread must have events.
-Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread,
+Whereabouts whereabouts_of(const trace::Trace& trace, const trace::Thread& thread, uint64_t from_ns,
                            trace::Faults& faults);
 
 // Of the processes that have not ended or, if all have, of those that left ranges open. A thread

@@ -20,7 +20,10 @@ std::string by_how_much(double percent) {
 std::string blame_in(const diff::Comparison& comparison) {
   const diff::RangeChange* range = comparison.blame.range;
   if (comparison.ranges.empty()) return "";
-  if (comparison.blame.is_outside_ranges) return ", most of all outside all ranges";
+  if (comparison.blame.is_outside_ranges) {
+    return comparison.after.runs[0].name_filter.empty() ? ", most of all outside all ranges"
+                                                        : ", most of all outside the chosen ranges";
+  }
   if (range == nullptr) return ", with no single range to account for it";
   const std::string what = !range->is_matched()
                                ? fmt::format("the {} range ", name_of(range->verdict))

@@ -67,8 +67,9 @@ void write_group(const Alike& group, size_t columns, std::string& out) {
         2 + std::min(2 * (depth - first), columns == 0 ? ~size_t{0} : columns / 4), ' ');
     const std::string line = fitted_line(columns, indent, printable(name), time);
     const bool wraps = columns != 0 && width_of(line) + 2 + width_of(args) > columns;
-    out +=
-        line + (args.empty() ? "" : (wraps ? "\n" + indent : "") + "  " + printable(args)) + '\n';
+    out += line;
+    if (!args.empty()) out += fmt::format("{}  {}", wraps ? "\n" + indent : "", printable(args));
+    out += '\n';
   }
   out += fmt::format("  {}no event for {}\n", ranges.empty() ? "in no range; " : "",
                      spread_of(group, [](const Whereabouts* each) { return each->quiet_ns; }));
@@ -77,6 +78,7 @@ void write_group(const Alike& group, size_t columns, std::string& out) {
 void write_hang(const analysis::Finding& hang, std::string& out) {
   out += fmt::format("\n{}\n", hang.title);
   for (const std::string& sentence : hang.evidence) out += "  " + printable(sentence) + "\n";
+  if (!hang.doubt.empty()) out += "  " + hang.doubt + "\n";
   out += "  " + hang.advice + "\n";
 }
 
@@ -99,9 +101,9 @@ std::string pending_json(const analysis::Pending& pending) {
 
 std::string hang_json(const analysis::Finding& hang) {
   return fmt::format(
-      R"({{"kind":"{}","where":{},"within":{},"ranks":[{}],"evidence":{},"advice":{}}})", hang.kind,
-      json_string(hang.where), json_string(hang.within), fmt::join(hang.ranks, ","),
-      json_array(hang.evidence, json_string), json_string(hang.advice));
+      R"({{"kind":"{}","where":{},"within":{},"ranks":[{}],"evidence":{},"doubt":{},"advice":{}}})",
+      hang.kind, json_string(hang.where), json_string(hang.within), fmt::join(hang.ranks, ","),
+      json_array(hang.evidence, json_string), json_string(hang.doubt), json_string(hang.advice));
 }
 
 }  // namespace

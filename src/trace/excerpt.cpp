@@ -128,9 +128,11 @@ void Excerpt::take(EventChunk& chunk, const Trace& trace, const Thread& of, cons
     Sieve(*this, window, share.span_window()).run();
   }
 
-  times[0] = std::max(times[0], filter.window.from_ns);
+  const bool reaches_back = share.window.from_ns < filter.window.from_ns;
+  const uint64_t cut_ns = reaches_back ? trace.kept_from_ns : filter.window.from_ns;
+  times[0] = std::max(times[0], cut_ns);
   last_ns = std::max(last_ns, times[0]);
-  for (Range& range : carried) range.start_ns = std::max(range.start_ns, filter.window.from_ns);
+  for (Range& range : carried) range.start_ns = std::max(range.start_ns, cut_ns);
 }
 
 }  // namespace furrow::trace

@@ -24,9 +24,9 @@ void replay(Trace& trace, Type& consumer, const Progress& progress = {},
   trace.report(faults);
 }
 
-// One thread's ranges, marks and counters in a window that lies inside the filter's. It reads only
-// the chunks that it needs, and several calls may run at once. It returns those that are damaged,
-// which a caller that does not also read the whole trace must report.
+// One thread's ranges, marks and counters in a window, which may begin before the filter's. It
+// reads only the chunks that it needs, and several calls may run at once. It returns those that are
+// damaged, which a caller that does not also read the whole trace must report.
 template <ShareConsumer Type>
 std::set<LostChunk> replay_nested(const Trace& trace, const Thread& thread, Window window,
                                   Type& consumer) {

@@ -7,7 +7,7 @@
 
 #include "analysis/diagnosis.h"
 #include "collector/described.h"
-#include "model/mpi.h"
+#include "model/mpi_requests.h"
 #include "support/scratch_trace.h"
 
 namespace furrow::testing {
@@ -92,6 +92,22 @@ class JobScript {
       sent_[{from, to}].push_back(at(from).now);
       mark(from, mpi::kSend, {100, to, 7, mpi::kWorld, sequences_[{from, from, to}]++});
       at(from).now += blocking_ms * kMs;
+    });
+  }
+
+  // Returns its request.
+  uint64_t begin_send(uint32_t from, uint32_t to) {
+    const uint64_t sequence = sequences_[{from, from, to}]++;
+    call(from, "MPI_Isend", [&] {
+      sent_[{from, to}].push_back(at(from).now);
+      mark(from, mpi::kRequestedSend, {100, to, 7, mpi::kWorld, sequence, sequence + 1});
+    });
+    return sequence + 1;
+  }
+  void end_send(uint32_t rank, uint64_t request, uint64_t ms) {
+    call(rank, "MPI_Wait", [&] {
+      at(rank).now += ms * kMs;
+      mark(rank, mpi::kComplete, {request, 0});
     });
   }
 

@@ -309,6 +309,39 @@ TEST(Diff, TakesNoPauseForAStep) {
   }
 }
 
+TEST(Diff, PassesNoPartWhoseRareWorkGotSlower) {
+  for (const Notice hole : {Notice::kOutsideWindow, Notice::kPaused}) {
+    for (const int every : {3, 25}) {
+      const auto with_checkpoints_of = [=](double before_ms, double after_ms) {
+        return compared([=](Script& run, bool after) {
+          run.stream().notice(hole, 1);
+          for (int step = 1; step <= 100; ++step) {
+            run.call("step", 20 * kMs);
+            const double ms = after ? after_ms : before_ms;
+            if (step % every == 0 && ms != 0) run.call("checkpoint", ms * every * kMs);
+          }
+        });
+      };
+      EXPECT_FALSE(passes(with_checkpoints_of(0.4, 10)));
+      EXPECT_FALSE(passes(with_checkpoints_of(0, 10)));
+      EXPECT_TRUE(passes(with_checkpoints_of(0.4, 0.4)));
+    }
+  }
+}
+
+TEST(Diff, TakesNoHeartbeatForTheStepOfAnotherThread) {
+  for (const double after_ms : {500.0, 800.0}) {
+    const Comparison result = compared([=](Script& run, bool after) {
+      run.filter.window.from_ns = 10'000'000;
+      run.add(Script::Track::kThread);
+      run.call("step", (after ? after_ms : 500) * kMs, 4);
+      run.on(1);
+      run.call("heartbeat", 20 * kMs, static_cast<int>(after ? after_ms : 500) / 5);
+    });
+    EXPECT_EQ(spoiler_of(result), after_ms == 500 ? "" : "beside_step");
+  }
+}
+
 TEST(Diff, TakesThePartsSlowestThread) {
   for (const std::string second : {"produce", "consume"}) {
     const Comparison result = compared([&](Script& run, bool after) {

@@ -202,6 +202,63 @@ TEST(JobFindings, TellALateReceiverFromASlowTransfer) {
   }
 }
 
+TEST(JobFindings, SeeExtraWorkBehindAWaitForASend) {
+  JobScript job(2);
+  const uint64_t request = job.begin_send(1, 0);
+  job.work(1, "solve", 10);
+  job.end_send(1, request, 41);
+  job.work(0, "solve", 50);
+  job.receive(0, {1});
+  job.finalize();
+  EXPECT_THAT(job.findings(), ElementsAre(Blamed{"rank_imbalance", "solve", {0}, 20}));
+}
+
+TEST(JobFindings, BlameEachRankThatTakesTurnsForItsOwnRange) {
+  JobScript job(2);
+  for (int step = 0; step < 10; ++step) {
+    for (const uint32_t rank : {0U, 1U}) {
+      job.work(rank, rank == 0 ? "assemble" : "solve", rank == 0 ? 30 : 10);
+      job.send(rank, 1 - rank);
+      job.receive(1 - rank, {rank});
+    }
+  }
+  job.finalize();
+  EXPECT_THAT(job.findings(), ElementsAre(Blamed{"rank_imbalance", "assemble", {0}, 150},
+                                          Blamed{"late_sender", "solve", {1}, 50}));
+  EXPECT_THAT(job.diagnosis.findings[0].advice, HasSubstr("take turns"));
+}
+
+TEST(JobFindings, AdviseBalancingPhasesWhoseTotalsAreEven) {
+  JobScript job(2);
+  for (int step = 0; step < 10; ++step) {
+    for (const uint32_t late : {0U, 1U}) {
+      job.each([&](uint32_t rank) {
+        job.work(rank, late == 0 ? "assemble" : "solve", rank == late ? 50 : 10);
+        job.send(rank, 1 - rank);
+      });
+      job.each([&](uint32_t rank) { job.receive(rank, {1 - rank}); });
+    }
+  }
+  job.finalize();
+  ASSERT_FALSE(job.findings().empty());
+  for (const analysis::Finding& finding : job.diagnosis.findings)
+    EXPECT_THAT(finding.advice, HasSubstr("Balance the work in " + finding.where));
+}
+
+TEST(JobFindings, DoNotCallSleepBetweenTestsClean) {
+  for (const std::string between : {"", "overlapped"}) {
+    JobScript job(2);
+    job.work(0, "solve", 100);
+    for (int poll = 0; poll < 100; ++poll) {
+      job.idle_in(1, "MPI_Test", 0);
+      job.work(1, between, 1);
+    }
+    job.finalize();
+    EXPECT_THAT(job.findings(), IsEmpty());
+    EXPECT_EQ(job.diagnosis.unjudged.size(), between.empty() ? 1 : 0);
+  }
+}
+
 TEST(JobFindings, SplitEfficiencyAndLossesBetweenRanksAndThreads) {
   JobScript job(2);
   for (int step = 0; step < 10; ++step) {

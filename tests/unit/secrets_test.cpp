@@ -75,11 +75,12 @@ TEST(Secrets, NoValueShowsThrough) {
     const auto letters = rc::gen::elementOf(std::string("ab1 '\"\\;&$=:@/-\n"));
     const std::string value = "x" + *rc::gen::container<std::string>(letters) + "Z";
     const std::string flag = *rc::gen::element<std::string>("--token", "--api_key", "-password");
+    const std::string joined = flag + "=" + value;
     for (const Command& command : std::vector<Command>{
              {"serve", flag, value},
-             {"serve", flag + "=" + value},
+             {"serve", joined},
              {"sh", "-c", shell_command({"serve", flag, value})},
-             {"sh", "-c", shell_command({"serve", flag + "=" + value})},
+             {"sh", "-c", shell_command({"serve", joined})},
              {"sh", "-c", "MY_SECRET=" + shell_word(value) + " serve"},
          }) {
       const std::string shown = fmt::to_string(fmt::join(without_secrets(command), " "));

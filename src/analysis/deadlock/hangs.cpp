@@ -33,7 +33,8 @@ Signs look_for_long_waits(const trace::Trace& trace) {
         continue;
       }
       trace::Faults seen_again_later;
-      const Whereabouts found = whereabouts_of(trace, *thread, seen_again_later);
+      const Whereabouts found =
+          whereabouts_of(trace, *thread, trace.kept_from_ns, seen_again_later);
       if (found.ranges.empty() || found.ranges.back().open_ns < kHangNs) continue;
       const Role role = role_of(*found.ranges.back().label.operation);
       signs.of_mpi |= is_mpi(role) && process.rank.is_known();
@@ -100,7 +101,9 @@ void judge_jobs(const trace::Trace& trace, std::vector<Standing> ranks,
 Finding finding_of(const trace::Trace& trace, deadlock::Verdict verdict) {
   Finding finding;
   finding.kind = verdict.is_deadlock ? kDeadlockKind : kLeftWaitingKind;
-  finding.title = verdict.is_deadlock ? "Deadlock" : "Left waiting";
+  finding.title = !verdict.is_deadlock    ? "Left waiting"
+                  : verdict.doubt.empty() ? "Deadlock"
+                                          : "Likely deadlock";
   finding.source = Place{verdict.where, "", Role::kOther}.source();
   finding.where = std::move(verdict.where);
   finding.within = std::move(verdict.within);
@@ -108,6 +111,7 @@ Finding finding_of(const trace::Trace& trace, deadlock::Verdict verdict) {
   finding.thread_ns = verdict.thread_ns;
   finding.share = std::min(ratio(verdict.lost_ns, trace.period().length()), 1.0);
   finding.evidence = std::move(verdict.evidence);
+  finding.doubt = std::move(verdict.doubt);
   finding.advice = std::move(verdict.advice);
   finding.example = verdict.example;
   finding.ranks = std::move(verdict.ranks);

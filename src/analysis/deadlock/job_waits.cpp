@@ -11,7 +11,6 @@ namespace furrow::analysis::deadlock {
 namespace {
 
 using mpi::PendingKind;
-using Needs = WaitGraph::Needs;
 
 bool has_lasted(const Caller& caller) { return !caller.call.empty() && caller.for_ns >= kHangNs; }
 
@@ -50,13 +49,22 @@ const Pending* collective_of(const Caller& caller, uint64_t communicator) {
   return is_in_one ? pending.data() : nullptr;
 }
 
+bool awaits_request_for(const Caller& caller, std::pair<uint64_t, uint64_t> collective) {
+  return is_completion(caller.call) &&
+         std::ranges::any_of(caller.stall.pending, [&](const Pending& each) {
+           return each.kind == PendingKind::kCollective &&
+                  std::pair(each.communicator, each.sequence) == collective;
+         });
+}
+
 }  // namespace
 
 JobWaits::JobWaits(const trace::Trace& trace, std::span<const Standing> job)
-    : is_whole_(!has_holes(trace) && !trace.has(Notice::kExcluded) &&
+    : lacks_start(trace.kept_from_ns != 0),
+      is_filtered(!trace.filter.ranks.empty() || !trace.filter.pids.empty()),
+      is_whole_(!has_holes(trace) && !trace.has(Notice::kExcluded) &&
                 !trace.has(Notice::kMaxSize) && trace.total(Severity::kDropped) == 0 &&
-                trace.faults.lost.empty() && trace.filter.window.from_ns <= trace.start_ns &&
-                trace.kept_from_ns == 0) {
+                trace.faults.lost.empty() && !lacks_start) {
   for (const Standing& standing : job) {
     const auto [rank, size] = standing.process().rank;
     ranks.resize(std::max<size_t>({ranks.size(), size, rank + size_t{1}}));
@@ -198,13 +206,17 @@ const Meeting& JobWaits::meeting_at(const Key& key, std::string_view call) {
   const auto [communicator, sequence] = key;
   std::vector<Node> absent;
   std::map<std::string, std::map<int64_t, trace::RankSet>> roots;  // of those who are in it
+  bool is_blocking = false;
+  trace::RankSet requesters;  // who wait for a request of it
   for (const uint32_t rank : members_[communicator]) {
     bool has_come = false;
     for (const Caller& caller : has(rank) ? std::span(ranks[rank]->callers) : std::span<Caller>()) {
+      if (awaits_request_for(caller, key)) requesters.add(rank);
       const Pending* const current = collective_of(caller, communicator);
       if (current == nullptr || current->sequence < sequence) continue;
       has_come = true;
       if (current->sequence != sequence) continue;
+      is_blocking = true;
       meeting.calls[without_large_suffix(caller.call)].add(rank);
       if (current->peer >= 0) roots[caller.call][current->peer].add(rank);
     }
@@ -219,6 +231,7 @@ const Meeting& JobWaits::meeting_at(const Key& key, std::string_view call) {
     absent.push_back(rank);
     meeting.absent.add(rank);
   }
+  if (is_blocking && !requesters.empty()) meeting.calls["a non-blocking one"] = requesters;
   if (meeting.calls.size() == 1 && roots.size() == 1 && roots.begin()->second.size() > 1) {
     meeting.calls.clear();
     for (const auto& [root, callers] : roots.begin()->second)

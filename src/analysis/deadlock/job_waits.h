@@ -62,12 +62,15 @@ class JobWaits {
     return ranks[rank]->is_finalizing ? finalizers_ : rank;
   }
 
+  bool lacks_start;                    // so a wait may be older than it seems
+  bool is_filtered;                    // some ranks may not have been read
   std::vector<const Standing*> ranks;  // null for one that is not in the trace
   std::vector<Waiter> waiters;         // by rank
   std::vector<Spare> spares;           // empty if events are missing
   WaitGraph graph;                     // its first nodes are the ranks
 
  private:
+  using Needs = WaitGraph::Needs;
   using Node = WaitGraph::Node;
   using Key = std::pair<uint64_t, uint64_t>;  // a collective's communicator and sequence
 

@@ -65,7 +65,7 @@ std::vector<Member> members_of(const trace::Trace& trace, const trace::Process& 
   for (const trace::Thread* thread : process.threads) {
     if (thread->chunks.empty() || thread->is_device()) continue;
     trace::Faults seen_again_later;
-    Member member{whereabouts_of(trace, *thread, seen_again_later)};
+    Member member{whereabouts_of(trace, *thread, trace.kept_from_ns, seen_again_later)};
     for (const OpenRange& range : member.place.ranges) {
       member.role = role_of(*range.label.operation);
       if (member.role == Role::kMember) member.team = range.args[0];

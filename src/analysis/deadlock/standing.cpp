@@ -19,7 +19,8 @@ class HistoryReader {
   std::optional<Caller> read(const trace::Trace& trace, const trace::Thread& thread) {
     caller_ = {};
     last_end_ns_ = polls_from_ns_ = 0;
-    trace::replay_nested(trace, thread, trace.filter.window, *this);
+    // What explains a hang may lie before the time that was asked about.
+    trace::replay_nested(trace, thread, {trace.kept_from_ns, trace.filter.window.to_ns}, *this);
     if (caller_.last_call.empty()) return std::nullopt;
 
     const uint64_t now_ns = thread.process->end_ns;
@@ -27,7 +28,7 @@ class HistoryReader {
     caller_.for_ns = now_ns - std::min(now_ns, last_end_ns_);
     if (polls_from_ns_ != 0) caller_.poll_ns = now_ns - std::min(now_ns, polls_from_ns_);
     trace::Faults seen_again_later;
-    Whereabouts end = whereabouts_of(trace, thread, seen_again_later);
+    Whereabouts end = whereabouts_of(trace, thread, trace.kept_from_ns, seen_again_later);
     caller_.within = end.innermost_annotation();
     if (!end.ranges.empty() && is_mpi(role_of(*end.ranges.back().label.operation))) {
       caller_.call = end.ranges.back().label.name;

@@ -16,6 +16,7 @@ struct Verdict {
   uint64_t lost_ns = 0;
   uint64_t thread_ns = 0;
   std::vector<std::string> evidence;
+  std::string doubt;
   std::string advice;
   Moment example;
   std::vector<uint32_t> ranks;
@@ -25,7 +26,7 @@ struct Verdict {
 template <typename Visit>
 void fields(Verdict& of, Visit& visit) {
   visit(of.is_deadlock, of.where, of.within, of.waits_in, of.lost_ns, of.thread_ns, of.evidence,
-        of.advice, of.example, of.ranks, of.threads);
+        of.doubt, of.advice, of.example, of.ranks, of.threads);
 }
 
 }  // namespace furrow::analysis::deadlock

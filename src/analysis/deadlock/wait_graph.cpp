@@ -28,7 +28,8 @@ void WaitGraph::solve() {
     released.pop_back();
     nodes_[node].is_released = true;
     for (const Node waiter : waiters[node]) {
-      if (unmet[waiter] != 0 && --unmet[waiter] == 0) released.push_back(waiter);
+      if (unmet[waiter] == 0) continue;
+      if (--unmet[waiter] == 0) released.push_back(waiter);
     }
   }
 }

@@ -161,8 +161,9 @@ class Wording {
         group, [&needs](const Waiter* waiter) { return needs_text(*waiter) == needs; });
     const std::string& within = first.caller->within;
     verdict_.evidence.push_back(capitalized(fmt::format(
-        "{} {} waited {} in {}{}{} for {}.", ranks.phrase(), by_count(ranks, "has", "have"),
-        readable_duration(least_ns), shortened(place_text(*first.caller), kMostNameLetters),
+        "{} {} waited {}{} in {}{}{} for {}.", ranks.phrase(), by_count(ranks, "has", "have"),
+        job_.lacks_start ? "at least " : "", readable_duration(least_ns),
+        shortened(place_text(*first.caller), kMostNameLetters),
         within.empty() ? "" : ", in " + shortened(within, kMostNameLetters),
         are_alike ? "," : fmt::format("; rank {}, for one, waits", first.rank), needs)));
   }
@@ -171,6 +172,7 @@ class Wording {
     const bool is_mismatch = tell_mismatches();
     const bool has_leavers = tell_leavers();
     const bool is_send_first = !is_mismatch && !has_leavers && tell_cycle();
+    if (!is_mismatch && !has_leavers) note_doubt();
     if (tell_near_misses()) {
       verdict_.advice = "Make the send and the receive agree on peer, tag and communicator.";
     } else if (is_mismatch) {
@@ -187,6 +189,19 @@ class Wording {
       verdict_.advice =
           "Reorder the calls, so that one of these ranks does its part before it waits.";
     }
+  }
+
+  // A trace shows no thread before its first event.
+  void note_doubt() {
+    RankSet threaded;
+    for (const uint32_t rank : heart_) {
+      if (job_.has(rank) && job_.ranks[rank]->is_threaded) threaded.add(rank);
+    }
+    if (threaded.empty()) return;
+    verdict_.doubt = fmt::format(
+        "On {}, MPI_THREAD_MULTIPLE may be in force. If a thread there is still to make its first "
+        "MPI call, that could end the wait.",
+        threaded.phrase());
   }
 
   bool tell_mismatches() {
@@ -342,7 +357,10 @@ class Wording {
 
   // Of one that is waited for, and does not wait in turn.
   std::string state_of(uint32_t rank, uint64_t end_ns) {
-    if (!job_.has(rank)) return "not in the trace, so it is not known why";
+    if (!job_.has(rank)) {
+      return job_.is_filtered ? "not read, so it is not known why; leave out the filter to see"
+                              : "not in the trace, so it is not known why";
+    }
     const Standing& standing = *job_.ranks[rank];
     const Caller& caller = *std::ranges::min_element(standing.callers, {}, [](const Caller& each) {
       return std::pair(!each.call.empty(), each.for_ns);

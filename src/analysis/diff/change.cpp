@@ -77,12 +77,14 @@ double noise_of_means(std::span<const double> before, std::span<const double> af
 double noise_of_paired_means(std::span<const double> before, std::span<const double> after) {
   const double ratio = mean_of(after) / std::max(mean_of(before), 1.0);
   std::vector<double> residuals;
+  residuals.reserve(before.size());
   for (size_t at = 0; at < before.size(); ++at) residuals.push_back(after[at] - ratio * before[at]);
   return t_for(count_of(before) - 1) * std::sqrt(variance_of(residuals) / count_of(before));
 }
 
 double upward_noise_of_paired_means(std::span<const double> before, std::span<const double> after) {
   std::vector<double> ratios;
+  ratios.reserve(before.size());
   for (size_t at = 0; at < before.size(); ++at)
     ratios.push_back(after[at] / std::max(before[at], 1.0));
   const double usual = median_of(ratios);

@@ -17,6 +17,7 @@ constexpr double kMostMpiJitterNs = 500e6;
 
 std::vector<double> own_times_of(const Profile& side) {
   std::vector<double> times;
+  times.reserve(side.runs.size());
   for (const Run& run : side.runs)
     times.push_back(static_cast<double>(run.duration_ns) - static_cast<double>(run.mpi_startup_ns));
   return times;

@@ -1,9 +1,12 @@
 #include "analysis/diff/diff.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
 #include "analysis/diff/warnings.h"
+#include "base/text.h"
 
 namespace furrow::analysis::diff {
 namespace {
@@ -116,6 +119,30 @@ class Explainer {
     return {};
   }
 
+  // In parts of runs, the step may not show all that got slower: a checkpoint beside a pause, or a
+  // thread with too few steps of its own. Returns the largest such range, if together they exceed
+  // the limit.
+  [[nodiscard]] const RangeChange* loss_beside_step(const std::vector<RangeChange>& ranges,
+                                                    double limit_percent) const {
+    if (!clock_.is_partial || steps_ == 0) return nullptr;
+    const bool has_pauses = after_.runs[0].has_pauses || before_.runs[0].has_pauses;
+    const RangeChange* largest = nullptr;
+    double largest_ns = 0;
+    double lost_ns = 0;
+    for (const RangeChange& range : ranges) {
+      if (range.entry().kind->is_wait || !(has_pauses || is_beside_steps(range))) continue;
+      const bool is_new_work = has_pauses && range.verdict == Verdict::kAdded;
+      if (!range.matters && !is_new_work) continue;
+      const double ns =
+          is_new_work ? range.self.ns() / width_in(after_, range.after) : range.per_thread_ns;
+      lost_ns += ns;
+      if (ns <= largest_ns) continue;
+      largest_ns = ns;
+      largest = &range;
+    }
+    return 100 * lost_ns > limit_percent * steps_ * clock_.change().base_ns ? largest : nullptr;
+  }
+
  private:
   // In a comparison by step: whether it is set-up or the like, which one trace may not cover.
   [[nodiscard]] bool is_beside_steps(const Pair& pair) const {
@@ -177,6 +204,15 @@ Comparison compare(Profile before, Profile after, const Options& options) {
   for (const Pair& pair : pairs) comparison.ranges.push_back(explainer.explain(pair));
   std::ranges::sort(comparison.ranges, comes_before);
   comparison.blame = explainer.blame(comparison.ranges);
+  const RangeChange* beside = explainer.loss_beside_step(comparison.ranges, options.limit_percent);
+  if (beside != nullptr && apply_gate(comparison).passed) {
+    comparison.warnings.push_back(
+        {"beside_step",
+         fmt::format("'{}' takes longer, which the step '{}' does not show; compare whole runs, or "
+                     "choose the loop with --name",
+                     printable(beside->entry().name), printable(comparison.clock.step->name)),
+         true});
+  }
   return comparison;
 }
 

@@ -294,6 +294,7 @@ void note_faults(const trace::Trace& trace, Run& run) {
   if (trace.filter.window.to_ns < trace.end_ns) run.cut_ns = trace.filter.window.to_ns;
   run.cut_by = cut_of(trace, run);
   run.has_holes = has_holes(trace);
+  run.has_pauses = trace.has(Notice::kPaused) || trace.has(Notice::kOutsideCapture);
 }
 
 }  // namespace

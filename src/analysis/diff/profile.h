@@ -64,6 +64,7 @@ struct Run {
   std::optional<uint64_t> cut_ns;    // where the filter ends it, if that is early
   bool was_full = false;             // recording stopped at its greatest size
   bool has_holes = false;            // recording was off for some of the time
+  bool has_pauses = false;           // it may have been off between two steps
   std::string name_filter;           // as typed, if one is set
   std::map<Loop::Key, Loop> loops;
 

@@ -128,14 +128,15 @@ class StepFinder {
   [[nodiscard]] StepChange compare(const Loop::Key& key, bool are_whole) const {
     // A period that spans a pause holds any number of steps. The time inside the range is still
     // right, and so is the median period.
-    const bool has_holes = std::ranges::any_of(runs_, &Run::has_holes);
-    const Measure measure = has_holes && is_filled(key) ? Measure::kInside : Measure::kWhole;
-    const bool takes_median = has_holes && measure == Measure::kWhole;
+    const bool has_pauses = std::ranges::any_of(runs_, &Run::has_pauses);
+    const Measure measure = has_pauses && is_filled(key) ? Measure::kInside : Measure::kWhole;
+    const bool takes_median = has_pauses && measure == Measure::kWhole;
     const auto batches_of = [&](const Periods& periods, size_t most) {
       if (!takes_median) return periods.batch_means(most, measure);
       const std::vector<double> all = periods.batch_means(kEveryPeriod);
       const size_t batches = std::clamp<size_t>(all.size() / 3, 1, most);
       std::vector<double> medians;
+      medians.reserve(batches);
       for (size_t batch = 0; batch < batches; ++batch) {
         medians.push_back(median_of({all.data() + all.size() * batch / batches,
                                      all.data() + all.size() * (batch + 1) / batches}));
@@ -144,6 +145,7 @@ class StepFinder {
     };
     const auto of_each_run = [&](const Profile& side, const auto& figure) {
       std::vector<double> values;
+      values.reserve(side.runs.size());
       for (const Run& run : side.runs) values.push_back(figure(run.loops.at(key).periods));
       return values;
     };
@@ -175,6 +177,7 @@ class StepFinder {
     // Where no run is nearly steady, the slow parts are the program's own.
     constexpr double kNearlySteady = 0.15;
     std::vector<double> shares;
+    shares.reserve(runs_.size());
     for (const Run* run : runs_) shares.push_back(share_of_spells(run->loops.at(key).periods));
     if (are_whole && std::ranges::min(shares) < kNearlySteady && std::ranges::max(shares) < 1) {
       const auto lost = [](const Periods& periods) {

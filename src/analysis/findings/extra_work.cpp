@@ -19,6 +19,22 @@ ByMember culprits_of(const WaitAccount& account) {
   return culprits;
 }
 
+// What made these ranks late, each by its own share. All causes, if no sample fell on them.
+std::map<Cause, uint64_t> causes_of(const Blame& blame, const ByMember& culprits) {
+  std::map<Cause, uint64_t> causes;
+  for (const auto& [rank, own] : blame.causes_by_rank) {
+    if (rank >= culprits.size() || culprits[rank] == 0) continue;
+    for (const auto& [cause, ns] : own)
+      causes[cause] += rounded(real(culprits[rank]) * ratio(ns, blame.by_rank[rank]));
+  }
+  return causes.empty() ? blame.causes : causes;
+}
+
+std::map<Cause, uint64_t> outside_mpi(std::map<Cause, uint64_t> causes) {
+  std::erase_if(causes, [](const auto& entry) { return is_in_mpi(entry.first); });
+  return causes;
+}
+
 // The part of an account that is the fault of these ranks, for these causes.
 WaitAccount part_of(const WaitAccount& whole, const ByMember& culprits,
                     std::map<Cause, uint64_t> causes) {
@@ -88,8 +104,6 @@ double ExtraWork::part_booked(size_t rank) const {
 
 ExtraWork::Parts ExtraWork::divide(const WaitAccount& account) const {
   const auto& causes = account.blame.causes;
-  std::map<Cause, uint64_t> own = causes;
-  std::erase_if(own, [](const auto& entry) { return is_in_mpi(entry.first); });
   // A rank that starts late has no more work.
   if (!causes.empty()) {
     const Place* place = main_cause(causes).first.place;
@@ -105,12 +119,26 @@ ExtraWork::Parts ExtraWork::divide(const WaitAccount& account) const {
   if (work.sum() == 0) return {{}, account};
   const bool is_held_up = !causes.empty() && is_in_mpi(main_cause(causes).first);
   if (!is_held_up && ratio(work.sum(), all.sum()) >= kNearlyAll)
-    return {part_of(account, all, own), {}};
+    return {part_of(account, all, outside_mpi(causes)), {}};
   // The late rank's work is booked as such, so it is no cause of the rest if a call is.
-  std::map<Cause, uint64_t> others = causes;
-  if (is_held_up)
-    std::erase_if(others, [&](const auto& entry) { return own.contains(entry.first); });
-  return {part_of(account, work, own), part_of(account, rest, others)};
+  std::map<Cause, uint64_t> others = causes_of(account.blame, rest);
+  if (!others.empty() && is_in_mpi(main_cause(others).first))
+    std::erase_if(others, [](const auto& entry) { return !is_in_mpi(entry.first); });
+  return {part_of(account, work, outside_mpi(causes_of(account.blame, work))),
+          part_of(account, rest, others)};
+}
+
+bool ExtraWork::do_ranks_take_turns() const {
+  const auto& [busiest, most_ns] =
+      *std::ranges::max_element(work_, {}, [](const auto& entry) { return entry.second; });
+  uint64_t work_ns = 0;  // both are of the other ranks
+  uint64_t caused_ns = 0;
+  for (const auto& [rank, ns] : work_) {
+    if (rank == busiest) continue;
+    work_ns += ns;
+    caused_ns += rank < caused_.size() ? caused_[rank] : 0;
+  }
+  return work_ns > most_ns / 10 && ratio(caused_ns, (work_.size() - 1) * work_ns) >= kNearlyAll;
 }
 
 }  // namespace furrow::analysis

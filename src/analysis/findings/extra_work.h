@@ -23,6 +23,8 @@ class ExtraWork {
   [[nodiscard]] Parts divide(const WaitAccount& account) const;
   // The part of the waiting for this rank that its extra work accounts for.
   [[nodiscard]] double part_explained(size_t rank) const;
+  // Whether all the others wait while any one works. There must be a rank.
+  [[nodiscard]] bool do_ranks_take_turns() const;
   // Time outside MPI, by rank.
   [[nodiscard]] const std::map<size_t, uint64_t>& work() const { return work_; }
   [[nodiscard]] uint64_t mean_ns() const { return mean_ns_; }

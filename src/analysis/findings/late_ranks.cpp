@@ -189,8 +189,25 @@ Suspect suspect_work(const Waits& waits, const Cause& cause, size_t ranks, const
       "communication would not help.{}",
       worst,
       cause.place == nullptr ? " Ranges around the main phases would show which it is." : "");
+  if (extra.do_ranks_take_turns()) {
+    suspect.advice = fmt::format(
+        "The ranks take turns, so moving work gains nothing yet. Let them work at the same time, "
+        "and then move some from rank {} to the others.",
+        worst);
+  }
   suspect.doubt = "A rank whose core is slower or shared looks the same as one with more work.";
   return suspect;
+}
+
+// Whether all ranks run this range, and its own imbalance accounts for most of its delay.
+bool is_uneven_phase(const Ledger& ledger, const Cause& cause, const Waits& waits) {
+  if (cause.place == nullptr || cause.is_before || !waits.blame.causes.contains(cause))
+    return false;
+  const auto found = ledger.job.ranges.find(cause.place);
+  if (found == ledger.job.ranges.end() || found->second.ranks < count_ranks(ledger)) return false;
+  const JobRange& range = found->second;
+  return ratio(range.ranks * range.most_outside_ns - range.outside_ns,
+               waits.blame.causes.at(cause)) >= 0.6;
 }
 
 }  // namespace
@@ -231,7 +248,7 @@ std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
   for (const Explained& each : rest) rest_ns += each.account.loss.thread_ns;
 
   // Even work changes when each rank reaches its calls, so their order cannot be judged before.
-  const bool is_secondary = uneven_ns > rest_ns;
+  const bool is_secondary = uneven_ns > rest_ns && !extra.do_ranks_take_turns();
   const auto rename = [&](const Cause& cause) { return is_secondary ? as_work(cause) : cause; };
   std::map<Cause, Waits> by_cause;
   for (const Explained& each : rest)
@@ -241,6 +258,12 @@ std::vector<Suspect> suspect_late_ranks(const Ledger& ledger, Awaited awaited,
   suspects.reserve(by_cause.size());
   for (const auto& [cause, waits] : by_cause) {
     Suspect& suspect = suspects.emplace_back(suspect_of(waits, cause, ranks, wording));
+    if (is_uneven_phase(ledger, cause, waits)) {
+      suspect.advice = fmt::format(
+          "Balance the work in {}, of which some ranks have more, or let them go on to their other "
+          "work without waiting for it.",
+          cause.place->name);
+    }
     if (!is_secondary) continue;
     suspect.doubt = "Uneven work among the ranks loses more, and this may go away with it.";
     suspect.advice = "Balance the work first, and then record again.";

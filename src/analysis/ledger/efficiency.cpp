@@ -27,7 +27,8 @@ class Pools {
   }
 
   [[nodiscard]] Factors factors() const {
-    if (work_ns_ == 0 || capacity_ns_ == 0) return {};
+    if (capacity_ns_ == 0) return {};
+    if (work_ns_ == 0) return {.parallel = 0, .communication = 0};
     // Where teams differ in size, the busiest thread can work for longer than their mean time.
     const uint64_t busiest_ns = std::min(busiest_ns_, capacity_ns_);
     const uint64_t work_ns = std::min(work_ns_, busiest_ns);

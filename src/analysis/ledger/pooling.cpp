@@ -32,7 +32,7 @@ FURROW_FIELDS(StepCandidate, total_ns, step)
 FURROW_FIELDS(Bookend, from_ns, to_ns)
 FURROW_FIELDS(RangeTime, count, total_ns, calls_ns, bookends_ns, calls_in_teams_ns, teams)
 FURROW_FIELDS(RankAccount, uses_mpi, start, end, calls_ns, calls_in_teams_ns, other_calls_ns,
-              stuck_in, ranges, lead, job, life, crew, thread_work_ns, busiest_ns)
+              between_polls_ns, stuck_in, ranges, lead, job, life, crew, thread_work_ns, busiest_ns)
 FURROW_FIELDS(JobRange, ranks, threads, count, longest_ns, most_outside_ns, outside_ns,
               crews_outside_ns, serial_ns, teams)
 FURROW_FIELDS(Traffic, sent, received, matched, out_of_order, with_absent_ranks, bytes_sent,
@@ -40,7 +40,7 @@ FURROW_FIELDS(Traffic, sent, received, matched, out_of_order, with_absent_ranks,
 FURROW_FIELDS(Wait, waiter, late, since_ns)
 FURROW_FIELDS(WaitAccount::Sample, wait, priority)
 FURROW_FIELDS(Cause, place, within, is_before)
-FURROW_FIELDS(Blame, causes, by_rank, passed_on_ns)
+FURROW_FIELDS(Blame, causes, by_rank, passed_on_ns, causes_by_rank)
 FURROW_FIELDS(WaitAccount, loss, by_late_rank, samples, blame)
 FURROW_FIELDS(JobLedger, ranks, ranges, sites, waits, traffic, most_early_ns)
 

@@ -89,8 +89,10 @@ bool judge(Inquiry& inquiry, const Roster& roster, const Activities& waiter,
 
   Blame& blame = inquiry.account->blame;
   for (const auto& [cause, ns] : causes) {
-    if (ns != 0)
-      blame.causes[cause] += static_cast<uint64_t>(real(inquiry.weight_ns) * ratio(ns, own_ns));
+    if (ns == 0) continue;
+    const auto part_ns = static_cast<uint64_t>(real(inquiry.weight_ns) * ratio(ns, own_ns));
+    blame.causes[cause] += part_ns;
+    blame.causes_by_rank[thread->process->rank.number][cause] += part_ns;
   }
   blame.by_rank.add(thread->process->rank.number, inquiry.weight_ns);
   if (inquiry.wait.late.thread == nullptr) blame.passed_on_ns += inquiry.weight_ns;

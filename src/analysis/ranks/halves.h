@@ -12,7 +12,8 @@ struct Half {
 
   static constexpr uint64_t kMayWait = 4;  // time in its call is the rank's time, and may be for it
   static constexpr uint64_t kShared = 8;   // its call may have waited for something else too
-  static constexpr int kThreadShift = 4;
+  static constexpr uint64_t kEndOfSend = 16;  // its call is the one that waits for the request
+  static constexpr int kThreadShift = 5;
 
   [[nodiscard]] Type type() const { return static_cast<Type>(who & 3); }
   [[nodiscard]] size_t thread() const { return who >> kThreadShift; }

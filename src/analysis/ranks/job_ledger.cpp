@@ -50,6 +50,7 @@ void RankAccount::merge(RankAccount& later) {
   calls_ns += later.calls_ns;
   calls_in_teams_ns += later.calls_in_teams_ns;
   other_calls_ns += later.other_calls_ns;
+  between_polls_ns += later.between_polls_ns;
   stuck_in = later.stuck_in;
   merge_each(ranges, later.ranges);
 }

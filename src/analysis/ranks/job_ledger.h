@@ -56,6 +56,7 @@ struct RankAccount {
   uint64_t calls_ns = 0;
   uint64_t calls_in_teams_ns = 0;
   uint64_t other_calls_ns = 0;      // of its other threads
+  uint64_t between_polls_ns = 0;    // after one that found nothing, with no range between
   const Place* stuck_in = nullptr;  // a call that never returned
   ByPlace<RangeTime> ranges;
 
@@ -97,6 +98,7 @@ struct Blame {
   std::map<Cause, uint64_t> causes;
   ByMember by_rank;
   uint64_t passed_on_ns = 0;  // by a rank that was waiting itself
+  std::map<size_t, std::map<Cause, uint64_t>> causes_by_rank{};
 };
 
 struct WaitAccount {

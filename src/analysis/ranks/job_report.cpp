@@ -92,9 +92,11 @@ void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& l
   std::map<std::string, std::set<uint32_t>> unfinished;  // by the call that they were in
   std::set<uint32_t> all_unfinished;
   uint64_t other_calls_ns = 0;
+  uint64_t between_polls_ns = 0;
   for (const auto& [index, rank] : ledger.job.ranks) {
     const trace::Process& process = *rank.lead->process;
     other_calls_ns += rank.other_calls_ns;
+    between_polls_ns += rank.between_polls_ns;
     job.init_ns = std::max(job.init_ns, rank.start.length());
     // The shortest, since the others wait in it.
     if (rank.end.is_seen() && (job.finalize_ns == 0 || rank.end.length() < job.finalize_ns))
@@ -118,9 +120,17 @@ void report_job(const trace::Trace& trace, const Roster& roster, const Ledger& l
   } else if (in_mpi >= kNotable && unfinished.empty()) {
     diagnosis.unjudged.push_back(fmt::format(
         "{} of the run, which ranks spend in MPI with no rank known to be late: moving data, or "
-        "waiting for a non-blocking send or a window. `furrow summary --domain mpi` lists the "
+        "waiting for a window{}. `furrow summary --domain mpi` lists the "
         "calls.",
-        readable_share(in_mpi)));
+        readable_share(in_mpi),
+        trace.filter.window.to_ns < trace.end_ns ? ", or in calls that end after --to-time" : ""));
+  }
+  if (const double share = ratio(between_polls_ns, ledger.rank_capacity.ns); share >= kNotable) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend between tests or probes that found nothing, and which "
+        "counts as work. If they only wait there, use MPI_Wait; if they work, put a range around "
+        "that.",
+        readable_share(share)));
   }
   if (!unfinished.empty()) caveats.push_back(unfinished_ranks_caveat(unfinished));
   const Traffic& traffic = job.traffic;

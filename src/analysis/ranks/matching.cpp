@@ -18,11 +18,19 @@ class Matcher {
   void match(SameKey group) {
     const auto first = std::bit_cast<Half>(*group[0]);
     if (first.type() >= Half::Type::kCollective) return match_collective(group);
-    // More than two can only come from jobs that ran side by side, and cannot be told apart.
-    if (group.size() != 2) return;
-    const auto second = std::bit_cast<Half>(*group[1]);
-    if (first.type() == second.type()) return;
-    first.type() == Half::Type::kSend ? match_message(first, second) : match_message(second, first);
+    std::array<std::optional<Half>, 3> parts;
+    auto& [send, receive, end_of_send] = parts;
+    for (const Record* record : group) {
+      const auto half = std::bit_cast<Half>(*record);
+      auto& part = (half.who & Half::kEndOfSend) != 0 ? end_of_send
+                   : half.type() == Half::Type::kSend ? send
+                                                      : receive;
+      if (part) return;  // from jobs that ran side by side, which cannot be told apart
+      part = half;
+    }
+    if (!send || !receive) return;
+    match_message(*send, *receive);
+    if (end_of_send) claim_for_send(*end_of_send, *receive);
   }
 
   void settle(SameKey group) {
@@ -51,6 +59,10 @@ class Matcher {
         claim(Awaited::kSender, receive, send, send.start_ns);
       return;
     }
+    claim_for_send(send, receive);
+  }
+
+  void claim_for_send(const Half& send, const Half& receive) {
     // A receive that was posted earlier can be served during the call before, as when two ranks
     // send to each other and then wait.
     for (const uint64_t ns : {receive.start_ns, receive.start_ns - receive.detail}) {

@@ -59,7 +59,7 @@ RankKeeper::Known& RankKeeper::meet(const trace::Label& label) {
   if (const auto found = known.find(key_); found != known.end()) return found->second;
   if (sort == Sort::kAnnotation && known.size() >= kMostNames) return known[""];
   return known[key_] = {&plan_.places[{label.name, label.operation->domain, role}], role, sort,
-                        trace::MpiMark(label)};
+                        trace::MpiMark(label), trace::RequestMark(label)};
 }
 
 // Returns null for a range that counts as a part of the one around it.
@@ -71,6 +71,7 @@ RankKeeper::Known* RankKeeper::enter(Known& known, uint64_t ns) {
     state.previous_start_ns = std::exchange(state.call_start_ns, ns);
     return &known;
   }
+  state.has_range_since_poll = true;
   if (state.is_in_team || known.is_open) return nullptr;
   state.is_in_team = known.sort == Sort::kTeam;
   if (!state.is_in_team) state.open.push_back(&known);
@@ -132,8 +133,18 @@ void RankKeeper::leave_call(Known& call, trace::Ending ending, bool has_ended) {
 
   const bool goes_on = follows(state.polling, state.call_start_ns);
   const uint64_t start_ns = goes_on ? state.polling.from_ns : state.call_start_ns;
+  if (!goes_on && state.is_lead && call.role == Role::kPoll && !state.has_range_since_poll &&
+      state.polling.to_ns != 0 && state.polling.to_ns >= state.previous_start_ns) {
+    rank_.between_polls_ns += state.call_start_ns - state.polling.to_ns;
+  }
+  // A brief call has not waited, and one that also receives is judged by that.
+  constexpr uint64_t kBriefNs = 10'000;
+  if (state.marks == 0 && ns > kBriefNs) wait_for_ended_sends();
+  state.ended_sends.clear();
   if (state.marks == 0) {
-    if (call.role == Role::kPoll) state.polling = {start_ns, end_ns};
+    if (call.role != Role::kPoll) return;
+    state.polling = {start_ns, end_ns};
+    state.has_range_since_poll = false;
     return;
   }
 
@@ -142,7 +153,8 @@ void RankKeeper::leave_call(Known& call, trace::Ending ending, bool has_ended) {
   for (Half& half : state.halves) {
     const bool is_send = half.type() == Half::Type::kSend;
     // Beside other marks, a send is only begun. A call that never ended was cut short by a kill.
-    if (state.is_lead && !ending.unfinished && (!is_send || state.marks == 1))
+    if (state.is_lead && !ending.unfinished &&
+        (!is_send || state.marks == 1 || (half.who & Half::kEndOfSend) != 0))
       half.who |= Half::kMayWait;
     if (is_shared) half.who |= Half::kShared;
     half.site = site.id;
@@ -172,10 +184,16 @@ RankKeeper::Site& RankKeeper::site_of(Known& call) {
 
 void RankKeeper::mark(const trace::Thread& /*thread*/, const trace::Event& event) {
   const uint64_t* args = event.args;
-  const trace::MpiMark& mark = known_of(*event.label).mark;
+  const Known& known = known_of(*event.label);
+  const trace::MpiMark& mark = known.mark;
+  if (known.request.kind() == trace::RequestMark::Kind::kComplete)
+    return note_completion(known.request.request(args));
   switch (mark.kind()) {
     using enum trace::MpiMark::Kind;
-    case kSend: note_message(mark, args, Half::Type::kSend); break;
+    case kSend:
+      note_message(mark, args, Half::Type::kSend);
+      if (job_->has(mark.get(Arg::kPeer, args))) note_open_send(known.request.request(args));
+      break;
     case kReceive: note_message(mark, args, Half::Type::kReceive); break;
     case kUnsent: take_back(mark, args); break;
     case kCollective:
@@ -206,6 +224,29 @@ void RankKeeper::note_message(const trace::MpiMark& mark, const uint64_t* args, 
   }
   current_->halves.push_back({channel_of(mark, args), mark.get(Arg::kSequence, args),
                               current_->who | static_cast<uint64_t>(type), 0, 0, 0, 0, 0});
+}
+
+// It is the latest half. Its request is 0 if it is blocking.
+void RankKeeper::note_open_send(uint64_t request) {
+  constexpr size_t kMostOpen = 1024;
+  if (request == 0 || !current_->is_lead) return;
+  const Half& half = current_->halves.back();
+  current_->open_sends.resize(kMostOpen);
+  current_->open_sends[request % kMostOpen] = {request, half.channel, half.sequence};
+}
+
+void RankKeeper::note_completion(uint64_t request) {
+  const std::vector<OpenSend>& open = current_->open_sends;
+  if (open.empty() || !current_->is_in_call) return;
+  const OpenSend& send = open[request % open.size()];
+  if (send.request == request) current_->ended_sends.push_back(send);
+}
+
+void RankKeeper::wait_for_ended_sends() {
+  const uint64_t who = current_->who | Half::kEndOfSend | static_cast<uint64_t>(Half::Type::kSend);
+  for (const OpenSend& send : current_->ended_sends)
+    current_->halves.push_back({send.channel, send.sequence, who, 0, 0, 0, 0, 0});
+  current_->marks = current_->ended_sends.size();
 }
 
 // The library refused a send of this call.

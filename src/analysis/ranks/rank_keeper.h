@@ -9,6 +9,7 @@
 #include "analysis/ledger/plan.h"
 #include "analysis/ranks/halves.h"
 #include "trace/mpi_marks.h"
+#include "trace/request_marks.h"
 
 namespace furrow::analysis {
 
@@ -54,6 +55,7 @@ class RankKeeper {
     Role role{};
     Sort sort{};
     trace::MpiMark mark{};
+    trace::RequestMark request{};
 
     Site* site = nullptr;  // of a call: the last that it used
     const Known* site_within = nullptr;
@@ -63,6 +65,12 @@ class RankKeeper {
     uint64_t start_ns = 0;
     uint64_t calls_before_ns = 0;
     uint64_t bookends_before_ns = 0;
+  };
+
+  struct OpenSend {
+    uint64_t request = 0;
+    uint64_t channel = 0;
+    uint64_t sequence = 0;
   };
 
   struct ThreadState {
@@ -77,8 +85,11 @@ class RankKeeper {
     uint64_t call_start_ns = 0;
     uint64_t previous_start_ns = 0;
     trace::Window polling{0, 0};  // the last run of calls that asked in vain
-    std::vector<Half> halves;     // of the call
-    uint64_t marks = 0;           // the same, with those whose other half is not in the trace
+    bool has_range_since_poll = false;
+    std::vector<OpenSend> open_sends;   // the latest, by the low bits of their requests
+    std::vector<OpenSend> ended_sends;  // by the call
+    std::vector<Half> halves;           // of the call
+    uint64_t marks = 0;                 // the same, with those whose other half is not in the trace
 
     uint64_t begun_ns = 0;  // when MPI_Init returned, or the share began
     uint64_t calls_ns = 0;
@@ -98,6 +109,9 @@ class RankKeeper {
   void leave_range(Known& known, uint64_t ns, bool has_ended);
   void leave_call(Known& call, trace::Ending ending, bool has_ended);
   void note_message(const trace::MpiMark& mark, const uint64_t* args, Half::Type type);
+  void note_open_send(uint64_t request);
+  void note_completion(uint64_t request);
+  void wait_for_ended_sends();
   void take_back(const trace::MpiMark& mark, const uint64_t* args);
   [[nodiscard]] uint64_t channel_of(const trace::MpiMark& mark, const uint64_t* args) const;
   void note_collective(uint64_t communicator, uint64_t sequence, uint64_t size, Half::Type type);

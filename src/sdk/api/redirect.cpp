@@ -73,7 +73,7 @@ uint64_t version_in(std::string_view soname) {
 
 std::vector<probe::Hook> hooks_for(const LoadedObject& runtime, Table table) {
   const std::span operations = operations_in(table);
-  std::vector<probe::Hook> hooks;
+  std::vector<probe::Hook> entrances;
   for (const ElfW(Sym) & symbol : runtime.symbols()) {
     if (runtime.function_of(symbol) == nullptr) continue;
     const auto operation = std::ranges::find(
@@ -81,10 +81,10 @@ std::vector<probe::Hook> hooks_for(const LoadedObject& runtime, Table table) {
     if (operation == operations.end()) continue;
     Function& entry =
         made_tables[index_of(table)].entries[static_cast<size_t>(operation - operations.begin())];
-    hooks.push_back({runtime.name_of(symbol), reinterpret_cast<void*>(operation->entrance),
-                     reinterpret_cast<void**>(&entry)});
+    entrances.push_back({runtime.name_of(symbol), reinterpret_cast<void*>(operation->entrance),
+                         reinterpret_cast<void**>(&entry)});
   }
-  return hooks;
+  return entrances;
 }
 
 void clear_table(const Redirectable& what, const LoadedObject& runtime) {
@@ -101,17 +101,17 @@ void redirect(const Redirectable& what, const probe::LoadedObjects& loaded) {
   bool is_first = true;
   for (const LoadedObject& runtime : loaded.all()) {
     if (!runtime.soname().starts_with(what.library) || has_own_table(runtime)) continue;
-    const std::vector hooks = hooks_for(runtime, what.table);
-    if (hooks.empty()) continue;
+    const std::vector entrances = hooks_for(runtime, what.table);
+    if (entrances.empty()) continue;
     const bool is_second = !std::exchange(is_first, false);
-    if (probe::is_interposed(runtime, hooks[0].name)) continue;
+    if (probe::is_interposed(runtime, entrances[0].name)) continue;
     if (is_second) {
       report_untraced(what.table,
                       "the calls to a second copy of a runtime, " + std::string(runtime.path()));
       continue;
     }
     clear_table(what, runtime);
-    if (!probe::interpose(runtime, hooks, loaded)) {
+    if (!probe::interpose(runtime, entrances, loaded)) {
       report_untraced(what.table, "some calls to " + std::string(runtime.path()) +
                                       ", because the system forbids redirecting them");
     }

@@ -197,20 +197,26 @@ bool belongs_to_openmp(const StaticPart& part) {
   return file.starts_with("libomp") || file.starts_with("libiomp") || file.starts_with("libgomp");
 }
 
+void offer_all(const StaticPart& part) {
+  if (!probe::session::join() || belongs_to_openmp(part)) return;
+  offer_control(part);
+  if (!annotation::join(kDomain)) return;
+  offer_events(part);
+  offer_counters(part);
+  offer_metadata(part);
+}
+
 }  // namespace
 
+// Other threads may be calling meanwhile. One that finds the initial function waits for this, but
+// one that found an empty place would skip its call, so each place is written once.
 extern "C" [[gnu::visibility("default")]] void __itt_api_init(const StaticPart* part,
                                                               int /*groups*/) {
   if (part == nullptr) return;
+  offer_all(*part);
   for (const FunctionInfo* info = part->functions; info->name != nullptr; ++info) {
-    *info->place = info->absent;
+    if (*info->place == info->initial) *info->place = info->absent;
   }
-  if (!probe::session::join() || belongs_to_openmp(*part)) return;
-  offer_control(*part);
-  if (!annotation::join(kDomain)) return;
-  offer_events(*part);
-  offer_counters(*part);
-  offer_metadata(*part);
 }
 
 }  // namespace furrow::itt

@@ -58,6 +58,13 @@ SCENE(wrong_collective) {
   take(1 - rank, 1);
 }
 
+SCENE(half_blocking) {
+  MPI_Request request;
+  if (rank == 0) MPI_Barrier(copy);
+  MPI_Ibarrier(copy, &request);
+  MPI_Wait(&request, IGNORE);
+}
+
 SCENE(leaves) {
   MPI_Request request;
   if (rank == 1) return;
@@ -116,6 +123,8 @@ SCENE(listens) {
   pause();
 }
 
+SCENE(threaded) { take(1 - rank, 1); }
+
 static void stop(int number) {
   (void)number;
   kill(getpid(), SIGSTOP);
@@ -135,7 +144,9 @@ SCENE(healthy) {
 }
 
 int main(int argc, char** argv) {
-  int level = strcmp(argv[1], "listens") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+  int level = strcmp(argv[1], "listens") == 0 || strcmp(argv[1], "threaded") == 0
+                  ? MPI_THREAD_MULTIPLE
+                  : MPI_THREAD_SINGLE;
   MPI_Init_thread(&argc, &argv, level, &level);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
@@ -153,6 +164,7 @@ int main(int argc, char** argv) {
   PLAY(wrong_communicator);
   PLAY(wrong_peer);
   PLAY(wrong_collective);
+  PLAY(half_blocking);
   PLAY(leaves);
   PLAY(any_source);
   PLAY(many_requests);
@@ -161,6 +173,7 @@ int main(int argc, char** argv) {
   PLAY(polls);
   PLAY(dies);
   PLAY(listens);
+  PLAY(threaded);
   PLAY(stopped);
   PLAY(healthy);
   roctxRangePop();
