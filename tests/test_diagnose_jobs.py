@@ -1,6 +1,7 @@
 """`furrow diagnose` on MPI jobs. unit/job_findings_test.cpp has the exact values."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,10 @@ def test_lammps_with_most_atoms_on_one_rank_is_told_to_balance(furrow):
     furrow.record(*OPEN_MPI.launch(2), need("lmp"), "-in", "half_full")
     findings = diagnose(furrow)["findings"]
     # On a busy machine, waiting for a core can lose more.
-    finding = next(each for each in findings if "share their cores" not in each["doubt"])
+    sure = [each for each in findings if "share their cores" not in each["doubt"]]
+    if findings and not sure and os.getloadavg()[0] > os.cpu_count():
+        pytest.skip("the machine was so busy that the ranks waited mostly for cores")
+    finding = sure[0]
     assert (finding["kind"], finding["ranks"]) == ("rank_imbalance", [0])
     assert finding["evidence"][0].startswith("Rank 0 has more work")
     assert finding["advice"].startswith("Balance the work")

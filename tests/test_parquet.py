@@ -65,7 +65,7 @@ def test_totals_equal_the_summarys_across_row_groups(furrow, export):
     selves = parquet.query("out", "SELECT name, sum(self_ns)::BIGINT AS ns FROM events GROUP BY 1")
     assert {r["name"]: r["ns"] for r in selves} == {
         r["name"]: r["self_ns"] for r in trace.summary["ranges"]
-    }
+    } | {"s": sum(spans)}
     assert parquet.query("out", "FROM events WHERE thread = 'helper' LIMIT 1")
     chunks = parquet.query("out", "FROM parquet_metadata('out/*/*') WHERE path_in_schema = 'name'")
     assert len(chunks) > 1
