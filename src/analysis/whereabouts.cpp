@@ -34,11 +34,12 @@ struct OpenRangeLister {
   void mark(const trace::Thread& /*thread*/, const trace::Event& mark) {
     const trace::Label& label = *mark.label;
     const auto get = [&](const char* name) { return trace::arg_named(name, label, mark.args); };
-    if (label.operation->domain != name_of(Domain::kMpi)) return;
-    if (label.operation->op == mpi::kStalled.name) {
+    using Kind = trace::RequestMark::Kind;
+    const Kind kind = trace::RequestMark(label).kind();
+    if (kind == Kind::kStalled) {
       const size_t at = label.name.find(" @ ");
       stall = {at == std::string::npos ? "" : label.name.substr(at + 3), get("operations"), {}};
-    } else if (label.operation->op == mpi::kPending.name && stall) {
+    } else if (kind == Kind::kPending && stall) {
       stall->pending.push_back({static_cast<mpi::PendingKind>(get("kind")),
                                 static_cast<int64_t>(get("peer")), static_cast<int64_t>(get("tag")),
                                 get("communicator"), get("sequence"), get("bytes")});

@@ -1,10 +1,8 @@
 #include "collector/stalls.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
-#include <fstream>
 
+#include "base/process_status.h"
 #include "model/mpi_requests.h"
 
 namespace furrow::collector {
@@ -21,13 +19,8 @@ bool is_binding_of_mpi(const std::string& module) {
 }  // namespace
 
 bool is_stopped(uint32_t pid) {
-  std::ifstream file(fmt::format("/proc/{}/stat", pid));
-  std::string text;
-  std::getline(file, text, '\0');
-  const size_t name_end = text.rfind(") ");
-  if (name_end == std::string::npos) return false;
-  const char state = text[name_end + 2];
-  return state == 'T' || state == 't';
+  const ProcessStatus status(static_cast<pid_t>(pid));
+  return status.is_stopped() || status.is_held_by_debugger();
 }
 
 void write_stall(const CallSite* site, uint32_t count,

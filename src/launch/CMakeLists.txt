@@ -2,7 +2,7 @@ furrow_part(
   launch
   SOURCES clock_exchange.cpp collector_process.cpp environment.cpp error_pipe.cpp helper.cpp
           inheritance.cpp installation.cpp job.cpp outer_recording.cpp own_roctx.cpp
-          parent_thread.cpp process_status.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp
+          parent_thread.cpp program.cpp recording.cpp remote.cpp signal_relay.cpp
           terminal.cpp witness.cpp
   USES furrow_collector)
 target_compile_definitions(

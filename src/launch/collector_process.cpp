@@ -10,8 +10,8 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/process_status.h"
 #include "collector/collector.h"
-#include "launch/process_status.h"
 
 namespace furrow::launch {
 namespace {

@@ -9,7 +9,7 @@
 #include <csignal>
 
 #include "base/error.h"
-#include "launch/process_status.h"
+#include "base/process_status.h"
 
 namespace furrow::launch {
 namespace {

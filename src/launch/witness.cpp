@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "launch/process_status.h"
+#include "base/process_status.h"
 #include "trace/format.h"
 
 namespace furrow::launch {

@@ -133,9 +133,7 @@ class Profiler {
     run_.outside_ns = run_.duration_ns - std::min(least_busy_ns(), run_.duration_ns);
     run_.threads = busy_ns_.size();
     // The last rank to arrive waits for no other. With some left out, that one may be missing.
-    const trace::Filter& filter = trace_.filter;
-    if (trace_.left_out.empty() && filter.ranks.empty() && filter.pids.empty() &&
-        filter.threads.empty()) {
+    if (trace_.left_out.empty() && !trace_.filter.chooses_threads()) {
       run_.mpi_startup_ns = mpi_init_ns_.value_or(0) + mpi_finalize_ns_.value_or(0);
     }
     profile_.runs.push_back(std::move(run_));

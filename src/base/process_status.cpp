@@ -1,4 +1,4 @@
-#include "launch/process_status.h"
+#include "base/process_status.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 
-namespace furrow::launch {
+namespace furrow {
 
 ProcessStatus::ProcessStatus(pid_t pid) {
   std::string line(128, '\0');  // as far as the parent
@@ -17,4 +17,4 @@ ProcessStatus::ProcessStatus(pid_t pid) {
     std::istringstream(line.substr(end_of_name + 1)) >> state >> parent;
 }
 
-}  // namespace furrow::launch
+}  // namespace furrow

@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-namespace furrow::launch {
+namespace furrow {
 
 // From /proc/PID/stat. All is 0 for a process that is gone.
 struct ProcessStatus {
@@ -17,4 +17,4 @@ struct ProcessStatus {
   pid_t parent = 0;
 };
 
-}  // namespace furrow::launch
+}  // namespace furrow
