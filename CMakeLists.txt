@@ -17,6 +17,7 @@ else()
   endif()
 endif()
 option(FURROW_BENCH "Build the benchmark and its peers" OFF)
+option(FURROW_QUICK "Optimise little, to build sooner" OFF)
 option(FURROW_WERROR "Treat warnings as errors" OFF)
 set(FURROW_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
@@ -32,8 +33,8 @@ endif()
 
 include(cmake/Layout.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Tables.cmake)
 
-add_subdirectory(api)
 add_subdirectory(include)
 add_subdirectory(src)
 add_subdirectory(bindings)

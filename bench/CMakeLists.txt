@@ -80,8 +80,8 @@ target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)
 
 # AMD's runtimes and CUDA, on the tests' simulated drivers.
 if(NOT BUILD_TESTING)
-  add_subdirectory(../tests/cuda ${PROJECT_BINARY_DIR}/tests/cuda)
-  add_subdirectory(../tests/amd ${PROJECT_BINARY_DIR}/tests/amd)
+  add_subdirectory(../tests/simulated/cuda ${PROJECT_BINARY_DIR}/tests/simulated/cuda)
+  add_subdirectory(../tests/simulated/amd ${PROJECT_BINARY_DIR}/tests/simulated/amd)
 endif()
 find_library(HSA_LIBRARY hsa-runtime64)
 find_library(HIP_LIBRARY amdhip64)
@@ -94,7 +94,7 @@ if(TARGET simulated_hsakmt AND HSA_LIBRARY AND HIP_LIBRARY)
   target_link_libraries(hip_loop PRIVATE furrow_options Threads::Threads ${HIP_LIBRARY})
 
   add_executable(dispatch_loop dispatch_loop.cpp)
-  target_include_directories(dispatch_loop PRIVATE ../tests/amd/programs)
+  target_include_directories(dispatch_loop PRIVATE ../tests/simulated/amd/programs)
   target_link_libraries(dispatch_loop PRIVATE furrow_options ${HSA_LIBRARY})
 endif()
 

@@ -10,11 +10,11 @@ from results import Bench, Case, print_costs, print_table
 from tracers import Load, PerRange, Tracers
 
 CALLS = {"hsa": "hsa_agent_get_info", "hip": "hipDeviceGetAttribute"}
-KERNELS = Path(__file__).parent.parent / "tests/amd/programs/kernels.hip"
+KERNELS = Path(__file__).parent.parent / "tests/simulated/amd/programs/kernels.hip"
 
 
 def on_simulated_gpu(t: Tracers, command: Command) -> Command:
-    driver, kernels = t.programs.parent / "tests/amd", t.scratch / "kernels.hsaco"
+    driver, kernels = t.programs.parent / "tests/simulated/amd", t.scratch / "kernels.hsaco"
     return ["env", f"LD_LIBRARY_PATH={driver}", f"KERNELS={kernels}", *command]
 
 

@@ -10,34 +10,28 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "trace/thread_writer.h"
+#include "common/model/mpi.h"
+#include "trace/write/builder.h"
 
 namespace {
 
 using namespace furrow;
 using namespace furrow::trace;
-using enum ArgType;
-using Name = ThreadWriter::Name;
+using Name = Track::Name;
 
 constexpr uint32_t kRanksPerNode = 128;
 constexpr uint64_t kStepNs = 10'000'000;
 constexpr uint64_t kStepsPerClockPoint = 50;
 
-struct Operations {
-  static StoredOperation of_mpi(Shape shape, const char* op, const std::vector<ArgSpec>& args) {
-    return {Domain::kMpi, shape, op, "", args};
-  }
-
-  std::vector<ArgSpec> message = {
-      {"bytes"}, {"peer", kSigned}, {"tag", kSigned}, {"communicator"}, {"sequence"}};
-  StoredOperation sendrecv = of_mpi(Shape::kRange, "MPI_Sendrecv", {});
-  StoredOperation allreduce = of_mpi(Shape::kRange, "MPI_Allreduce", {});
-  StoredOperation send = of_mpi(Shape::kMark, "send", message);
-  StoredOperation receive = of_mpi(Shape::kMark, "receive", message);
-  StoredOperation collective = of_mpi(
-      Shape::kMark, "collective",
-      {{"bytes"}, {"received_bytes"}, {"root", kSigned}, {"communicator"}, {"sequence"}, {"size"}});
-};
+const StoredOperation kSendrecv(Domain::kMpi, Shape::kRange, "MPI_Sendrecv", "", Role::kMpiCall,
+                                Detail::kPointToPoint);
+const StoredOperation kAllreduce(Domain::kMpi, Shape::kRange, "MPI_Allreduce", "", Role::kMpiCall,
+                                 Detail::kAllReduce);
+const StoredOperation kSend(Domain::kMpi, Shape::kMark, "send", mpi::kSend.args, Role::kSend);
+const StoredOperation kReceive(Domain::kMpi, Shape::kMark, "receive", mpi::kReceive.args,
+                               Role::kReceive);
+const StoredOperation kCollective(Domain::kMpi, Shape::kMark, "collective", mpi::kCollective.args,
+                                  Role::kCollective, Detail::kAllReduce);
 
 // Ticks are the true time. Nodes' clocks are a second apart, and differ in rate by a millionth.
 uint64_t clock_of(uint64_t node, Ticks time) {
@@ -46,12 +40,12 @@ uint64_t clock_of(uint64_t node, Ticks time) {
 
 class RankWriter {
  public:
-  RankWriter(StreamWriter& stream, Rank rank)
-      : writer_(stream, {1, 1, 1000 + rank.number, 1000 + rank.number}),
+  RankWriter(Builder& builder, Rank rank)
+      : writer_(
+            builder.process(1000 + rank.number, {"./stencil"}, 0, rank).thread(1000 + rank.number)),
         rank_(rank),
         random_(rank.number) {
-    stream.process(writer_.origin(), {"./stencil"}, 0, rank);
-    stream.thread(writer_.origin(), "stencil");
+    writer_.set_name("stencil");
     for (int at = 0; at < 16; ++at)
       phases_.emplace_back(operation("roctxRangePushA"), fmt::format("phase {}", at));
   }
@@ -86,17 +80,16 @@ class RankWriter {
   void flush() { writer_.flush(); }
 
  private:
-  Operations operations_;
-  ThreadWriter writer_;
+  Track& writer_;
   Rank rank_;
   std::minstd_rand random_;
   std::vector<Name> phases_;
   Name step_{operation("roctxRangePushA"), "step"};
-  Name sendrecv_{operations_.sendrecv, "MPI_Sendrecv"};
-  Name allreduce_{operations_.allreduce, "MPI_Allreduce"};
-  Name send_{operations_.send, "send"};
-  Name receive_{operations_.receive, "receive"};
-  Name collective_{operations_.collective, "collective: MPI_Allreduce"};
+  Name sendrecv_{kSendrecv, "MPI_Sendrecv"};
+  Name allreduce_{kAllreduce, "MPI_Allreduce"};
+  Name send_{kSend, "send"};
+  Name receive_{kReceive, "receive"};
+  Name collective_{kCollective, "collective: MPI_Allreduce"};
 };
 
 void write_rank(const std::filesystem::path& folder, Rank rank, uint64_t steps) {
@@ -104,8 +97,9 @@ void write_rank(const std::filesystem::path& folder, Rank rank, uint64_t steps) 
   StreamWriter stream(File::open(folder / fmt::format("rank-{:06}.stream", rank.number),
                                  O_WRONLY | O_CREAT | O_TRUNC));
   stream.run({"./stencil"}, fmt::format("node{}", node), 0, 0);
-  stream.place({.job = 1, .rank = rank, .clock = node + 1, .clock_ns = clock_of(node, 0)});
-  RankWriter writer(stream, rank);
+  stream.membership({.job = 1, .rank = rank, .clock = node + 1, .clock_ns = clock_of(node, 0)});
+  Builder builder(stream);
+  RankWriter writer(builder, rank);
   for (uint64_t step = 0; step < steps; ++step) {
     writer.write_step(step);
     if (step % kStepsPerClockPoint != 0 && step + 1 != steps) continue;
@@ -116,8 +110,7 @@ void write_rank(const std::filesystem::path& folder, Rank rank, uint64_t steps) 
       stream.exchange(
           {1, clock_of(node, now - 40'000), clock_of(0, now - 20'000), clock_of(node, now)});
   }
-  stream.end({Outcome::Kind::kExited, 0}, steps * kStepNs);
-  stream.flush();
+  builder.finish({Outcome::Kind::kExited, 0}, steps * kStepNs);
   if (stream.error() != 0)
     throw Error("cannot write {}: {}", folder.string(), reason(stream.error()));
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import amd
 import clusters
-import cuda
+import cuda_launches
 import exporting
 import gate
 import mpi_calls
@@ -29,7 +29,7 @@ PARTS = {
         recording.tools,
         amd.gpu_calls,
         amd.dispatches,
-        cuda.cuda_launches,
+        cuda_launches.cuda_launches,
         opencl.opencl,
         mpi_calls.mpi_calls,
         reading.read,

@@ -1,9 +1,9 @@
 # What goes under share/: the manual, the licences, the man page and the shells' completions.
 set(doc_dir share/doc/furrow)
-install(FILES LICENSE README.md DESTINATION ${doc_dir})
+install(FILES CONTRIBUTING.md LICENSE README.md DESTINATION ${doc_dir})
 install(DIRECTORY docs DESTINATION ${doc_dir})
 
-get_directory_property(page DIRECTORY src/report/page DEFINITION html)
+get_directory_property(page DIRECTORY src/output/report/page DEFINITION html)
 set(documents ${PROJECT_BINARY_DIR}/${doc_dir}/copyright)
 add_custom_command(
   OUTPUT ${documents}

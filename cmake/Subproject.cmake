@@ -8,7 +8,7 @@ get_directory_property(imported IMPORTED_TARGETS)
 set_target_properties(${imported} PROPERTIES IMPORTED_GLOBAL ON)
 
 # Ninja and make know nothing of how an imported file is made.
-add_dependencies(furrow furrow_entrance_library furrow_libomp_alias)
+add_dependencies(furrow furrow_amd_trampoline_library furrow_libomp_alias)
 foreach(pair furrow::furrow=furrow furrow::reader=furrow_reader furrow::roctx=furrow_sdk_roctx
              rocprofiler-sdk::rocprofiler-sdk-shared-library=furrow_sdk_library
              rocprofiler-sdk-roctx::rocprofiler-sdk-roctx=furrow_sdk_roctx

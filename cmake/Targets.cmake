@@ -20,12 +20,40 @@ if(FURROW_SANITIZE)
   target_link_options(furrow_options INTERFACE -fsanitize=${FURROW_SANITIZE})
 endif()
 
+# A part's sources are those of its folder and of the FOLDERS in it, unless SOURCES lists them.
+macro(furrow_parse_part)
+  cmake_parse_arguments(arg "" "" "FOLDERS;SOURCES;USES" ${ARGN})
+  if(NOT arg_SOURCES)
+    list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp *.S ${arg_FOLDERS})
+  endif()
+endmacro()
+
 # A folder of the half that runs outside the traced process.
-#   furrow_part(NAME SOURCES files... USES targets...)
+#   furrow_part(NAME [FOLDERS folders...] [SOURCES files...] USES targets...)
 function(furrow_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  furrow_parse_part(${ARGN})
   add_library(furrow_${name} STATIC ${arg_SOURCES})
   target_link_libraries(furrow_${name} PUBLIC furrow_options ${arg_USES})
+  if(FURROW_QUICK)
+    target_compile_options(furrow_${name} PUBLIC -O0)
+  endif()
+endfunction()
+
+# A program is its folder's main.cpp, and a library of the rest that tests can link too. No code in
+# it is hot, and the libraries for command lines, JSON and YAML are slow to optimise.
+#   furrow_program(TARGET PART name [FOLDERS folders...] USES targets...)
+function(furrow_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 program "" "PART" "")
+  furrow_parse_part(${program_UNPARSED_ARGUMENTS})
+  list(FILTER arg_SOURCES EXCLUDE REGEX "/main\\.cpp$")
+  add_library(furrow_${program_PART} STATIC ${arg_SOURCES})
+  target_link_libraries(furrow_${program_PART} PUBLIC furrow_options ${arg_USES})
+  add_executable(${target} main.cpp)
+  target_link_libraries(${target} PRIVATE furrow_${program_PART})
+  foreach(each ${target} furrow_${program_PART})
+    target_compile_options(${each} PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
+  endforeach()
 endfunction()
 
 # Code inside the traced process needs no C++ runtime.
@@ -36,10 +64,19 @@ target_compile_options(
 
 # A folder of the half that runs inside it. Its objects go into each library that names it.
 function(furrow_inside_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  furrow_parse_part(${ARGN})
   add_library(furrow_${name} OBJECT ${arg_SOURCES})
   set_target_properties(furrow_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(furrow_${name} PRIVATE furrow_inside PUBLIC ${arg_USES})
+  if(FURROW_QUICK)
+    target_compile_options(furrow_${name} PRIVATE -O1)
+  endif()
+endfunction()
+
+# A part in inprocess/sources that goes into the preloaded library.
+function(furrow_source name)
+  furrow_inside_part(${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY FURROW_SOURCES furrow_${name})
 endfunction()
 
 # For a source that passes records from call to call, and has tables of functions. A wide load of
@@ -60,7 +97,11 @@ function(furrow_inside_library target)
   # nodelete: threads hold pointers into it. now: no lazy binding inside a signal handler.
   target_link_options(${target} PRIVATE LINKER:--version-script=${arg_EXPORTS} LINKER:-z,nodelete
                       LINKER:-z,now -static-libgcc)
-  # Every traced program pays for loading it. The sorting is for FURROW_SPARSE in probe/system.h,
+  if(NOT FURROW_SANITIZE) # Clang leaves a sanitizer's functions to the program
+    # A source whose `attach` is missing must fail here, and not in each traced program.
+    target_link_options(${target} PRIVATE LINKER:-z,defs)
+  endif()
+  # Every traced program pays for loading it. The sorting is for FURROW_SPARSE in inprocess/support/system.h,
   # and code that shares a segment with constants takes two mappings less.
   target_link_options(${target} PRIVATE LINKER:--sort-section=name LINKER:-z,noseparate-code)
   set_target_properties(

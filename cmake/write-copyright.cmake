@@ -10,7 +10,7 @@ string(FIND "${CMAKE_MATCH_1}" "-->" end)
 string(SUBSTRING "${CMAKE_MATCH_1}" 0 ${end} licences)
 string(APPEND text "\n\n==== The report's page includes these libraries.${licences}")
 
-foreach(library libcereal libcli11 libfmt libprotozero libxxhash nlohmann-json3)
+foreach(library libcereal libcli11 libfmt libprotozero libutfcpp libxxhash rapidjson)
   string(APPEND text "\n\n==== Furrow includes code from the headers of ${library}.\n\n")
   set(notice /usr/share/doc/${library}-dev/copyright)
   if(EXISTS ${notice})

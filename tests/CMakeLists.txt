@@ -1,61 +1,40 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_subdirectory(amd)
-add_subdirectory(cuda)
+add_subdirectory(simulated/amd)
+add_subdirectory(simulated/cuda)
 add_subdirectory(fuzz)
+include(headers.cmake)
 
+# The files *_test.cpp of these folders make one program, NAME_tests.
 function(furrow_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_executable(${name} ${arg_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  set(name ${name}_tests)
+  list(TRANSFORM arg_FOLDERS APPEND /*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE .)
-  target_link_libraries(${name} PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE ${arg_USES} rapidcheck GTest::gmock GTest::gtest_main)
   target_compile_options(${name} PRIVATE -O0) # they take longer to optimise than to run
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-furrow_test(
-  unit_tests
-  SOURCES unit/damage_test.cpp
-          unit/diff_property_test.cpp
-          unit/diff_test.cpp
-          unit/device_clock_test.cpp
-          unit/device_findings_test.cpp
-          unit/diagnosis_test.cpp
-          unit/durations_test.cpp
-          unit/function_name_test.cpp
-          unit/helper_test.cpp
-          unit/job_findings_test.cpp
-          unit/job_test.cpp
-          unit/name_cache_test.cpp
-          unit/pattern_test.cpp
-          unit/replay_test.cpp
-          unit/ring_decoder_test.cpp
-          unit/secrets_test.cpp
-          unit/text_test.cpp
-          unit/timebase_test.cpp
-          unit/timeline_test.cpp
-          unit/topology_test.cpp
-          unit/view_test.cpp
-          ${PROJECT_SOURCE_DIR}/src/sdk/agents/topology.cpp
-  USES furrow_analysis furrow_launch furrow_probe furrow_report furrow_ring furrow_rocm_headers
-       rapidcheck)
+furrow_test(base FOLDERS base common USES furrow_base furrow_topology)
+furrow_test(inprocess FOLDERS inprocess/recorder inprocess/sources/* rocprofiler
+            USES furrow_base furrow_recorder furrow_support furrow_ring)
+furrow_test(concurrency FOLDERS inprocess/concurrency
+            USES furrow_summary furrow_collector furrow_roctx furrow_recorder furrow_support furrow_ring)
+furrow_test(record FOLDERS record USES furrow_launch furrow_ring)
+furrow_test(trace FOLDERS trace USES furrow_summary furrow_diagnose furrow_launch)
+furrow_test(analysis FOLDERS analysis USES furrow_summary furrow_diagnose furrow_diff)
+furrow_test(output FOLDERS output USES furrow_export furrow_query furrow_report)
 
-foreach(writer made_up_job made_up_excess)
+foreach(writer made_up_job made_up_excess meanings)
   add_executable(${writer} programs/${writer}.cpp)
   target_link_libraries(${writer} PRIVATE furrow_trace)
   target_compile_options(${writer} PRIVATE -O0)
 endforeach()
-
-furrow_test(query_tests SOURCES unit/query_test.cpp USES furrow_query rapidcheck)
-furrow_test(output_tests SOURCES unit/notices_test.cpp unit/terminal_text_test.cpp
-            USES furrow_export rapidcheck)
-
-furrow_test(
-  concurrency_tests
-  SOURCES concurrency/handles_test.cpp concurrency/recorder_test.cpp concurrency/ring_test.cpp
-  USES furrow_analysis furrow_collector furrow_roctx furrow_probe furrow_ring)
 
 # The first Python that has the packages, which on Debian is the system's own.
 function(furrow_has_test_packages result candidate)
@@ -71,9 +50,16 @@ if(FURROW_SANITIZE STREQUAL thread)
   set(selection -m tsan)
 endif()
 if(FURROW_TEST_PYTHON)
-  add_test(NAME end_to_end_tests
-           COMMAND ${FURROW_TEST_PYTHON} -m pytest -n auto ${selection} --build=${PROJECT_BINARY_DIR} tests
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(pytest ${FURROW_TEST_PYTHON} -m pytest -n auto --build=${PROJECT_BINARY_DIR})
+  add_test(NAME end_to_end_tests COMMAND ${pytest} ${selection} . WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  if(FURROW_SANITIZE MATCHES address)
+    # An event's whole way, from several sources to every output, in the time that CI can spare.
+    add_test(NAME short_end_to_end_tests
+             COMMAND ${pytest} inprocess/sources/roctx/test_roctx.py inprocess/sources/nvtx
+                     inprocess/sources/cuda/test_cuda.py record/test_devices.py analysis/test_summary.py
+                     output/test_formats.py
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
 else()
   add_test(NAME end_to_end_tests COMMAND ${CMAKE_COMMAND} -E echo
                                          "skipped: no Python with pytest; run scripts/setup")

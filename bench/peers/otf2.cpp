@@ -10,7 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "ring/clock.h"
+#include "common/ring/clock.h"
 
 namespace {
 

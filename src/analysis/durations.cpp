@@ -13,7 +13,7 @@ constexpr size_t kBatch = 128;
 constexpr int kPrecisionBits = 6;  // 64 buckets for each doubling
 constexpr int kDroppedBits = std::numeric_limits<double>::digits - 1 - kPrecisionBits;
 
-// The top bits of a double are just such a scale. The 1 keeps 0 next to its neighbours.
+// The top bits of a double are a logarithmic scale. Adding 1 keeps the bucket of 0 near the others.
 size_t bucket_of(uint64_t ns) {
   return std::bit_cast<uint64_t>(static_cast<double>(ns) + 1) >> kDroppedBits;
 }
@@ -32,6 +32,7 @@ double middle_of(size_t bucket) {
   }
   spill_single();
   if (recent_.size() >= kBatch) fold_recent();
+  recent_.reserve(std::bit_ceil(recent_.size() + 1));  // also after loading, it is full at kBatch
   recent_.push_back(ns);
 }
 
@@ -60,40 +61,16 @@ uint64_t Durations::total_so_far() const {
   return std::accumulate(recent_.begin(), recent_.end(), total_);
 }
 
-void Durations::pack(trace::PayloadWriter& out) const {
-  out.number(buckets_ ? buckets_->counts.size() : 0);
-  if (buckets_) {
-    out.number(count_).number(total_).number(min_).number(max_);
-    for (const uint64_t count : buckets_->counts) out.number(count);
-  }
-  out.number(is_single() ? 1 : recent_.size());
-  if (is_single()) out.number(total_);
-  for (const uint64_t ns : recent_) out.number(ns);
-}
-
-Durations Durations::unpack(trace::PayloadReader& in) {
-  Durations read;
-  if (const size_t buckets = in.count(); buckets != 0) {
-    for (uint64_t* field : {&read.count_, &read.total_, &read.min_, &read.max_})
-      *field = in.number();
-    read.buckets_ =
-        std::make_unique<Buckets>(Buckets{bucket_of(read.min_), std::vector<uint64_t>(buckets)});
-    for (uint64_t& count : read.buckets_->counts) count = in.number();
-  }
-  for (size_t left = in.number(); left > 0; --left) read.add(in.number());
-  return read;
-}
-
 void Durations::settle() {
   if (buckets_) {
     fold_recent();
     return;
   }
-  tally_recent();
+  sum_recent();
   std::ranges::sort(recent_);
 }
 
-void Durations::tally_recent() {
+void Durations::sum_recent() {
   uint64_t total = total_;
   uint64_t min = min_;
   uint64_t max = max_;
@@ -109,7 +86,7 @@ void Durations::tally_recent() {
 }
 
 void Durations::fold_recent() {
-  tally_recent();
+  sum_recent();
   const size_t first = bucket_of(min_);
   if (!buckets_) buckets_ = std::make_unique<Buckets>(Buckets{first, {}});
   std::vector<uint64_t>& counts = buckets_->counts;
@@ -144,8 +121,8 @@ std::vector<uint64_t> Durations::histogram(size_t bins) const {
   const double least = static_cast<double>(min_) + 1;
   const double width = std::log((static_cast<double>(max_) + 1) / least);
   const auto bin_of = [&](double ns) -> uint64_t& {
-    const double place = width > 0 ? std::max(std::log((ns + 1) / least) / width, 0.0) : 0;
-    return counts[std::min(static_cast<size_t>(place * static_cast<double>(bins)), bins - 1)];
+    const double fraction = width > 0 ? std::max(std::log((ns + 1) / least) / width, 0.0) : 0;
+    return counts[std::min(static_cast<size_t>(fraction * static_cast<double>(bins)), bins - 1)];
   };
   for (const uint64_t ns : recent_) ++bin_of(static_cast<double>(ns));
   for (size_t at = 0; buckets_ && at < buckets_->counts.size(); ++at) {

@@ -6,8 +6,6 @@
 #include <memory>
 #include <vector>
 
-#include "trace/payload.h"
-
 namespace furrow::analysis {
 
 // A set of durations: exact count, sum and extremes, and percentiles within 0.8%.
@@ -27,8 +25,7 @@ class Durations {
   // These are for before `settle`.
   void merge(const Durations& other);
   [[nodiscard]] uint64_t total_so_far() const;
-  void pack(trace::PayloadWriter& out) const;
-  static Durations unpack(trace::PayloadReader& in);
+  void serialize(auto& archive) { archive(recent_, count_, total_, min_, max_, buckets_); }
 
   // Call after the last `add`, and before any of the rest.
   void settle();
@@ -47,6 +44,8 @@ class Durations {
 
  private:
   struct Buckets {
+    void serialize(auto& archive) { archive(first, counts); }
+
     size_t first = 0;
     std::vector<uint64_t> counts;
   };
@@ -54,7 +53,7 @@ class Durations {
   [[nodiscard]] bool is_single() const { return count_ == 1 && !buckets_; }
   void add_to_full(uint64_t ns);
   void spill_single();
-  void tally_recent();
+  void sum_recent();
   void fold_recent();
 
   std::vector<uint64_t> recent_;

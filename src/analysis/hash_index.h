@@ -8,7 +8,7 @@
 namespace furrow::analysis {
 
 // Finds the items of a list by their hash. It takes a quarter of the memory of a std::unordered_map
-// and misses the cache once where that does three times, which tells with a million names.
+// and misses the cache once where that does three times, which matters with a million names.
 class HashIndex {
  public:
   // The position of the item that `matches(position)` accepts. If there is none, it notes and

@@ -1,7 +1,5 @@
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
-furrow_part(
-  base
-  SOURCES file.cpp nearest.cpp parallel.cpp permissions.cpp process_status.cpp secrets.cpp
-          text.cpp units.cpp
-  USES Threads::Threads fmt::fmt)
+find_path(UTFCPP_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
+furrow_part(base USES Threads::Threads fmt::fmt)
+target_include_directories(furrow_base SYSTEM PUBLIC ${CEREAL_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})

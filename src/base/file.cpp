@@ -21,6 +21,13 @@ File File::open(const std::filesystem::path& path, int flags, unsigned mode) {
   return File(::open(path.c_str(), flags | O_CLOEXEC, mode));
 }
 
+File File::unnamed_in(const std::filesystem::path& folder) {
+  std::string name = folder / ".furrow-part-XXXXXX";
+  File file(mkostemp(name.data(), O_CLOEXEC));
+  if (file) unlink(name.c_str());
+  return file;
+}
+
 uint64_t File::size() const {
   struct stat status{};
   return fstat(fd_, &status) == 0 ? static_cast<uint64_t>(status.st_size) : 0;
@@ -52,6 +59,13 @@ bool File::is_locked_elsewhere() const {
   if (flock(fd_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
   flock(fd_, LOCK_UN);
   return false;
+}
+
+std::string start_of(const std::filesystem::path& path, uint64_t most_bytes) {
+  const File file = File::open(path, O_RDONLY | O_NONBLOCK);
+  std::string bytes(std::min(file.size(), most_bytes), '\0');
+  bytes.resize(file.read_at(0, bytes));
+  return bytes;
 }
 
 Mapping::Mapping(const File& file, size_t bytes)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -23,6 +24,8 @@ class File {
 
   // Not open on failure, with errno set.
   static File open(const std::filesystem::path& path, int flags, unsigned mode = 0666);
+  // The same for a new file with no name, which is gone once it is closed.
+  static File unnamed_in(const std::filesystem::path& folder);
 
   explicit operator bool() const { return fd_ >= 0; }
   [[nodiscard]] int fd() const { return fd_; }
@@ -39,6 +42,9 @@ class File {
  private:
   int fd_ = -1;
 };
+
+// As much of a regular file as it has, up to that size. Empty on failure.
+std::string start_of(const std::filesystem::path& path, uint64_t most_bytes);
 
 // An owned, shared, writable mapping of the start of a file.
 class Mapping {

@@ -1,18 +1,15 @@
 #include "base/nearest.h"
 
 #include <algorithm>
-#include <cctype>
+
+#include "base/text.h"
 
 namespace furrow {
 namespace {
 
 std::string folded(std::string_view word) {
-  std::string text(word.substr(std::min(word.size(), word.find_first_not_of('-'))));
-  for (char& letter : text) {
-    letter =
-        letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return text;
+  word.remove_prefix(std::min(word.size(), word.find_first_not_of('-')));
+  return replaced(lowered(word), "_", "-");
 }
 
 // Letters added, dropped, changed, or swapped with a neighbour.

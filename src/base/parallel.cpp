@@ -12,41 +12,6 @@
 #include <vector>
 
 namespace furrow {
-namespace {
-
-class Turns {
- public:
-  // False if there will be no more turns.
-  bool wait_for(size_t turn) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return turn_ == turn || failure_; });
-    return !failure_;
-  }
-
-  void pass_on() {
-    const std::lock_guard lock(mutex_);
-    ++turn_;
-    changed_.notify_all();
-  }
-
-  void fail() {
-    const std::lock_guard lock(mutex_);
-    if (!failure_) failure_ = std::current_exception();
-    changed_.notify_all();
-  }
-
-  void throw_if_failed() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  size_t turn_ = 0;
-  std::exception_ptr failure_;
-};
-
-}  // namespace
 
 size_t core_count() {
   cpu_set_t allowed;
@@ -57,18 +22,28 @@ size_t core_count() {
 }
 
 void work_in_order(size_t count, const std::function<InTurn(size_t)>& work) {
-  Turns turns;
+  std::mutex mutex;
+  std::condition_variable changed;
+  size_t turn = 0;
+  std::exception_ptr failure;
   std::atomic<size_t> next = 0;
   const auto serve = [&] {
     try {
       for (size_t index = next++; index < count; index = next++) {
         const InTurn rest = work(index);
-        if (!turns.wait_for(index)) return;
+        std::unique_lock lock(mutex);
+        changed.wait(lock, [&] { return turn == index || failure; });
+        if (failure) return;
+        lock.unlock();
         rest();
-        turns.pass_on();
+        lock.lock();
+        ++turn;
+        changed.notify_all();
       }
     } catch (...) {
-      turns.fail();
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+      changed.notify_all();
     }
   };
 
@@ -82,7 +57,7 @@ void work_in_order(size_t count, const std::function<InTurn(size_t)>& work) {
   }
   serve();
   helpers.clear();
-  turns.throw_if_failed();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace furrow

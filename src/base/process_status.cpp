@@ -2,13 +2,21 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <array>
 #include <sstream>
 #include <string>
 
 #include "base/file.h"
 
 namespace furrow {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 ProcessStatus::ProcessStatus(pid_t pid) {
   std::string line(128, '\0');  // as far as the parent

@@ -2,7 +2,11 @@
 
 #include <sys/types.h>
 
+#include <string>
+
 namespace furrow {
+
+std::string host_name();
 
 // From /proc/PID/stat. All is 0 for a process that is gone.
 struct ProcessStatus {

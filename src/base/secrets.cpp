@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "base/secret_finder.h"
+#include "common/text/secret_finder.h"
 
 namespace furrow {
 

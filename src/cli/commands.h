@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/lists.h"
 #include "base/nearest.h"
+#include "trace/cluster/rank_group.h"
 
 namespace furrow::cli {
 
@@ -30,19 +32,45 @@ Action define_config(CLI::App& app);
 Action define_completion(CLI::App& app);
 Action define_manual(CLI::App& app);
 
+// The processes that run this command. Only `summary`, `diagnose` and `export` are ever run by
+// several.
+inline cluster::RankGroup& rank_group() {
+  static cluster::RankGroup instance;
+  return instance;
+}
+
+inline std::string with_suggestion(const std::string& fault, std::string_view word,
+                                   const std::vector<std::string>& known) {
+  const std::string best = nearest(word, known);
+  return best.empty() ? fault : fault + " (did you mean " + best + "?)";
+}
+
 // For tables whose rows have a `name`.
 template <typename Table>
 CLI::Validator one_of(const Table& table) {
-  std::vector<std::string> names;
-  names.reserve(table.size());
-  for (const auto& row : table) names.emplace_back(row.name);
+  const auto names = list_of<std::string>(table, &Table::value_type::name);
   const CLI::Validator member = CLI::IsMember(names, CLI::ignore_case);
   const auto check = [member, names](std::string& word) {
     const std::string fault = member(word);
-    const std::string best = fault.empty() ? "" : nearest(word, names);
-    return best.empty() ? fault : fault + " (did you mean " + best + "?)";
+    return fault.empty() ? fault : with_suggestion(fault, word, names);
   };
   return {check, member.get_description()};
+}
+
+template <typename Table>
+void add_format_option(CLI::App& app, std::string& format, const Table& formats,
+                       const char* help = "How to write it") {
+  app.add_option("--format", format, help)->transform(one_of(formats))->capture_default_str();
+}
+
+inline void add_output_option(CLI::App& app, std::string& path) {
+  app.add_option("-o,--output", path, "The file to write [default: standard output]");
+}
+
+inline CLI::Option* add_top_option(CLI::App& app, auto& top, int least, const char* help) {
+  return app.add_option("--top", top, help)
+      ->check(CLI::Range(least, 1'000'000'000).description(""))
+      ->type_name("N");
 }
 
 template <typename Table>

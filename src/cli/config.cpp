@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "launch/installation.h"
+#include "record/launch/installation.h"
 
 namespace furrow::cli {
 namespace {

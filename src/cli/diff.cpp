@@ -11,8 +11,8 @@
 #include "cli/messages.h"
 #include "cli/reading.h"
 #include "cli/values.h"
-#include "export/diff_formats.h"
-#include "export/phrases.h"
+#include "output/render/diff_formats.h"
+#include "output/render/notices.h"
 
 namespace furrow::cli {
 namespace {
@@ -40,7 +40,7 @@ Traces open_side(const std::string& path, const DiffRequest& options) {
     } catch (const Error& error) {
       throw Error("{}: {}", each.string(), error.what());
     }
-    exporting::refuse_part_of(trace, options.output);
+    output::refuse_part_of(trace, options.output);
   }
   return traces;
 }
@@ -53,15 +53,14 @@ analysis::diff::Profile read_side(Traces& traces, std::string_view work) {
   return side;
 }
 
-// What repeats have in common is said once.
+// A notice that several repeats have is given once.
 void warn_of_faults(const Traces& traces, const analysis::diff::Profile& side) {
   std::set<std::string> said;
   for (size_t at = 0; at < traces.size(); ++at) {
-    for (const trace::NoticeEntry& notice :
-         notices_on(traces[at], exporting::Subject::kDurations)) {
+    for (const trace::NoticeEntry& notice : notices_on(traces[at], output::Subject::kDurations)) {
       if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
       if (!said.insert(notice.message).second) continue;
-      warn(fmt::format("{}: {}", side.runs[at].path, exporting::text_of(notice)));
+      warn(fmt::format("{}: {}", side.runs[at].path, output::text_of(notice)));
     }
   }
 }
@@ -70,31 +69,31 @@ int run_diff(const DiffRequest& options) {
   namespace diff = analysis::diff;
   diff::Options wanted;
   if (options.fail_above) wanted.limit_percent = percent_in("--fail-above", *options.fail_above);
-  if (!options.by.empty()) wanted.by = row_named(exporting::kDiffYardsticks, options.by).yardstick;
+  if (!options.by.empty()) wanted.by = row_named(output::kDiffMetrics, options.by).metric;
   Traces before = open_side(options.before, options);
   Traces after = open_side(options.after, options);
-  exporting::Output output(options.output, after[0]);
+  output::Output output(options.output, after[0]);
 
   diff::Profile first = read_side(before, "reading the run before");
   diff::Profile second = read_side(after, "reading the run after");
   const diff::Comparison comparison = diff::compare(std::move(first), std::move(second), wanted);
 
-  exporting::DiffReport report{
+  output::DiffReport report{
       comparison, {to_utf8(options.before), to_utf8(options.after)}, {}, options.top};
   if (options.all) report.top = comparison.ranges.size();
   if (options.fail_above) report.gate = diff::apply_gate(comparison);
-  row_named(exporting::kDiffFormats, options.format).write(report, output);
+  row_named(output::kDiffFormats, options.format).write(report, output);
   output.commit();
 
   warn_of_faults(before, comparison.before);
   warn_of_faults(after, comparison.after);
   const bool shows_headline = options.format == "text" && options.output == "-";
-  const std::string headline = shows_headline ? exporting::diff_headline(comparison) : "";
+  const std::string headline = shows_headline ? output::diff_headline(comparison) : "";
   for (const diff::Warning& warning : comparison.warnings) {
     if (headline.find(warning.message) == std::string::npos) warn(warning.message);
   }
   if (!report.gate) return 0;
-  say(exporting::gate_outcome(*report.gate, comparison));
+  say(output::gate_outcome(*report.gate, comparison));
   return report.gate->passed ? 0 : 1;
 }
 
@@ -105,20 +104,16 @@ Action define_diff(CLI::App& app) {
   app.add_option("before", options->before, "The trace to compare with, or a folder of repeats")
       ->required();
   app.add_option("after", options->after, "The trace to judge, or a folder of repeats")->required();
-  app.add_option("--format", options->format, "How to write it")
-      ->transform(one_of(exporting::kDiffFormats))
-      ->capture_default_str();
+  add_format_option(app, options->format, output::kDiffFormats);
   app.add_option("--fail-above", options->fail_above,
                  "Exit with 1 if the run is slower by more than this, or if there is no verdict")
       ->type_name("PERCENT");
   app.add_option("--by", options->by,
                  "What to judge [default: the elapsed time of whole runs, and else the step]")
-      ->transform(one_of(exporting::kDiffYardsticks));
-  CLI::Option* top = app.add_option("--top", options->top, "Keep only the first rows")
-                         ->check(CLI::Range(1, 1'000'000'000).description(""))
-                         ->type_name("N");
+      ->transform(one_of(output::kDiffMetrics));
+  CLI::Option* top = add_top_option(app, options->top, 1, "Keep only the first rows");
   app.add_flag("--all", options->all, "Show every range, as JSON does")->excludes(top);
-  app.add_option("-o,--output", options->output, "The file to write [default: standard output]");
+  add_output_option(app, options->output);
   options->filter.define(app);
   return [options] { return run_diff(*options); };
 }

@@ -8,12 +8,11 @@
 #include "base/units.h"
 #include "cli/checks/checks.h"
 #include "cli/commands.h"
-#include "collector/calibration.h"
-#include "collector/session_folder.h"
-#include "export/otf2/otf2.h"
-#include "export/parquet/parquet.h"
-#include "launch/environment.h"
-#include "launch/installation.h"
+#include "output/export/formats.h"
+#include "record/collector/calibration.h"
+#include "record/collector/session_folder.h"
+#include "record/launch/environment.h"
+#include "record/launch/installation.h"
 
 namespace furrow::cli {
 namespace {
@@ -108,8 +107,8 @@ constexpr std::array kChecks = {
     Check{"opencl", check_opencl},
     Check{"openmp", check_openmp},
     Check{"mpi", check_mpi},
-    Check{"otf2", check_exporter<exporting::otf2_library>},
-    Check{"parquet", check_exporter<exporting::parquet_library>},
+    Check{"otf2", check_exporter<output::otf2_library>},
+    Check{"parquet", check_exporter<output::parquet_library>},
 };
 
 int run_doctor() {

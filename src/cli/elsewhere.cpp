@@ -1,13 +1,13 @@
-#include "cli/elsewhere.h"
-
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <array>
+#include <ranges>
 #include <set>
 
+#include "base/process_status.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/messages.h"
+#include "record/launch/remote.h"
 
 namespace furrow::cli {
 namespace {
@@ -20,20 +20,16 @@ std::string command_for(const trace::Trace& trace, std::string_view command) {
 }  // namespace
 
 std::string advice_for_other_nodes(const trace::Trace& trace, std::string_view command) {
-  std::array<char, 256> here{};
-  gethostname(here.data(), here.size() - 1);
+  const std::string here = host_name();
   std::set<std::string> hosts;
   for (const trace::Stream& stream : trace.streams) {
-    if (!stream.outcome && !stream.host.empty() && stream.host != here.data())
-      hosts.insert(stream.host);
+    if (!stream.outcome && !stream.host.empty() && stream.host != here) hosts.insert(stream.host);
   }
   if (hosts.empty()) return "";
   constexpr size_t kMostNamed = 4;
-  const std::vector named(
-      hosts.begin(),
-      std::next(hosts.begin(), static_cast<long>(std::min(hosts.size(), kMostNamed))));
   return fmt::format(
-      "run {} on {}{}", command_for(trace, command), fmt::join(named, ", "),
+      "run {} on {}{}", command_for(trace, command),
+      fmt::join(hosts | std::views::take(kMostNamed), ", "),
       hosts.size() > kMostNamed ? " and " + counted(hosts.size() - kMostNamed, "other node") : "");
 }
 

@@ -5,9 +5,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
-#include "cli/team.h"
-#include "cluster/shared_trace.h"
-#include "export/formats.h"
+#include "output/export/formats.h"
+#include "trace/cluster/shared_trace.h"
 
 namespace furrow::cli {
 namespace {
@@ -18,19 +17,19 @@ struct ExportOptions {
   std::string output;
 };
 
-// Empty if the team can divide the work.
-std::string why_undivided(const exporting::TraceFormat& format, const std::string& output) {
-  if (format.division == exporting::Division::kNever) {
+// Empty if the ranks can divide the work.
+std::string why_serial(const output::TraceFormat& format, const std::string& output) {
+  if (format.parallel == output::ParallelWrite::kNever) {
     return fmt::format("{} has one writer", format.name);
   }
   std::error_code ignored;
   const bool is_stream = output == "-" || std::filesystem::is_other(output, ignored);
-  return format.division == exporting::Division::kIntoPlainFile && is_stream
+  return format.parallel == output::ParallelWrite::kIntoPlainFile && is_stream
              ? "the ranks can only share a plain file; name one with -o"
              : "";
 }
 
-void write_export(cluster::Team& writers, const exporting::TraceFormat& format,
+void write_export(cluster::RankGroup& writers, const output::TraceFormat& format,
                   const ExportOptions& options) {
   const auto trace = cluster::open_trace(writers, options.reading.path);
   options.reading.apply_to(*trace);
@@ -43,13 +42,13 @@ void write_export(cluster::Team& writers, const exporting::TraceFormat& format,
 }
 
 int run_export(const ExportOptions& options) {
-  const exporting::TraceFormat& format = row_named(exporting::kTraceFormats, options.format);
-  const std::string why = team().broadcast(why_undivided(format, options.output));
-  if (team().size() == 1 || why.empty()) {
-    write_export(team(), format, options);
-  } else if (team().is_first()) {
+  const output::TraceFormat& format = row_named(output::kTraceFormats, options.format);
+  const std::string why = rank_group().broadcast(why_serial(format, options.output));
+  if (rank_group().size() == 1 || why.empty()) {
+    write_export(rank_group(), format, options);
+  } else if (rank_group().is_first()) {
     say("rank 0 exports alone, because " + why);
-    cluster::Team alone;
+    cluster::RankGroup alone;
     write_export(alone, format, options);
   }
   return 0;
@@ -61,7 +60,7 @@ Action define_export(CLI::App& app) {
   const auto options = std::make_shared<ExportOptions>();
   options->reading.define(app);
   app.add_option("--to", options->format, "The format")
-      ->transform(one_of(exporting::kTraceFormats))
+      ->transform(one_of(output::kTraceFormats))
       ->required();
   app.add_option("-o,--output", options->output,
                  "The file or folder to write, or - for standard output")

@@ -7,8 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
-#include "cli/team.h"
-#include "export/staged.h"
+#include "output/staged.h"
 
 namespace furrow::cli {
 namespace {
@@ -28,7 +27,7 @@ constexpr std::array kCommands = {
     Command{"status", "Show what each thread of a running recording is inside", define_status},
     Command{"pause", "Switch a running recording off", define_pause},
     Command{"resume", "Switch it on", define_resume},
-    Command{"recover", "Complete a trace whose recorder was killed", define_recover},
+    Command{"recover", "Complete a trace whose recording was killed", define_recover},
     Command{"summary", "Show where a trace's time went", define_summary, true},
     Command{"diagnose", "Say why the time went there, and what to change", define_diagnose, true},
     Command{"diff", "Show what changed between two traces", define_diff},
@@ -44,16 +43,10 @@ constexpr std::array kCommands = {
     Command{"manual", "Print the source of the man page", define_manual},
 };
 
-cluster::Verdict wrong_usage(const CLI::App& app, std::string_view what) {
+cluster::ExitStatus wrong_usage(const CLI::App& app, std::string_view what) {
   const auto chosen = app.get_subcommands();
   return {kWrongUsage, fmt::format("{}; see `furrow {}--help`", what,
                                    chosen.empty() ? "" : chosen[0]->get_name() + " ")};
-}
-
-std::string with_suggestion(const std::string& fault, std::string_view word,
-                            const std::vector<std::string>& known) {
-  const std::string best = nearest(word, known);
-  return best.empty() ? fault : fmt::format("{} (did you mean {}?)", fault, best);
 }
 
 // A mistyped flag comes first, since whatever else is wrong may follow from it.
@@ -77,17 +70,17 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error, const cha
 }
 
 // Before the options are read, so that a wrong one is reported once.
-void join_team(const std::vector<std::string>& words) {
+void join_ranks(const std::vector<std::string>& words) {
   if (words.empty()) return;
   const auto* command = std::ranges::find(kCommands, words[0], &Command::name);
   if (command == kCommands.end() || !command->is_shared) return;
-  exporting::clean_up_on_signals();  // before MPI starts its threads
-  const std::string why_alone = team().join(shell_command(words));
+  output::clean_up_on_signals();  // before MPI starts its threads
+  const std::string why_alone = rank_group().join(shell_command(words));
   if (!why_alone.empty()) say("the work is not divided among the ranks: " + why_alone);
 }
 
-cluster::Verdict run(int argc, char** argv) {
-  join_team({argv + 1, argv + argc});
+cluster::ExitStatus run(int argc, char** argv) {
+  join_ranks({argv + 1, argv + argc});
   CLI::App app("Furrow traces programs that run on CPUs and GPUs.", "furrow");
   app.set_version_flag("--version", "furrow " FURROW_VERSION_STRING);
   app.require_subcommand(0, 1);
@@ -101,7 +94,7 @@ cluster::Verdict run(int argc, char** argv) {
     app.parse(argc, argv);
     if (chosen) return {chosen()};
   } catch (const CLI::Success& request) {
-    return {team().is_first() ? app.exit(request) : 0};
+    return {rank_group().is_first() ? app.exit(request) : 0};
   } catch (const CLI::ParseError& error) {
     return wrong_usage(app, explain(app, error, argv[1]));
   }
@@ -113,11 +106,11 @@ cluster::Verdict run(int argc, char** argv) {
 }  // namespace furrow::cli
 
 int main(int argc, char** argv) {
-  furrow::cluster::Verdict verdict;
+  furrow::cluster::ExitStatus outcome;
   try {
-    verdict = furrow::cli::run(argc, argv);
+    outcome = furrow::cli::run(argc, argv);
   } catch (const std::exception& error) {
-    verdict = {furrow::cli::kFailure, error.what()};
+    outcome = {furrow::cli::kFailure, error.what()};
   }
-  return furrow::cli::team().leave(std::move(verdict), furrow::cli::say);
+  return furrow::cli::rank_group().leave(std::move(outcome), furrow::cli::say);
 }

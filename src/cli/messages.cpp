@@ -7,8 +7,7 @@
 #include <cstdio>
 
 #include "base/text.h"
-#include "cli/elsewhere.h"
-#include "export/phrases.h"
+#include "output/render/notices.h"
 
 namespace furrow::cli {
 namespace {
@@ -50,9 +49,9 @@ void say(std::string_view message) {
 
 void warn(const std::string& message) { say("warning: " + message); }
 
-void report_on(const trace::Trace& trace, bool quiet, exporting::Subject subject) {
-  for (const trace::NoticeEntry& notice : exporting::notices_on(trace, subject)) {
-    const std::string text = exporting::text_of(notice);
+void report_on(const trace::Trace& trace, bool quiet, output::Subject subject) {
+  for (const trace::NoticeEntry& notice : output::notices_on(trace, subject)) {
+    const std::string text = output::text_of(notice);
     if (notice.severity == Severity::kInfo) {
       if (!quiet) say(text);
     } else if (notice.severity != Severity::kMisuse) {

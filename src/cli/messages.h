@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "export/notices.h"
-#include "trace/trace.h"
+#include "output/render/notices.h"
+#include "trace/read/trace.h"
 
 namespace furrow::cli {
 
@@ -16,7 +16,13 @@ void warn(const std::string& message);
 // Warns of what the trace lacks, as far as it bears on what was asked. Unless `quiet`, also gives
 // its notes and, if it has no events, the likely reasons.
 void report_on(const trace::Trace& trace, bool quiet = false,
-               exporting::Subject subject = exporting::Subject::kMoments);
+               output::Subject subject = output::Subject::kTimestamps);
+
+// Rings and collectors can be reached only on their own machine, and these say where to go. The
+// first is empty unless other machines have streams with no end, the second unless `furrow recover`
+// may help.
+std::string advice_for_other_nodes(const trace::Trace& trace, std::string_view command);
+std::string advice_to_recover(const trace::Trace& trace);
 
 // Shows how far long work has got, if a terminal is there to show it.
 class ProgressLine {

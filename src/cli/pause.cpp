@@ -3,9 +3,9 @@
 
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/elsewhere.h"
 #include "cli/messages.h"
-#include "trace/folder.h"
+#include "record/launch/remote.h"
+#include "trace/format/folder.h"
 
 namespace furrow::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "cli/messages.h"
 #include "cli/values.h"
-#include "model/domains.h"
-#include "trace/emptiness.h"
+#include "common/model/domains.h"
+#include "trace/read/replay.h"
 
 namespace furrow::cli {
 namespace {

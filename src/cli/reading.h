@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 namespace furrow::cli {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <thread>
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -13,14 +13,14 @@
 #include "cli/messages.h"
 #include "cli/selection.h"
 #include "cli/values.h"
-#include "collector/calibration.h"
-#include "export/formats.h"
-#include "launch/job.h"
-#include "launch/program.h"
-#include "launch/recording.h"
-#include "launch/signal_relay.h"
-#include "model/domains.h"
-#include "model/invitation.h"
+#include "common/model/domains.h"
+#include "common/model/invitation.h"
+#include "output/render/formats.h"
+#include "record/collector/calibration.h"
+#include "record/launch/job.h"
+#include "record/launch/program.h"
+#include "record/launch/recording.h"
+#include "record/launch/signal_relay.h"
 
 namespace furrow::cli {
 namespace {
@@ -126,16 +126,15 @@ void report(const RecordOptions& options) {
   constexpr uint64_t kMostEventsToSummarize = 400'000'000;  // some seconds' work
   trace::Trace trace(folder);
   // These were given before the program started.
-  const bool warned = std::erase_if(trace.notices, [](const trace::NoticeEntry& notice) {
-                        return notice.key == spec_of(Notice::kUntraceable).key;
-                      }) != 0;
+  const auto was_given = [](const auto& notice) { return notice.is(Notice::kUntraceable); };
+  const bool warned = std::erase_if(trace.notices, was_given) != 0;
   if (!quiet && trace.events + trace.total(Severity::kMisuse) != 0 &&
       trace.events <= kMostEventsToSummarize) {
     const analysis::Summary summary =
         analysis::summarize(trace, {.top = 8}, ProgressLine("summing up").callback());
-    exporting::Output output(STDERR_FILENO);
+    output::Output output(STDERR_FILENO);
     output.buffer() += "\nfurrow: ";
-    exporting::write_summary_text(trace, summary, output);
+    output::write_summary_text(trace, summary, output);
     output.buffer() += '\n';
     output.commit();
   }
@@ -149,12 +148,7 @@ void report(const RecordOptions& options) {
   suggest_next(name);
 }
 
-int end_as(trace::Outcome outcome) {
-  if (outcome.kind == trace::Outcome::Kind::kSignalled) launch::die_by(outcome.code);
-  return outcome.code;
-}
-
-// The user's options, as the recorders of ranks need them in another folder and on another node.
+// The user's options, as the supervisors of ranks need them in another folder and on another node.
 std::vector<std::string> options_for_ranks(const CLI::App& app,
                                            const launch::Recording& recording) {
   std::vector<std::string> words = {"--output", fs::absolute(recording.trace)};
@@ -189,12 +183,12 @@ int record_command(RecordOptions& options, const CLI::App& app) {
   } catch (const std::exception& error) {
     warn(error.what());  // and the command's own status stands
   }
-  return end_as(outcome);
+  return launch::end_as(outcome);
 }
 
 // All ranks try the default names in the same order, and so agree on one.
 trace::NewStream open_rank_stream(launch::Recording& recording) {
-  const trace::Place& place = recording.place;
+  const trace::Membership& place = recording.place;
   const uint64_t launch =
       trace::checksum(fmt::format("{} {}", launch::launch_identity(), place.chosen.text()));
   const auto rank = place.is_chosen() ? std::optional(place.rank.number) : std::nullopt;
@@ -217,7 +211,7 @@ trace::Outcome record_into(trace::NewStream stream, launch::Recording& recording
 // `LAUNCHER furrow record -- COMMAND`. The others may still be writing, so nobody reads the trace.
 int record_rank(RecordOptions& options) {
   launch::Recording& recording = options.recording;
-  const trace::Place& place = recording.place;
+  const trace::Membership& place = recording.place;
   const trace::RankSet all = trace::RankSet::below(place.rank.of);
   trace::NewStream stream;
   try {
@@ -227,7 +221,7 @@ int record_rank(RecordOptions& options) {
     launch::find_program(recording.command[0]);  // before any folder is made
     stream = open_rank_stream(recording);
   } catch (const std::exception&) {
-    // All have the same complaint. Most launchers end the job once the first has made it.
+    // Every rank has the same error, and most launchers end the job once the first has reported it.
     if (place.rank.number != 0) std::this_thread::sleep_for(std::chrono::seconds(1));
     throw;
   }
@@ -241,7 +235,7 @@ int record_rank(RecordOptions& options) {
                     all.empty() ? "all ranks" : recorded.phrase()));
     suggest_next(name);
   }
-  return end_as(outcome);
+  return launch::end_as(outcome);
 }
 
 void define_options(CLI::App& app, RecordOptions& options);
@@ -266,7 +260,7 @@ int record_invited_rank(const RecordOptions& given) {
     app.parse(invitation.options);
     settle(options);
     if (recording.place.is_chosen()) {
-      return end_as(record_into(
+      return launch::end_as(record_into(
           trace::add_rank_stream(recording.trace, invitation.job, rank.number), recording));
     }
   } catch (const std::exception& error) {
@@ -338,7 +332,7 @@ void define_options(CLI::App& app, RecordOptions& options) {
   app.add_option("--ranks", options.ranks, "Record only these ranks of a job, as in 0,4-7")
       ->type_name("LIST");
   app.add_option("--clock-sync", options.clock_sync,
-                 "Whether a job's recorders measure their nodes' clocks over UDP")
+                 "Whether a job's ranks measure their nodes' clocks over UDP")
       ->transform(CLI::IsMember({"on", "off"}, CLI::ignore_case))
       ->capture_default_str();
   app.add_option(kJoinFlag, options.terms)->group("");

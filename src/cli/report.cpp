@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
-#include "export/output.h"
-#include "report/html.h"
+#include "output/output.h"
+#include "output/report/html.h"
 
 namespace furrow::cli {
 namespace {
@@ -22,11 +22,11 @@ std::string default_report_name(const trace::Trace& trace) {
 }
 
 int run_report(const ReportRequest& options) {
-  exporting::clean_up_on_signals();
+  output::clean_up_on_signals();
   trace::Trace trace(options.reading.path);
   options.reading.apply_to(trace);
   const std::string path = options.output.empty() ? default_report_name(trace) : options.output;
-  exporting::Output output(path, trace);
+  output::Output output(path, trace);
   const report::Contents contents =
       report::read_contents(trace, {}, ProgressLine("reading").callback());
   output.buffer() = report::page_html(trace, contents, {trace, contents}, report::Delivery::kFile);

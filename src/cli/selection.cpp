@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/values.h"
-#include "ring/clock.h"
+#include "common/ring/clock.h"
 
 namespace furrow::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "ring/selection.h"
+#include "common/ring/selection.h"
 
 namespace furrow::cli {
 

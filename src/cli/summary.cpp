@@ -1,4 +1,4 @@
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 #include <memory>
 #include <optional>
@@ -7,9 +7,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
-#include "cli/team.h"
-#include "cluster/shared_trace.h"
-#include "export/formats.h"
+#include "output/render/formats.h"
+#include "trace/cluster/shared_trace.h"
 
 namespace furrow::cli {
 namespace {
@@ -48,19 +47,19 @@ void check_grouping(analysis::Grouping by, const trace::Trace& trace, const std:
 int run_summary(const SummaryRequest& options) {
   analysis::SummaryOptions wanted = options.wanted;
   if (!options.by.empty()) wanted.by = row_named(kGroupings, options.by).by;
-  const auto trace = cluster::open_trace(team(), options.reading.path);
+  const auto trace = cluster::open_trace(rank_group(), options.reading.path);
   options.reading.apply_to(*trace);
   check_grouping(wanted.by, *trace, options.reading.path);
 
-  std::optional<exporting::Output> output;
-  if (team().is_first()) output.emplace(options.output, *trace);
-  team().meet();  // so that nobody reads for an output that cannot be written
+  std::optional<output::Output> output;
+  if (rank_group().is_first()) output.emplace(options.output, *trace);
+  rank_group().meet();  // so that nobody reads for an output that cannot be written
   const analysis::Summary summary = analysis::summarize(
-      team(), *trace, wanted, ProgressLine("summing up", team().is_first()).callback());
+      rank_group(), *trace, wanted, ProgressLine("summing up", rank_group().is_first()).callback());
   if (!output) return 0;
-  row_named(exporting::kSummaryFormats, options.format).write(*trace, summary, *output);
+  row_named(output::kSummaryFormats, options.format).write(*trace, summary, *output);
   output->commit();
-  report_on(*trace, false, exporting::Subject::kDurations);
+  report_on(*trace, false, output::Subject::kDurations);
   return 0;
 }
 
@@ -69,17 +68,13 @@ int run_summary(const SummaryRequest& options) {
 Action define_summary(CLI::App& app) {
   const auto options = std::make_shared<SummaryRequest>();
   options->reading.define(app);
-  app.add_option("--format", options->format, "How to write it")
-      ->transform(one_of(exporting::kSummaryFormats))
-      ->capture_default_str();
+  add_format_option(app, options->format, output::kSummaryFormats);
   app.add_flag("--tree", options->wanted.tree, "Show each range under the one that holds it");
-  app.add_option("--top", options->wanted.top, "Keep only the first rows of each table")
-      ->check(CLI::Range(1, 1'000'000'000).description(""))
-      ->type_name("N");
+  add_top_option(app, options->wanted.top, 1, "Keep only the first rows of each table");
   app.add_option("--by", options->by,
                  "Sum up each of these apart; by range, the device work launched in it")
       ->transform(one_of(kGroupings));
-  app.add_option("-o,--output", options->output, "The file to write [default: standard output]");
+  add_output_option(app, options->output);
   return [options] { return run_summary(*options); };
 }
 

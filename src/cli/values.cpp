@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-#include "model/pattern.h"
+#include "base/text.h"
+#include "common/model/pattern.h"
 
 namespace furrow::cli {
 
@@ -35,7 +36,7 @@ uint64_t nanoseconds_in(const char* flag, const std::string& given) {
 std::optional<uint64_t> bytes_in(std::string_view given) {
   double amount = 0;
   if (!take_number(given, amount)) return std::nullopt;
-  std::string unit = CLI::detail::to_lower(std::string(given));
+  std::string unit = lowered(given);
   std::erase(unit, ' ');
   if (const size_t power = std::string_view("kmgt").find(unit[0]);
       !unit.empty() && power != std::string::npos) {

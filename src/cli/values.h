@@ -1,7 +1,6 @@
 // Kinds of value that the options of several commands take. Faults are CLI::ValidationErrors.
 #pragma once
 
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -9,17 +8,9 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "trace/rank_set.h"
+#include "trace/format/rank_set.h"
 
 namespace furrow::cli {
-
-// Leaves the number as it was if the text does not start with one.
-template <typename Number>
-bool take_number(std::string_view& text, Number& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc()) text = {end, text.end()};
-  return error == std::errc();
-}
 
 uint64_t nanoseconds_in(const char* flag, const std::string& given);
 

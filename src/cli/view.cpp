@@ -1,18 +1,18 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdio>
 #include <memory>
 #include <optional>
 
+#include "base/process_status.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
-#include "report/browser.h"
-#include "report/server.h"
-#include "report/site.h"
+#include "output/report/browser.h"
+#include "output/report/server.h"
+#include "output/report/site.h"
 
 namespace furrow::cli {
 namespace {
@@ -24,11 +24,9 @@ struct ViewRequest {
 };
 
 std::string tunnel_command(uint16_t port) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   const passwd* user = getpwuid(getuid());
   const std::string login = user == nullptr ? "" : std::string(user->pw_name) + '@';
-  return fmt::format("ssh -N -L {0}:127.0.0.1:{0} {1}", port, shell_word(login + host.data()));
+  return fmt::format("ssh -N -L {0}:127.0.0.1:{0} {1}", port, shell_word(login + host_name()));
 }
 
 int run_view(const ViewRequest& options) {

@@ -55,7 +55,7 @@ export class Report {
   async overview() {
     /** @type {unknown} */
     const data = JSON.parse((await this.page.locator("#overview").textContent()) ?? "");
-    return /** @type {import("../../src/report/page/src/data.ts").Overview} */ (data);
+    return /** @type {import("../../src/output/report/page/src/data.ts").Overview} */ (data);
   }
 
   /** @param {string} name */

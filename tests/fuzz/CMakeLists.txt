@@ -1,22 +1,8 @@
-# The parsers of the two programs are in no library, so they are compiled again here.
-set(src ${PROJECT_SOURCE_DIR}/src)
-add_library(
-  fuzz_parsers STATIC
-  filters.cpp input_files.cpp parsers.cpp readings.cpp ring.cpp sample_job.cpp trace.cpp viewer.cpp
-  ${src}/cli/messages.cpp ${src}/cli/reading.cpp ${src}/cli/selection.cpp ${src}/cli/values.cpp
-  ${src}/cli/elsewhere.cpp ${src}/reader/filter.cpp
-  ${src}/rocprofv3/command_line.cpp ${src}/rocprofv3/flags.cpp ${src}/rocprofv3/input_file.cpp
-  ${src}/rocprofv3/job.cpp ${src}/rocprofv3/path_keys.cpp)
-find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
-find_package(yaml-cpp REQUIRED)
+add_library(fuzz_parsers STATIC filters.cpp input_files.cpp parsers.cpp readings.cpp ring.cpp
+                                sample_job.cpp trace.cpp viewer.cpp)
 target_include_directories(fuzz_parsers PUBLIC ..)
 target_compile_definitions(fuzz_parsers PUBLIC FURROW_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(
-  fuzz_parsers
-  PUBLIC furrow_collector furrow_launch furrow_otf2 furrow_query furrow_report furrow_rocpd
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
-          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+target_link_libraries(fuzz_parsers PUBLIC furrow_collector furrow_cli furrow_drop_in furrow_c_reader)
 target_compile_options(fuzz_parsers PRIVATE -O0) # they take longer to optimise than to replay
 
 add_executable(fuzz_replay replay.cpp)

@@ -3,14 +3,14 @@
 
 #include <cmath>
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/error.h"
 #include "cli/reading.h"
 #include "cli/selection.h"
 #include "cli/values.h"
 #include "fuzz/parsers.h"
 #include "fuzz/sample_job.h"
-#include "reader/filter.h"
+#include "trace/c_reader/filter.h"
 
 namespace furrow::fuzz {
 namespace {

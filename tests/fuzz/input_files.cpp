@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "fuzz/parsers.h"
-#include "rocprofv3/command_line.h"
-#include "rocprofv3/input_file.h"
-#include "rocprofv3/job.h"
-#include "rocprofv3/path_keys.h"
+#include "rocprofiler/rocprofv3/command_line.h"
+#include "rocprofiler/rocprofv3/input_file.h"
+#include "rocprofiler/rocprofv3/job.h"
+#include "rocprofiler/rocprofv3/path_keys.h"
 
 namespace furrow::fuzz {
 namespace {

@@ -2,29 +2,30 @@
 
 #include <fcntl.h>
 
-#include "export/diff_formats.h"
-#include "export/formats.h"
-#include "export/status.h"
 #include "fuzz/parsers.h"
-#include "query/answer.h"
-#include "report/site.h"
+#include "output/export/formats.h"
+#include "output/query/answer.h"
+#include "output/render/diff_formats.h"
+#include "output/render/formats.h"
+#include "output/render/status.h"
+#include "output/report/site.h"
 
 namespace furrow::fuzz {
 namespace {
 
-using exporting::Output;
+using output::Output;
 using trace::Trace;
 
 template <analysis::Grouping kBy, bool kIsTree>
 void summarize(Trace& trace, Output& output) {
   if (kBy == analysis::Grouping::kRank && trace.ranks == 0) return;
   const analysis::Summary summary = analysis::summarize(trace, {kBy, kIsTree});
-  for (const auto& format : exporting::kSummaryFormats) format.write(trace, summary, output);
+  for (const auto& format : output::kSummaryFormats) format.write(trace, summary, output);
 }
 
 void diagnose(Trace& trace, Output& output) {
   const analysis::Diagnosis diagnosis = analysis::diagnose(trace, {});
-  for (const auto& format : exporting::kDiagnosisFormats) format.write(trace, diagnosis, 5, output);
+  for (const auto& format : output::kDiagnosisFormats) format.write(trace, diagnosis, 5, output);
 }
 
 void compare_with_first_half(Trace& trace, Output& output) {
@@ -34,13 +35,13 @@ void compare_with_first_half(Trace& trace, Output& output) {
   half.window.to_ns = trace.period().from_ns + trace.period().length() / 2;
   trace.set_filter(half);
   const diff::Comparison comparison = diff::compare(diff::profile_of(trace), std::move(whole));
-  for (const auto& format : exporting::kDiffFormats)
+  for (const auto& format : output::kDiffFormats)
     format.write({comparison, {}, diff::apply_gate(comparison), {}}, output);
 }
 
 void show_status(Trace& trace, Output& output) {
-  const exporting::Status status{{}, analysis::find_whereabouts(trace)};
-  for (const auto& format : exporting::kStatusFormats) format.write(trace, status, output);
+  const output::Status status{{}, analysis::thread_statuses(trace)};
+  for (const auto& format : output::kStatusFormats) format.write(trace, status, output);
 }
 
 void ask(Trace& trace, Output& output) {
@@ -59,8 +60,8 @@ void view(Trace& trace, Output& /*output*/) {
 
 template <size_t kFormat>
 void export_to(Trace& trace, Output& /*output*/) {
-  cluster::Team alone;
-  constexpr auto kWrite = exporting::kTraceFormats[kFormat].write;
+  cluster::RankGroup alone;
+  constexpr auto kWrite = output::kTraceFormats[kFormat].write;
   try {
     kWrite(alone, trace, fresh_folder("exported") / "out", {});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a format may refuse what it cannot hold

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 namespace furrow::fuzz {
 

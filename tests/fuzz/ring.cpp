@@ -3,12 +3,12 @@
 
 #include <cstring>
 
-#include "collector/ring_decoder.h"
+#include "common/model/mpi.h"
 #include "fuzz/parsers.h"
 #include "fuzz/readings.h"
-#include "model/mpi.h"
-#include "trace/folder.h"
-#include "trace/trace.h"
+#include "record/collector/ring_decoder.h"
+#include "trace/format/folder.h"
+#include "trace/read/trace.h"
 
 namespace furrow::fuzz {
 namespace {
@@ -58,7 +58,8 @@ void collect(std::string_view input, const std::filesystem::path& folder) {
   stream.clock({0, 0}, {kEnd, kEnd});
   collector::Teams teams;
   collector::Destination destination{stream};
-  collector::Devices devices(kProcess, destination);
+  trace::DeviceTracks tracks(destination.builder, kProcess);
+  collector::Devices devices(tracks, destination);
   std::array rings = {FedRing(teams, devices, destination), FedRing(teams, devices, destination)};
   const auto flush = [&] {
     devices.tracks().flush();
@@ -139,7 +140,9 @@ std::string rows_seed(size_t first_row, size_t rows) {
 std::string calls_seed() {
   Records records(4);
   records.define(0, Domain::kHip, operation("call"), "hipMalloc\0args\0a ptr,u size\0result\0s"s);
-  records.define(1, Domain::kMpi, operation("described_mark"), "send\0args\0"s + mpi::kMessageArgs);
+  records.define(1, Domain::kMpi, operation("described_mark"),
+                 "send\0role\0"s + static_cast<char>(static_cast<int>(Role::kSend) + 1) +
+                     "\1\0args\0"s + mpi::kMessageArgs);
   records.put(Kind::kSite, 2,
               ring::definition(stack_of(Domain::kOpenMp), operation("parallel"), 7));
   records.put_padded(trace::bytes_of(ring::Site{0x1000, 0, {}}));

@@ -10,9 +10,9 @@
 #include "fuzz/parsers.h"
 #include "fuzz/readings.h"
 #include "fuzz/sample_job.h"
-#include "trace/event_chunk.h"
-#include "trace/folder.h"
-#include "trace/readers.h"
+#include "trace/format/folder.h"
+#include "trace/read/event_chunk.h"
+#include "trace/read/readers.h"
 
 namespace furrow::fuzz {
 namespace {

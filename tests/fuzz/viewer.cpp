@@ -4,7 +4,7 @@
 
 #include "fuzz/parsers.h"
 #include "fuzz/sample_job.h"
-#include "report/site.h"
+#include "output/report/site.h"
 
 namespace furrow::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <thread>
 
-#include "model/recorder_link.h"
+#include "common/model/recorder_link.h"
 
 namespace {
 

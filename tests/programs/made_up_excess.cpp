@@ -2,9 +2,9 @@
 // that asks for more than a reader gives.
 #include <string>
 
-#include "trace/folder.h"
-#include "trace/limits.h"
-#include "trace/thread_writer.h"
+#include "trace/format/folder.h"
+#include "trace/format/limits.h"
+#include "trace/write/thread_writer.h"
 
 namespace {
 

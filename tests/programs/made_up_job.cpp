@@ -7,73 +7,62 @@
 #include <bit>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <random>
 #include <string>
 
-#include "trace/thread_writer.h"
+#include "common/model/mpi.h"
+#include "trace/write/builder.h"
 
 namespace {
 
 using namespace furrow;
 using namespace furrow::trace;
 using namespace std::string_literals;
-using enum ArgType;
-using Name = ThreadWriter::Name;
 
 constexpr uint32_t kRanks = 6;
 constexpr uint64_t kSteps = 60;
 constexpr Ticks kStepNs = 1'000'000;
 
-StoredOperation described(Domain domain, Shape shape, const char* op,
-                          const std::vector<ArgSpec>& args = {}) {
-  return {domain, shape, op, "", args};
-}
-
-const std::vector<ArgSpec> kMessage = {
-    {"bytes"}, {"peer", kSigned}, {"tag", kSigned}, {"communicator"}, {"sequence"}};
-const auto kPush = described(Domain::kNvtx, Shape::kRange, "nvtxRangePush");
-const auto kStart = described(Domain::kNvtx, Shape::kSpan, "nvtxRangeStart");
-const auto kSample = described(Domain::kNvtx, Shape::kCounter, "sample", {{"value", kReal}});
-const auto kCall = described(Domain::kMpi, Shape::kRange, "MPI_Sendrecv");
-const auto kSend = described(Domain::kMpi, Shape::kMark, "send", kMessage);
-const auto kReceive = described(Domain::kMpi, Shape::kMark, "receive", kMessage);
-const auto kKernel = described(Domain::kKernel, Shape::kRange, "kernel");
+const StoredOperation& kPush = StoredOperation::of(operation("nvtxRangePush"));
+const StoredOperation& kStart = StoredOperation::of(operation("nvtxRangeStart"));
+const StoredOperation kSample(Domain::kNvtx, Shape::kCounter, "sample", "r value",
+                              Role::kAnnotation);
+const StoredOperation kCall(Domain::kMpi, Shape::kRange, "MPI_Sendrecv", "", Role::kMpiCall,
+                            Detail::kPointToPoint);
+const StoredOperation kSend(Domain::kMpi, Shape::kMark, "send", mpi::kMessageArgs, Role::kSend);
+const StoredOperation kReceive(Domain::kMpi, Shape::kMark, "receive", mpi::kMessageArgs,
+                               Role::kReceive);
+const StoredOperation kKernel(Domain::kKernel, Shape::kRange, "kernel", "", Role::kKernel);
 
 class Script {
  public:
-  Script(StreamWriter& stream, const Origin& origin, std::mt19937_64& random)
-      : writer_(stream, origin), random_(random) {}
-  ~Script() { writer_.flush(); }
+  Script(Track& track, std::mt19937_64& random) : track_(track), random_(random) {}
+  ~Script() { track_.flush(); }
 
   void begin(const StoredOperation& operation, const std::string& text) {
-    writer_.begin(name(operation, text), tick(), {});
+    track_.begin(operation, text, tick());
   }
-  void end(const StoredOperation& operation) { writer_.end(name(operation, "").stack(), tick()); }
+  void end(const StoredOperation& operation) { track_.end(operation.domain, tick()); }
   void leaf(const StoredOperation& operation, const std::string& text) {
     begin(operation, text);
     end(operation);
   }
-  void mark(const StoredOperation& operation, const std::string& text, std::vector<uint64_t> args) {
-    writer_.mark(name(operation, text), tick(), args.data());
+  void mark(const StoredOperation& operation, const std::string& text, const Track::Values& args) {
+    track_.mark(operation, text, tick(), args);
   }
-  void start(uint64_t id) { writer_.start(name(kStart, "in flight"), tick(), id, {}); }
-  void stop(uint64_t id) { writer_.stop(kStart.domain, tick(), id); }
+  void start(uint64_t id) { track_.start(track_.name(kStart, "in flight"), tick(), id, {}); }
+  void stop(uint64_t id) { track_.stop(kStart.domain, tick(), id); }
   void reach_step(uint64_t step) {
-    if (step % 16 == 0) writer_.flush();
+    if (step % 16 == 0) track_.flush();
     reach(step * kStepNs);
   }
   void reach(Ticks time) { now_ = std::max(now_, time); }
 
  private:
-  Name& name(const StoredOperation& operation, const std::string& text) {
-    return names_.try_emplace({&operation, text}, operation, text).first->second;
-  }
   Ticks tick() { return now_ += 1 + random_() % 20'000; }
 
-  ThreadWriter writer_;
+  Track& track_;
   std::mt19937_64& random_;
-  std::map<std::pair<const StoredOperation*, std::string>, Name> names_;
   Ticks now_ = 0;
 };
 
@@ -119,29 +108,27 @@ void write_stream(const std::filesystem::path& path, const std::vector<uint32_t>
   const Ticks end = (first_step + kSteps + 10) * kStepNs;
   StreamWriter stream(File::open(path, O_WRONLY | O_CREAT | O_TRUNC));
   stream.run({"mpirun", "./md"}, "node", 0, 0);
-  stream.place(
+  stream.membership(
       {.clock = origin_ns, .clock_ns = origin_ns, .unix_time_ns = 100'000 + random() % 100'000});
   for (Ticks now = kStepNs; now <= end; now += kStepNs) {
     stream.clock({0, origin_ns}, {now, origin_ns + now + random() % 1000});
   }
+  Builder builder(stream);
   for (uint32_t at = 1; at <= ranks.size(); ++at) {
     const uint32_t rank = ranks[at - 1];
-    const Origin thread{at, 2 * at, 100 + at, 100 + at};
-    const Origin queue{at, 2 * at + 1, 100 + at, kFirstTrackTid + at};
-    stream.process(thread, {"./md"}, first_step * kStepNs, {rank, kRanks});
-    stream.thread(thread, "md");
-    run_thread({stream, thread, random}, rank, first_step, random);
-    stream.thread(queue, "queue 1", {TrackKind::kQueue, 0, 1});
-    run_queue({stream, queue, random}, first_step);
-    stream.process_end(thread, end - 5 * kStepNs - 1);
+    ProcessBuilder& process =
+        builder.process(100 + at, {"./md"}, first_step * kStepNs, {rank, kRanks});
+    Track& thread = process.thread(100 + at);
+    thread.set_name("md");
+    run_thread({thread, random}, rank, first_step, random);
+    Track queue(builder, process.origin(), {TrackKind::kQueue, 0, 1});
+    queue.set_name("queue 1");
+    run_queue({queue, random}, first_step);
+    process.end(end - 5 * kStepNs - 1);
   }
-  if (ranks.empty()) {
-    const Origin thread{1, 1, 99, 99};
-    stream.process(thread, {"mpirun"}, 0);
-    Script(stream, thread, random).leaf(kPush, "step");
-  }
-  stream.end({Outcome::Kind::kExited, 0}, end);
-  stream.flush();
+  if (ranks.empty())
+    Script(builder.process(99, {"mpirun"}, 0).thread(99), random).leaf(kPush, "step");
+  builder.finish({Outcome::Kind::kExited, 0}, end);
 }
 
 }  // namespace

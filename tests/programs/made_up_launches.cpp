@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "model/recorder_link.h"
+#include "common/model/recorder_link.h"
 
 namespace {
 

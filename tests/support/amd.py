@@ -1,4 +1,4 @@
-"""AMD's real runtimes on the simulated driver of tests/amd, and the programs that run there."""
+"""AMD's real runtimes on the simulated driver, and the programs that run there."""
 
 import fcntl
 import hashlib
@@ -7,11 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import pytest
+from harness import TESTS, missing, need, run
 
-from harness import TESTS, need, run
-
-PROGRAMS = TESTS / "amd/programs"
+PROGRAMS = TESTS / "simulated/amd/programs"
 FOR_GFX90A = ["--offload-arch=gfx90a"]
 MS = 1_000_000
 MIB = 1 << 20
@@ -29,10 +27,10 @@ class Work(NamedTuple):
 
 class Bed:
     def __init__(self, tree, build):
-        self.driver = tree / "tests/amd"
+        self.driver = tree / "tests/simulated/amd"
         self.build = build
         if not (self.driver / "libhsakmt.so.1").exists():
-            pytest.skip("the simulated driver is not built; run scripts/setup, then build again")
+            missing("ROCm")
 
     def env(self, gpus=1, **more):
         """For `run` or `furrow.record`. The GPU's log goes to the working folder."""
@@ -70,7 +68,7 @@ class Bed:
         return counts - Counter(["hsa_init"])
 
     def compile(self, compiler, source, *flags, output=None):
-        """Builds a file of tests/amd/programs, or any other by its full path, and keeps it."""
+        """Builds one of PROGRAMS, or any other by its full path, and keeps it."""
         source = PROGRAMS / source
         if not {"-c", "-shared"} & set(flags):
             flags = (*self.build.asan_first, *flags)

@@ -1,11 +1,11 @@
 """The operations of api/, and the programs of tests/programs/calls that call all of them."""
 
 import hashlib
-import re
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from api.generator import notation
 from harness import TESTS
 
 HSA_TABLES = ["hsa_core", "hsa_amd_ext", "hsa_finalize_ext", "hsa_image_ext"]
@@ -19,14 +19,11 @@ class Operation(NamedTuple):
     result: str
     name: str
     parameters: list[str]
+    names: list[str]
 
     @property
     def symbol(self):
         return {"hipChooseDevice": "hipChooseDeviceR0600"}.get(self.name, self.name)
-
-    @property
-    def names(self):
-        return [re.search(r"\(\*(\w+)|(\w+)$", each)[0].lstrip("(*") for each in self.parameters]
 
     def as_macro(self):
         """A call of OPERATION, with a macro that applies another to each parameter's name."""
@@ -48,10 +45,15 @@ class Operation(NamedTuple):
 
 
 def read_table(table):
-    lines = re.findall(r"^(.*?) (\w+)\((.*)\)$", (TESTS / f"../api/{table}.api").read_text(), re.M)
     return [
-        Operation(table, result, name, re.findall(r"[^ ,](?:[^,(]|\(.*?\))+", parameters))
-        for result, name, parameters in lines
+        Operation(
+            table,
+            function.result,
+            function.name,
+            [each.declaration for each in function.parameters],
+            [each.name for each in function.parameters],
+        )
+        for function in notation.read_table(TESTS.parent / f"api/{table}.api").functions
     ]
 
 

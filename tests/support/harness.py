@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import importlib.util
 import json
 import os
 import re
@@ -28,8 +29,18 @@ COMPILERS = {
 each_compiler = pytest.mark.parametrize("family", COMPILERS)
 
 
+def missing(package):
+    """Ends a test that lacks something which scripts/setup installs. In CI that is a failure."""
+    end = pytest.fail if "FURROW_NO_MISSING_PACKAGES" in os.environ else pytest.skip
+    end(f"{package} is not installed; run `scripts/setup test large`, then build again")
+
+
 def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed; run scripts/setup")
+    return shutil.which(program) or missing(program)
+
+
+def need_module(name):
+    return importlib.import_module(name) if importlib.util.find_spec(name) else missing(name)
 
 
 def compile_schema(proto, folder):

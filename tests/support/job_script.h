@@ -5,9 +5,8 @@
 
 #include <deque>
 
-#include "analysis/diagnosis.h"
-#include "collector/described.h"
-#include "model/mpi_requests.h"
+#include "analysis/diagnose/diagnosis.h"
+#include "common/model/mpi_requests.h"
 #include "support/scratch_trace.h"
 
 namespace furrow::testing {
@@ -44,10 +43,9 @@ class JobScript {
     collectives_ = 0;
     each([&](uint32_t rank) {
       const auto pid = static_cast<uint32_t>(ranks_.size() + 1);
-      ranks_.push_back({{scratch_.stream, {pid, 2 * pid, pid, pid}},
-                        {scratch_.stream, {pid, 2 * pid + 1, pid, 1000 + pid}},
-                        start_ns + rank * kMs});
-      scratch_.stream.process(at(rank).main.origin(), {"job"}, start_ns, {rank, size_});
+      auto& process = scratch_.builder.process(pid, {"job"}, start_ns, {rank, size_});
+      ranks_.push_back(
+          {process, process.thread(pid), process.thread(1000 + pid), start_ns + rank * kMs});
       call(rank, "MPI_Init", [&] { at(rank).now = start_ns + 500 * kMs; });
     });
   }
@@ -59,7 +57,7 @@ class JobScript {
   void push(uint32_t rank, const std::string& name) {
     begin(at(rank).main, operation("roctxRangePushA"), name, at(rank).now, {});
   }
-  void pop(uint32_t rank) { at(rank).main.end(stack_of(Domain::kRoctx), at(rank).now); }
+  void pop(uint32_t rank) { at(rank).main.end(Domain::kRoctx, at(rank).now); }
   void work(uint32_t rank, const std::string& name, uint64_t ms) {
     if (!name.empty()) push(rank, name);
     at(rank).now += ms * kMs;
@@ -81,10 +79,8 @@ class JobScript {
     begin(process.worker, operation("sync_region_wait"), "wait @ f", start_ns + second_ms * kMs,
           {});
     process.now = std::max(process.now, start_ns + second_ms * kMs);
-    for (int depth = 0; depth < 3; ++depth)
-      process.main.end(stack_of(Domain::kOpenMp), process.now);
-    for (int depth = 0; depth < 2; ++depth)
-      process.worker.end(stack_of(Domain::kOpenMp), process.now);
+    for (int depth = 0; depth < 3; ++depth) process.main.end(Domain::kOpenMp, process.now);
+    for (int depth = 0; depth < 2; ++depth) process.worker.end(Domain::kOpenMp, process.now);
   }
 
   void send(uint32_t from, uint32_t to, uint64_t blocking_ms = 0) {
@@ -150,16 +146,13 @@ class JobScript {
     const uint64_t end_ns = latest() + 300 * kMs;
     each([&](uint32_t rank) {
       call(rank, "MPI_Finalize", [&] { at(rank).now = end_ns; });
-      scratch_.stream.process_end(at(rank).main.origin(), end_ns);
+      at(rank).builder.end(end_ns);
     });
   }
 
   // They must be the same however the trace is divided, and wherever the halves are kept.
   std::vector<Blamed> findings(const trace::Filter& filter = {}) {
-    if (!trace_) {
-      for (Process& process : ranks_) process.flush();
-      scratch_.stream.end({}, latest());
-    }
+    if (!trace_) scratch_.builder.finish({}, latest());
     trace_.emplace(scratch_.folder);
     trace_->filter = filter;
     diagnosis = analysis::diagnose(*trace_, {});
@@ -181,14 +174,10 @@ class JobScript {
 
  private:
   struct Process {
-    trace::ThreadWriter main;
-    trace::ThreadWriter worker;
+    trace::ProcessBuilder& builder;
+    trace::Track& main;
+    trace::Track& worker;
     uint64_t now;
-
-    void flush() {
-      main.flush();
-      worker.flush();
-    }
   };
 
   static std::vector<Blamed> briefly(const analysis::Diagnosis& diagnosis) {
@@ -208,34 +197,26 @@ class JobScript {
     return ns;
   }
 
-  template <typename Sort>
-  trace::ThreadWriter::Name& name_of(const trace::ThreadWriter& writer, const Sort& sort,
-                                     const std::string& text) {
-    return names_.try_emplace({&writer, text}, sort, text).first->second;
-  }
-  void begin(trace::ThreadWriter& writer, Operation sort, const std::string& text, uint64_t ns,
-             const trace::ThreadWriter::Args& args) {
-    writer.begin(name_of(writer, sort, text), ns, args);
+  static void begin(trace::Track& track, Operation row, const std::string& text, uint64_t ns,
+                    const trace::Track::Values& args) {
+    track.begin(row, with_place(text), ns, args);
   }
   void begin_call(uint32_t rank, const std::string& function) {
-    const auto& sort = operations_.known(Domain::kMpi, Shape::kRange, function, "");
-    at(rank).main.begin(name_of(at(rank).main, sort, function), at(rank).now, {});
+    at(rank).main.begin(range_named(scratch_.builder, Domain::kMpi, function), function,
+                        at(rank).now);
   }
   void call(uint32_t rank, const std::string& function, const std::function<void()>& body) {
     begin_call(rank, function);
     body();
-    at(rank).main.end(stack_of(Domain::kMpi), at(rank).now);
-    if (++calls_ % 3 == 0) at(rank).flush();
+    at(rank).main.end(Domain::kMpi, at(rank).now);
+    if (++calls_ % 3 == 0) at(rank).builder.flush();
   }
-  void mark(uint32_t rank, const CallSpec& spec, const std::array<uint64_t, 6>& args) {
-    const auto& sort = operations_.known(Domain::kMpi, Shape::kMark, spec.name, spec.args);
-    at(rank).main.mark(name_of(at(rank).main, sort, spec.name), at(rank).now, args.data());
+  void mark(uint32_t rank, const CallSpec& spec, const trace::Track::Values& args) {
+    at(rank).main.mark(scratch_.builder.operation(spec), spec.name, at(rank).now, args);
   }
 
   uint32_t size_;
   ScratchTrace scratch_;
-  collector::DescribedOperations operations_;
-  std::map<std::pair<const void*, std::string>, trace::ThreadWriter::Name> names_;
   std::deque<Process> ranks_;
   size_t first_ = 0;
   std::map<std::array<uint32_t, 3>, uint64_t> sequences_;  // by rank, sender and receiver

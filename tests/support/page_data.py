@@ -1,4 +1,4 @@
-"""Decodes what src/report/page/src/data.ts describes."""
+"""Decodes what src/output/report/page/src/data.ts describes."""
 
 import base64
 import json
@@ -69,3 +69,7 @@ class Page(HTMLParser):
     def boxes(self) -> Boxes:
         data = base64.b64decode(self.scripts["boxes"], validate=True)
         return Boxes(data, self.overview["names"])
+
+
+def report(furrow, *options):
+    return Page(furrow("report", "trace", "-o", "-", *options, errors="strict").stdout)

@@ -3,9 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
-import pytest
-
-from harness import TESTS
+from api.generator.notation import read_table
+from harness import TESTS, missing
 
 DRIVER = Path("/etc/OpenCL/vendors/pocl.icd")
 
@@ -13,7 +12,7 @@ DRIVER = Path("/etc/OpenCL/vendors/pocl.icd")
 class Pocl:
     def __init__(self, build):
         if not DRIVER.exists() or not Path("/usr/include/CL/cl_layer.h").exists():
-            pytest.skip("PoCL or OpenCL's headers are not installed; run scripts/setup")
+            missing("PoCL")
         self.build = build
 
     def env(self, **more):
@@ -34,5 +33,11 @@ class Pocl:
 
     @cached_property
     def layer(self):
-        flags = ["-std=c++20", "-O0", "-g0", f"-I{TESTS.parent}/src"]
+        table = read_table(TESTS.parent / "src/inprocess/sources/opencl/opencl.api")
+        slots = [
+            f"FURROW_{'GAP' if each.parameters is None else 'CALL'}({each.name})"
+            for each in table.functions
+        ]
+        flags = ["-std=c++20", "-O0", "-g0", f"-DEACH_SLOT={' '.join(slots)}"]
+        flags += [f"-I{TESTS.parent}/src", f"-I{self.build.cache}/../../private"]
         return self.build.library("opencl/layer.cpp", *flags)

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ring/consumer.h"
-#include "ring/producer.h"
+#include "common/ring/consumer.h"
+#include "common/ring/producer.h"
 
 namespace furrow::testing {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "trace/folder.h"
-#include "trace/replay.h"
-#include "trace/stream_writer.h"
+#include "support/by_name.h"
+#include "trace/format/folder.h"
+#include "trace/read/replay.h"
 
 namespace furrow::testing {
 
@@ -19,11 +19,11 @@ class ScratchTrace {
   ScratchTrace& operator=(const ScratchTrace&) = delete;
   ~ScratchTrace() { std::filesystem::remove_all(folder); }
 
-  // So that times come back as they went in.
-  void tick_in_nanoseconds() { stream.clock({0, 0}, {uint64_t{1} << 55, uint64_t{1} << 55}); }
+  void tick_in_nanoseconds() { stream.tick_in_nanoseconds(); }
 
   std::filesystem::path folder;
   trace::StreamWriter stream;
+  trace::Builder builder{stream};
 
  private:
   static std::filesystem::path make_folder() {

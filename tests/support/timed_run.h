@@ -8,9 +8,7 @@
 #include <random>
 
 #include "analysis/diff/diff.h"
-#include "collector/described.h"
 #include "support/scratch_trace.h"
-#include "trace/thread_writer.h"
 
 namespace furrow::testing::diffs {
 
@@ -33,13 +31,15 @@ class Script {
 
   void add(Track kind) {
     const auto number = static_cast<uint32_t>(tracks_.size() + 1);
-    const uint32_t pid = kind == Track::kRank ? number : 1;
-    const trace::Origin origin{pid, number, pid,
-                               kind == Track::kDevice ? trace::kFirstTrackTid + number : number};
     if (kind == Track::kRank) {
-      stream().process(origin, {program_}, 0, ranks_ == 0 ? Rank{} : Rank{number - 1, ranks_});
+      processes_.push_back(&scratch_.builder.process(
+          number, {program_}, 0, ranks_ == 0 ? Rank{} : Rank{number - 1, ranks_}));
     }
-    tracks_.push_back({{stream(), origin}});
+    trace::Origin origin = processes_[kind == Track::kRank ? processes_.size() - 1 : 0]->origin();
+    origin.tid = number;
+    const trace::TrackId queue{trace::TrackKind::kQueue, 0, number};
+    tracks_.push_back(
+        {{scratch_.builder, origin, kind == Track::kDevice ? queue : trace::TrackId()}});
   }
   void on(size_t track) { at_ = track; }
 
@@ -51,11 +51,12 @@ class Script {
 
   void begin(const std::string& name, const Sort& sort) {
     Lane& lane = tracks_[at_];
-    const auto& stored = operations_.known(sort.domain, Shape::kRange, sort.op, "");
-    lane.writer.begin(lane.names.try_emplace(name, stored, name).first->second, lane.now, {});
+    const trace::StoredOperation*& stored = operations_[sort.op];
+    if (stored == nullptr) stored = &range_named(scratch_.builder, sort.domain, sort.op);
+    lane.writer.begin(*stored, with_place(name), lane.now);
   }
   void end(const Sort& sort) {
-    tracks_[at_].writer.end(stack_of(sort.domain), tracks_[at_].now);
+    tracks_[at_].writer.end(sort.domain, tracks_[at_].now);
     if (++ranges_ % 500 == 0) tracks_[at_].writer.flush();
   }
 
@@ -93,15 +94,15 @@ class Script {
 
  private:
   struct Lane {
-    trace::ThreadWriter writer;
-    std::map<std::string, trace::ThreadWriter::Name> names{};
+    trace::Track writer;
     uint64_t now = 0;
   };
 
   std::string program_;
   uint32_t ranks_;
   ScratchTrace scratch_;
-  collector::DescribedOperations operations_;
+  std::vector<trace::ProcessBuilder*> processes_;
+  std::map<std::string, const trace::StoredOperation*> operations_;
   std::deque<Lane> tracks_;
   size_t at_ = 0;
   uint64_t ranges_ = 0;

@@ -1,14 +1,12 @@
 """The vendors' real headers and libraries, which scripts/setup gets from conda-forge."""
 
-import pytest
-
-from harness import TESTS
+from harness import TESTS, missing
 
 
-def installed(folder, pattern, purpose="test"):
+def installed(folder, pattern):
     found = sorted((TESTS.parent / ".tools" / folder).glob(pattern))
     if not found:
-        pytest.skip(f"{folder} is not installed; run scripts/setup {purpose}, with micromamba")
+        missing(folder)
     return found[0]
 
 

@@ -21,10 +21,10 @@ void Calls::thin_out() {
   std::vector<Call>& calls = *several_;
   if (calls.size() <= kSampleSize) return;
   std::ranges::nth_element(calls, calls.begin() + kSampleSize - 1, {}, [](const Call& call) {
-    return std::tuple(lot_of(call.start_ns), call.total_ns, call.self_ns);
+    return std::tuple(hash_of(call.start_ns), call.total_ns, call.self_ns);
   });
   calls.resize(kSampleSize);
-  highest_lot_ = lot_of(calls.back().start_ns);
+  highest_hash_ = hash_of(calls.back().start_ns);
 }
 
 void Calls::merge(const Calls& other) {
@@ -33,7 +33,7 @@ void Calls::merge(const Calls& other) {
   self_ = {self_.ns + other.self_.ns, self_.squares + other.self_.squares};
   total_ = {total_.ns + other.total_.ns, total_.squares + other.total_.squares};
   for (const Call& call : other.sample()) {
-    if (lot_of(call.start_ns) <= highest_lot_) keep(call);
+    if (hash_of(call.start_ns) <= highest_hash_) keep(call);
   }
 }
 

@@ -36,7 +36,7 @@ class Calls {
     threads_ |= uint64_t{1} << thread % 64;
     self_.add(self_ns);
     total_.add(total_ns);
-    if (lot_of(start_ns) <= highest_lot_) {
+    if (hash_of(start_ns) <= highest_hash_) {
       keep({start_ns, static_cast<float>(self_ns), static_cast<float>(total_ns)});
     }
   }
@@ -56,9 +56,9 @@ class Calls {
  private:
   static constexpr float kNoCall = -1;
 
-  // The sample is the calls with the lowest lots. Every nth call would fall in step with a program
-  // that repeats itself.
-  static uint64_t lot_of(uint64_t start_ns) {
+  // The sample is the calls whose starts have the lowest hashes. Taking every nth call instead
+  // could always hit the same phase of a program that repeats itself.
+  static uint64_t hash_of(uint64_t start_ns) {
     const uint64_t mixed = start_ns * 0x9e3779b97f4a7c15;
     return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
   }
@@ -70,7 +70,7 @@ class Calls {
   uint64_t threads_ = 0;
   Sums self_;
   Sums total_;
-  uint64_t highest_lot_ = ~uint64_t{0};
+  uint64_t highest_hash_ = ~uint64_t{0};
   // The sample. One call needs nothing from the heap, which keeps a million names small.
   Call only_{0, 0, kNoCall};
   std::unique_ptr<std::vector<Call>> several_;

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "analysis/arithmetic.h"
+
 namespace furrow::analysis::diff {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr uint64_t kFewestCalls = 4;
 constexpr double kCallJitterNs = 60;  // caches, the layout of code, and the recorder itself
 constexpr double kFewCallsShare = 0.1;
 
-double count_of(std::span<const double> values) { return static_cast<double>(values.size()); }
+double count_of(std::span<const double> values) { return real(values.size()); }
 
 double variance_of(std::span<const double> values) {
   const double mean = mean_of(values);
@@ -33,21 +35,18 @@ const Calls::Sums& sums_of(const Calls& calls, Time time) {
 }
 
 double mean_call_ns(const Calls& calls, Time time) {
-  return static_cast<double>(sums_of(calls, time).ns) / static_cast<double>(calls.count());
+  return real(sums_of(calls, time).ns) / real(calls.count());
 }
 
 // The standard deviation of a call's time.
 double scatter_ns(const Calls& calls, Time time) {
   const double mean = mean_call_ns(calls, time);
-  return std::sqrt(std::max(
-      sums_of(calls, time).squares / static_cast<double>(calls.count()) - mean * mean, 0.0));
+  return std::sqrt(std::max(sums_of(calls, time).squares / real(calls.count()) - mean * mean, 0.0));
 }
 
 double median_call_ns(const Calls& calls, Time time) {
-  std::vector<double> times;
-  for (const Calls::Call& call : calls.sample())
-    times.push_back(time == Time::kSelf ? call.self_ns : call.total_ns);
-  return median_of(times);
+  const auto figure = time == Time::kSelf ? &Calls::Call::self_ns : &Calls::Call::total_ns;
+  return median_of(list_of<double>(calls.sample(), figure));
 }
 
 }  // namespace
@@ -112,8 +111,8 @@ double most_noise_ns(double base_ns) {
 }
 
 Change change_between(ScaledCalls before, ScaledCalls after, Time time) {
-  const double old_count = before.scale * static_cast<double>(before.calls.count());
-  const double new_count = after.scale * static_cast<double>(after.calls.count());
+  const double old_count = before.scale * real(before.calls.count());
+  const double new_count = after.scale * real(after.calls.count());
   const double old_ns = mean_call_ns(before.calls, time);
   const double new_ns = mean_call_ns(after.calls, time);
   const bool is_few = std::min(old_count, new_count) < kFewestCalls;
@@ -123,7 +122,7 @@ Change change_between(ScaledCalls before, ScaledCalls after, Time time) {
   const double new_scatter = scatter_ns(after.calls, time);
   const double scatter =
       std::hypot(2 * (new_scatter - old_scatter), std::min(old_scatter, new_scatter) / 2);
-  const auto fewest = static_cast<double>(std::min(before.calls.count(), after.calls.count()));
+  const double fewest = real(std::min(before.calls.count(), after.calls.count()));
   const double noise_ns = new_count * std::max({(is_few ? kFewCallsShare : kRunToRun) * old_ns,
                                                 kCallJitterNs, scatter / std::sqrt(fewest)});
   return {old_count * old_ns, (new_count - old_count) * old_ns, new_count * (new_ns - old_ns),

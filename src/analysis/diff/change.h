@@ -1,5 +1,13 @@
-// A change in time, and its noise: half the width of the interval that should hold the true change
-// in 19 comparisons of 20. docs/comparing.md gives the reasoning.
+// A change in time, and its noise.
+//
+// Two runs of the same program never take the same time, so a change counts only if it is larger
+// than its noise: half the width of a 95% confidence interval. With repeated runs, that is Welch's
+// t interval of their times. One run on each side has to show its own noise. Its steps are cut into
+// a few batches, since neighbouring steps are not independent, and the batches' means serve as the
+// repeats. A range's noise comes from the scatter of its calls. No run can show what differs only
+// between runs, such as the layout of memory, so there is a floor for that. There is also a
+// ceiling, since one large change adds to the scatter and would otherwise hide itself.
+// docs/comparing.md has the figures.
 #pragma once
 
 #include <cmath>

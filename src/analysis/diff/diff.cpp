@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/diff/warnings.h"
 #include "base/text.h"
 
 namespace furrow::analysis::diff {
@@ -17,7 +16,7 @@ constexpr double kLeastShareOfRun = 0.005;
 constexpr double kLeastNs = 0.5e6;
 
 double self_ns_of(const Entry* entry) {
-  return entry == nullptr ? 0 : static_cast<double>(entry->calls.self().ns);
+  return entry == nullptr ? 0 : real(entry->calls.self().ns);
 }
 
 Cause cause_of(const RangeChange& range) {
@@ -43,11 +42,11 @@ class Explainer {
   explicit Explainer(const Comparison& comparison)
       : before_(comparison.before),
         after_(comparison.after),
-        clock_(comparison.clock),
+        timing_(comparison.timing),
         run_ns_(std::min(before_.mean(&Run::duration_ns), after_.mean(&Run::duration_ns))) {
-    if (clock_.judged_by == Yardstick::kStep && clock_.step) {
-      steps_ = clock_.step->steps_after;
-      coverage_ = steps_ / clock_.step->steps_before;
+    if (timing_.judged_by == Metric::kStep && timing_.step) {
+      steps_ = timing_.step->steps_after;
+      coverage_ = steps_ / timing_.step->steps_before;
     }
   }
 
@@ -61,7 +60,7 @@ class Explainer {
                               time);
       }
       const Calls& calls = pair.entry().calls;
-      const auto ns = static_cast<double>((time == Time::kSelf ? calls.self() : calls.total()).ns);
+      const double ns = real((time == Time::kSelf ? calls.self() : calls.total()).ns);
       return pair.before == nullptr ? Change{0, new_scale * ns, 0, 0, Basis::kSum}
                                     : Change{old_scale * ns, -old_scale * ns, 0, 0, Basis::kSum};
     };
@@ -100,7 +99,7 @@ class Explainer {
   // Work comes before waits, since a wait is the effect of something else.
   [[nodiscard]] Blame blame(const std::vector<RangeChange>& ranges) const {
     constexpr double kLeastPart = 0.2;
-    const double change_ns = clock_.change().ns() * std::max(steps_, 1.0);
+    const double change_ns = timing_.change().ns() * std::max(steps_, 1.0);
     if (change_ns == 0) return {};
     for (const bool of_waits : {false, true}) {
       Blame blame;
@@ -113,7 +112,7 @@ class Explainer {
       }
       const double outside_ns =
           after_.mean(&Run::outside_ns) - coverage_ * before_.mean(&Run::outside_ns);
-      if (!clock_.is_partial && outside_ns / change_ns > largest) return {nullptr, true};
+      if (!timing_.is_partial && outside_ns / change_ns > largest) return {nullptr, true};
       if (blame.range != nullptr) return blame;
     }
     return {};
@@ -124,7 +123,7 @@ class Explainer {
   // the limit.
   [[nodiscard]] const RangeChange* loss_beside_step(const std::vector<RangeChange>& ranges,
                                                     double limit_percent) const {
-    if (!clock_.is_partial || steps_ == 0) return nullptr;
+    if (!timing_.is_partial || steps_ == 0) return nullptr;
     const bool has_pauses = after_.runs[0].has_pauses || before_.runs[0].has_pauses;
     const RangeChange* largest = nullptr;
     double largest_ns = 0;
@@ -140,7 +139,7 @@ class Explainer {
       largest_ns = ns;
       largest = &range;
     }
-    return 100 * lost_ns > limit_percent * steps_ * clock_.change().base_ns ? largest : nullptr;
+    return 100 * lost_ns > limit_percent * steps_ * timing_.change().base_ns ? largest : nullptr;
   }
 
  private:
@@ -148,7 +147,7 @@ class Explainer {
   [[nodiscard]] bool is_beside_steps(const Pair& pair) const {
     const Profile& side = pair.after != nullptr ? after_ : before_;
     const double steps = pair.after != nullptr ? steps_ : steps_ / coverage_;
-    return (clock_.is_partial || coverage_ != 1) &&
+    return (timing_.is_partial || coverage_ != 1) &&
            side.per_run(pair.entry().calls.count()) < steps / 4;
   }
 
@@ -161,7 +160,7 @@ class Explainer {
 
   const Profile& before_;
   const Profile& after_;
-  const Clock& clock_;
+  const Timing& timing_;
   double run_ns_;
   double steps_ = 0;  // after, if the comparison is by step
   double coverage_ = 1;
@@ -188,14 +187,14 @@ bool Comparison::is_complete() const {
   return std::ranges::all_of(before.runs, is_whole) && std::ranges::all_of(after.runs, is_whole);
 }
 
-const Warning* Comparison::spoiler() const {
-  const auto first = std::ranges::find_if(warnings, &Warning::spoils);
+const Warning* Comparison::obstacle() const {
+  const auto first = std::ranges::find_if(warnings, &Warning::fails_gate);
   return first == warnings.end() ? nullptr : &*first;
 }
 
 Comparison compare(Profile before, Profile after, const Options& options) {
   Comparison comparison{std::move(before), std::move(after), options.limit_percent};
-  comparison.clock = compare_clocks(comparison.before, comparison.after, options);
+  comparison.timing = compare_timing(comparison.before, comparison.after, options);
   comparison.warnings = warnings_on(comparison);
 
   const Explainer explainer(comparison);
@@ -210,7 +209,7 @@ Comparison compare(Profile before, Profile after, const Options& options) {
         {"beside_step",
          fmt::format("'{}' takes longer, which the step '{}' does not show; compare whole runs, or "
                      "choose the loop with --name",
-                     printable(beside->entry().name), printable(comparison.clock.step->name)),
+                     printable(beside->entry().name), printable(comparison.timing.step->name)),
          true});
   }
   return comparison;
@@ -219,8 +218,8 @@ Comparison compare(Profile before, Profile after, const Options& options) {
 Gate apply_gate(const Comparison& comparison) {
   Gate gate;
   const Verdict verdict = comparison.verdict();
-  gate.run_is_over =
-      verdict == Verdict::kSlower && comparison.clock.change().percent() > comparison.limit_percent;
+  gate.run_is_over = verdict == Verdict::kSlower &&
+                     comparison.timing.change().percent() > comparison.limit_percent;
   gate.passed = verdict != Verdict::kUnknown && !gate.run_is_over;
   if (!gate.run_is_over) return gate;
   for (const RangeChange& range : comparison.ranges) {

@@ -1,4 +1,4 @@
-// What changed between two runs. The clock gives the verdict, and the ranges explain it.
+// What changed between two runs. Their timing gives the verdict, and the ranges explain it.
 #pragma once
 
 #include <cstdint>
@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/clock.h"
 #include "analysis/diff/matching.h"
+#include "analysis/diff/timing.h"
 
 namespace furrow::analysis::diff {
 
@@ -47,7 +47,7 @@ struct Comparison {
   Profile before;
   Profile after;
   double limit_percent = 0;
-  Clock clock{};
+  Timing timing{};
   // By time: first those that changed themselves, then those that changed through others, then the
   // rest.
   std::vector<RangeChange> ranges{};
@@ -55,11 +55,14 @@ struct Comparison {
   std::vector<Warning> warnings{};
 
   [[nodiscard]] bool is_complete() const;
-  [[nodiscard]] const Warning* spoiler() const;  // the first, or null
+  [[nodiscard]] const Warning* obstacle() const;  // the first warning that fails the gate, or null
   [[nodiscard]] Verdict verdict() const {
-    return spoiler() != nullptr ? Verdict::kUnknown : clock.verdict;
+    return obstacle() != nullptr ? Verdict::kUnknown : timing.verdict;
   }
 };
+
+// All that makes the two runs unfit to compare, or less fit than they seem.
+std::vector<Warning> warnings_on(const Comparison& comparison);
 
 Comparison compare(Profile before, Profile after, const Options& options = {});
 

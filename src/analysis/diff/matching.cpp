@@ -4,8 +4,6 @@
 #include <span>
 #include <tuple>
 
-#include "analysis/diff/names.h"
-
 namespace furrow::analysis::diff {
 namespace {
 
@@ -14,16 +12,15 @@ struct Member {
   const Entry* entry;
 
   [[nodiscard]] auto family() const { return std::tie(stem.text, stem.is_site, *entry->kind); }
-  [[nodiscard]] auto name() const { return std::tie(stem.place, entry->name); }
+  [[nodiscard]] auto name() const { return std::tie(stem.position, entry->name); }
 };
 
-// The names of one run that have the same stem, in order of place and name.
+// The names of one run that have the same stem, in order of position and name.
 using Family = std::span<const Member>;
 
 std::vector<Member> members_of(const Profile& profile) {
-  std::vector<Member> members;
-  members.reserve(profile.entries.size());
-  for (const Entry& entry : profile.entries) members.push_back({stem_of(entry.name), &entry});
+  auto members = list_of<Member>(profile.entries,
+                                 [](const Entry& entry) { return Member{entry.stem(), &entry}; });
   std::ranges::sort(members, {}, [](const Member& member) {
     return std::tuple_cat(member.family(), member.name());
   });
@@ -49,8 +46,7 @@ bool has_running_number(Family before, Family after, size_t runs) {
   const Family smaller = before.size() > after.size() ? after : before;
   const auto passing = std::ranges::count_if(larger, [&](const Member& member) {
     const Calls& calls = member.entry->calls;
-    return static_cast<double>(calls.count()) <
-               kFewCallsOfThread * static_cast<double>(runs) * std::min(calls.threads(), 64.0) ||
+    return real(calls.count()) < kFewCallsOfThread * real(runs) * std::min(calls.threads(), 64.0) ||
            !std::ranges::binary_search(smaller, member.name(), {}, &Member::name);
   });
   return 2 * static_cast<size_t>(passing) > larger.size();
@@ -58,8 +54,8 @@ bool has_running_number(Family before, Family after, size_t runs) {
 
 const Entry* pool(Family family, Profile& profile) {
   if (family.empty()) return nullptr;
-  Entry& pooled =
-      profile.entries.emplace_back(Entry{family[0].entry->kind, family[0].stem.text, true});
+  Entry& pooled = profile.entries.emplace_back(
+      Entry{family[0].entry->kind, family[0].stem.text, nullptr, true});
   for (const Member& member : family) {
     pooled.calls.merge(member.entry->calls);
     pooled.calls.take_from_total(member.entry->inside_stem_ns);
@@ -72,10 +68,10 @@ const Entry* pool(Family family, Profile& profile) {
 // region can be on the line where another was.
 bool keeps_order(Family before, Family after) {
   if (before.size() != after.size() || !before[0].stem.is_site) return false;
-  const uint64_t first_move = after[0].stem.place - before[0].stem.place;
+  const uint64_t first_move = after[0].stem.position - before[0].stem.position;
   return std::ranges::equal(before, after,
                             [&](const Member& old, const Member& now) {
-                              return now.stem.place - old.stem.place == first_move;
+                              return now.stem.position - old.stem.position == first_move;
                             }) ||
          std::ranges::equal(before, after, [](const Member& old, const Member& now) {
            return old.entry->calls.count() == now.entry->calls.count();

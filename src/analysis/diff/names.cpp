@@ -1,8 +1,6 @@
 #include "analysis/diff/names.h"
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 
 namespace furrow::analysis::diff {
 namespace {
@@ -10,23 +8,12 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
 
-// "parallel @ f (a.c:42)", "parallel @ f (a.so+0x1a2b)" or "parallel @ a.so+0x1a2b".
-std::optional<Stem> site_stem(std::string_view name) {
-  if (name.find(" @ ") == std::string_view::npos) return std::nullopt;
-  const std::string_view closing = name.ends_with(')') ? ")" : "";
-  name.remove_suffix(closing.size());
-  for (const auto& [lead, base] : {std::pair<std::string_view, int>{":", 10}, {"+0x", 16}}) {
-    const size_t at = name.rfind(lead);
-    if (at == std::string_view::npos) continue;
-    uint64_t place = 0;
-    const auto [end, error] =
-        std::from_chars(name.begin() + at + lead.size(), name.end(), place, base);
-    if (error == std::errc() && end == name.end()) {
-      return Stem{std::string(name.substr(0, at + lead.size())).append("#").append(closing), true,
-                  place};
-    }
-  }
-  return std::nullopt;
+// The name ends with the place's text.
+Stem site_stem(std::string_view name, const trace::Place& place) {
+  const std::string source = place.line != 0 ? place.file + ":#" : place.module + "+0x#";
+  std::string text(name.substr(0, name.size() - place.text().size()));
+  text += place.function.empty() ? source : place.function + " (" + source + ")";
+  return {std::move(text), true, place.line != 0 ? place.line : place.offset};
 }
 
 // How long the number at the start of `text` is, or 0.
@@ -47,11 +34,11 @@ size_t number_length(std::string_view text, bool starts_word) {
 
 }  // namespace
 
-Stem stem_of(std::string_view name) {
+Stem stem_of(std::string_view name, const trace::Place* place) {
+  if (place != nullptr && !place->source().empty()) return site_stem(name, *place);
   if (std::ranges::none_of(name, [](char letter) { return letter >= '0' && letter <= '9'; })) {
     return {std::string(name)};
   }
-  if (auto site = site_stem(name)) return *std::move(site);
   Stem stem;
   while (!name.empty()) {
     const bool starts_word =

@@ -5,16 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "trace/format/place.h"
+
 namespace furrow::analysis::diff {
 
 struct Stem {
   std::string text;
-  bool is_site = false;  // the name is of a place in the code
-  uint64_t place = 0;    // that place's line or offset
+  bool is_site = false;   // the name is of a place in the code
+  uint64_t position = 0;  // that place's line or offset
 };
 
-// A place in the code loses its line or offset. Any other name has # for each number: "step 12" and
+// A name with a place loses its line or offset. Any other has # for each number: "step 12" and
 // "buffer 0x7f3a" become "step #" and "buffer #".
-Stem stem_of(std::string_view name);
+Stem stem_of(std::string_view name, const trace::Place* place = nullptr);
 
 }  // namespace furrow::analysis::diff

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "analysis/periods.h"
+
 namespace furrow::analysis::diff {
 
-// The times from each start of one range on one thread to the next, in bounded space.
+// The periods of one name on one thread, in bounded space, as means over parts of the run.
 class Periods {
  public:
   enum class Measure : uint8_t {
@@ -33,6 +35,8 @@ class Periods {
 
  private:
   struct Start {
+    void absorb(const Start& /*later*/) {}
+
     uint64_t index = 0;
     uint64_t start_ns = 0;
     uint64_t inside_ns = 0;  // in all earlier calls
@@ -40,17 +44,13 @@ class Periods {
 
   void append(const Start& start) {
     last_ = start;
-    if (start.index >= next_kept_) keep(start);
+    kept_.add(start);
   }
-
-  void keep(const Start& start);
 
   uint64_t calls_ = 0;
   uint64_t inside_ns_ = 0;
-  uint64_t stride_ = 1;
-  uint64_t next_kept_ = 0;
   Start last_;
-  std::vector<Start> kept_;  // the first, and then one in every `stride_`
+  ThinnedSeries<Start, 512> kept_;
 };
 
 }  // namespace furrow::analysis::diff

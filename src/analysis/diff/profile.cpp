@@ -7,25 +7,22 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "analysis/diff/names.h"
+#include "analysis/arithmetic.h"
 #include "analysis/hash_index.h"
-#include "analysis/ledger/plan.h"
-#include "analysis/roles.h"
+#include "analysis/reading.h"
 #include "base/text.h"
-#include "trace/pass.h"
+#include "trace/read/pass.h"
 
 namespace furrow::analysis::diff {
 namespace {
 
-constexpr uint64_t kFewestSteps = 5;
-
-// Of the threads that keep a loop up for long, the slowest sets its pace.
+// Of the threads that run a loop for a similar time, the slowest gives its periods.
 void add_loop(std::map<Loop::Key, Loop>& loops, const Loop::Key& key, Loop loop) {
   loop.calls = loop.periods.calls();
   if (loop.calls < kFewestSteps) return;
-  const auto [place, is_new] = loops.try_emplace(key, loop);
+  const auto [found, is_new] = loops.try_emplace(key, loop);
   if (is_new) return;
-  Loop& known = place->second;
+  Loop& known = found->second;
   loop.threads = ++known.threads;
   loop.calls = known.calls += loop.calls;
   const double length = loop.periods.sum_ns() / std::max(known.periods.sum_ns(), 1.0);
@@ -34,21 +31,14 @@ void add_loop(std::map<Loop::Key, Loop>& loops, const Loop::Key& key, Loop loop)
   }
 }
 
-class Profiler {
+class Profiler : public trace::NullConsumer {
  public:
   Profiler(const trace::Trace& trace, const trace::Share& share)
       : trace_(trace), from_ns_(share.window.from_ns), ends_process_(share.is_last) {}
 
-  void next_chunk(const trace::Thread& /*thread*/) {}
-  void mark(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
-  void counter(const trace::Thread& /*thread*/, const trace::Event& /*event*/) {}
-
   void begin(const trace::Thread& thread, trace::Range& range, const trace::Range* /*parent*/) {
-    if (range.label->memo == nullptr) [[unlikely]] {
-      range.label->memo = &slot_for(thread, *range.label);
-    }
-    range.memo = range.label->memo;
-    Slot& slot = *static_cast<Slot*>(range.memo);
+    Slot& slot = memo_of(*range.label, [&]() -> Slot& { return slot_for(thread, *range.label); });
+    range.memo = &slot;
     ++slot.depth;
     ++slot.stem->depth;
   }
@@ -80,10 +70,8 @@ class Profiler {
   }
 
   void span(const trace::Thread& thread, const trace::Event& event, trace::Ending ending) {
-    if (event.label->memo == nullptr) [[unlikely]] {
-      event.label->memo = &slot_for(thread, *event.label);
-    }
-    const Slot& slot = *static_cast<Slot*>(event.label->memo);
+    const Slot& slot =
+        memo_of(*event.label, [&]() -> Slot& { return slot_for(thread, *event.label); });
     const uint64_t ns = ending.ns - event.start_ns;
     run_.unfinished += ending.unfinished ? 1 : 0;
     busy_ns_of(thread.index) += ns;
@@ -99,7 +87,7 @@ class Profiler {
       std::swap(names_of_stem_, later.names_of_stem_);
     }
     const auto ours = [this](const Entry& theirs) {
-      return &find_entry(*profile_.kinds.insert(*theirs.kind).first, theirs.name);
+      return &find_entry(*profile_.kinds.insert(*theirs.kind).first, theirs.name, theirs.place);
     };
     for (const Entry& theirs : later.profile_.entries) {
       Entry* entry = ours(theirs);
@@ -209,32 +197,35 @@ class Profiler {
   }
 
   [[gnu::noinline]] Slot& slot_for(const trace::Thread& thread, const trace::Label& label) {
-    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(*label.operation)};
-    Entry& entry = find_entry(*profile_.kinds.insert(kind).first, label.name);
+    const Kind kind{label.operation->domain, std::string(label.scope()), is_wait(label.role()),
+                    label.role() == Role::kAnnotation};
+    Entry& entry = find_entry(*profile_.kinds.insert(kind).first, label.name, label.place);
     Slot& slot = slots_[{thread.index, &entry}];
     if (slot.entry != nullptr) return slot;
 
-    const std::string stem = stem_of(entry.name).text;
+    const std::string stem = entry.stem().text;
     const auto [state, is_new] = stems_.try_emplace({thread.index, {kind, stem}});
     state->second.loop.name = is_new ? entry.name : stem;
     state->second.loop.thread = thread.index;
-    return slot = {&entry, &state->second, role_of(*label.operation)};
+    return slot = {&entry, &state->second, label.role()};
   }
 
-  Entry& find_entry(const Kind& kind, std::string name) {
+  Entry& find_entry(const Kind& kind, std::string name,
+                    const std::shared_ptr<const trace::Place>& place) {
     std::deque<Entry>& entries = profile_.entries;
     const auto matches = [&](size_t at) {
       return entries[at].kind == &kind && entries[at].name == name;
     };
     if (!index_.contains(hash_of(kind, name), matches)) {
-      Stem stem = stem_of(name);
+      Stem stem = stem_of(name, place.get());
       if (!stem.is_site && stem.text != name &&
           ++names_of_stem_[hash_of(kind, stem.text)] > kMostNamesOfStem) {
         name = std::move(stem.text);
       }
     }
     const size_t at = index_.find_or_add(hash_of(kind, name), entries.size(), matches);
-    return at < entries.size() ? entries[at] : entries.emplace_back(Entry{&kind, std::move(name)});
+    return at < entries.size() ? entries[at]
+                               : entries.emplace_back(Entry{&kind, std::move(name), place});
   }
 
   const trace::Trace& trace_;
@@ -260,11 +251,9 @@ class Profiler {
 std::string program_of(const trace::Trace& trace) {
   std::map<std::string, uint64_t> events;
   for (const trace::Thread& thread : trace.threads) {
-    for (const trace::ChunkEntry& chunk : thread.chunks)
-      events[thread.process->name()] += chunk.events;
+    if (!thread.chunks.empty()) events[thread.process->name()] += event_count(thread);
   }
-  const auto most = std::ranges::max_element(events, {}, [](const auto& at) { return at.second; });
-  if (most != events.end()) return most->first;
+  if (!events.empty()) return largest_entry(events).first;
   return trace::Process{.command = trace.run.command}.name();
 }
 
@@ -275,13 +264,13 @@ std::string cut_of(const trace::Trace& trace, const Run& run) {
   return trace.filter.window.from_ns > trace.start_ns ? "--from" : "";
 }
 
-// Sorts what the trace lacks by whether its clock is still right.
+// Sorts what the trace lacks by whether its elapsed time is still right.
 void note_faults(const trace::Trace& trace, Run& run) {
   for (const trace::NoticeEntry& notice : trace.notices) {
-    const auto is = [&](Notice kind) { return notice.key == spec_of(kind).key; };
-    if (is(Notice::kNotFollowed) || is(Notice::kOpenMpToolOff) || is(Notice::kOutlived)) {
+    if (notice.is(Notice::kNotFollowed) || notice.is(Notice::kOpenMpToolOff) ||
+        notice.is(Notice::kOutlived)) {
       run.unfollowed.insert(notice.message);
-    } else if (notice.severity == Severity::kDamage && !is(Notice::kCutAtMaxSize) &&
+    } else if (notice.severity == Severity::kDamage && !notice.is(Notice::kCutAtMaxSize) &&
                run.damage.empty()) {
       run.damage = notice.message;
     }
@@ -291,7 +280,7 @@ void note_faults(const trace::Trace& trace, Run& run) {
   run.was_full = trace.has(Notice::kMaxSize) || trace.has(Notice::kCutAtMaxSize);
   if (trace.filter.window.to_ns < trace.end_ns) run.cut_ns = trace.filter.window.to_ns;
   run.cut_by = cut_of(trace, run);
-  run.has_holes = has_holes(trace);
+  run.has_holes = trace.has_holes();
   run.has_pauses = trace.has(Notice::kPaused) || trace.has(Notice::kOutsideCapture);
 }
 

@@ -9,9 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "analysis/arithmetic.h"
 #include "analysis/diff/calls.h"
+#include "analysis/diff/names.h"
 #include "analysis/diff/periods.h"
-#include "trace/trace.h"
+#include "trace/read/trace.h"
 
 namespace furrow::analysis::diff {
 
@@ -23,13 +25,18 @@ struct Kind {
   std::string domain;
   std::string scope;
   bool is_wait = false;
+  bool is_annotation = false;
 
   auto operator<=>(const Kind&) const = default;
 };
 
+// All calls of one name.
 struct Entry {
+  [[nodiscard]] Stem stem() const { return stem_of(name, place.get()); }
+
   const Kind* kind = nullptr;
   std::string name;
+  std::shared_ptr<const trace::Place> place{};
   bool is_pooled = false;       // it stands for all names with this stem
   Calls calls{};                // one that is inside another of these adds nothing to the total
   uint64_t inside_stem_ns = 0;  // of the total, inside other names with its stem
@@ -68,6 +75,7 @@ struct Run {
   std::string name_filter;           // as typed, if one is set
   std::map<Loop::Key, Loop> loops;
 
+  [[nodiscard]] double own_ns() const { return real(duration_ns) - real(mpi_startup_ns); }
   [[nodiscard]] bool is_partial() const { return has_holes || !cut_by.empty(); }
 };
 
@@ -82,14 +90,10 @@ struct Profile {
   Profile(Profile&&) = default;
   Profile& operator=(Profile&&) = default;
 
-  [[nodiscard]] double per_run(uint64_t sum) const {
-    return static_cast<double>(sum) / static_cast<double>(runs.size());
-  }
+  [[nodiscard]] double per_run(uint64_t sum) const { return real(sum) / real(runs.size()); }
   template <typename Number>
   [[nodiscard]] double mean(Number Run::* figure) const {
-    uint64_t sum = 0;
-    for (const Run& run : runs) sum += run.*figure;
-    return per_run(sum);
+    return per_run(sum_of(runs, figure));
   }
 };
 

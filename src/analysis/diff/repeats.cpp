@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/diff/names.h"
 #include "base/error.h"
-#include "trace/format.h"
+#include "trace/format/format.h"
 
 namespace furrow::analysis::diff {
 namespace {
@@ -64,7 +63,7 @@ void add_repeat(Profile& side, Profile repeat) {
   for (const Entry& theirs : repeat.entries) {
     const Kind* kind = &*side.kinds.insert(*theirs.kind).first;
     Entry*& ours = known[{kind, theirs.name}];
-    if (ours == nullptr) ours = &side.entries.emplace_back(Entry{kind, theirs.name});
+    if (ours == nullptr) ours = &side.entries.emplace_back(Entry{kind, theirs.name, theirs.place});
     ours->calls.merge(theirs.calls);
     ours->calls.settle();
     ours->inside_stem_ns += theirs.inside_stem_ns;
@@ -80,10 +79,10 @@ bool are_unrelated(const Profile& one, const Profile& other) {
   const auto shares_little = [](const Profile& profile, const Profile& with) {
     constexpr uint64_t kLeastPart = 10;
     std::set<std::string> stems;
-    for (const Entry& entry : with.entries) stems.insert(stem_of(entry.name).text);
+    for (const Entry& entry : with.entries) stems.insert(entry.stem().text);
     uint64_t shared_ns = 0;
     for (const Entry& entry : profile.entries) {
-      if (stems.contains(stem_of(entry.name).text)) shared_ns += entry.calls.self().ns;
+      if (stems.contains(entry.stem().text)) shared_ns += entry.calls.self().ns;
     }
     return shared_ns * kLeastPart < profile.self_ns;
   };

@@ -4,8 +4,6 @@
 #include <map>
 #include <vector>
 
-#include "analysis/roles.h"
-
 namespace furrow::analysis::diff {
 namespace {
 
@@ -22,9 +20,9 @@ bool fills_its_periods(const Periods& periods) {
   return median_of(inside) >= 0.9 * median_of(periods.batch_means(kEveryPeriod));
 }
 
-// A busy machine only adds time, and in spells. The quicker parts of a run show its pace without
-// them. This is the share of the steps' time beyond that pace, or 1 with too few steps.
-double share_of_spells(const Periods& periods) {
+// A busy machine only adds time, and only in some phases of a run, so the quicker parts show the
+// true period. This is the share of the steps' time beyond that, or 1 with too few steps.
+double share_of_slow_phases(const Periods& periods) {
   constexpr size_t kParts = 25;
   if (periods.calls() <= 2 * kParts) return 1;
   std::vector<double> means = periods.batch_means(kParts);
@@ -40,12 +38,10 @@ bool can_be_step(const Run& run, const Loop::Key& key) {
   const std::vector<double> means = periods.batch_means(kBatches);
   if (means.size() < 2 || periods.sum_ns() == 0) return false;
   if (run.has_holes || run.was_full) return true;  // how long it recorded is not known
-  const auto own_ns =
-      static_cast<double>(run.duration_ns) - static_cast<double>(run.mpi_startup_ns);
   // One that was over long before the trace was cut is part of the set-up.
-  const bool is_set_up = run.cut_ns && static_cast<double>(*run.cut_ns - periods.last_start_ns()) >
-                                           3 * periods.mean_ns() + own_ns / 20;
-  return periods.sum_ns() >= own_ns / (is_set_up ? 1.5 : 5) &&
+  const bool is_set_up = run.cut_ns && real(*run.cut_ns - periods.last_start_ns()) >
+                                           3 * periods.mean_ns() + run.own_ns() / 20;
+  return periods.sum_ns() >= run.own_ns() / (is_set_up ? 1.5 : kStepsCoverOneIn) &&
          (median_of(means) >= periods.mean_ns() / 2 || fills_its_periods(periods));
 }
 
@@ -68,8 +64,7 @@ class StepFinder {
     });
     // The program's own ranges come first, and then those that hold most time.
     std::ranges::stable_sort(keys_, std::greater(), [this](const Loop::Key* key) {
-      return std::pair(is_programs_own(key->first.domain),
-                       old_loop(*key).periods.sum_ns(Measure::kInside));
+      return std::pair(key->first.is_annotation, old_loop(*key).periods.sum_ns(Measure::kInside));
     });
   }
 
@@ -85,7 +80,8 @@ class StepFinder {
       if (!threads.insert(old_loop(*key).thread).second) continue;
       const bool is_sure = is_whole_step(*key);
       if (worst && !is_sure) continue;
-      if (new_loop(*key).threads != old_loop(*key).threads || !(is_sure || keeps_time(*key))) {
+      if (new_loop(*key).threads != old_loop(*key).threads ||
+          !(is_sure || others_keep_pace(*key))) {
         return std::nullopt;
       }
       const StepChange step = compare(*key, false);
@@ -108,15 +104,15 @@ class StepFinder {
   }
 
   [[nodiscard]] bool is_whole_step(const Loop::Key& key) const {
-    return is_programs_own(key.first.domain) && is_filled(key);
+    return key.first.is_annotation && is_filled(key);
   }
 
   // A range that is only a part of the step may now run more or less often in each. The other
-  // parts would then not have kept time with it.
-  [[nodiscard]] bool keeps_time(const Loop::Key& key) const {
+  // parts would then not have kept pace with it.
+  [[nodiscard]] bool others_keep_pace(const Loop::Key& key) const {
     constexpr double kMostDrift = 1.2;
     const auto growth = [this](const Loop::Key& of) {
-      return static_cast<double>(new_loop(of).calls) / static_cast<double>(old_loop(of).calls);
+      return real(new_loop(of).calls) / real(old_loop(of).calls);
     };
     return std::ranges::all_of(keys_, [&](const Loop::Key* other) {
       const double drift = growth(*other) / growth(key);
@@ -144,13 +140,11 @@ class StepFinder {
       return medians;
     };
     const auto of_each_run = [&](const Profile& side, const auto& figure) {
-      std::vector<double> values;
-      values.reserve(side.runs.size());
-      for (const Run& run : side.runs) values.push_back(figure(run.loops.at(key).periods));
-      return values;
+      return list_of<double>(side.runs,
+                             [&](const Run& run) { return figure(run.loops.at(key).periods); });
     };
     const auto period = [&](const Periods& periods) { return batches_of(periods, 1)[0]; };
-    const auto steps = [](const Periods& periods) { return static_cast<double>(periods.calls()); };
+    const auto steps = [](const Periods& periods) { return real(periods.calls()); };
 
     const Loop& old = old_loop(key);
     const Loop& now = new_loop(key);
@@ -166,7 +160,7 @@ class StepFinder {
                  most_noise_ns(base_ns * steps(old.periods)) / steps(old.periods));
     StepChange change{
         now.name,
-        is_programs_own(key.first.domain),
+        key.first.is_annotation,
         mean_of(of_each_run(before_, steps)),
         mean_of(of_each_run(after_, steps)),
         now.calls < old.calls,
@@ -176,15 +170,14 @@ class StepFinder {
 
     // Where no run is nearly steady, the slow parts are the program's own.
     constexpr double kNearlySteady = 0.15;
-    std::vector<double> shares;
-    shares.reserve(runs_.size());
-    for (const Run* run : runs_) shares.push_back(share_of_spells(run->loops.at(key).periods));
+    const auto shares = list_of<double>(
+        runs_, [&](const Run* run) { return share_of_slow_phases(run->loops.at(key).periods); });
     if (are_whole && std::ranges::min(shares) < kNearlySteady && std::ranges::max(shares) < 1) {
       const auto lost = [](const Periods& periods) {
-        return share_of_spells(periods) * periods.sum_ns();
+        return share_of_slow_phases(periods) * periods.sum_ns();
       };
-      change.spells_before = of_each_run(before_, lost);
-      change.spells_after = of_each_run(after_, lost);
+      change.slow_phases_before = of_each_run(before_, lost);
+      change.slow_phases_after = of_each_run(after_, lost);
     }
     return change;
   }

@@ -1,9 +1,8 @@
-#include "analysis/diff/warnings.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "analysis/diff/diff.h"
 #include "analysis/diff/names.h"
 #include "analysis/diff/repeats.h"
 #include "base/text.h"
@@ -43,10 +42,10 @@ class Checker {
       }
     }
     check_ranges();
-    if (comparison_.clock.obstacle) warnings_.push_back(*comparison_.clock.obstacle);
+    if (comparison_.timing.obstacle) warnings_.push_back(*comparison_.timing.obstacle);
     if (!old_.unfollowed.empty() && !has("not_followed")) {
       add("not_followed",
-          "both sides lack the same things, which the clock covers and the ranges do not");
+          "both sides lack the same things, which are in the elapsed time but in no row");
     }
     note_difference("threads", old_.threads, new_.threads, "threads, over which rows are summed");
     note_difference("open_ranges", old_.unfinished, new_.unfinished, "ranges that never ended");
@@ -60,11 +59,11 @@ class Checker {
   }
 
   // Only the first of each kind, since repeats tend to share their faults.
-  void add(const char* key, std::string message, bool spoils = false) {
-    if (!has(key)) warnings_.push_back({key, std::move(message), spoils});
+  void add(const char* key, std::string message, bool fails_gate = false) {
+    if (!has(key)) warnings_.push_back({key, std::move(message), fails_gate});
   }
 
-  void spoil(const char* key, std::string message) { add(key, std::move(message), true); }
+  void add_obstacle(const char* key, std::string message) { add(key, std::move(message), true); }
 
   [[nodiscard]] std::string title_of(const Run& run) const {
     if (&run == &old_ && comparison_.before.runs.size() == 1) return "the first trace";
@@ -75,16 +74,17 @@ class Checker {
   void check_alone(const Run& run) {
     const std::string title = title_of(run);
     if (!run.damage.empty()) {
-      spoil("incomplete", title + " is damaged or unfinished; let it end, or record it again");
+      add_obstacle("incomplete",
+                   title + " is damaged or unfinished; let it end, or record it again");
     }
     if (run.dropped != 0) {
-      spoil("dropped",
-            fmt::format("{} lacks {}, so its counts and times are too low; record it again", title,
-                        counted(run.dropped, "dropped event")));
+      add_obstacle("dropped",
+                   fmt::format("{} lacks {}, so its counts and times are too low; record it again",
+                               title, counted(run.dropped, "dropped event")));
     }
     if (run.recorded.outcome.kind == Outcome::Kind::kSignalled) {
-      spoil("killed", fmt::format("{} is of a run that signal {} cut short", title,
-                                  run.recorded.outcome.code));
+      add_obstacle("killed", fmt::format("{} is of a run that signal {} cut short", title,
+                                         run.recorded.outcome.code));
     }
   }
 
@@ -93,17 +93,17 @@ class Checker {
     const Outcome other = run.recorded.outcome;
     if (first.kind == Outcome::Kind::kExited && other.kind == Outcome::Kind::kExited &&
         first.code != other.code) {
-      spoil("exit_status",
-            fmt::format("the program exited with status {} in {} and {} in {}, so it "
-                        "may not have done the same work",
-                        first.code, title_of(old_), other.code, title_of(run)));
+      add_obstacle("exit_status",
+                   fmt::format("the program exited with status {} in {} and {} in {}, so it "
+                               "may not have done the same work",
+                               first.code, title_of(old_), other.code, title_of(run)));
     }
     for (const auto& [one, another] : {std::pair(&old_, &run), std::pair(&run, &old_)}) {
       const std::string* lack = lacked_alone(*one, *another);
       if (lack == nullptr) continue;
-      spoil("not_followed",
-            fmt::format("{} and {} were not recorded alike; only in {}, {}", title_of(old_),
-                        title_of(run), title_of(*one), printable(*lack)));
+      add_obstacle("not_followed",
+                   fmt::format("{} and {} were not recorded alike; only in {}, {}", title_of(old_),
+                               title_of(run), title_of(*one), printable(*lack)));
     }
   }
 
@@ -112,17 +112,19 @@ class Checker {
     const bool new_is_empty = comparison_.after.entries.empty();
     if (old_is_empty && new_is_empty) {
       if (!old_.name_filter.empty()) {
-        spoil("empty", fmt::format("no range matches {}", printable(old_.name_filter)));
+        add_obstacle("empty", fmt::format("no range matches {}", printable(old_.name_filter)));
       }
       note_difference("program", old_.program, new_.program, "their program");
     } else if (old_is_empty || new_is_empty) {
-      spoil("empty", fmt::format("{} has no ranges, while the other side has; check that they are "
-                                 "of one program, recorded with the same options",
-                                 title_of(old_is_empty ? old_ : new_)));
+      add_obstacle("empty",
+                   fmt::format("{} has no ranges, while the other side has; check that they are "
+                               "of one program, recorded with the same options",
+                               title_of(old_is_empty ? old_ : new_)));
     } else if (are_unrelated(comparison_.before, comparison_.after)) {
-      spoil("unrelated",
-            "the traces have few or no ranges in common; check that they are of one program, "
-            "recorded with the same options");
+      add_obstacle(
+          "unrelated",
+          "the traces have few or no ranges in common; check that they are of one program, "
+          "recorded with the same options");
     }
   }
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "cli/checks/checks.h"
-#include "launch/installation.h"
-#include "model/amd_runtimes.h"
-#include "sdk/agents/topology.h"
+#include "common/discovery/topology.h"
+#include "common/model/amd_runtimes.h"
+#include "record/launch/installation.h"
 
 namespace furrow::cli {
 namespace {
@@ -44,7 +44,7 @@ std::vector<std::string> amd_runtimes_and_devices() {
     if (const auto path = path_of(runtime))
       lines.push_back(fmt::format("{}: {}", *path, runtime.recorded));
   }
-  for (const auto& agent : sdk::read_topology("")) {
+  for (const auto& agent : amd::read_topology("")) {
     if (agent->info.type != ROCPROFILER_AGENT_TYPE_GPU) continue;
     lines.push_back(fmt::format("device {}: {}", agent->info.logical_node_type_id, agent->name));
   }
@@ -55,7 +55,7 @@ std::vector<std::string> amd_runtimes_and_devices() {
 
 Finding check_amd() {
   for (const fs::path& library :
-       {launch::amd_entrance_library(), launch::rocm_path() / "lib/librocprofiler-sdk.so.0"}) {
+       {launch::amd_trampoline_library(), launch::rocm_path() / "lib/librocprofiler-sdk.so.0"}) {
     if (fs::exists(library)) continue;
     return {false, library.string() +
                        " is missing, so AMD's runtimes cannot be recorded; install Furrow again"};

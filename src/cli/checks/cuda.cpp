@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "cli/checks/checks.h"
-#include "launch/installation.h"
-#include "model/cuda.h"
-#include "sources/cuda/cupti.h"
+#include "common/discovery/cupti.h"
+#include "common/model/cuda.h"
+#include "record/launch/installation.h"
 
 namespace furrow::cli {
 namespace {

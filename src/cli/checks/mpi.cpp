@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cli/checks/checks.h"
-#include "model/mpi_libraries.h"
+#include "common/model/mpi_libraries.h"
 
 namespace furrow::cli {
 

@@ -1,5 +1,5 @@
 // Drivers are asked in a process of their own, since one can crash or hang.
-#include "model/opencl.h"
+#include "common/model/opencl.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -16,7 +16,7 @@
 
 #include "base/error.h"
 #include "cli/checks/checks.h"
-#include "launch/helper.h"
+#include "record/launch/helper.h"
 
 namespace furrow::cli {
 namespace {
@@ -24,7 +24,7 @@ namespace {
 using namespace opencl;
 
 constexpr const char* kLoader = "libOpenCL.so.1";
-constexpr std::chrono::seconds kPatience(10);
+constexpr std::chrono::seconds kTimeout(10);
 
 // How messages start. The last is the trouble that there was, if any.
 constexpr std::string_view kDeviceLine = "  device ";
@@ -90,12 +90,12 @@ void take_stock(const launch::Channel& channel) {
 
 // It does not wait for one that it kills, which may be stuck in the kernel.
 std::string trouble_of(pid_t child) {
-  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  const auto deadline = std::chrono::steady_clock::now() + kTimeout;
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() > deadline) {
       kill(child, SIGKILL);
-      return fmt::format("gave no answer in {} s", kPatience.count());
+      return fmt::format("gave no answer in {} s", kTimeout.count());
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

@@ -6,11 +6,10 @@
 #include <cmath>
 
 #include "base/units.h"
-#include "trace/clocks/messages.h"
 #include "trace/clocks/offsets.h"
-#include "trace/folder.h"
-#include "trace/payload.h"
-#include "trace/readers.h"
+#include "trace/format/folder.h"
+#include "trace/format/payload.h"
+#include "trace/read/readers.h"
 
 namespace furrow::trace {
 namespace {
@@ -23,7 +22,7 @@ class Aligner {
       // One with no times gives nothing to align.
       clock_of_stream_.push_back(
           stream.timebase.is_usable()
-              ? clock_of_identity_.try_emplace(stream.place.clock, clock_of_identity_.size())
+              ? clock_of_identity_.try_emplace(stream.membership.clock, clock_of_identity_.size())
                     .first->second
               : 0);
     }
@@ -58,8 +57,8 @@ class Aligner {
       const bool is_first = grids_[clock].first_ns == Window::kForever;
       grids_[clock].first_ns = std::min(grids_[clock].first_ns, stream.timebase.to_ns(0));
       last_ns[clock] = std::max(last_ns[clock], stream.timebase.to_ns(streams_[index].last));
-      if (!is_first || stream.place.clock == 0) continue;
-      const uint64_t lead_ns = stream.place.unix_time_ns - stream.place.clock_ns;
+      if (!is_first || stream.membership.clock == 0) continue;
+      const uint64_t lead_ns = stream.membership.unix_time_ns - stream.membership.clock_ns;
       if (!common_ns) common_ns = lead_ns;
       grids_[clock].guess_ns = static_cast<int64_t>(lead_ns - *common_ns);
     }
@@ -168,14 +167,14 @@ class Aligner {
                                })->first;
     std::vector<double> errors = {0, 0};
     size_t unknown = 0;
-    RankSet adrift;
+    RankSet unaligned;
     for (const auto& [clock, ranks] : ranks_on) {
       const ClockOffset& offset = offsets_.of_clocks[clock];
       if (offset.reference == reference && std::isfinite(offset.error_ns)) {
         errors.push_back(offset.error_ns);
       } else {
         ++unknown;
-        adrift.add(ranks);
+        unaligned.add(ranks);
       }
     }
     if (unknown != 0) {
@@ -186,7 +185,7 @@ class Aligner {
                       "clock, with an unknown error; that needs --clock-sync on, UDP between the "
                       "nodes and a folder that they share",
                       unknown, ranks_on.size(),
-                      adrift.empty() ? "some processes" : adrift.phrase()));
+                      unaligned.empty() ? "some processes" : unaligned.phrase()));
     } else {
       constexpr double kRoundingNs = 4;
       std::ranges::sort(errors, std::greater());
@@ -217,7 +216,9 @@ class Aligner {
     facts.number(kMethod);
     for (size_t index = 0; index < streams_.size(); ++index) {
       const Stream& stream = trace_.streams[index];
-      facts.number(stream.place.job).number(stream.place.clock).number(stream.place.clock_ns);
+      facts.number(stream.membership.job)
+          .number(stream.membership.clock)
+          .number(stream.membership.clock_ns);
       facts.number(stream.bytes).number(streams_[index].last);
     }
     for (const ClockGrid& grid : grids_)

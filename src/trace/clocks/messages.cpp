@@ -1,19 +1,14 @@
-#include "trace/clocks/messages.h"
-
-#include <fcntl.h>
-
 #include <atomic>
 #include <cstring>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
-#include "base/error.h"
 #include "base/parallel.h"
-#include "trace/chunk_scanner.h"
-#include "trace/event_chunk.h"
-#include "trace/mpi_marks.h"
-#include "trace/readers.h"
+#include "trace/clocks/alignment.h"
+#include "trace/read/mpi_marks.h"
+#include "trace/read/readers.h"
+#include "trace/read/share_reader.h"
 
 namespace furrow::trace {
 namespace {
@@ -21,8 +16,7 @@ namespace {
 struct Task {
   uint64_t rough_ns;
   const Thread* thread;
-  uint64_t payload_offset;
-  ChunkHeader header;
+  const ChunkEntry* chunk;
 };
 
 struct Half {
@@ -44,22 +38,18 @@ class Matcher {
   }
 
   void plan(const std::function<uint64_t(Moment)>& roughly) {
-    for (size_t index = 0; index < trace_.streams.size(); ++index) {
-      const Stream& stream = trace_.streams[index];
-      if (stream.reader != trace_.reader || stream.threads.empty() || !stream.timebase.is_usable())
-        continue;
-      for (ChunkScanner scanner(stream.path, stream.bytes); scanner.next();) {
-        const ChunkHeader& header = scanner.header();
-        const auto thread = stream.threads.find(header.origin.thread);
-        if (header.kind != ChunkKind::kEvents || thread == stream.threads.end() ||
-            !thread->second->process->rank.is_known() || thread->second->is_device()) {
-          continue;
-        }
-        tasks_.push_back({roughly({clock_of_stream_[index], stream.timebase.to_ns(header.first)}),
-                          thread->second, scanner.position() - header.payload_bytes, header});
+    for (const Thread& thread : trace_.threads) {
+      const Process& process = *thread.process;
+      if (!trace_.is_ours(process) || !process.rank.is_known() || thread.is_device()) continue;
+      for (const ChunkEntry& chunk : thread.chunks) {
+        // Until the clocks are aligned, the index has ticks.
+        const uint64_t ns = trace_.streams[process.stream].timebase.to_ns(chunk.first_ns);
+        tasks_.push_back({roughly({clock_of_stream_[process.stream], ns}), &thread, &chunk});
       }
     }
-    std::ranges::stable_sort(tasks_, {}, &Task::rough_ns);
+    std::ranges::sort(tasks_, {}, [](const Task& task) {
+      return std::tuple(task.rough_ns, task.thread->process->stream, task.chunk->offset);
+    });
   }
 
   // Of the messages whose hash leaves that remainder. Returns false if too many were half seen.
@@ -156,22 +146,17 @@ class Matcher {
   }
 
   // Damage is for the readings to report.
-  bool decode(const Task& task, EventChunk& chunk) const {
-    std::string payload(task.header.payload_bytes, '\0');
+  bool decode(const Task& task, EventChunk& chunk) const try {
+    std::string buffer;
     StreamFile file(trace_.streams[task.thread->process->stream].path);
-    if (file.read_at(task.payload_offset, payload) != payload.size() ||
-        checksum(payload) != task.header.payload_checksum) {
-      return false;
-    }
-    try {
-      chunk.decode_dictionary(task.header, payload);
-      const auto is_message = [](const Label& label) { return MpiMark(label).is_message(); };
-      if (std::ranges::none_of(chunk.labels, is_message)) return false;
-      chunk.decode(task.header, payload);
-      return true;
-    } catch (const Malformed&) {
-      return false;
-    }
+    const auto [header, payload] = read_indexed_chunk(file, *task.chunk, buffer);
+    chunk.decode_dictionary(header, payload);
+    const auto is_message = [](const Label& label) { return MpiMark(label).is_message(); };
+    if (std::ranges::none_of(chunk.labels, is_message)) return false;
+    chunk.decode(header, payload);
+    return true;
+  } catch (const Malformed&) {
+    return false;
   }
 
   [[nodiscard]] std::vector<Half> halves_in(const Task& task) const {
@@ -193,7 +178,7 @@ class Matcher {
       }
       if (const MpiMark& mark = marks[code - kFirstLabel]; mark.is_message()) {
         const MessageName name = mark.message(*task.thread, words);
-        const bool is_send = mark.kind() == MpiMark::Kind::kSend;
+        const bool is_send = mark.role() == Role::kSend;
         const auto peer = clock_of_rank_.find(is_send ? name.receiver : name.sender);
         if (peer != clock_of_rank_.end() && peer->second != clock) {
           halves.push_back({name.hash(), {clock, times[at + 1]}, is_send});

@@ -1,6 +1,6 @@
 #include "trace/clocks/orderings.h"
 
-#include "trace/payload.h"
+#include "trace/format/payload.h"
 
 namespace furrow::trace {
 namespace {

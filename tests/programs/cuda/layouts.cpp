@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include "sources/cuda/abi.h"
+#include "common/discovery/cupti_abi.h"
 
 using namespace furrow::cuda;
 

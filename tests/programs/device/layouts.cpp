@@ -5,9 +5,9 @@
 #include <hsa/hsa_api_trace.h>
 #include <hsa/hsa_ven_amd_loader.h>
 
-#include "sdk/device/hsa_abi.h"
+#include "inprocess/sources/amd/device/hsa_abi.h"
 
-using namespace furrow::sdk::device::hsa;
+using namespace furrow::amd::hsa;
 
 #define SAME(ours, theirs) static_assert(static_cast<uint64_t>(ours) == (theirs))
 #define AT(Ours, member, Theirs, field) SAME(offsetof(Ours, member), offsetof(Theirs, field))

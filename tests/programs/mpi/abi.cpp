@@ -1,5 +1,5 @@
 // Furrow's declarations against a library's own header. It prints those that differ.
-#include "sources/mpi/abi.h"
+#include "inprocess/sources/mpi/abi.h"
 
 #include <mpi.h>
 

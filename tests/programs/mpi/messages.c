@@ -146,7 +146,9 @@ static void probes(void) {
   }
   MPI_Message first, second;
   int found = 0;
-  MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &first, MPI_STATUS_IGNORE);
+  MPI_Status stale;  // with the bit set that says "cancelled"
+  memset(&stale, 0xff, sizeof stale);
+  MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &first, &stale);
   while (!found) MPI_Improbe(0, 9, WORLD, &found, &second, MPI_STATUS_IGNORE);
   MPI_Probe(0, 9, WORLD, MPI_STATUS_IGNORE);
   MPI_Iprobe(0, 9, WORLD, &found, MPI_STATUS_IGNORE);

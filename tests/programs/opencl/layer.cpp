@@ -9,7 +9,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "model/opencl.h"
+#include "common/model/opencl.h"
 
 namespace {
 
@@ -53,13 +53,13 @@ cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target, cl_uint* count,
     log_file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
 
 #define FURROW_GAP(name) static_assert(offsetof(Dispatch, name) == offsetof(cl_icd_dispatch, name));
-#define FURROW_CALL(Result, name, parameters)                                               \
+#define FURROW_CALL(name)                                                                   \
   FURROW_GAP(name)                                                                          \
   static_assert(                                                                            \
       std::is_same_v<decltype(as_passed(Dispatch().name)), decltype(as_passed(own.name))>); \
   static constexpr char name##_line[] = #name "\n";                                         \
   own.name = logged<&cl_icd_dispatch::name, name##_line>;
-#include "model/opencl_calls.def"
+  EACH_SLOT;  // one of those two for each line of opencl.api
 
   if (std::getenv("LAYER_DROPS_CALLBACKS") != nullptr)
     own.clSetEventCallback = [](cl_event, cl_int, auto, void*) { return CL_SUCCESS; };

@@ -1,0 +1,1 @@
+"""Turns tables of functions (*.api) into C++. docs/api-tables.md describes both."""

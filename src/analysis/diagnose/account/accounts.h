@@ -1,0 +1,190 @@
+// The account of time: where each thread's and each device's time went.
+//
+// Efficiencies and findings are all drawn from it, so that no instant is counted twice. The trace
+// is cut into shares, each a stretch of one process, and these are read on all cores. Three
+// analyzers see each share. ThreadAnalyzer attributes a thread's time to the ranges that it is in,
+// and inside a team lets TeamSweep decide who waited for whom. DeviceAnalyzer divides a device's
+// time into kernels, copies and gaps. RankAnalyzer adds up time in MPI, and notes the ends of
+// messages, which are matched afterwards. The shares' accounts are then merged in order. They hold
+// sums by name and no events, so their size does not grow with the length of the run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "analysis/diagnose/account/loss.h"
+#include "analysis/diagnose/account/period_statistics.h"
+#include "analysis/diagnose/ranks/extra_work.h"
+#include "analysis/diagnose/ranks/job_account.h"
+
+namespace furrow::analysis {
+
+// The waiting of others, attributed to the threads that reached a barrier late.
+struct Lateness {
+  Loss loss;
+  ByMember by_member;
+
+  void merge(const Lateness& other);
+};
+
+struct Contention {
+  Loss waits;
+  uint64_t knock_on_ns = 0;  // that others then waited for the delayed threads
+
+  void merge(const Contention& other);
+};
+
+// All runs of one parallel region.
+struct RegionAccount {
+  const RangeName* within = nullptr;  // an annotation around one of its runs
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t capacity_ns = 0;  // each run's time, times its threads
+  uint64_t barriers = 0;     // that a whole team passed
+  uint64_t tasks = 0;
+  uint64_t task_ns = 0;
+  ByMember work;
+
+  // Each instant in which a member does not work is in one of these.
+  Loss overhead;              // starting, ending and waking
+  ByName<Lateness> lateness;  // by barrier
+  ByName<Loss> alone;         // by what one thread did for the others
+  ByName<Contention> locks;
+
+  ByName<Loss> late_in;  // the same time as `lateness`, by what the late threads were in
+
+  void merge(const RegionAccount& other);
+
+  // What a thread does between two barriers, or in one task.
+  [[nodiscard]] uint64_t grain_ns() const;
+  [[nodiscard]] bool is_grain_a_task() const {
+    return tasks > barriers * work.size() && task_ns >= work.sum() / 16;
+  }
+  // Short enough for the runtime's own work to matter.
+  [[nodiscard]] bool is_short() const { return grain_ns() < 500'000; }
+  // So short that waiting comes from the runtime, and no better division of the work would help.
+  [[nodiscard]] bool is_tiny() const { return grain_ns() < 20'000; }
+  // Often enough that its overhead is not that of creating threads.
+  [[nodiscard]] bool is_repeated() const { return std::max({count, barriers, tasks}) >= 20; }
+};
+
+// A range outside any team.
+struct SerialAccount {
+  const RangeName* name = nullptr;
+  const RangeName* parent = nullptr;
+  Loss total;
+  uint64_t self_ns = 0;
+  bool is_simple = false;  // its end only adds to the two times above
+
+  void merge(const SerialAccount& other);
+};
+
+struct ThreadAccount {
+  trace::Window life{trace::Window::kForever, 0};
+  uint64_t covered_ns = 0;                   // inside some range
+  std::map<NamePair, SerialAccount> serial;  // by name and parent
+  std::map<NamePair, Loss> gaps;  // outside all ranges, by the one before and the one after
+
+  // Of the teams whose primary thread it was.
+  ByMember work;
+  std::map<std::pair<const RangeName*, uint64_t>, Loss> teams;  // by region and size
+
+  // Its events, by what they cost to record.
+  uint64_t annotations = 0;
+  uint64_t callbacks = 0;
+  uint64_t held_up_ns = 0;  // by a full ring
+
+  void count_events(Role role, uint64_t count) {
+    (is_plain(role) || is_mpi(role) ? annotations : callbacks) += count;
+  }
+  void merge(ThreadAccount& later);
+
+  [[nodiscard]] uint64_t pool_size() const { return work.size(); }  // its largest team
+  [[nodiscard]] uint64_t judged_ns() const;
+  // Of each thread of its pool. What its teams leave of `time_ns` is its own, serial work.
+  [[nodiscard]] ByMember work_of_pool(uint64_t time_ns) const;
+};
+
+// The kernels or copies of one name that were launched in one annotation.
+struct WorkAccount {
+  // A longer gap is more than the cost of launching and waiting.
+  static constexpr uint64_t kShortGapNs = 250'000;
+
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+  uint64_t bytes = 0;
+  Loss alone;       // copying with no kernel running
+  Loss short_gaps;  // before it, in which the device does nothing
+  Loss long_gaps;
+  uint32_t launcher = 0;               // the tid behind the longest gap
+  const RangeName* host_in = nullptr;  // what that thread was in then
+
+  void merge(const WorkAccount& other);
+};
+
+struct DeviceAccount {
+  const trace::Thread* track = nullptr;  // any of its queues
+
+  trace::Window life{trace::Window::kForever, 0};  // from its first work to its last
+  uint64_t kernel_ns = 0;
+  uint64_t copy_ns = 0;  // with no kernel running
+  uint64_t idle_ns = 0;
+  std::map<NamePair, WorkAccount> work;  // by name and annotation
+
+  void merge(DeviceAccount& later);
+};
+
+// The time that threads or devices had to work in.
+struct Capacity {
+  uint64_t ns = 0;        // summed over them
+  double mean_count = 1;  // among which that was divided at any time
+};
+
+struct ThreadOrder {
+  bool operator()(const trace::Thread* left, const trace::Thread* right) const {
+    return left->index < right->index;
+  }
+};
+
+struct StepCandidate {
+  uint64_t total_ns = 0;  // inside its range
+  Step step;
+};
+
+// What the ranks of one job had.
+struct JobTime {
+  uint64_t from_ns = 0;
+  uint64_t ns = 0;  // without MPI_Init and MPI_Finalize
+  uint64_t ranks = 0;
+  uint64_t threads = 0;
+};
+
+struct Accounts {
+  std::map<const trace::Thread*, ThreadAccount, ThreadOrder> threads;
+  std::map<uint64_t, ThreadAccount> rank_primaries;  // ranks' serial time, by size of thread pool
+  std::map<const trace::Thread*, ByName<PeriodStatistics>, ThreadOrder> periods;
+  std::optional<StepCandidate> step;  // the best of those, after which they are dropped
+  JobAccount job;
+  ByName<RegionAccount> regions;
+  std::map<std::pair<size_t, int32_t>, DeviceAccount> devices;  // by process and number
+  bool has_nested_teams = false;
+
+  void merge(Accounts& later);
+  [[nodiscard]] std::map<NamePair, WorkAccount> work_of_all_devices() const;
+  [[nodiscard]] bool stands_for_rank(const trace::Thread& thread) const;
+
+  // Sets the rest, after the last merge.
+  void settle(const trace::Trace& of);
+  const trace::Trace* trace = nullptr;
+  Capacity thread_capacity;
+  Capacity device_capacity;
+  Capacity rank_capacity;
+  std::map<size_t, JobTime> job_times;
+
+  ExtraWork extra_work;  // set once the causes of waits are found
+};
+
+}  // namespace furrow::analysis

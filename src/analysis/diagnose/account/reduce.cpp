@@ -1,0 +1,51 @@
+#include "analysis/diagnose/stages.h"
+#include "analysis/serialize.h"
+
+namespace furrow::analysis {
+
+FURROW_SERIALIZE(Loss, thread_ns, count, worst_ns, worst)
+FURROW_SERIALIZE(Lateness, loss, by_member)
+FURROW_SERIALIZE(Contention, waits, knock_on_ns)
+FURROW_SERIALIZE(RegionAccount, within, count, total_ns, capacity_ns, barriers, tasks, task_ns,
+                 work, overhead, lateness, alone, locks, late_in)
+FURROW_SERIALIZE(SerialAccount, name, parent, total, self_ns, is_simple)
+FURROW_SERIALIZE(ThreadAccount, life, covered_ns, serial, gaps, work, teams, annotations, callbacks,
+                 held_up_ns)
+FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, alone, short_gaps, long_gaps, launcher,
+                 host_in)
+FURROW_SERIALIZE(DeviceAccount, track, life, kernel_ns, copy_ns, idle_ns, work)
+
+FURROW_SERIALIZE(Step::Outlier, index, start_ns, duration_ns)
+FURROW_SERIALIZE(Step::Drift, first_ns, last_ns)
+FURROW_SERIALIZE(Step::Point, index, count, start_ns, mean_ns, max_ns)
+FURROW_SERIALIZE(Step, name, thread, count, median_ns, remarks, outliers, drift, series)
+FURROW_SERIALIZE(StepCandidate, total_ns, step)
+
+FURROW_SERIALIZE(BoundaryCall, from_ns, to_ns)
+FURROW_SERIALIZE(RangeTime, count, total_ns, calls_ns, init_finalize_ns, calls_in_teams_ns, teams)
+FURROW_SERIALIZE(RankAccount, uses_mpi, start, end, calls_ns, calls_in_teams_ns, other_calls_ns,
+                 between_polls_ns, stuck_in, ranges, main_thread, job, life, pool_size,
+                 thread_work_ns, busiest_ns)
+FURROW_SERIALIZE(JobRange, ranks, threads, count, longest_ns, most_outside_ns, outside_ns,
+                 threads_outside_ns, serial_ns, teams)
+FURROW_SERIALIZE(Traffic, sent, received, matched, out_of_order, with_absent_ranks, bytes_sent,
+                 bytes_received, collectives, partial_collectives)
+FURROW_SERIALIZE(Wait, waiter, late, since_ns)
+FURROW_SERIALIZE(WaitAccount::Sample, wait, priority)
+FURROW_SERIALIZE(Cause, name, within, is_before)
+FURROW_SERIALIZE(Blame, causes, by_rank, passed_on_ns, causes_by_rank)
+FURROW_SERIALIZE(WaitAccount, loss, by_late_rank, samples, blame)
+FURROW_SERIALIZE(JobAccount, ranks, ranges, sites, waits, traffic, most_early_ns)
+
+// Periods are not sent, since their best is in `step`. The rest is set after the last merge.
+void serialize(auto& archive, Accounts& of) {
+  archive(of.threads, of.rank_primaries, of.regions, of.devices, of.job, of.step,
+          of.has_nested_teams);
+}
+
+void reduce_accounts(cluster::RankGroup& readers, const trace::Trace& trace, RangeNames& names,
+                     Accounts& accounts) {
+  reduce(readers, trace, &names, accounts, [&](Accounts later) { accounts.merge(later); });
+}
+
+}  // namespace furrow::analysis

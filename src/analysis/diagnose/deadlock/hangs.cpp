@@ -1,0 +1,168 @@
+#include "analysis/diagnose/deadlock/hangs.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/arithmetic.h"
+#include "analysis/diagnose/deadlock/job_waits.h"
+#include "analysis/serialize.h"
+#include "base/parallel.h"
+#include "base/units.h"
+
+namespace furrow::analysis {
+namespace deadlock {
+
+FURROW_SERIALIZE(Channel, peer, tag, communicator)
+FURROW_SERIALIZE(Flow, seen, next, bytes)
+FURROW_SERIALIZE(PastCollective, sequence, call)
+FURROW_SERIALIZE(CommunicatorState, size, joined, latest)
+FURROW_SERIALIZE(Caller, thread, call, detail, within, last_call, for_ns, poll_ns, stall)
+FURROW_SERIALIZE(RankState, callers, sent, received, requests, communicators, is_threaded,
+                 is_finalizing)
+
+}  // namespace deadlock
+
+FURROW_SERIALIZE(Pending, kind, peer, tag, communicator, sequence, bytes)
+FURROW_SERIALIZE(Stall, key, count, pending)
+
+void serialize(auto& archive, Hang& of) {
+  archive(of.where, of.source, of.within, of.lost_ns, of.thread_ns, of.evidence, of.advice,
+          of.example, of.ranks, of.waits_in, of.doubt, of.is_deadlock, of.threads);
+}
+
+namespace {
+
+using deadlock::RankState;
+
+struct LongWaits {
+  bool of_mpi = false;
+  std::vector<const trace::Process*> of_locks;
+};
+
+LongWaits look_for_long_waits(const trace::Trace& trace) {
+  LongWaits long_waits;
+  for (const trace::Process& process : trace.processes) {
+    if (!trace.is_ours(process) || !trace.filter.window.holds(process.end_ns)) continue;
+    bool has_lock_wait = false;
+    for (const trace::Thread* thread : process.threads) {
+      // Under --keep-last, a stalled call's marks are written again and again.
+      if (thread->chunks.empty() || thread->is_device() ||
+          (trace.kept_from_ns == 0 && thread->chunks.back().last_ns + kHangNs > process.end_ns)) {
+        continue;
+      }
+      const ThreadStatus found = status_of(trace, *thread, trace.kept_from_ns);
+      if (found.ranges.empty() || found.ranges.back().open_ns < kHangNs) continue;
+      const Role role = found.ranges.back().label.role();
+      long_waits.of_mpi |= is_mpi(role) && process.rank.is_known();
+      has_lock_wait |= role == Role::kLockWait;
+    }
+    if (has_lock_wait) long_waits.of_locks.push_back(&process);
+  }
+  return long_waits;
+}
+
+// What one reader has found in its own processes.
+struct Found {
+  std::vector<RankState> ranks;
+  std::vector<Hang> locks;
+};
+
+FURROW_SERIALIZE(Found, ranks, locks)
+
+void read_ranks(const trace::Trace& trace, std::vector<RankState>& ranks) {
+  work_in_order(trace.processes.size(), [&](size_t index) -> InTurn {
+    const trace::Process& process = trace.processes[index];
+    const bool is_wanted = process.rank.is_known() && trace.is_ours(process);
+    return [&ranks, read = is_wanted ? deadlock::read_rank_state(trace, process) : RankState()] {
+      if (!read.callers.empty()) ranks.push_back(read);
+    };
+  });
+}
+
+// A script may run one job after another. This takes out those of the job that began last.
+std::vector<RankState> take_last_job(std::vector<RankState>& by_start) {
+  std::vector<RankState> job;
+  std::set<uint32_t> ranks;
+  while (!by_start.empty() && ranks.insert(by_start.back().process().rank.number).second &&
+         (job.empty() || by_start.back().process().rank.of == job[0].process().rank.of)) {
+    job.push_back(std::move(by_start.back()));
+    by_start.pop_back();
+  }
+  return job;
+}
+
+// Where jobs run side by side, nothing tells which rank 1 goes with which rank 0.
+void judge_jobs(const trace::Trace& trace, std::vector<RankState> ranks, std::vector<Hang>& hangs) {
+  std::ranges::stable_sort(ranks, {},
+                           [](const RankState& each) { return each.process().start_ns; });
+  uint64_t next_start_ns = trace::Window::kForever;
+  while (!ranks.empty()) {
+    const std::vector<RankState> job = take_last_job(ranks);
+    const uint64_t start_ns = job.back().process().start_ns;
+    const auto lasts_past = [](uint64_t ns) {
+      return [ns](const RankState& each) { return each.process().end_ns > ns; };
+    };
+    const bool is_alone = std::ranges::none_of(ranks, lasts_past(start_ns)) &&
+                          std::ranges::none_of(job, lasts_past(next_start_ns));
+    next_start_ns = start_ns;
+    if (!is_alone && job[0].process().rank.of != 1) continue;
+    if (auto hang = deadlock::explain_hang(deadlock::JobWaits(trace, job)))
+      hangs.push_back(std::move(*hang));
+  }
+}
+
+Finding finding_of(const trace::Trace& trace, Hang hang) {
+  hang.kind = hang.is_deadlock ? "deadlock" : "left_waiting";
+  hang.title = !hang.is_deadlock    ? "Left waiting"
+               : hang.doubt.empty() ? "Deadlock"
+                                    : "Likely deadlock";
+  hang.share = std::min(ratio(hang.lost_ns, trace.period().length()), 1.0);
+  return std::move(static_cast<Finding&>(hang));
+}
+
+}  // namespace
+
+std::vector<Finding> find_hangs(cluster::RankGroup& readers, const trace::Trace& trace) {
+  const LongWaits long_waits = look_for_long_waits(trace);
+  Found found;
+  if (std::ranges::count(readers.all_gather(long_waits.of_mpi ? "!" : ""), "!") != 0)
+    read_ranks(trace, found.ranks);
+  for (const trace::Process* process : long_waits.of_locks) {
+    if (auto hang = judge_locks(trace, *process)) found.locks.push_back(std::move(*hang));
+  }
+  reduce(readers, trace, nullptr, found, [&found](Found later) {
+    std::ranges::move(later.ranks, std::back_inserter(found.ranks));
+    std::ranges::move(later.locks, std::back_inserter(found.locks));
+  });
+  if (!readers.is_first()) return {};
+
+  std::vector<Hang> hangs = std::move(found.locks);
+  judge_jobs(trace, std::move(found.ranks), hangs);
+  std::erase_if(hangs, [&trace](const Hang& hang) {
+    return std::ranges::none_of(hang.threads,
+                                [&](const auto* thread) { return trace.filter.keeps(*thread); });
+  });
+  std::ranges::stable_sort(hangs, std::greater(), &Hang::is_deadlock);
+
+  // Every process of a job may have the same deadlock among its threads.
+  std::vector<Finding> findings;
+  std::map<std::pair<bool, std::string>, std::pair<size_t, uint64_t>> repeats;
+  for (Hang& hang : hangs) {
+    const auto [entry, is_new] =
+        repeats.try_emplace({hang.is_deadlock, hang.where}, findings.size(), 0);
+    if (is_new) {
+      findings.push_back(finding_of(trace, std::move(hang)));
+    } else {
+      ++entry->second.second;
+    }
+  }
+  for (const auto& [key, repeat] : repeats) {
+    if (repeat.second == 0) continue;
+    findings[repeat.first].evidence.push_back("The same happens at this place in " +
+                                              counted(repeat.second, "other case") + ".");
+  }
+  return findings;
+}
+
+}  // namespace furrow::analysis

@@ -1,0 +1,191 @@
+// Why a run took as long as it did. docs/diagnosing.md has the method.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/cluster/rank_group.h"
+#include "trace/read/pass.h"
+
+namespace furrow::analysis {
+
+struct DiagnosisOptions {
+  double least_share = 0.05;  // of the time, that one kind must lose to be reported
+  // How messages are matched, which changes no result.
+  uint64_t events_per_bin = 1 << 17;
+  size_t most_in_memory = 64 << 20;  // bytes; the rest waits in a temporary file
+};
+
+// The POP metrics: parallel = load_balance * communication.
+struct Factors {
+  double parallel = 1;
+  double load_balance = 1;
+  double communication = 1;
+};
+
+// POP's hybrid model, in which each metric of a job is the product of these two.
+struct Levels {
+  uint64_t ranks = 0;
+  Factors process;
+  Factors thread;
+};
+
+struct Efficiency : Factors {
+  uint64_t threads = 0;
+  std::optional<Levels> levels{};
+};
+
+// What efficiency is computed from: the best that the trace has to tell work from waiting.
+enum class Basis : uint8_t { kNone, kRanges, kRuntime, kDevices, kRanks };
+
+struct RegionEfficiency : Efficiency {
+  std::string name;
+  uint64_t count = 0;
+  uint64_t total_ns = 0;
+};
+
+// Shares of the time from a device's first work to its last.
+struct DeviceUse {
+  std::string name;
+  uint32_t pid = 0;
+  uint64_t total_ns = 0;
+  double kernels = 0;
+  double copies = 0;  // with no kernel running
+  double idle = 0;
+};
+
+// A stretch of time on one thread.
+struct Interval {
+  void serialize(auto& archive) { archive(thread, start_ns, end_ns); }
+
+  const trace::Thread* thread = nullptr;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+};
+
+struct Finding {
+  std::string_view kind;
+  std::string_view title;
+  std::string where;
+  std::string source;
+  std::string within;
+  uint64_t lost_ns = 0;    // by which the run would be shorter without it
+  uint64_t thread_ns = 0;  // the same, summed over threads
+  double share = 0;
+  std::vector<std::string> evidence;
+  std::string advice;
+  Interval example;
+  std::vector<uint32_t> ranks;  // to blame, worst first
+  std::string waits_in;         // the MPI call in which the others pay for it
+  std::string doubt{};          // another cause that the trace cannot rule out
+  std::string about{};  // the name of a range, if `where` ends with one, as "after NAME" does
+};
+
+struct Traffic {
+  uint64_t sent = 0;
+  uint64_t received = 0;
+  uint64_t matched = 0;
+  uint64_t out_of_order = 0;       // of those: received before they were sent
+  uint64_t with_absent_ranks = 0;  // of the unmatched
+  uint64_t bytes_sent = 0;
+  uint64_t bytes_received = 0;
+  uint64_t collectives = 0;          // that are seen on all of their ranks
+  uint64_t partial_collectives = 0;  // the others
+
+  [[nodiscard]] uint64_t unmatched() const { return sent + received - 2 * matched; }
+};
+
+struct Job {
+  uint32_t ranks = 0;
+  std::vector<uint32_t> missing_ranks;
+  std::vector<uint32_t> unfinished_ranks;  // that never reached MPI_Finalize
+  uint64_t init_ns = 0;
+  uint64_t finalize_ns = 0;
+  Traffic traffic;
+};
+
+// As in "ranks 0-3, 7". They must be in order.
+std::string readable_ranks(const std::vector<uint32_t>& ranks);
+
+struct Step {
+  struct Outlier {
+    uint64_t index;  // from 1
+    uint64_t start_ns;
+    uint64_t duration_ns;
+  };
+
+  struct Drift {
+    uint64_t first_ns;
+    uint64_t last_ns;
+
+    [[nodiscard]] double change() const {
+      return static_cast<double>(last_ns) / static_cast<double>(first_ns) - 1;
+    }
+  };
+
+  struct Point {
+    uint64_t index;
+    uint64_t count;
+    uint64_t start_ns;
+    uint64_t mean_ns;
+    uint64_t max_ns;
+  };
+
+  std::string name;
+  const trace::Thread* thread = nullptr;
+  uint64_t count = 0;
+  uint64_t median_ns = 0;
+  std::vector<std::string> remarks;
+  std::vector<Outlier> outliers;  // slowest first
+  std::optional<Drift> drift;
+  std::vector<Point> series;
+};
+
+struct Overhead {
+  uint64_t events = 0;
+  uint64_t recording_ns = 0;  // an estimate, which includes the next two
+  uint64_t processes_ns = 0;  // of starting in each process and thread, and of forking
+  uint64_t launch_ns = 0;     // that `record` takes before and after the program
+  uint64_t waiting_ns = 0;
+  std::optional<uint64_t> collector_ns;
+  double share = 0;  // on the thread that paid most
+};
+
+// What is said in place of findings.
+struct Conclusion {
+  std::string title;
+  std::string reason;
+  bool is_clean = false;  // all waiting was judged, and little time is lost
+};
+
+struct Diagnosis {
+  uint64_t duration_ns = 0;  // of the time that was judged
+  Basis basis = Basis::kNone;
+  Efficiency efficiency;
+  std::vector<RegionEfficiency> regions;  // longest first
+  std::vector<Finding> findings;          // largest first
+  std::vector<DeviceUse> devices;
+  std::optional<Job> job;
+  std::optional<Step> step;
+  Overhead overhead;
+  std::vector<std::string> caveats;
+  std::vector<std::string> unjudged;  // each says what, why, and what to do about it
+  std::optional<Conclusion> verdict;  // if there are no findings
+};
+
+// Threads wait for each other, so a filter that chooses a thread chooses its whole process here.
+// A filter of names chooses among the findings.
+Diagnosis diagnose(trace::Trace& trace, const DiagnosisOptions& options,
+                   const trace::Progress& progress = {});
+// All the readers that opened the trace together call this. Only the first gets the result.
+Diagnosis diagnose(cluster::RankGroup& readers, trace::Trace& trace,
+                   const DiagnosisOptions& options, const trace::Progress& progress = {});
+
+// For running beside other passes, where the filter allows. `result` is set when they finish.
+bool can_share_reading(const trace::Filter& filter);
+std::vector<trace::Pass> diagnosis_passes(const trace::Trace& trace,
+                                          const DiagnosisOptions& options, Diagnosis& result);
+
+}  // namespace furrow::analysis

@@ -1,0 +1,211 @@
+// One thread works, or a small team, while the rest of the thread pool has nothing to do.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analysis/diagnose/findings/findings.h"
+#include "base/units.h"
+
+namespace furrow::analysis::kinds {
+namespace {
+
+enum class Stretch : uint8_t { kRange, kBetweenTeams, kBefore, kAfter, kSmallTeam };
+
+// The longest of the processes that start within the interval, if together they fill most of it.
+// The trace does not say whose child a process is.
+const trace::Process* process_during(const Interval& interval, const trace::Trace& trace) {
+  if (interval.thread == nullptr) return nullptr;
+  const trace::Process& parent = *interval.thread->process;
+  const trace::Process* longest = nullptr;
+  std::vector<trace::Window> lives;
+  for (const trace::Process& other : trace.processes) {
+    if (other.stream != parent.stream || other.pid == parent.pid ||
+        other.rank.number != parent.rank.number || other.start_ns < interval.start_ns ||
+        other.start_ns >= interval.end_ns) {
+      continue;
+    }
+    lives.push_back({other.start_ns, std::min(other.end_ns, interval.end_ns)});
+    if (longest == nullptr || lives.back().length() > longest->end_ns - longest->start_ns)
+      longest = &other;
+  }
+  return 2 * union_of(std::move(lives)) >= interval.end_ns - interval.start_ns ? longest : nullptr;
+}
+
+// Outside parallel regions, no runtime says whether the thread works.
+void add_doubt(Candidate& candidate, bool is_range, const trace::Trace& trace) {
+  if (is_range && is_api_call(candidate.name->role)) {
+    candidate.doubt =
+        "This is a call to a device's runtime, so the thread may wait for the device.";
+    candidate.advice = "Give the threads work while the device runs, or make this call less often.";
+  } else if (const trace::Process* child = process_during(candidate.loss.worst, trace)) {
+    candidate.doubt = fmt::format(
+        "Process {} ({}) starts and runs meanwhile, so this thread probably waits for it.",
+        child->pid, child->name());
+    candidate.advice = fmt::format(
+        "Go on with the work while that process runs, or make it shorter; `furrow summary --pid "
+        "{}` shows what it does.",
+        child->pid);
+  } else {
+    candidate.doubt =
+        "The trace does not show whether the thread computes here, or waits for a file, a mutex or "
+        "another process. If it waits, more threads will not help.";
+  }
+}
+
+// Gathers what the primary threads of all pools did alone.
+class SerialTime {
+ public:
+  void add_primary(const ThreadAccount& primary) {
+    const std::set<const RangeName*> around_teams = ranges_around_teams(primary);
+    for (const auto& [key, serial] : primary.serial) {
+      const Role role = serial.name->role;
+      if (role == Role::kTeam || role == Role::kOverhead || is_mpi(role)) continue;
+      if (around_teams.contains(serial.name)) {
+        Loss own = serial.total;
+        own.thread_ns = serial.self_ns;
+        add(Stretch::kBetweenTeams, serial.name, serial.parent, own, 1, primary);
+      } else if (serial.parent == nullptr || around_teams.contains(serial.parent)) {
+        add(Stretch::kRange, serial.name, serial.parent, serial.total, 1, primary);
+      }
+    }
+    for (const auto& [between, gap] : primary.gaps) {
+      const auto [last, next] = between;
+      add(next != nullptr ? Stretch::kBefore : Stretch::kAfter, next != nullptr ? next : last, last,
+          gap, 1, primary);
+    }
+    for (const auto& [team, time] : primary.teams)
+      add(Stretch::kSmallTeam, team.first, nullptr, time, team.second, primary);
+  }
+
+  void list(const Accounts& accounts, std::vector<Candidate>& candidates) const {
+    for (const auto& [key, entry] : entries_) {
+      Candidate& candidate = candidates.emplace_back(candidate_of(key.first, key.second, entry));
+      if (key.first != Stretch::kSmallTeam) {
+        add_doubt(candidate, key.first == Stretch::kRange, *accounts.trace);
+      } else if (accounts.has_nested_teams) {
+        candidate.doubt = "Nested regions may keep more threads busy here than are counted.";
+      }
+    }
+  }
+
+ private:
+  struct Entry {
+    Loss idle;
+    uint64_t wall_ns = 0;
+    uint64_t working = 0;
+    uint64_t pool_size = 0;
+    ByName<uint64_t> neighbours;  // the ranges around it or, for a gap, before it
+  };
+
+  static std::set<const RangeName*> ranges_around_teams(const ThreadAccount& primary) {
+    auto pending =
+        list_of<const RangeName*>(primary.teams, [](const auto& team) { return team.first.first; });
+    std::set<const RangeName*> around_teams;
+    while (!pending.empty()) {
+      const RangeName* name = pending.back();
+      pending.pop_back();
+      if (name == nullptr || !around_teams.insert(name).second) continue;
+      for (auto use = primary.serial.lower_bound({name, nullptr});
+           use != primary.serial.end() && use->first.first == name; ++use) {
+        pending.push_back(use->first.second);
+      }
+    }
+    return around_teams;
+  }
+
+  void add(Stretch stretch, const RangeName* name, const RangeName* neighbour, const Loss& time,
+           uint64_t working, const ThreadAccount& primary) {
+    if (working >= primary.pool_size() || time.thread_ns == 0) return;
+    Entry& entry = entries_[{stretch, name}];
+    entry.idle.merge(time.times(primary.pool_size() - working));
+    entry.wall_ns += time.thread_ns;
+    entry.working = std::max(entry.working, working);
+    entry.pool_size = std::max(entry.pool_size, primary.pool_size());
+    entry.neighbours[neighbour] += time.thread_ns;
+  }
+
+  static Candidate candidate_of(Stretch stretch, const RangeName* name, const Entry& entry) {
+    const RangeName* neighbour = heaviest(entry.neighbours, std::identity())->first;
+    const std::string idle =
+        fmt::format("{} of {} threads {} nothing to do", entry.pool_size - entry.working,
+                    entry.pool_size, entry.pool_size - entry.working == 1 ? "has" : "have");
+    const std::string time = readable_duration(entry.wall_ns);
+    const std::string times = counted(std::max<uint64_t>(entry.idle.count, 1), "time");
+    Candidate candidate{
+        name,
+        neighbour,
+        entry.idle,
+        {},
+        "If it computes, run it in parallel. Otherwise make it shorter, or overlap it "
+        "with parallel work."};
+    switch (stretch) {
+      case Stretch::kRange:
+        candidate.evidence = {
+            fmt::format("It runs {} for {} in all, while {}.", times, time, idle)};
+        break;
+      case Stretch::kBetweenTeams:
+        candidate.evidence = {fmt::format(
+            "It spends {} outside its parallel regions and inner ranges, while {}.", time, idle)};
+        candidate.advice =
+            "Put ranges around its serial parts to see which is long, and run that one in "
+            "parallel.";
+        break;
+      case Stretch::kSmallTeam:
+        candidate.evidence = {fmt::format("It runs {} on fewer threads, for {} in all, while {}.",
+                                          times, time, idle)};
+        candidate.advice =
+            "Let it use all threads, if its `num_threads` or `if` clause no longer fits the work.";
+        break;
+      case Stretch::kBefore:
+      case Stretch::kAfter:
+        candidate.within = nullptr;
+        candidate.where = name == nullptr
+                              ? "outside all ranges"
+                              : (stretch == Stretch::kBefore ? "before " : "after ") + name->text;
+        candidate.evidence = {fmt::format(
+            "Code outside all ranges runs here {} for {} in all, while {}.", times, time, idle)};
+        if (stretch == Stretch::kBefore) {
+          candidate.evidence.push_back(
+              neighbour == nullptr ? "Most of that is the program's start."
+                                   : fmt::format("Most of it follows {}.", neighbour->text));
+        }
+        candidate.advice =
+            "Put a range around the code that lies there to name it. If it computes, run it in "
+            "parallel; otherwise make it shorter.";
+    }
+    return candidate;
+  }
+
+  std::map<std::pair<Stretch, const RangeName*>, Entry> entries_;
+};
+
+std::vector<Candidate> find_serial_sections(const Accounts& accounts) {
+  SerialTime serial;
+  for (const auto& [thread, account] : accounts.threads) {
+    if (account.pool_size() > 1) serial.add_primary(account);
+  }
+  for (const auto& [pool_size, account] : accounts.rank_primaries) serial.add_primary(account);
+  std::vector<Candidate> candidates;
+  serial.list(accounts, candidates);
+
+  for (const auto& [name, region] : accounts.regions) {
+    if (region.is_tiny()) continue;
+    for (const auto& [construct, loss] : region.alone) {
+      candidates.push_back(
+          {construct,
+           region.within,
+           loss,
+           {fmt::format("One thread of {} runs it inside {}, and the others wait for {} in all.",
+                        region.work.size(), name->text, readable_duration(loss.thread_ns))},
+           "Share its work among the threads, or give the others something to do before the next "
+           "barrier."});
+    }
+  }
+  return candidates;
+}
+
+}  // namespace
+
+extern const Kind serial_section = {"Serial section", find_serial_sections};
+
+}  // namespace furrow::analysis::kinds

@@ -1,0 +1,244 @@
+#include "analysis/diagnose/findings/late_ranks.h"
+
+#include <fmt/core.h>
+
+#include "analysis/diagnose/findings/findings.h"
+#include "base/units.h"
+
+namespace furrow::analysis {
+namespace {
+
+// Names a cause of extra work. The MPI call that follows the work says nothing of what it is.
+Cause as_work(const Cause& cause) {
+  const bool is_unnamed = cause.name == nullptr || (cause.is_before && is_mpi(cause.name->role));
+  return is_unnamed ? Cause{nullptr, nullptr, true} : cause;
+}
+
+// The waits that have one main cause.
+struct Waits {
+  Loss loss;
+  ByMember by_late_rank;
+  Blame blame;
+  std::map<Cause, uint64_t> calls;  // that wait
+
+  template <typename Rename = std::identity>
+  void add(const WaitAccount& account, const Cause& call, Rename rename = {}) {
+    loss.merge(account.loss);
+    by_late_rank.merge(account.by_late_rank);
+    calls[call] += account.loss.thread_ns;
+    const double scale = ratio(account.loss.thread_ns, account.blame.by_rank.sum());
+    const auto scaled = [scale](uint64_t ns) { return rounded(real(ns) * scale); };
+    for (const auto& [cause, ns] : account.blame.causes) blame.causes[rename(cause)] += scaled(ns);
+    for (size_t rank = 0; rank < account.blame.by_rank.size(); ++rank)
+      blame.by_rank.add(rank, scaled(account.blame.by_rank[rank]));
+    blame.passed_on_ns += scaled(account.blame.passed_on_ns);
+  }
+};
+
+std::string text_of(const Cause& cause) {
+  if (cause.name == nullptr) return "outside all ranges";
+  return (cause.is_before ? "before " : "") + cause.name->text;
+}
+
+std::string phrase_for(const Cause& cause) {
+  if (cause.name == nullptr) return text_of(cause);
+  return (cause.is_before ? "in code " : "in ") + text_of(cause);
+}
+
+// An estimate from a few samples deserves no more digits.
+std::string roughly(uint64_t ns, uint64_t whole_ns) {
+  return fmt::format("about {}0%", std::clamp<uint64_t>(rounded(10 * ratio(ns, whole_ns)), 1, 10));
+}
+
+std::string where_they_wait(const Waits& waits, std::string_view waiters) {
+  const Loss& loss = waits.loss;
+  const Cause& call = largest_entry(waits.calls).first;
+  return fmt::format("{} wait {}, {}in {}{}: for {} on average, and {} at worst.", waiters,
+                     counted(loss.count, "time"), waits.calls.size() > 1 ? "most of all " : "",
+                     text_of(call), call.within == nullptr ? "" : " within " + call.within->text,
+                     readable_duration(loss.thread_ns / loss.count),
+                     readable_duration(loss.worst_ns));
+}
+
+std::string why_they_are_late(const Waits& waits) {
+  std::map<Cause, uint64_t> causes;
+  for (const auto& [cause, ns] : waits.blame.causes)
+    causes[{cause.name, nullptr, cause.is_before}] += ns;
+  const uint64_t all_ns = waits.loss.thread_ns;
+  const auto [first, first_ns] = largest_entry(causes);
+  const std::string sentence =
+      "The late rank spends more time " + phrase_for(first) + " than those that wait";
+  causes.erase(first);
+  if (causes.empty() || ratio(first_ns, all_ns) >= 0.85) return sentence + '.';
+  const auto& [second, second_ns] = largest_entry(causes);
+  return fmt::format("{}. That makes {} of its delay, and time {} makes {}.", sentence,
+                     roughly(first_ns, all_ns), phrase_for(second), roughly(second_ns, all_ns));
+}
+
+std::string advice_on(const Cause& cause, const Waits& waits, bool is_steady,
+                      const WaitKind& kind) {
+  constexpr uint64_t kBriefNs = 10'000;
+  if (waits.loss.thread_ns / waits.loss.count < kBriefNs) return std::string(kind.if_brief);
+  if (waits.blame.causes.empty()) return std::string(kind.if_changing);
+  if (is_in_mpi(cause)) {
+    return "The late rank was held up in this call itself, so look first at what that waits for, "
+           "or at how much it moves.";
+  }
+  return fmt::format(
+      "{}{}", is_steady ? kind.if_steady : kind.if_changing,
+      cause.is_before ? " A range around the code that lies there would name it." : "");
+}
+
+Candidate candidate_of(const Waits& waits, const Cause& cause, size_t ranks, const WaitKind& kind) {
+  const Blame& blame = waits.blame;
+  // Who is waited for is known exactly, but who is behind that only from the samples.
+  const bool is_passed_on = 5 * blame.passed_on_ns >= waits.loss.thread_ns;
+  const ByMember& by_rank = is_passed_on ? blame.by_rank : waits.by_late_rank;
+  const std::vector<size_t> late = usual_stragglers(by_rank, ranks);
+
+  Candidate candidate{cause.name,
+                      cause.within,
+                      waits.loss,
+                      {who_is_late("rank", late, by_rank, ranks)},
+                      advice_on(cause, waits, !late.empty(), kind),
+                      text_of(cause)};
+  candidate.ranks.assign(late.begin(), late.end());
+  candidate.waits_in = largest_entry(waits.calls).first.name;
+  if (late.empty() || (!blame.causes.empty() && is_in_mpi(cause))) {
+    candidate.doubt =
+        "Ranks that share their cores, with each other or with other programs, wait in the same "
+        "way.";
+  }
+  if (!blame.causes.empty()) candidate.evidence.push_back(why_they_are_late(waits));
+  candidate.evidence.push_back(where_they_wait(waits, kind.waiters));
+  if (is_passed_on) {
+    candidate.evidence.push_back(
+        fmt::format("In {} of that time they wait for a rank that was itself kept waiting.",
+                    roughly(blame.passed_on_ns, waits.loss.thread_ns)));
+  }
+  return candidate;
+}
+
+size_t count_ranks(const Accounts& accounts) {
+  uint32_t ranks = 0;
+  for (const auto& [index, rank] : accounts.job.ranks) {
+    const Rank& its = rank.main_thread->process->rank;
+    ranks = std::max({ranks, its.number + 1, its.of});
+  }
+  return ranks;
+}
+
+std::string how_much_more(size_t rank, const ExtraWork& extra) {
+  const uint64_t ns = extra.work().at(rank);
+  const auto& [idlest, least_ns] =
+      *std::ranges::min_element(extra.work(), {}, [](const auto& entry) { return entry.second; });
+  return fmt::format(
+      "Rank {} has more work: it spends {} outside MPI, which is {} more than rank {}{}.", rank,
+      readable_duration(ns), readable_duration(ns - least_ns), idlest,
+      extra.work().size() == 2
+          ? ""
+          : fmt::format(" and {} more than the mean", readable_duration(ns - extra.mean_ns())));
+}
+
+Candidate describe_work(const Waits& waits, const Cause& cause, size_t ranks,
+                        const ExtraWork& extra) {
+  Candidate candidate = candidate_of(waits, cause, ranks, {{}, "The other ranks", "", "", ""});
+  size_t worst = 0;
+  uint64_t worst_ns = 0;
+  for (size_t rank = 0; rank < waits.by_late_rank.size(); ++rank) {
+    if (waits.by_late_rank[rank] <= worst_ns || extra.part_explained(rank) == 0) continue;
+    worst = rank;
+    worst_ns = waits.by_late_rank[rank];
+  }
+  if (candidate.ranks.empty()) {  // too many have more work to name them
+    candidate.evidence.front() = "Many ranks are late, and the rest have too little to do.";
+  }
+  candidate.evidence.insert(candidate.evidence.begin(), how_much_more(worst, extra));
+  if (const double part = extra.part_explained(worst); part < 0.85) {
+    candidate.evidence.push_back(
+        fmt::format("The extra work accounts for {} of all waiting for it.",
+                    roughly(rounded(1000 * part), 1000)));
+  }
+  candidate.advice = fmt::format(
+      "Balance the work: move some from rank {} to the ranks that wait. Faster or non-blocking "
+      "communication would not help.{}",
+      worst, cause.name == nullptr ? " Ranges around the main phases would show which it is." : "");
+  if (extra.do_ranks_take_turns()) {
+    candidate.advice = fmt::format(
+        "The ranks take turns, so moving work gains nothing yet. Let them work at the same time: "
+        "check that each has a core of its own, and that none has to wait for another's result. "
+        "Then move some work from rank {} to the others.",
+        worst);
+  }
+  candidate.doubt = "A rank whose core is slower or shared looks the same as one with more work.";
+  return candidate;
+}
+
+// Whether all ranks run this range, and its own imbalance accounts for most of its delay.
+bool is_uneven_phase(const Accounts& accounts, const Cause& cause, const Waits& waits) {
+  if (cause.name == nullptr || cause.is_before || !waits.blame.causes.contains(cause)) return false;
+  const auto found = accounts.job.ranges.find(cause.name);
+  if (found == accounts.job.ranges.end() || found->second.ranks < count_ranks(accounts))
+    return false;
+  const JobRange& range = found->second;
+  return ratio(range.ranks * range.most_outside_ns - range.outside_ns,
+               waits.blame.causes.at(cause)) >= 0.6;
+}
+
+}  // namespace
+
+std::vector<Candidate> find_extra_work(const Accounts& accounts) {
+  const ExtraWork& extra = accounts.extra_work;
+  std::map<Cause, Waits> by_cause;
+  std::vector<ExplainedWaits> small;
+  for (const ExplainedWaits& each : extra.for_work) {
+    if (each.account.blame.causes.empty()) {
+      small.push_back(each);
+    } else {
+      by_cause[as_work(each.cause)].add(each.account, each.call, as_work);
+    }
+  }
+  const auto largest = std::ranges::max_element(
+      by_cause, {}, [](const auto& entry) { return entry.second.loss.thread_ns; });
+  const Cause likeliest = largest == by_cause.end() ? as_work({}) : largest->first;
+  for (const ExplainedWaits& each : small) by_cause[likeliest].add(each.account, each.call);
+
+  const size_t ranks = count_ranks(accounts);
+  return list_of<Candidate>(by_cause, [&](const auto& entry) {
+    return describe_work(entry.second, entry.first, ranks, extra);
+  });
+}
+
+std::vector<Candidate> find_late_ranks(const Accounts& accounts, const WaitKind& kind) {
+  const ExtraWork& extra = accounts.extra_work;
+  const auto lost_ns = [](const ExplainedWaits& each) { return each.account.loss.thread_ns; };
+  std::vector<ExplainedWaits> rest = extra.for_order;
+  std::erase_if(rest, [&](const ExplainedWaits& each) { return each.awaited != kind.awaited; });
+
+  // Balancing the work changes when each rank reaches its calls, so their order must be judged
+  // after.
+  const bool is_secondary =
+      sum_of(extra.for_work, lost_ns) > sum_of(rest, lost_ns) && !extra.do_ranks_take_turns();
+  const auto rename = [&](const Cause& cause) { return is_secondary ? as_work(cause) : cause; };
+  std::map<Cause, Waits> by_cause;
+  for (const ExplainedWaits& each : rest)
+    by_cause[rename(each.cause)].add(each.account, each.call, rename);
+  const size_t ranks = count_ranks(accounts);
+  std::vector<Candidate> candidates;
+  candidates.reserve(by_cause.size());
+  for (const auto& [cause, waits] : by_cause) {
+    Candidate& candidate = candidates.emplace_back(candidate_of(waits, cause, ranks, kind));
+    if (is_uneven_phase(accounts, cause, waits)) {
+      candidate.advice = fmt::format(
+          "Balance the work in {}, of which some ranks have more, or let them go on to their other "
+          "work without waiting for it.",
+          cause.name->text);
+    }
+    if (!is_secondary) continue;
+    candidate.doubt = "Uneven work among the ranks loses more, and this may go away with it.";
+    candidate.advice = "Balance the work first, and then record again.";
+  }
+  return candidates;
+}
+
+}  // namespace furrow::analysis

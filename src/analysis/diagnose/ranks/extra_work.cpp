@@ -1,0 +1,160 @@
+// A rank that works longer than another must keep it waiting for the difference, however the two
+// communicate, and only a better division of the work can remove that much. Any waiting beyond it
+// comes from the order of their calls. Where one of the two is most of it, the other is noise.
+#include "analysis/diagnose/ranks/extra_work.h"
+
+namespace furrow::analysis {
+namespace {
+
+constexpr double kMost = 0.6;
+constexpr double kNearlyAll = 0.85;
+
+// Who is behind the waiting. That is known exactly, unless the late rank was kept waiting itself.
+ByMember blamed_ranks(const WaitAccount& account) {
+  const Blame& blame = account.blame;
+  const uint64_t sampled_ns = blame.by_rank.sum();
+  if (sampled_ns == 0 || 5 * blame.passed_on_ns < sampled_ns) return account.by_late_rank;
+  ByMember blamed = blame.by_rank;
+  for (uint64_t& ns : blamed) ns = rounded(real(account.loss.thread_ns) * ratio(ns, sampled_ns));
+  return blamed;
+}
+
+// What made these ranks late, each by its own share. All causes, if no sample fell on them.
+std::map<Cause, uint64_t> causes_of(const Blame& blame, const ByMember& blamed) {
+  std::map<Cause, uint64_t> causes;
+  for (const auto& [rank, own] : blame.causes_by_rank) {
+    if (rank >= blamed.size() || blamed[rank] == 0) continue;
+    for (const auto& [cause, ns] : own)
+      causes[cause] += rounded(real(blamed[rank]) * ratio(ns, blame.by_rank[rank]));
+  }
+  return causes.empty() ? blame.causes : causes;
+}
+
+std::map<Cause, uint64_t> outside_mpi(std::map<Cause, uint64_t> causes) {
+  std::erase_if(causes, [](const auto& entry) { return is_in_mpi(entry.first); });
+  return causes;
+}
+
+// The part of an account that is the fault of these ranks, for these causes.
+WaitAccount part_of(const WaitAccount& whole, const ByMember& blamed,
+                    std::map<Cause, uint64_t> causes) {
+  const uint64_t ns = blamed.sum();
+  const double fraction = ratio(ns, whole.loss.thread_ns);
+  const uint64_t sampled_ns = sum_of_values(causes);
+  for (auto& [cause, cause_ns] : causes) cause_ns = rounded(real(ns) * ratio(cause_ns, sampled_ns));
+  WaitAccount part;
+  part.loss = whole.loss;
+  part.loss.thread_ns = ns;
+  part.loss.count = std::max<uint64_t>(rounded(real(whole.loss.count) * fraction), 1);
+  const auto is_blamed = [&](const Interval& late) {
+    const size_t rank = late.thread->process->rank.number;
+    return rank < blamed.size() && blamed[rank] != 0;
+  };
+  if (!is_blamed(whole.loss.worst)) {
+    Loss sampled;
+    for (const auto& [wait, priority] : whole.samples) {
+      if (is_blamed(wait.late)) sampled.consider(wait.late.end_ns - wait.late.start_ns, wait.late);
+    }
+    if (sampled.worst_ns != 0) {
+      part.loss.worst = sampled.worst;
+      part.loss.worst_ns = std::max(sampled.worst_ns, ns / part.loss.count);
+    }
+  }
+  part.by_late_rank = blamed;
+  part.blame = {std::move(causes), blamed,
+                rounded(real(ns) * ratio(whole.blame.passed_on_ns, whole.blame.by_rank.sum()))};
+  return part;
+}
+
+bool is_job_start(const Cause& cause) {
+  return cause.name != nullptr && cause.name->role == Role::kJobStart;
+}
+
+void add_explained(std::vector<ExplainedWaits>& all, ExplainedWaits waits) {
+  const auto& causes = waits.account.blame.causes;
+  if (!causes.empty()) waits.cause = largest_entry(causes).first;
+  // That ranks start at different times is the launcher's doing.
+  if (waits.account.loss.thread_ns != 0 && !is_job_start(waits.cause))
+    all.push_back(std::move(waits));
+}
+
+}  // namespace
+
+bool is_in_mpi(const Cause& cause) {
+  return !cause.is_before && cause.name != nullptr && is_mpi(cause.name->role);
+}
+
+ExtraWork::ExtraWork(const JobAccount& job) {
+  for (const auto& [index, rank] : job.ranks)
+    work_[rank.main_thread->process->rank.number] += rank.outside_ns();
+  std::vector<std::pair<uint64_t, size_t>> least_first;
+  least_first.reserve(work_.size());
+  for (const auto& [rank, ns] : work_) least_first.emplace_back(ns, rank);
+  std::ranges::sort(least_first);
+  uint64_t below_ns = 0;
+  for (size_t below = 0; below < least_first.size(); ++below) {
+    const auto [ns, rank] = least_first[below];
+    surplus_.add(rank, below * ns - below_ns);
+    below_ns += ns;
+  }
+  mean_ns_ = below_ns / std::max<size_t>(work_.size(), 1);
+  for (const auto& [key, account] : job.waits) caused_.merge(blamed_ranks(account));
+
+  for (const auto& [key, account] : job.waits) {
+    const auto site = job.sites.find(key.second);
+    if (site == job.sites.end()) continue;
+    const Cause call{site->second.first, site->second.second};
+    auto [of_work, of_order] = divide(account);
+    add_explained(for_work, {key.first, std::move(of_work), call, call});
+    add_explained(for_order, {key.first, std::move(of_order), call, call});
+  }
+}
+
+double ExtraWork::part_explained(size_t rank) const {
+  const auto work = work_.find(rank);
+  if (work == work_.end() || work->second <= mean_ns_ || rank >= caused_.size()) return 0;
+  return std::min(ratio(surplus_[rank], caused_[rank]), 1.0);
+}
+
+double ExtraWork::part_attributed(size_t rank) const {
+  const double part = part_explained(rank);
+  if (part >= kMost) return 1;
+  return part != 0 && work_.at(rank) >= mean_ns_ + mean_ns_ / 10 ? part : 0;
+}
+
+std::pair<WaitAccount, WaitAccount> ExtraWork::divide(const WaitAccount& account) const {
+  const auto& causes = account.blame.causes;
+  // A rank that starts late has no more work.
+  if (!causes.empty() && is_job_start(largest_entry(causes).first)) return {{}, account};
+  const ByMember all = blamed_ranks(account);
+  ByMember work = all;
+  ByMember rest = all;
+  for (size_t rank = 0; rank < all.size(); ++rank) {
+    work[rank] = all[rank] == 0 ? 0 : rounded(real(all[rank]) * part_attributed(rank));
+    rest[rank] -= work[rank];
+  }
+  if (work.sum() == 0) return {{}, account};
+  const bool is_held_up = !causes.empty() && is_in_mpi(largest_entry(causes).first);
+  if (!is_held_up && ratio(work.sum(), all.sum()) >= kNearlyAll)
+    return {part_of(account, all, outside_mpi(causes)), {}};
+  // The late rank's work is counted as such, so it is no cause of the rest if a call is.
+  std::map<Cause, uint64_t> others = causes_of(account.blame, rest);
+  if (!others.empty() && is_in_mpi(largest_entry(others).first))
+    std::erase_if(others, [](const auto& entry) { return !is_in_mpi(entry.first); });
+  return {part_of(account, work, outside_mpi(causes_of(account.blame, work))),
+          part_of(account, rest, others)};
+}
+
+bool ExtraWork::do_ranks_take_turns() const {
+  const auto& [busiest, most_ns] = largest_entry(work_);
+  uint64_t work_ns = 0;  // both are of the other ranks
+  uint64_t caused_ns = 0;
+  for (const auto& [rank, ns] : work_) {
+    if (rank == busiest) continue;
+    work_ns += ns;
+    caused_ns += rank < caused_.size() ? caused_[rank] : 0;
+  }
+  return work_ns > most_ns / 10 && ratio(caused_ns, (work_.size() - 1) * work_ns) >= kNearlyAll;
+}
+
+}  // namespace furrow::analysis

@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "analysis/diagnose/stages.h"
+#include "analysis/reading.h"
+#include "base/units.h"
+
+namespace furrow::analysis {
+namespace {
+
+constexpr double kNotable = 0.05;  // of the ranks' time
+
+std::string why_missing(const trace::Trace& trace, const trace::Filter& asked, const Job& job) {
+  const auto is_filtered = [&](const trace::Thread& thread) {
+    return !asked.keeps(thread) &&
+           std::ranges::binary_search(job.missing_ranks, thread.process->rank.number);
+  };
+  if (std::ranges::any_of(trace.threads, is_filtered)) {
+    return fmt::format("{} leaves out. Read all ranks to see who is late",
+                       asked.text.empty() ? "the filter" : asked.text);
+  }
+  if (trace.left_out.contains(job.missing_ranks.front()))
+    return "`record --ranks` left out. Record all ranks to see who is late";
+  return "the trace lacks. It takes the streams of all ranks to see who is late";
+}
+
+// Time in MPI in which no rank is known to be late.
+uint64_t unexplained_ns(const Accounts& accounts) {
+  uint64_t ns = 0;
+  for (const auto& [index, rank] : accounts.job.ranks) ns += rank.calls_ns;
+  for (const auto& [key, account] : accounts.job.waits) {
+    const auto site = accounts.job.sites.find(key.second);
+    if (site == accounts.job.sites.end() || site->second.first->role != Role::kJobEnd)
+      ns -= std::min(ns, account.loss.thread_ns);
+  }
+  return ns;
+}
+
+std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_call) {
+  constexpr size_t kMostNamed = 4;
+  std::string ends;
+  size_t named = 0;
+  for (const auto& [call, ranks] : by_call) {
+    if (named != 0) ends += "; ";
+    if (named++ == kMostNamed) {
+      ends += "the rest in other calls";
+      break;
+    }
+    ends += fmt::format("{} ended {}", readable_ranks({ranks.begin(), ranks.end()}),
+                        call.empty() ? "outside MPI" : "in " + call);
+  }
+  return fmt::format("Not all ranks reached MPI_Finalize: {}.", ends);
+}
+
+std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
+  if (trace.filter.window != trace::Window()) return "as at the ends of the time that is read";
+  if (lacks_events(trace)) return "since events are missing";
+  if (trace.has_holes() || trace.has(Notice::kExcluded)) return "since not all was recorded";
+  if (!job.unfinished_ranks.empty()) return "since ranks ended early";
+  return "as when a receive is freed or never made, or jobs run side by side";
+}
+
+}  // namespace
+
+void report_job(const trace::Trace& trace, const JobIndex& job_index, const Accounts& accounts,
+                const trace::Filter& asked, Diagnosis& diagnosis) {
+  std::vector<std::string>& caveats = diagnosis.caveats;
+  if (accounts.job.ranks.empty()) {
+    if (trace.ranks > 1 && diagnosis.basis != Basis::kNone) {
+      diagnosis.unjudged.emplace_back(
+          "Waiting between ranks, which counts as work since no MPI call was read. `furrow summary "
+          "--by rank` compares their ranges.");
+    }
+    return;
+  }
+
+  Job& job = diagnosis.job.emplace();
+  job.traffic = accounts.job.traffic;
+  std::set<uint32_t> missing;
+  for (const auto& [number, time] : accounts.job_times) {
+    const JobIndex::Job& listed = job_index.jobs()[number];
+    job.ranks = std::max(job.ranks, listed.size);
+    for (uint32_t rank = 0; rank < listed.size; ++rank) {
+      if (!listed.has(rank)) missing.insert(rank);
+    }
+  }
+  job.missing_ranks.assign(missing.begin(), missing.end());
+
+  std::map<std::string, std::set<uint32_t>> unfinished;  // by the call that they were in
+  std::set<uint32_t> all_unfinished;
+  uint64_t other_calls_ns = 0;
+  uint64_t between_polls_ns = 0;
+  for (const auto& [index, rank] : accounts.job.ranks) {
+    const trace::Process& process = *rank.main_thread->process;
+    other_calls_ns += rank.other_calls_ns;
+    between_polls_ns += rank.between_polls_ns;
+    job.init_ns = std::max(job.init_ns, rank.start.length());
+    // The shortest, since the others wait in it.
+    if (rank.end.is_seen() && (job.finalize_ns == 0 || rank.end.length() < job.finalize_ns))
+      job.finalize_ns = rank.end.length();
+    const bool would_be_seen = trace.filter.window.to_ns > process.end_ns && !trace.has_holes() &&
+                               !trace.has(Notice::kExcluded);
+    if (rank.uses_mpi && !rank.end.is_seen() && would_be_seen) {
+      unfinished[rank.stuck_in == nullptr ? "" : rank.stuck_in->text].insert(process.rank.number);
+      all_unfinished.insert(process.rank.number);
+    }
+  }
+  job.unfinished_ranks.assign(all_unfinished.begin(), all_unfinished.end());
+
+  const double in_mpi = ratio(unexplained_ns(accounts), accounts.rank_capacity.ns);
+  if (!missing.empty()) {
+    diagnosis.unjudged.push_back(
+        fmt::format("Waiting for {} of {}, which {}. Those that were read spend {} of the run in "
+                    "MPI with no rank known to be late.",
+                    readable_ranks(job.missing_ranks), readable_count(job.ranks),
+                    why_missing(trace, asked, job), readable_share(in_mpi)));
+  } else if (in_mpi >= kNotable && unfinished.empty()) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend in MPI with no rank known to be late: moving data, or "
+        "waiting for a window{}. `furrow summary --domain mpi` lists the "
+        "calls.",
+        readable_share(in_mpi),
+        trace.filter.window.to_ns < trace.end_ns ? ", or in calls that end after --to-time" : ""));
+  }
+  if (const double share = ratio(between_polls_ns, accounts.rank_capacity.ns); share >= kNotable) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend between tests or probes that found nothing, and which "
+        "counts as work. If they only wait there, use MPI_Wait; if they work, put a range around "
+        "that.",
+        readable_share(share)));
+  }
+  if (!unfinished.empty()) caveats.push_back(unfinished_ranks_caveat(unfinished));
+  const Traffic& traffic = job.traffic;
+  if (const uint64_t lone = traffic.unmatched() - traffic.with_absent_ranks; lone != 0) {
+    caveats.push_back(fmt::format(
+        "For {} between ranks that were read, only the send or only the receive is there, {}.",
+        counted(lone, "message"), why_unmatched(trace, job)));
+  }
+  if (traffic.out_of_order != 0) {
+    caveats.push_back(fmt::format(
+        "The ranks' clocks disagree: {} came before being sent, by up to {}. Waits that are no "
+        "longer than that may be misjudged.",
+        counted(traffic.out_of_order, "message"), readable_duration(accounts.job.most_early_ns)));
+  }
+  if (ratio(other_calls_ns, accounts.rank_capacity.ns) >= kNotable) {
+    diagnosis.unjudged.push_back(
+        fmt::format("{} in MPI on other threads than the ranks' main ones. `furrow summary "
+                    "--domain mpi --by thread` lists the calls.",
+                    readable_duration(other_calls_ns)));
+  }
+}
+
+}  // namespace furrow::analysis

@@ -1,0 +1,1 @@
+furrow_part(diff USES furrow_analysis)

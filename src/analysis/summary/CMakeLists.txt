@@ -1,0 +1,1 @@
+furrow_part(summary USES furrow_analysis)

@@ -1,0 +1,2 @@
+# The collector's end is all in headers.
+furrow_inside_part(ring USES furrow_model)

@@ -1,0 +1,1 @@
+# Headers that need libc alone, for code on both sides of the ring.

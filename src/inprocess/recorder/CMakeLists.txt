@@ -1,0 +1,1 @@
+furrow_inside_part(recorder USES furrow_ring)

@@ -1,0 +1,1 @@
+furrow_source(amd_preloaded USES furrow_recorder)

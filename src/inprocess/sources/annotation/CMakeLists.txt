@@ -1,0 +1,1 @@
+furrow_source(annotation USES furrow_recorder)

@@ -1,0 +1,1 @@
+furrow_source(cuda_preloaded USES furrow_recorder)

@@ -1,0 +1,1 @@
+furrow_source(itt USES furrow_annotation)

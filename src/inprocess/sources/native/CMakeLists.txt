@@ -1,0 +1,1 @@
+furrow_source(native USES furrow_annotation)

@@ -1,0 +1,1 @@
+furrow_source(nvtx USES furrow_annotation)

@@ -1,0 +1,1 @@
+furrow_source(opencl USES furrow_recorder)

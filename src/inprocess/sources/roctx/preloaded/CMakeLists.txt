@@ -1,0 +1,1 @@
+furrow_source(roctx_preloaded USES furrow_recorder)

@@ -1,0 +1,1 @@
+furrow_inside_part(support)

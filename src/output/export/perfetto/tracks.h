@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "output/export/lanes.h"
+#include "output/export/perfetto/sequence.h"
+#include "trace/format/label.h"
+#include "trace/read/trace.h"
+
+namespace furrow::output::perfetto {
+
+// Decides which track each event goes on. Slices on one track must nest.
+class Tracks {
+ public:
+  // Describes every process and thread that this reader has.
+  Tracks(const trace::Trace& trace, Sequence& sequence);
+
+  // The thread's own, or if ranges cross one another there, one for each domain and scope.
+  uint64_t for_range(const trace::Thread& thread, const trace::Label& label);
+
+  // One for each counter of a process.
+  uint64_t for_counter(const trace::Thread& thread, const trace::Label& label);
+
+  // A lane of that thread and domain that is free for all of that time.
+  uint64_t for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,
+                    uint64_t end_ns);
+
+ private:
+  using Key = std::pair<size_t, std::string>;  // thread, domain
+
+  uint64_t add_under_process(const trace::Thread& thread, const std::string& what);
+
+  Sequence& sequence_;
+  uint64_t last_uuid_;
+  std::vector<uint64_t> of_process_;
+  std::vector<uint64_t> of_thread_;
+  std::map<Key, uint64_t> of_stack_;
+  // By process, domain, scope and name.
+  std::map<std::tuple<size_t, std::string, std::string, std::string>, uint64_t> of_counter_;
+  std::map<Key, Lanes<uint64_t>> lanes_;
+};
+
+}  // namespace furrow::output::perfetto

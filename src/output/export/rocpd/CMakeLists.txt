@@ -1,0 +1,1 @@
+furrow_part(rocpd USES furrow_export)

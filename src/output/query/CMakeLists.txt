@@ -1,0 +1,1 @@
+furrow_part(query USES furrow_output)

@@ -1,0 +1,198 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "analysis/arithmetic.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "output/render/formats.h"
+#include "output/render/notices.h"
+#include "output/text_table.h"
+
+namespace furrow::output {
+namespace {
+
+using namespace analysis;
+using enum TextColumn::Kind;
+
+class DiagnosisText {
+ public:
+  DiagnosisText(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top, Output& output)
+      : trace_(trace), diagnosis_(diagnosis), top_(top), output_(output) {}
+
+  void write() {
+    line("", shown(shell_command(trace_.run.command)));
+    line("", fmt::format("{} after {}{}{}.", ending_of(trace_.run.outcome),
+                         readable_duration(trace_.run.duration_ns),
+                         trace_.is_complete() ? "" : "; the trace is incomplete",
+                         trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
+    write_findings();
+    for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
+    write_efficiency();
+    write_job();
+    write_devices();
+    write_step();
+    write_overhead();
+    for (const std::string& caveat : diagnosis_.caveats) line("\nNote: ", caveat);
+  }
+
+ private:
+  static std::string shown(std::string_view name) { return shortened(name, 200); }
+
+  void line(std::string_view prefix, std::string_view text) {
+    out_.append(prefix).append(printable(shortened(text, 500))).append(1, '\n');
+  }
+
+  static std::string place_of(const Finding& finding) {
+    std::string place = shown(finding.where);
+    if (!finding.within.empty()) place += ", in " + shown(finding.within);
+    std::vector<uint32_t> ranks = finding.ranks;
+    std::ranges::sort(ranks);
+    return ranks.empty() ? place : place + ", on " + readable_ranks(ranks);
+  }
+
+  static std::string name_of(const trace::Thread& thread) {
+    const Rank& rank = thread.process->rank;
+    return (thread.is_device() ? shown(thread.name) : fmt::format("thread {}", thread.tid)) +
+           (rank.is_known() ? fmt::format(" of rank {}", rank.number) : "");
+  }
+
+  void write_findings() {
+    if (const auto& verdict = diagnosis_.verdict)
+      line("\n", verdict->title + ". " + verdict->reason);
+    size_t rank = 0;
+    for (const Finding& finding : diagnosis_.findings) {
+      line("\n", fmt::format("{}. {}: {} lost, {} of the run", ++rank, finding.title,
+                             readable_duration(finding.lost_ns), readable_share(finding.share)));
+      line("   where   ", place_of(finding));
+      std::string_view heading = "   why     ";
+      for (const std::string& sentence : finding.evidence)
+        line(std::exchange(heading, "           "), sentence);
+      if (!finding.doubt.empty()) line("   unsure  ", finding.doubt);
+      line("   advice  ", finding.advice);
+      if (const Interval& example = finding.example; example.thread != nullptr) {
+        line("   worst   ",
+             fmt::format("{} from {:.6f} s, on {}",
+                         readable_duration(example.end_ns - example.start_ns),
+                         real(saturating_sub(example.start_ns, trace_.start_ns)) / 1e9,
+                         name_of(*example.thread)));
+      }
+    }
+  }
+
+  void write_efficiency() {
+    if (diagnosis_.basis == Basis::kNone) return;
+    const auto& levels = diagnosis_.efficiency.levels;
+    const bool is_hybrid = levels && levels->ranks != diagnosis_.efficiency.threads;
+    std::string workers = diagnosis_.basis == Basis::kDevices ? "devices" : "threads";
+    if (levels && !is_hybrid) workers = "ranks";
+    out_ += '\n';
+    TextTable table(output_, {{"parallel"},
+                              {"load balance"},
+                              {"communication", kNumber, 1},
+                              {workers, kNumber, 3},
+                              {"time"},
+                              {"count", kNumber, 2},
+                              {"efficiency of", kName}});
+    const auto factors_row = [&](const Factors& factors, const auto&... rest) {
+      table.add({readable_share(factors.parallel), readable_share(factors.load_balance),
+                 readable_share(factors.communication), rest...});
+    };
+    const auto row = [&](const Efficiency& efficiency, uint64_t ns, const std::string& count,
+                         const std::string& name) {
+      factors_row(efficiency, fmt::format("{}", efficiency.threads), readable_duration(ns), count,
+                  name);
+      if (!is_hybrid || !efficiency.levels) return;
+      factors_row(efficiency.levels->process, "", "", "",
+                  "  MPI, on " + counted(efficiency.levels->ranks, "rank"));
+      factors_row(efficiency.levels->thread, "", "", "", "  OpenMP");
+    };
+    row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
+    const auto listed =
+        std::span(diagnosis_.regions).first(std::min(top_, diagnosis_.regions.size()));
+    for (const RegionEfficiency& region : listed)
+      row(region, region.total_ns, readable_count(region.count), printable(region.name));
+    table.finish();
+    if (const size_t rest = diagnosis_.regions.size() - listed.size(); rest != 0) {
+      line("  ", fmt::format("... and {} more", readable_count(rest)));
+    }
+  }
+
+  void write_job() {
+    if (!diagnosis_.job) return;
+    const Job& job = *diagnosis_.job;
+    const Traffic& traffic = job.traffic;
+    line("\n", fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
+                           counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
+                           readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
+                           readable_bytes(traffic.bytes_received)));
+    std::string text = counted(traffic.collectives + traffic.partial_collectives, "collective");
+    if (traffic.partial_collectives != 0)
+      text += fmt::format(", {} of them seen on only some of their ranks",
+                          readable_count(traffic.partial_collectives));
+    text += '.';
+    if (job.init_ns != 0)
+      text +=
+          fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
+    line("", text);
+  }
+
+  void write_devices() {
+    if (diagnosis_.devices.empty()) return;
+    out_ += '\n';
+    TextTable table(output_, {{"kernels"}, {"copies only"}, {"idle"}, {"time"}, {"use of", kName}});
+    for (const DeviceUse& device : diagnosis_.devices) {
+      table.add({readable_share(device.kernels), readable_share(device.copies),
+                 readable_share(device.idle), readable_duration(device.total_ns),
+                 fmt::format("{}, by process {}", printable(device.name), device.pid)});
+    }
+    table.finish();
+  }
+
+  void write_step() {
+    if (!diagnosis_.step) return;
+    const Step& step = *diagnosis_.step;
+    line("\n",
+         fmt::format("{} with a median of {}, each starting at {}.", counted(step.count, "step"),
+                     readable_duration(step.median_ns), shown(step.name)));
+    for (const std::string& remark : step.remarks) line("  ", remark);
+    if (step.remarks.empty()) line("  ", "None is an outlier, and they do not drift.");
+  }
+
+  void write_overhead() {
+    const Overhead& overhead = diagnosis_.overhead;
+    std::string text = fmt::format(
+        "Furrow cost about {}: {} for {}, {} to start in processes and threads",
+        readable_duration(overhead.recording_ns + overhead.waiting_ns),
+        readable_duration(overhead.recording_ns - overhead.processes_ns - overhead.launch_ns),
+        counted(overhead.events, "event"), readable_duration(overhead.processes_ns));
+    if (overhead.launch_ns != 0)
+      text +=
+          fmt::format(", {} before and after the program", readable_duration(overhead.launch_ns));
+    if (overhead.waiting_ns != 0)
+      text +=
+          fmt::format(", {} of waiting for its collector", readable_duration(overhead.waiting_ns));
+    text += fmt::format(". That is {} of the run on the thread that paid most.",
+                        readable_share(overhead.share));
+    if (overhead.collector_ns)
+      text += fmt::format(" Its collector used {} of CPU time.",
+                          readable_duration(*overhead.collector_ns));
+    line("\n", text);
+  }
+
+  const trace::Trace& trace_;
+  const Diagnosis& diagnosis_;
+  size_t top_;
+  Output& output_;
+  std::string& out_ = output_.buffer();
+};
+
+}  // namespace
+
+void write_diagnosis_text(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top,
+                          Output& output) {
+  DiagnosisText(trace, diagnosis, top, output).write();
+}
+
+}  // namespace furrow::output

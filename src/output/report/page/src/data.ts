@@ -1,0 +1,251 @@
+// What `furrow report` and `furrow view` give the page. Times are nanoseconds since the recording
+// began, as `--from` takes them. Every string may hold anything that a user can type.
+
+/** The JSON in `<script id="overview">`. */
+export interface Overview {
+  version: string;
+  /** True under `furrow view`, where the server has more detail than the page was given. */
+  served: boolean;
+  run: Run;
+  notices: Notice[];
+  diagnosis: Diagnosis;
+  /** For each finding, the name of the range with which its `where` ends, or "". */
+  findings_about: string[];
+  threads: Thread[];
+  /** Boxes and frames refer to these by index. Those with `stats` come first, by self time. */
+  names: Name[];
+  /** How many names of ranges there are, with those that have no `stats` or are not listed. */
+  all_names: number;
+  flame: Frame[];
+  /** Ranges that are nested too deep, or overlap too many others, to have a row. */
+  undrawn: number;
+  /** Null unless the trace has ranks that call MPI. */
+  traffic: Traffic | null;
+}
+
+/** Neighbouring ranks share a band where there are too many to draw. */
+export interface Traffic {
+  ranks: number;
+  ranks_per_band: number;
+  sent: [from: number, to: number, messages: number, bytes: number][];
+  /** For each band in turn, thousandths of equal periods of the run; -1 where none was recorded. */
+  in_mpi: number[];
+}
+
+export interface Run {
+  command: string;
+  host: string;
+  unix_time_ms: number;
+  /** As in "Exited with status 0". */
+  outcome: string;
+  complete: boolean;
+  /** The options that chose a part of the trace, or "". */
+  filter: string;
+  from_ns: number;
+  to_ns: number;
+  ranges: number;
+  marks: number;
+  unfinished: number;
+}
+
+export interface Notice {
+  severity: "info" | "warning" | "misuse" | "dropped" | "damage";
+  text: string;
+}
+
+export interface Thread {
+  pid: number;
+  tid: number;
+  name: string;
+  process: string;
+  /** Unlike `pid`, it differs from those of other nodes. */
+  process_id: number;
+  rank?: number;
+  /** For a track of a device, whose `tid` is made up: the two parts of its name. */
+  on_device?: { device: string; track: string };
+  /** Rows from 0 are the depths of nesting. Then come those of start/stop ranges, then of marks. */
+  depth_rows: number;
+  span_rows: number;
+  mark_rows: number;
+}
+
+export interface Name {
+  text: string;
+  domain: string;
+  scope?: string;
+  /** As "#rrggbb", where the program chose one. */
+  color?: string;
+  /** A thread in this range waits, and does no work. */
+  waits?: true;
+  /** It is a call of MPI, or a mark inside one. */
+  mpi?: true;
+  /** For what is named after an address in the program. */
+  place?: Parts;
+  stats?: Stats;
+}
+
+/** The pieces of "loop @ Solver::step (solver.cpp:42)". With no function, the source is subject. */
+export interface Parts {
+  construct: string;
+  subject: string;
+  source: string;
+}
+
+export interface Stats {
+  count: number;
+  total_ns: number;
+  self_ns: number;
+  min_ns: number;
+  max_ns: number;
+  mean_ns: number;
+  p50_ns: number;
+  p99_ns: number;
+  unfinished: number;
+  /** How many the times are summed over. */
+  threads: number;
+  /** Counts of durations in bins of equal ratio from `min_ns + 1` to `max_ns + 1`. */
+  histogram: number[];
+  longest?: { thread: number; start_ns: number };
+}
+
+/** A path of names, summed over threads. Frames come in pre-order. A name of -1 is not listed. */
+export type Frame = [depth: number, name: number, count: number, total_ns: number];
+
+/** The output of `furrow diagnose --format json`, which docs/diagnosing.md describes. */
+export interface Diagnosis {
+  complete: boolean;
+  duration_ns: number;
+  efficiency: Efficiency & { basis: "runtime" | "devices" | "ranks" | "ranges" | "none" };
+  /** Longest first. */
+  regions: (Efficiency & { name: string; count: number; total_ns: number })[];
+  /** Shares of the time from each one's first work to its last. */
+  devices: {
+    name: string;
+    pid: number;
+    total_ns: number;
+    kernels: number;
+    copies: number;
+    idle: number;
+  }[];
+  /** Largest first. */
+  findings: Finding[];
+  job: Job | null;
+  step: Step | null;
+  overhead: Overhead;
+  /** Sentences on what limits this diagnosis. */
+  caveats: string[];
+  /** Each says what could not be judged, and what to do about it. */
+  unjudged: string[];
+  /** Null if there are findings. */
+  verdict: Verdict | null;
+}
+
+export interface Verdict {
+  title: string;
+  reason: string;
+  /** All waiting was judged, and little time is lost. */
+  clean: boolean;
+}
+
+/** Fractions. */
+export interface Factors {
+  parallel: number;
+  load_balance: number;
+  communication: number;
+}
+
+export interface Efficiency extends Factors {
+  threads: number;
+  /** These three are there for an MPI job, where each factor is the product of two. */
+  ranks?: number;
+  process?: Factors;
+  thread?: Factors;
+}
+
+export interface Job {
+  messages: {
+    matched: number;
+    unmatched: number;
+    out_of_order: number;
+    bytes_sent: number;
+    bytes_received: number;
+  };
+  collectives: { whole: number; partial: number };
+}
+
+export interface Finding {
+  kind: string;
+  title: string;
+  /** The text of a name, or a phrase such as "after NAME". */
+  where: string;
+  /** As "solver.cpp:42", or "". */
+  source: string;
+  /** The annotation around it, or "". */
+  within: string;
+  /** Those to blame, worst first. */
+  ranks: number[];
+  lost_ns: number;
+  /** Of the run's time. */
+  share: number;
+  evidence: string[];
+  /** Another cause that the trace cannot rule out, or "". */
+  doubt: string;
+  advice: string;
+  /** Its worst moment. */
+  example: { pid: number; tid: number; start_ns: number; end_ns: number };
+}
+
+export interface Step {
+  /** A step lasts from one start of this range to the next. */
+  name: string;
+  pid: number;
+  tid: number;
+  count: number;
+  median_ns: number;
+  /** Sentences on outliers and drift. */
+  remarks: string[];
+  /** Slowest first. Steps count from 1. */
+  outliers: { index: number; start_ns: number; duration_ns: number }[];
+  drift: { first_ns: number; last_ns: number; change: number } | null;
+  /** Each point covers `count` steps from `index`. */
+  series: { index: number; count: number; start_ns: number; mean_ns: number; max_ns: number }[];
+}
+
+export interface Overhead {
+  events: number;
+  /** An estimate, summed over threads. It includes the next two. */
+  recording_ns: number;
+  processes_ns: number;
+  launch_ns: number;
+  waiting_ns: number;
+  collector_ns: number | null;
+  /** Of the run's time, on the thread that paid most. */
+  share: number;
+}
+
+/**
+ * Boxes are bytes: base64 in `<script id="boxes">`, and the answer to
+ * `GET boxes?from=NS&to=NS&pixels=N&threads=I,J` (relative to the page, whose path holds the token).
+ * The answer has each box of those threads that touches that time.
+ *
+ * Every number is an unsigned LEB128 below 2^53.
+ *
+ *     boxes: resolution_ns, count of extra names, each extra name, count of rows, each row
+ *     extra name: count of bytes, and a Name as JSON. It is numbered on from `Overview.names`.
+ *     row: thread, row, count of boxes, each box
+ *     box: start less the previous box's end (or 0), duration, name + 1, 2 * count + unfinished,
+ *          and, if count > 1, busy_ns
+ *
+ * A row's boxes are in order and do not overlap. One with a count above 1 is an aggregate of ranges
+ * shorter than `resolution_ns`, and bears the name of one of them, chosen in proportion to time.
+ */
+export interface Row {
+  thread: number;
+  row: number;
+  start: Float64Array;
+  end: Float64Array;
+  name: Int32Array;
+  count: Float64Array;
+  busy: Float64Array;
+  unfinished: Uint8Array;
+}

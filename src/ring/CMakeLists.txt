@@ -1,2 +1,0 @@
-# The collector's end is all in headers.
-furrow_inside_part(ring SOURCES producer.cpp USES furrow_model)

@@ -1,1 +1,0 @@
-furrow_inside_part(itt SOURCES attach.cpp counters.cpp spans.cpp tasks.cpp USES furrow_annotation)
