@@ -90,13 +90,15 @@ namespace cereal {
 FURROW_SERIALIZE(furrow::trace::Window, from_ns, to_ns)
 
 inline void serialize(BinaryOutputArchive& archive, const furrow::trace::Thread*& thread) {
-  archive(thread == nullptr ? 0 : thread->index + 1);
+  archive(thread == nullptr ? 0 : thread->index + 1, thread != nullptr && thread->is_sampled);
 }
 
 inline void serialize(BinaryInputArchive& archive, const furrow::trace::Thread*& thread) {
   size_t number = 0;
-  archive(number);
-  const auto& threads = dynamic_cast<furrow::analysis::InputArchive&>(archive).trace.threads;
+  bool is_sampled = false;
+  archive(number, is_sampled);
+  const auto& trace = dynamic_cast<furrow::analysis::InputArchive&>(archive).trace;
+  const auto& threads = is_sampled ? trace.sampled_threads : trace.threads;
   thread = number == 0 ? nullptr : &threads.at(number - 1);
 }
 

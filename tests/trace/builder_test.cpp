@@ -43,10 +43,10 @@ class Built : public ::testing::Test, protected ScratchTrace {
   std::optional<trace::Trace> trace_;
 };
 
-std::vector<Place> places_of(const trace::CallStacks::Frames& frames) {
+std::vector<Place> places_of(const std::vector<const Place*>& frames) {
   std::vector<Place> places;
-  places.reserve(frames.places.size());
-  for (const Place* place : frames.places) places.push_back(*place);
+  places.reserve(frames.size());
+  for (const Place* place : frames) places.push_back(*place);
   return places;
 }
 
@@ -122,7 +122,6 @@ TEST_F(Built, AStackIsStoredOnceAndComesBackWhole) {
   std::vector<Place> expected(kDepth, stripped);
   expected.push_back(main);
   EXPECT_TRUE(places_of(frames) == expected);
-  EXPECT_FALSE(frames.is_cut);
   EXPECT_TRUE(trace.is_complete());
 }
 
@@ -132,9 +131,8 @@ TEST_F(Built, AStackWhoseCallersAreLostIsCut) {
   builder.flush();
   const auto endless = builder.stack(trace::CallStackId{3}, builder.frame(leaf));
   const trace::CallStacks stacks(open().streams[0]);
-  EXPECT_THAT(places_of(stacks.frames_of(stack)), ElementsAre(leaf));
-  EXPECT_TRUE(stacks.frames_of(stack).is_cut);
-  EXPECT_TRUE(stacks.frames_of(endless).is_cut);
+  EXPECT_THAT(places_of(stacks.frames_of(stack)), ElementsAre(leaf, Place::cut()));
+  EXPECT_THAT(places_of(stacks.frames_of(endless)), ElementsAre(Place::cut()));
 }
 
 TEST_F(Built, APlaceOfWhichNothingIsKnownIsNone) {

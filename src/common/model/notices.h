@@ -40,6 +40,10 @@ enum class Severity : uint8_t {
     "kernels and copies were dropped by CUPTI, for lack of memory on the host or the device")      \
   X(kNeverReported, "never_reported", kDropped,                                                    \
     "launches were not yet reported by CUPTI when their process died or took CUPTI over")          \
+  X(kSamplesLost, "samples_lost", kWarning,                                                        \
+    "samples were lost because the sampler fell behind; try a lower --sample-rate")                \
+  X(kNotSampled, "not_sampled", kWarning, "Furrow could not sample {}")                            \
+  X(kNoPythonFrames, "no_python_frames", kWarning, "stacks have no Python frames: {}")             \
   X(kUnmatchedPop, "unmatched_pop", kMisuse, "pop with no range open")                             \
   X(kUnknownStop, "unknown_stop", kMisuse, "stop of an unknown or already stopped range id")       \
   X(kOpenId, "open_id", kMisuse, "ITT task or region with an id that is already open, left out")   \

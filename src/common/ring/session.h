@@ -29,7 +29,7 @@ inline constexpr const char* kUnreadyPrefix = "new.";  // a ring's name until it
 
 // Both ends come from one build. This changes with any layout in this folder, so that a library of
 // another release stays out.
-inline constexpr uint64_t kProtocol = 0x37'67'6e'69'72'77'72'66;  // "frwring7"
+inline constexpr uint64_t kProtocol = 0x38'67'6e'69'72'77'72'66;  // "frwring8"
 
 inline constexpr size_t kCacheLine = 64;
 inline constexpr size_t kSmallestPage = 4096;

@@ -1,2 +1,1 @@
-pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
-furrow_part(collector USES furrow_trace PkgConfig::ELFUTILS)
+furrow_part(collector USES furrow_symbols)

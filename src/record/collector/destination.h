@@ -6,7 +6,7 @@
 #include <string>
 
 #include "record/collector/journal.h"
-#include "record/collector/symbolizer.h"
+#include "record/symbols/symbolizer.h"
 #include "trace/write/builder.h"
 
 namespace furrow::collector {
@@ -15,7 +15,7 @@ namespace furrow::collector {
 struct Destination {
   trace::StreamWriter& stream;
   Journal* journal = nullptr;
-  Symbolizer symbolizer{};
+  symbols::Symbolizer symbolizer{};
   trace::Builder builder{stream};
   // Names that other threads gave, by process and tid, until their own thread takes them.
   std::map<std::pair<uint32_t, uint32_t>, std::string> given_names{};

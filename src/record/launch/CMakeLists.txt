@@ -1,4 +1,4 @@
-furrow_part(launch USES furrow_collector furrow_program_file)
+furrow_part(launch USES furrow_sampler furrow_program_file)
 target_compile_definitions(
   furrow_launch
   PRIVATE FURROW_ROCM_DIR="${FURROW_ROCM_DIR}"

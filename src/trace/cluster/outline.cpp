@@ -22,7 +22,7 @@ struct Chunk {
 
   ChunkHeader header;
   uint64_t end = 0;
-  std::optional<std::string> payload{};  // none if of events or damaged; empty if of stacks
+  std::optional<std::string> payload{};  // none if of events or damaged; empty if read on demand
 };
 
 std::vector<Chunk> chunks_of(trace::ChunkSource& source) {
@@ -32,8 +32,7 @@ std::vector<Chunk> chunks_of(trace::ChunkSource& source) {
     if (chunk.header.kind == ChunkKind::kEvents) continue;
     try {
       chunk.payload = source.payload();
-      if (chunk.header.kind == ChunkKind::kFrames || chunk.header.kind == ChunkKind::kStacks)
-        chunk.payload->clear();
+      if (is_read_on_demand(chunk.header.kind)) chunk.payload->clear();
     } catch (const trace::Malformed&) {
       chunk.payload.reset();
     }

@@ -36,10 +36,18 @@ enum class ChunkKind : uint16_t {
   kPart = 11,
   kFrames = 12,
   kStacks = 13,
+  kSampledProcess = 14,
+  kSampledThread = 15,
+  kSamples = 16,
 };
 
+// Opening a trace tests the checksums of these, and leaves what is in them for later.
+constexpr bool is_read_on_demand(ChunkKind kind) {
+  return kind == ChunkKind::kFrames || kind == ChunkKind::kStacks || kind == ChunkKind::kSamples;
+}
+
 // Whose chunk it is. `process` and `thread` count from 1 and, unlike the kernel's ids, are never
-// used twice in a stream.
+// used twice in a stream. Sampled processes and threads are counted apart.
 struct Origin {
   uint32_t process = 0;
   uint32_t thread = 0;

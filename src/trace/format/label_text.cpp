@@ -1,10 +1,21 @@
 #include "trace/format/label_text.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/text.h"
 
 namespace furrow::trace {
+namespace {
+
+// The first, for a name that a later release has added.
+template <typename Enum>
+Enum named(const auto& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+}
+
+}  // namespace
 
 std::string label_text(std::string_view title, const Place& place) {
   std::string text(title);
@@ -13,6 +24,9 @@ std::string label_text(std::string_view title, const Place& place) {
   if (place.line != 0) add_tag(text, "@line", std::to_string(place.line));
   add_tag(text, "@module", place.module);
   if (place.offset != 0) add_tag(text, "@offset", std::to_string(place.offset));
+  if (place.language != Language::kNative) add_tag(text, "@language", name_of(place.language));
+  if (place.layer != Layer::kProgram) add_tag(text, "@layer", name_of(place.layer));
+  if (place.is_inlined) add_tag(text, "@inlined", "1");
   return text;
 }
 
@@ -38,6 +52,9 @@ void read_label_text(std::string_view text, Label& label) {
       if (key == "@line") std::from_chars(value.begin(), value.end(), place.line);
       if (key == "@module") place.module = to_utf8(value);
       if (key == "@offset") std::from_chars(value.begin(), value.end(), place.offset);
+      if (key == "@language") place.language = named<Language>(kLanguages, value);
+      if (key == "@layer") place.layer = named<Layer>(kLayers, value);
+      if (key == "@inlined") place.is_inlined = true;
     }
     if (const std::string known = place.text(); !known.empty()) {
       label.title_bytes = static_cast<uint32_t>(label.name.size());

@@ -33,17 +33,21 @@ CallStacks::CallStacks(const Stream& stream) {
   }
 }
 
-CallStacks::Frames CallStacks::frames_of(CallStackId stack) const {
-  Frames frames;
+CallStacks::Top CallStacks::top_of(CallStackId stack) const {
+  const auto entry = stacks_.find(stack);
+  const auto frame = entry == stacks_.end() ? frames_.end() : frames_.find(entry->second.second);
+  if (frame == frames_.end()) return {&cut_, {}};
+  return {&frame->second, entry->second.first};
+}
+
+std::vector<const Place*> CallStacks::frames_of(CallStackId stack) const {
+  std::vector<const Place*> places;
   while (stack != CallStackId{}) {
-    const auto entry = stacks_.find(stack);
-    const auto frame = entry == stacks_.end() ? frames_.end() : frames_.find(entry->second.second);
-    frames.is_cut = frame == frames_.end();
-    if (frames.is_cut) break;
-    frames.places.push_back(&frame->second);
-    stack = entry->second.first;
+    const Top top = top_of(stack);
+    places.push_back(top.place);
+    stack = top.callers;
   }
-  return frames;
+  return places;
 }
 
 }  // namespace furrow::trace

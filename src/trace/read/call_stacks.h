@@ -11,16 +11,21 @@ namespace furrow::trace {
 // The call stacks of one stream. Opening a trace does not read them.
 class CallStacks {
  public:
-  struct Frames {
-    std::vector<const Place*> places;  // innermost first
-    bool is_cut = false;               // the outer ones were in a chunk that is lost
+  // Of a stack that is not empty.
+  struct Top {
+    const Place* place;
+    CallStackId callers;  // lower than the stack's own number
   };
 
   explicit CallStacks(const Stream& stream);
 
-  [[nodiscard]] Frames frames_of(CallStackId stack) const;
+  // A stack whose entry was in a lost chunk is the one frame Place::cut().
+  [[nodiscard]] Top top_of(CallStackId stack) const;
+  // Innermost first.
+  [[nodiscard]] std::vector<const Place*> frames_of(CallStackId stack) const;
 
  private:
+  Place cut_ = Place::cut();
   std::unordered_map<FrameId, Place> frames_;
   std::unordered_map<CallStackId, std::pair<CallStackId, FrameId>> stacks_;
 };

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/lists.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -15,6 +16,7 @@
 #include "trace/format/payload.h"
 #include "trace/read/job_notices.h"
 #include "trace/read/readers.h"
+#include "trace/read/sample_index.h"
 #include "trace/write/stream_writer.h"
 
 namespace furrow::trace {
@@ -82,12 +84,12 @@ class StreamIndexer {
 
   void settle() {
     const Timebase& timebase = stream_.timebase;
-    if (!timebase.is_usable()) return;
+    if (!timebase.is_usable()) return samples_.discard();
     stream_.end_ns = timebase.to_ns(last_);
     if (index_ == 0) trace_.run.duration_ns = stream_.end_ns - timebase.to_ns(0);
     // A launcher's own node has no events, and nothing but the wall clock to place it by.
     if (lifetimes_.empty() && trace_.clocks.count > 1 && !stream_.membership.rank.is_known())
-      return;
+      return samples_.discard();
     const bool is_first = trace_.end_ns == 0;
     trace_.start_ns = std::min(is_first ? Window::kForever : trace_.start_ns, timebase.to_ns(0));
     trace_.end_ns = std::max(trace_.end_ns, stream_.end_ns);
@@ -111,6 +113,7 @@ class StreamIndexer {
       lifetime.process->has_ended = lifetime.end.has_value();
       successor = lifetime.start;
     }
+    samples_.settle(list_of<Process*>(lifetimes_, [](auto& each) { return each.second.process; }));
   }
 
   struct Fault {
@@ -264,6 +267,9 @@ class StreamIndexer {
                            static_cast<int>(in.number_below(256))};
         if (!in.is_at_end()) stream_.cost = {in.number(), in.number()};
         break;
+      case ChunkKind::kSampledProcess: samples_.note_process(header, read_command(in), in); break;
+      case ChunkKind::kSampledThread: samples_.note_thread(header, in); break;
+      case ChunkKind::kSamples: samples_.note_samples(header, scanner.position()); break;
       default: break;  // stacks are read on demand, and later releases may add kinds
     }
   }
@@ -272,6 +278,7 @@ class StreamIndexer {
   size_t index_;
   Stream& stream_;
   std::map<uint32_t, Lifetime> lifetimes_;
+  SampleIndexer samples_{trace_, index_};
   Ticks last_ = 0;
   uint64_t position_ = 0;
   bool has_parts_ = false;
@@ -295,9 +302,11 @@ std::deque<StreamIndexer> index_streams(Trace& trace, const Paths& paths, Reader
   trace.streams.clear();
   trace.processes.clear();
   trace.threads.clear();
+  trace.sampled_processes.clear();
+  trace.sampled_threads.clear();
   trace.notices.clear();
   trace.run = {};
-  trace.bytes = trace.events = trace.ranks = 0;
+  trace.bytes = trace.events = trace.samples = trace.ranks = 0;
   trace.streams.reserve(paths.size());
 
   std::deque<StreamIndexer> indexers;

@@ -17,6 +17,7 @@
 #include "trace/format/format.h"
 #include "trace/format/limits.h"
 #include "trace/format/membership.h"
+#include "trace/format/sample.h"
 #include "trace/read/filter.h"
 #include "trace/read/timebase.h"
 
@@ -24,25 +25,7 @@ namespace furrow::trace {
 
 class Readers;
 
-// One program image: a process that calls exec is two of these, with one pid.
-struct Process {
-  size_t index = 0;  // in Trace::processes
-  size_t stream = 0;
-  uint32_t pid = 0;
-  std::vector<std::string> command;
-  uint64_t start_ns = 0;
-  uint64_t end_ns = 0;  // its last known time
-  std::vector<const Thread*> threads{};
-  bool has_ended = false;
-  Rank rank{};  // its children, and the images before and after an exec, share it
-
-  [[nodiscard]] std::string name() const;
-  [[nodiscard]] bool has_thread_in(const Filter& filter) const {
-    return std::ranges::any_of(threads, [&](const Thread* each) { return filter.keeps(*each); });
-  }
-};
-
-// Where a chunk of events is, and what it covers.
+// Where a chunk of events or samples is, and what it covers.
 struct ChunkEntry {
   uint64_t offset = 0;
   uint64_t first_ns = 0;
@@ -53,14 +36,41 @@ struct ChunkEntry {
   bool may_have_spans = true;
 };
 
+// One program image: a process that calls exec is two of these, with one pid.
+struct Process {
+  size_t index = 0;  // in Trace::processes, or in Trace::sampled_processes
+  size_t stream = 0;
+  uint32_t pid = 0;
+  std::vector<std::string> command;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;  // its last known time
+  std::vector<const Thread*> threads{};
+  bool has_ended = false;
+  Rank rank{};  // its children, and the images before and after an exec, share it
+
+  const Process* twin = nullptr;  // the same process in Trace's other list, if it is in both
+
+  // Of a sampled one only.
+  Sampling sampling{};
+  std::vector<ChunkEntry> samples{};
+
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool has_thread_in(const Filter& filter) const {
+    return std::ranges::any_of(threads, [&](const Thread* each) { return filter.keeps(*each); });
+  }
+};
+
 struct Thread {
-  size_t index = 0;  // in Trace::threads
+  size_t index = 0;  // in Trace::threads, or in Trace::sampled_threads
   const Process* process = nullptr;
   uint32_t tid = 0;
   std::string name;
   bool has_crossing = false;         // ranges of different domains overlap without nesting
   std::vector<ChunkEntry> chunks{};  // in order of time
   TrackId track{};
+  const Thread* twin = nullptr;  // the same thread in Trace's other list, if it is in both
+  bool is_sampled = false;       // which list this one is in
+  RankSet cpus{};                // that a sampled thread was last allowed; none if not known
 
   // By its tid, which even a trace that has lost the track's description has.
   [[nodiscard]] bool is_device() const { return tid >= kFirstTrackTid; }
@@ -86,6 +96,7 @@ struct Stream {
   std::optional<Outcome> outcome{};  // unless it has no end
   uint64_t end_ns = 0;
   bool is_being_written = false;
+  std::unordered_map<uint32_t, Thread*> sampled_threads{};  // by Origin::thread
 };
 
 // Each node has a clock of its own. All times that a reader gives are on one of them.
@@ -174,11 +185,16 @@ class Trace {
 
   Run run;  // of the first stream
   std::vector<Stream> streams;
+  // Those that have events.
   std::deque<Process> processes;
   std::deque<Thread> threads;
+  // Those that have samples, which is nearly all that ran. See samples.h.
+  std::deque<Process> sampled_processes;
+  std::deque<Thread> sampled_threads;
   std::vector<NoticeEntry> notices;
   uint64_t bytes = 0;
   uint64_t events = 0;
+  uint64_t samples = 0;
   uint64_t start_ns = 0;  // of the recording
   uint64_t end_ns = 0;
   uint64_t kept_from_ns =

@@ -85,6 +85,47 @@ void StreamWriter::thread(const Origin& origin, std::string_view name, const Tra
   append({.kind = ChunkKind::kThread, .origin = origin}, payload.bytes());
 }
 
+void StreamWriter::sampled_process(const Origin& origin, const std::vector<std::string>& command,
+                                   Ticks since, const Sampling& sampling, Rank rank) {
+  PayloadWriter payload;
+  payload.texts(without_secrets(command)).number(static_cast<uint64_t>(sampling.way));
+  payload.number(sampling.period_ns).number(sampling.quota_millicpus).number(sampling.throttled_ns);
+  payload.number(rank.is_known() ? rank.number + 1 : 0).number(rank.of);
+  append({.kind = ChunkKind::kSampledProcess, .origin = origin, .first = since, .last = since},
+         payload.bytes());
+}
+
+void StreamWriter::sampled_thread(const Origin& origin, std::string_view name,
+                                  std::string_view cpus) {
+  append({.kind = ChunkKind::kSampledThread, .origin = origin},
+         PayloadWriter().text(name).text(cpus).bytes());
+}
+
+void StreamWriter::samples(const Origin& origin, std::span<const StoredSample> samples,
+                           Ticks since) {
+  while (!samples.empty()) {
+    const size_t count = std::min(samples.size(), kMostChunkSamples);
+    PayloadWriter block;
+    Ticks time = since;
+    Ticks last = since;
+    for (const StoredSample& sample : samples.first(count)) {
+      block.number(sample.thread).number(index_of(sample.state));
+      block.number(static_cast<uint32_t>(sample.stack)).number(sample.weight_ns);
+      block.number(zigzag(sample.time - std::exchange(time, sample.time)));
+      last = std::max(last, sample.time);
+    }
+    PayloadWriter payload;
+    encoder_.block(block.bytes(), ColumnEncoder::Content::kRepetitive, payload.number(since));
+    append({.kind = ChunkKind::kSamples,
+            .origin = origin,
+            .first = since,
+            .last = last,
+            .events = static_cast<uint32_t>(count)},
+           payload.bytes());
+    samples = samples.subspan(count);
+  }
+}
+
 void StreamWriter::notice(Notice notice, uint64_t count, std::string_view detail) {
   if (parts_ != 0) notices_[{notice, std::string(detail)}] += count;
   PayloadWriter payload;

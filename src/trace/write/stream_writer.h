@@ -13,6 +13,7 @@
 #include "trace/format/format.h"
 #include "trace/format/membership.h"
 #include "trace/format/payload.h"
+#include "trace/format/sample.h"
 
 namespace furrow::trace {
 
@@ -41,6 +42,12 @@ class StreamWriter {
                Rank rank = {});
   void process_end(const Origin& origin, Ticks time);
   void thread(const Origin& origin, std::string_view name, const TrackId& track = {});
+  // The last description holds. `cpus` are those that the thread may run on, as in "0,4-7".
+  void sampled_process(const Origin& origin, const std::vector<std::string>& command, Ticks since,
+                       const Sampling& sampling, Rank rank = {});
+  void sampled_thread(const Origin& origin, std::string_view name, std::string_view cpus);
+  // Of one process. Each thread's are in order of time, and none stands for time before `since`.
+  void samples(const Origin& origin, std::span<const StoredSample> samples, Ticks since);
   void notice(Notice notice, uint64_t count, std::string_view detail = "");
   void end(Outcome outcome, Ticks time, Cost cost = {});
 

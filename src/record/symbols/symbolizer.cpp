@@ -1,4 +1,4 @@
-#include "record/collector/symbolizer.h"
+#include "record/symbols/symbolizer.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -13,7 +13,7 @@
 
 #include "trace/write/function_name.h"
 
-namespace furrow::collector {
+namespace furrow::symbols {
 
 struct Symbol {
   uint64_t begin;
@@ -162,4 +162,4 @@ const trace::Place& Symbolizer::place_of(const std::string& path, const ring::Si
   return module->place_of(site.offset - 1);
 }
 
-}  // namespace furrow::collector
+}  // namespace furrow::symbols

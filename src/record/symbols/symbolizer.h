@@ -8,7 +8,7 @@
 #include "common/ring/layout.h"
 #include "trace/format/place.h"
 
-namespace furrow::collector {
+namespace furrow::symbols {
 
 // Finds places in code from the files on disk.
 class Symbolizer {
@@ -26,4 +26,4 @@ class Symbolizer {
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Module>> modules_;
 };
 
-}  // namespace furrow::collector
+}  // namespace furrow::symbols

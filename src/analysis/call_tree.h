@@ -1,0 +1,115 @@
+// Sampled stacks, of any number of streams, as one tree with times.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/cluster/rank_group.h"
+#include "trace/read/call_stacks.h"
+#include "trace/read/samples.h"
+
+namespace furrow::analysis {
+
+// Time by the state that threads were in.
+struct StateTimes {
+  uint64_t& operator[](trace::ThreadState state) { return ns[index_of(state)]; }
+  uint64_t operator[](trace::ThreadState state) const { return ns[index_of(state)]; }
+  StateTimes& operator+=(const StateTimes& other);
+  bool operator==(const StateTimes&) const = default;
+  void serialize(auto& archive) { archive(ns); }
+
+  [[nodiscard]] uint64_t cpu_ns() const;  // running or spinning
+  [[nodiscard]] uint64_t blocked_ns() const;
+  [[nodiscard]] uint64_t all_ns() const;
+
+  std::array<uint64_t, trace::kThreadStates.size()> ns{};
+};
+
+// All places in one function have the same. A function with no name is told by its start.
+struct Function {
+  static Function at(const trace::Place& place);
+  auto operator<=>(const Function&) const = default;
+  void serialize(auto& archive) { archive(name, module, language, layer); }
+
+  std::string name;  // "solve", or "a.so+0x1a20"
+  std::string module;
+  trace::Language language{};
+  trace::Layer layer{};
+};
+
+class CallTree {
+ public:
+  using NodeId = uint32_t;
+  static constexpr NodeId kRoot = 0;  // the empty stack, which has no place
+
+  struct Node {
+    void serialize(auto& archive) { archive(parent, place, self); }
+
+    NodeId parent = kRoot;  // lower than its own number
+    uint32_t place = 0;     // in `places`
+    StateTimes self{};
+  };
+
+  // Finds the nodes of one stream's stacks, and makes those that are new.
+  class Grafter {
+   public:
+    Grafter(CallTree& tree, const trace::CallStacks& stacks) : tree_(tree), stacks_(stacks) {}
+    NodeId node_of(trace::CallStackId stack);
+
+   private:
+    CallTree& tree_;
+    const trace::CallStacks& stacks_;
+    std::unordered_map<trace::CallStackId, NodeId> nodes_{{trace::CallStackId{}, kRoot}};
+    std::unordered_map<const trace::Place*, uint32_t> places_;
+  };
+
+  void add(NodeId node, const trace::Sample& sample) {
+    nodes[node].self[sample.state] += sample.weight_ns;
+  }
+  // Returns the node here of each of the other's.
+  std::vector<NodeId> merge(const CallTree& other);
+
+  [[nodiscard]] const trace::Place& place_of(NodeId node) const {
+    return places[nodes[node].place];
+  }
+  // For each node, its own time and that of all below it.
+  [[nodiscard]] std::vector<StateTimes> totals() const;
+
+  // One that has been loaded is fit only to be merged into another.
+  void serialize(auto& archive) { archive(places, nodes); }
+
+  std::vector<trace::Place> places;
+  std::vector<Node> nodes{1};
+
+ private:
+  uint32_t number_of(const trace::Place& place);
+  NodeId child_of(NodeId parent, uint32_t place);
+
+  std::map<trace::Place, uint32_t> place_numbers_;
+  std::unordered_map<uint64_t, NodeId> children_;
+};
+
+// A function that is inside itself counts once in its total.
+struct FunctionTimes {
+  Function function;
+  StateTimes self;
+  StateTimes total;
+};
+
+// In the order of Function.
+std::vector<FunctionTimes> functions_of(const CallTree& tree);
+
+// Calls `take` with each sample of this reader's streams that the filter keeps, and its node in
+// `tree`, process by process. It adds no time to the tree.
+void graft_samples(const trace::Trace& trace, CallTree& tree,
+                   const std::function<void(const trace::Sample&, CallTree::NodeId)>& take);
+
+// Of all those samples.
+CallTree call_tree_of(const trace::Trace& trace);
+// All readers call this. The first ends with everyone's tree.
+void reduce(cluster::RankGroup& readers, const trace::Trace& trace, CallTree& tree);
+
+}  // namespace furrow::analysis

@@ -1,0 +1,1 @@
+furrow_part(python USES furrow_unwind furrow_trace)

@@ -1,0 +1,1 @@
+furrow_part(symbols USES furrow_trace PkgConfig::ELFUTILS)

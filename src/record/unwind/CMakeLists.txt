@@ -1,0 +1,1 @@
+furrow_part(unwind USES furrow_base PkgConfig::ELFUTILS)
