@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "trace/cluster/rank_group.h"
+#include "trace/format/place.h"
 #include "trace/read/pass.h"
 
 namespace furrow::analysis {
@@ -65,6 +66,12 @@ struct Interval {
   uint64_t end_ns = 0;
 };
 
+// Where a thread was when the recording ended.
+struct ThreadStack {
+  std::string who;                   // as in "rank 2" or "thread 4711"
+  std::vector<trace::Place> frames;  // innermost first
+};
+
 struct Finding {
   std::string_view kind;
   std::string_view title;
@@ -80,7 +87,10 @@ struct Finding {
   std::vector<uint32_t> ranks;  // to blame, worst first
   std::string waits_in;         // the MPI call in which the others pay for it
   std::string doubt{};          // another cause that the trace cannot rule out
-  std::string about{};  // the name of a range, if `where` ends with one, as "after NAME" does
+  std::string about{};     // the name of a range, if `where` ends with one, as "after NAME" does
+  std::string function{};  // of the program's, to blame; empty if samples do not tell
+  std::string function_source{};      // "a.c:42", if one line of it stands out
+  std::vector<ThreadStack> stacks{};  // of those in a deadlock
 };
 
 struct Traffic {
@@ -143,6 +153,23 @@ struct Step {
   std::vector<Point> series;
 };
 
+// CPU time in a function, or on one line of it, without what it calls.
+struct HotSpot {
+  std::string function;
+  std::string module;
+  std::string source;  // of a line: "a.c:42"
+  uint64_t cpu_ns = 0;
+  double share = 0;  // of Hottest::cpu_ns
+};
+
+// Where the work is, which spinning is not.
+struct Hottest {
+  uint64_t samples = 0;
+  uint64_t cpu_ns = 0;
+  std::vector<HotSpot> functions;  // hottest first, as the lines are
+  std::vector<HotSpot> lines;
+};
+
 struct Overhead {
   uint64_t events = 0;
   uint64_t recording_ns = 0;  // an estimate, which includes the next two
@@ -169,6 +196,7 @@ struct Diagnosis {
   std::vector<DeviceUse> devices;
   std::optional<Job> job;
   std::optional<Step> step;
+  std::optional<Hottest> hottest;  // if any thread was sampled at work
   Overhead overhead;
   std::vector<std::string> caveats;
   std::vector<std::string> unjudged;  // each says what, why, and what to do about it

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "analysis/arithmetic.h"
+#include "analysis/call_tree.h"
 #include "output/render/formats.h"
 
 namespace furrow::output {
@@ -46,9 +47,33 @@ uint64_t since_start(const trace::Trace& trace, uint64_t ns) {
   return saturating_sub(ns, trace.start_ns);
 }
 
+std::optional<std::string> unless_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+void add_stack(JsonWriter& json, const ThreadStack& stack) {
+  json.add("who", stack.who);
+  json.add("frames", stack.frames, [&](const trace::Place& frame) {
+    json.add("function", Function::at(frame).name).add("module", frame.module);
+    json.add("source", frame.file.empty() ? "" : frame.source());
+  });
+}
+
+void add_hot_spot(JsonWriter& json, const HotSpot& spot) {
+  json.add("function", spot.function).add("module", spot.module).add("source", spot.source);
+  json.add("cpu_ns", spot.cpu_ns).add("share", fraction(spot.share));
+}
+
+void add_hottest(JsonWriter& json, const Hottest& hottest) {
+  json.add("samples", hottest.samples).add("cpu_ns", hottest.cpu_ns);
+  json.add("functions", hottest.functions, add_hot_spot).add("lines", hottest.lines, add_hot_spot);
+}
+
 void add_finding(JsonWriter& json, const trace::Trace& trace, const Finding& finding) {
   json.add("kind", finding.kind).add("title", finding.title);
   json.add("where", finding.where).add("source", finding.source).add("within", finding.within);
+  json.add("function", unless_empty(finding.function));
+  json.add("function_source", finding.function_source).add("stacks", finding.stacks, add_stack);
   json.add("lost_ns", finding.lost_ns).add("thread_ns", finding.thread_ns);
   json.add("share", fraction(finding.share));
   json.add("ranks", finding.ranks).add("waits_in", finding.waits_in);
@@ -116,6 +141,7 @@ void add_diagnosis(JsonWriter& json, const trace::Trace& trace, const Diagnosis&
   json.add("regions", diagnosis.regions, add_region);
   json.add("devices", diagnosis.devices, add_device);
   json.add("job", diagnosis.job, add_job);
+  json.add("hottest", diagnosis.hottest, add_hottest);
   json.add("overhead", diagnosis.overhead, add_overhead);
   json.add("verdict", diagnosis.verdict, [&](const auto& verdict) {
     json.add("title", verdict.title).add("reason", verdict.reason).add("clean", verdict.is_clean);
