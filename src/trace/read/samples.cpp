@@ -19,11 +19,16 @@ bool cut_to(Window window, Sample& sample) {
 
 void read_samples(const Trace& trace, const Process& sampled,
                   const std::function<void(const Sample&)>& take) {
+  read_samples(trace, sampled, trace.filter, take);
+}
+
+void read_samples(const Trace& trace, const Process& sampled, const Filter& filter,
+                  const std::function<void(const Sample&)>& take) {
   const Stream& stream = trace.streams[sampled.stream];
-  const Window window = trace.filter.window;
+  const Window window = filter.window;
   std::unordered_map<const Thread*, uint64_t> latest_ns;  // of the threads that are kept
   for (const Thread* thread : sampled.threads) {
-    if (trace.filter.keeps(*thread)) latest_ns[thread] = 0;
+    if (filter.keeps(*thread)) latest_ns[thread] = 0;
   }
   if (latest_ns.empty()) return;
 

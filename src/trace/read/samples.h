@@ -26,5 +26,8 @@ struct Sample {
 // choose nothing here. It may be called on several threads at once.
 void read_samples(const Trace& trace, const Process& sampled,
                   const std::function<void(const Sample&)>& take);
+// The same, with another filter than the trace's.
+void read_samples(const Trace& trace, const Process& sampled, const Filter& filter,
+                  const std::function<void(const Sample&)>& take);
 
 }  // namespace furrow::trace
