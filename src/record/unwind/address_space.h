@@ -3,27 +3,27 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
 
+#include "record/unwind/mapped_file.h"
 #include "record/unwind/memory.h"
 #include "record/unwind/module.h"
 
 namespace furrow::unwind {
 
-// A mapping of code.
-struct Region {
-  uint64_t start = 0;
-  uint64_t end = 0;
-  uint64_t file_offset = 0;
-  dev_t device = 0;
-  uint64_t inode = 0;
-  std::string path{};  // as the kernel gives it
-};
+class Sites;
 
 // Which module is where, in one program image.
 class AddressSpace {
  public:
   AddressSpace(pid_t pid, Modules& modules, const Memory& memory);
+  // For a child that has been forked, and has the mappings of `parent`.
+  AddressSpace(pid_t pid, const AddressSpace& parent, const Memory& memory);
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  ~AddressSpace();
 
   // Starts afresh, from /proc. Returns false, and keeps what it had, if that cannot be read.
   bool read_maps();
@@ -34,7 +34,40 @@ class AddressSpace {
   void for_each_module(const std::function<bool(std::string_view path)>& is_wanted,
                        const std::function<void(const Module&, uint64_t bias)>& take);
   // It changes whenever the modules do.
-  [[nodiscard]] uint64_t version() const;
+  [[nodiscard]] uint64_t version() const { return version_; }
+
+  // The rest is for the unwinder.
+
+  struct Located {
+    Module* module;  // null for code that is in no file
+    uint64_t bias;
+  };
+  // None if there is no code at that address.
+  std::optional<Located> locate(uint64_t address);
+  [[nodiscard]] bool has_code_at(uint64_t address) const;
+  // From the module's file if there is one, since the process may have ended. Fewer at its end.
+  std::string code_at(uint64_t address, size_t count);
+
+  [[nodiscard]] const Memory& memory() const { return process_.memory; }
+  [[nodiscard]] Modules& modules() const { return modules_; }
+  [[nodiscard]] Sites& sites() const { return *sites_; }
+
+ private:
+  struct Mapped {
+    Region region;
+    std::optional<FileStamp> stamp{};
+    std::shared_ptr<Module> module{};  // opened when it is first needed
+    uint64_t bias = 0;
+  };
+
+  Located open(Mapped& mapped);
+  void unmap(uint64_t start, uint64_t end);
+
+  Process process_;
+  Modules& modules_;
+  std::map<uint64_t, Mapped> by_end_;
+  uint64_t version_ = 0;
+  std::unique_ptr<Sites> sites_;
 };
 
 }  // namespace furrow::unwind

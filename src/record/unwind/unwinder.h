@@ -40,6 +40,9 @@ class Unwinder {
  public:
   // Valid until the next call.
   const Stack& unwind(const Snapshot& snapshot, AddressSpace& space);
+
+ private:
+  Stack stack_;
 };
 
 // For where no record tells of mappings: whether the stack's modules are still where `space` has
