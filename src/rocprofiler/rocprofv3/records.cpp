@@ -4,7 +4,7 @@
 
 #include "output/whole_events.h"
 #include "trace/read/replay.h"
-#include "trace/write/function_name.h"
+#include "trace/write/kernel_name.h"
 
 namespace furrow::rocprofv3 {
 namespace {

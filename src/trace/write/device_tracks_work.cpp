@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "trace/write/builder.h"
-#include "trace/write/function_name.h"
+#include "trace/write/kernel_name.h"
 
 namespace furrow::trace {
 namespace {

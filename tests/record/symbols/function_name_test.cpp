@@ -1,11 +1,11 @@
-#include "trace/write/function_name.h"
+#include "record/symbols/function_name.h"
 
 #include <gtest/gtest.h>
 
 namespace furrow::testing {
 namespace {
 
-using trace::function_name;
+using symbols::function_name;
 
 TEST(FunctionName, DropsWhatCompilersAdd) {
   EXPECT_EQ(function_name("main._omp_fn.0"), "main");
