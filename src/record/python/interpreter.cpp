@@ -1,15 +1,72 @@
 #include "record/python/interpreter.h"
 
+#include <algorithm>
+
+#include "record/python/lock_waits.h"
+#include "record/python/mixer.h"
+#include "record/python/threads.h"
+
 namespace furrow::python {
 
-std::unique_ptr<Interpreter> Interpreter::find(unwind::AddressSpace&, const unwind::Memory&,
-                                               Places&, std::string&) {
-  return nullptr;
+struct Interpreter::Readers {
+  Readers(const unwind::Module& module, uint64_t bias, const Binary& binary,
+          const unwind::Memory& memory, Places& places)
+      : objects(memory, binary.layout),
+        codes(objects, places),
+        threads(objects, codes, binary.runtime + bias),
+        native(&module, binary),
+        mixer(codes, places) {}
+
+  Objects objects;
+  Codes codes;
+  Threads threads;
+  NativeFrames native;
+  Mixer mixer;
+};
+
+std::unique_ptr<Interpreter> Interpreter::find(unwind::AddressSpace& space,
+                                               const unwind::Memory& memory, Places& places,
+                                               std::string& problem) {
+  std::unique_ptr<Interpreter> found;
+  bool is_in_library = false;
+  space.for_each_module(may_have_interpreter, [&](const unwind::Module& module, uint64_t bias) {
+    // An extension may bring in a libpython too, but the program's own symbols come first.
+    const bool is_library = file_name(module.path()).starts_with("libpython");
+    if (found && (is_library || !is_in_library)) return;
+    if (const auto binary = read_binary(module.path(), module.file(), problem)) {
+      found = std::make_unique<Interpreter>(module, bias, *binary, memory, places);
+      is_in_library = is_library;
+    }
+  });
+  if (found) problem.clear();
+  return found;
 }
 
-const MixedStack& Interpreter::mix(uint32_t, const unwind::Stack&, bool) {
-  static const MixedStack none;
-  return none;
+Interpreter::Interpreter(const unwind::Module& module, uint64_t bias, const Binary& binary,
+                         const unwind::Memory& memory, Places& places)
+    : readers_(std::make_unique<Readers>(module, bias, binary, memory, places)) {}
+
+Interpreter::~Interpreter() = default;
+
+const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native, bool is_blocked,
+                                   const unwind::Snapshot* sample) {
+  const std::span<const NativeFrame> frames = readers_->native.of(native);
+  const bool is_inside = std::ranges::count(frames, NativeFrame::Owner::kInterpreter, &NativeFrame::owner) > 0;
+  PythonStack* python =
+      is_inside || !native.is_whole ? readers_->threads.stack_of(tid, is_inside) : nullptr;
+
+  mixed_.frames.clear();
+  mixed_.is_whole = native.is_whole && (!python || python->is_whole);
+  mixed_.awaits_lock =
+      is_blocked && awaits_lock(frames, python ? &python->frames.back().code->place : nullptr);
+  if (python) {
+    readers_->mixer.mix(frames, native.is_whole, *python, is_blocked ? nullptr : sample, is_blocked,
+                        mixed_.frames);
+    std::ranges::reverse(mixed_.frames);
+  } else {
+    for (const unwind::Frame& each : native.frames) mixed_.frames.push_back({.native = &each});
+  }
+  return mixed_;
 }
 
 }  // namespace furrow::python

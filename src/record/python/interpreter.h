@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "record/python/places.h"
 #include "record/unwind/unwinder.h"
 #include "trace/format/place.h"
 
@@ -13,7 +14,9 @@ namespace furrow::python {
 // One of the two is set.
 struct MixedFrame {
   const unwind::Frame* native = nullptr;
-  const trace::Place* python = nullptr;  // lasts as long as the Places
+  // It lasts as long as the Places. It is Place::cut() between two frames of which the outer is
+  // not known to have called the inner.
+  const trace::Place* python = nullptr;
 };
 
 struct MixedStack {
@@ -22,9 +25,7 @@ struct MixedStack {
   bool awaits_lock = false;  // the interpreter's own, or one of `threading`
 };
 
-// Holds each place once, for all processes. They stay where they are, so other threads may read
-// those that they were given.
-class Places {};
+struct Binary;
 
 class Interpreter {
  public:
@@ -34,9 +35,20 @@ class Interpreter {
                                            const unwind::Memory& memory, Places& places,
                                            std::string& problem);
 
+  Interpreter(const unwind::Module& module, uint64_t bias, const Binary& binary,
+              const unwind::Memory& memory, Places& places);
+  ~Interpreter();
+
   // Puts the Python frames that the thread has now among the native ones that it had a moment ago.
+  // `sample` is what those were unwound from, and is needed if the thread has run on since.
   // Valid until the next call.
-  const MixedStack& mix(uint32_t tid, const unwind::Stack& native, bool is_blocked);
+  const MixedStack& mix(uint32_t tid, const unwind::Stack& native, bool is_blocked,
+                        const unwind::Snapshot* sample = nullptr);
+
+ private:
+  struct Readers;
+  std::unique_ptr<Readers> readers_;
+  MixedStack mixed_;
 };
 
 }  // namespace furrow::python

@@ -1,0 +1,181 @@
+#include "record/python/mixer.h"
+
+#include <algorithm>
+
+namespace furrow::python {
+namespace {
+
+using Owner = NativeFrame::Owner;
+
+// How much of each end of a frame may hold the registers that it saved for its caller.
+#if defined(__x86_64__)
+constexpr uint64_t kSavedAtTop = 56, kSavedAtBottom = 0;
+#else
+constexpr uint64_t kSavedAtTop = 96, kSavedAtBottom = 96;
+#endif
+
+// A call's instruction and the caches that follow it.
+constexpr uint64_t kLongestInstruction = 24;
+
+bool is_loop(const NativeFrame& frame) { return frame.part == Part::kLoop; }
+
+bool stack_has(const unwind::Snapshot& sample, uint64_t start, uint64_t end, Extent wanted) {
+  const std::string_view copy(sample.copy.data(), sample.copy.size());
+  const uint64_t sp = sample.registers.sp;
+  for (uint64_t at = std::max(start, sp); at < end && at - sp < copy.size(); at += 8)
+    if (wanted.holds(field(copy, at - sp))) return true;
+  return false;
+}
+
+// Whether the first frame had such a value as it called the others. It is then in that frame, or
+// in a register that a callee has saved or left alone.
+bool had_value(const unwind::Snapshot& sample, std::span<const NativeFrame> frames, Extent wanted) {
+  if (stack_has(sample, frames[0].frame->sp, frames[0].frame->end, wanted)) return true;
+  for (const NativeFrame& callee : frames.subspan(1)) {
+    const uint64_t sp = callee.frame->sp, end = callee.frame->end;
+    if (stack_has(sample, std::max(sp, end - kSavedAtTop), end, wanted) ||
+        stack_has(sample, sp, std::min(end, sp + kSavedAtBottom), wanted))
+      return true;
+  }
+  for (unwind::Register each = 0; each < unwind::kRegisterCount; ++each)
+    if ((unwind::kCalleeSaved & unwind::bit_of(each)) != 0 &&
+        wanted.holds(sample.registers.general[each]))
+      return true;
+  return false;
+}
+
+}  // namespace
+
+void Mixer::mix(std::span<const NativeFrame> native, bool is_whole, PythonStack& python,
+                const unwind::Snapshot* sample, bool is_blocked, std::vector<MixedFrame>& mixed) {
+  native_ = native;
+  python_ = &python;
+  sample_ = sample;
+  is_blocked_ = is_blocked;
+  mixed_ = &mixed;
+  next_ = 0;
+  caller_ = nullptr;
+  has_loop_ = false;
+  if (python.runs.back().anchor == 0) anchor_by_order(sample && is_whole && python.is_whole);
+
+  std::span<const Run> runs = python.runs;
+  // Those that are beyond the end of a native stack that is cut.
+  for (; !is_whole && !runs.empty() && (native.empty() || runs[0].anchor >= native[0].frame->end);
+       runs = runs.subspan(1))
+    add(runs[0]);
+
+  for (; !runs.empty(); runs = runs.subspan(1)) {
+    const std::optional<size_t> holder = holder_of(runs[0]);
+    if (!holder) break;
+    choose(*holder);
+    if (!chosen_.empty() && caller_) {
+      if (!has_loop_)
+        add_gap();
+      else if (!made_the_call())
+        break;
+    }
+    add_chosen();
+    add(runs[0]);
+    next_ = *holder + 1;
+    has_loop_ = true;
+  }
+  add_rest(runs);
+}
+
+// For 3.9, where only the symbol tells which native frames run Python.
+void Mixer::anchor_by_order(bool from_outermost) {
+  std::vector<Run>& runs = python_->runs;
+  const auto loops = static_cast<size_t>(std::ranges::count_if(native_, is_loop));
+  size_t run = 0, to_skip = 0;
+  if (!from_outermost) {
+    for (; run + loops < runs.size(); ++run) runs[run].anchor = UINT64_MAX;
+    to_skip = loops - std::min(loops, runs.size());
+  }
+  for (const NativeFrame& each : native_) {
+    if (!is_loop(each) || run == runs.size()) continue;
+    if (to_skip > 0)
+      --to_skip;
+    else
+      runs[run++].anchor = each.frame->sp;
+  }
+}
+
+std::optional<size_t> Mixer::holder_of(const Run& run) const {
+  for (size_t at = next_; at < native_.size(); ++at) {
+    const auto& [frame, owner, part] = native_[at];
+    if (run.anchor >= frame->sp && run.anchor < frame->end)
+      return owner == Owner::kInterpreter ? std::optional(at) : std::nullopt;
+  }
+  return {};
+}
+
+// The native frames, from the next up to `end`, that a Python frame does not stand for.
+void Mixer::choose(size_t end) {
+  chosen_.clear();
+  bool is_plumbing = has_loop_, lacks_python = false;
+  for (size_t at = next_; at < end; ++at) {
+    const auto& [frame, owner, part] = native_[at];
+    if (owner == Owner::kInterpreter) {
+      is_plumbing = true;
+      lacks_python = lacks_python || part == Part::kLoop;
+      if (part != Part::kShown && at > 0) continue;
+    } else if (is_plumbing && !is_blocked_ &&
+               (owner == Owner::kCLibrary ||
+                (owner == Owner::kLoader && native_[at - 1].owner == Owner::kInterpreter))) {
+      continue;  // malloc, memcpy and __tls_get_addr are how the interpreter does its work
+    } else {
+      is_plumbing = false;
+    }
+    if (std::exchange(lacks_python, false)) chosen_.push_back({.python = gap_});
+    chosen_.push_back({.native = frame});
+  }
+}
+
+// Whether the last Python frame was at its present instruction in the sample too. During a call,
+// the evaluation loop has to keep the address of the instruction that comes next.
+bool Mixer::made_the_call() const {
+  if (!has_loop_) return false;
+  if (!sample_) return true;
+  const auto frames = native_.subspan(next_ - 1);
+  // Beyond the copy, the unwinder has just found the same frames still there.
+  if (frames[0].frame->end - sample_->registers.sp > sample_->copy.size()) return true;
+  return had_value(*sample_, frames, {caller_->bytecode + caller_->offset, kLongestInstruction});
+}
+
+void Mixer::add_chosen() { mixed_->insert(mixed_->end(), chosen_.begin(), chosen_.end()); }
+
+void Mixer::add(const Run& run) {
+  for (size_t at = run.begin; at < run.end; ++at) {
+    caller_ = &python_->frames[at];
+    mixed_->push_back({.python = codes_.place_at(*caller_->code, caller_->offset)});
+  }
+}
+
+void Mixer::add_gap() {
+  if (!mixed_->empty()) mixed_->push_back({.python = gap_});
+}
+
+// The innermost native frames, and the runs that were not yet there in the sample.
+void Mixer::add_rest(std::span<const Run> runs) {
+  choose(native_.size());
+  if (chosen_.empty() || !caller_ || made_the_call()) {
+    // A callback may have come or gone since.
+    add_chosen();
+    if (!chosen_.empty() && !runs.empty()) add_gap();
+    for (const Run& run : runs) add(run);
+    return;
+  }
+  for (const Run& run : runs) add(run);
+  // What called other Python frames in the sample was not running itself.
+  const auto after_loops =
+      static_cast<size_t>(native_.rend() - std::find_if(native_.rbegin(), native_.rend(), is_loop));
+  if (after_loops > next_) {
+    next_ = after_loops;
+    has_loop_ = true;
+    choose(native_.size());
+  }
+  if (!chosen_.empty()) add_gap();
+  add_chosen();
+}
+
+}  // namespace furrow::python

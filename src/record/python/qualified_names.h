@@ -1,0 +1,32 @@
+// Before 3.11 a code object has only its bare name. The qualified one is in the function that is
+// made from it, and among the constants of the code that makes that function.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "record/python/objects.h"
+
+namespace furrow::python {
+
+// Offsets that 3.9 and 3.10 share, or that are given for each in turn.
+struct OldLayout {
+  static constexpr uint16_t kConstants = 56;
+  static constexpr uint16_t kFunctionCode = 16, kFunctionClosure[] = {48, 64},
+                            kFunctionName[] = {104, 40};
+  static constexpr uint16_t kTypeDict = 264, kDictKeys = 32;
+};
+
+struct BareCode {
+  uint64_t address = 0;
+  uint64_t name_object = 0;
+  std::string_view name;
+  uint64_t globals = 0;
+  std::span<const uint64_t> callers;  // their code objects, innermost first
+};
+
+// Nothing for a function that is neither in a class of its module nor called under its maker.
+std::optional<std::string> qualified_name(Objects& objects, const BareCode& code);
+
+}  // namespace furrow::python

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "record/python/walker.h"
+
+namespace furrow::python {
+
+// Finds the interpreter's state of each of the kernel's threads.
+class Threads {
+ public:
+  Threads(Objects& objects, Codes& codes, uint64_t runtime)
+      : objects_(objects), walker_(objects, codes), runtime_(runtime) {}
+
+  // Null if it has no frames. `is_likely` says that it was just in the interpreter.
+  PythonStack* stack_of(uint32_t tid, bool is_likely);
+
+ private:
+  struct Thread {
+    KnownThread state;
+    uint32_t misses = 0;
+  };
+
+  PythonStack* search(uint32_t tid, KnownThread& found);
+
+  Objects& objects_;
+  Walker walker_;
+  uint64_t runtime_;
+  std::unordered_map<uint32_t, Thread> threads_;
+};
+
+}  // namespace furrow::python

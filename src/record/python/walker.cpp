@@ -1,0 +1,178 @@
+#include "record/python/walker.h"
+
+#include <algorithm>
+
+namespace furrow::python {
+namespace {
+
+constexpr int kTries = 4;
+constexpr size_t kKnownCalls = 2048;
+// From 3.12, a frame with such an owner is on the native stack, and only marks where a run starts.
+constexpr uint8_t kFirstNativeOwner = 3, kLastOwner = 4;
+
+uint64_t bytes_of_frame(const Layout& layout) {
+  const auto& at = layout.frame;
+  const int words = std::max({at.previous, at.code, at.globals}) + 8;
+  const int instruction = at.instruction + (layout.minor >= 11 ? 8 : 4);
+  return static_cast<uint64_t>(
+      std::max({words, instruction, at.entry + 1, at.stack_top + 4, at.copy + 4}));
+}
+
+}  // namespace
+
+Walker::Walker(Objects& objects, Codes& codes)
+    : objects_(objects),
+      layout_(objects.layout),
+      codes_(codes),
+      frame_bytes_(bytes_of_frame(layout_)),
+      batch_(objects.memory),
+      calls_(kKnownCalls) {}
+
+PythonStack& Walker::walk(KnownThread& thread) {
+  for (int tries = 1;; ++tries) {
+    batch_.fetch(thread.extents);
+    taken_.clear();
+    stack_.is_whole = follow(thread);
+    thread.extents.swap(taken_);
+    const bool is_too_deep = links_.size() == kMostFrames;
+    if ((resolve() && (stack_.is_whole || is_too_deep)) || tries == kTries) return stack_;
+  }
+}
+
+std::string_view Walker::take(uint64_t address, uint64_t size) {
+  if (!is_pointer(address)) return {};
+  const std::string_view bytes = batch_.bytes({address, size});
+  if (!bytes.empty()) taken_.push_back({address, size});
+  return bytes;
+}
+
+// Returns whether it came to a proper end.
+bool Walker::follow(const KnownThread& thread) {
+  links_.clear();
+  link_codes_.clear();
+  const auto& at = layout_.thread;
+  const std::string_view state = take(thread.address, std::max({at.pthread, at.frame, at.cframe}) + 8U);
+  if (state.empty() || field(state, at.pthread) != thread.pthread) return true;
+
+  uint64_t top = field(state, at.frame);
+  const uint64_t cframe = field(state, at.cframe);
+  if (at.frame == 0) {
+    const std::string_view bytes = take(cframe, layout_.cframe.frame + 8U);
+    if (bytes.empty()) return false;
+    top = field(bytes, layout_.cframe.frame);
+  }
+  if (!follow_frames(top)) return false;
+  // The next innermost frame is likely to be a little above this one.
+  if (top != 0 && layout_.minor >= 11)
+    taken_.push_back({top, std::min<uint64_t>(1024, 4096 - top % 4096)});
+  return layout_.minor == 10 || layout_.minor == 11 ? follow_cframes(cframe) : true;
+}
+
+bool Walker::follow_frames(uint64_t address) {
+  const auto& at = layout_.frame;
+  uint64_t milestone = 0;  // to notice a cycle
+  for (size_t step = 1; address != 0; ++step) {
+    if (links_.size() == kMostFrames || step > 2 * kMostFrames || address == milestone) return false;
+    if ((step & (step - 1)) == 0) milestone = address;
+    const std::string_view frame = take(address, frame_bytes_);
+    const auto entry = field<uint8_t>(frame, at.entry);
+    if (frame.empty() || (layout_.minor >= 12 && entry > kLastOwner)) return false;
+
+    if (layout_.minor >= 12 && entry >= kFirstNativeOwner) {
+      if (!links_.empty() && !links_.back().is_entry) {
+        links_.back().is_entry = true;
+        links_.back().anchor = address;
+      }
+    } else {
+      Link& link = links_.emplace_back();
+      uint64_t code = field(frame, at.code) & ~uint64_t{3};  // from 3.14 its low bits are tags
+      if (layout_.minor >= 11) {
+        link.instruction = field(frame, at.instruction);
+        link.is_entry = layout_.minor == 11 && entry != 0;
+        link.is_running = at.stack_top != 0 && field<int32_t>(frame, at.stack_top) < 0;
+        link.copy = at.copy != 0 ? field<uint32_t>(frame, at.copy) : 0;
+        link.has_returned = code == 0;
+        if (link.has_returned) code = codes_.holder_of(link.instruction);
+      } else {
+        const auto last = static_cast<uint64_t>(std::max(0, field<int32_t>(frame, at.instruction)));
+        link.instruction = layout_.minor == 10 ? 2 * last : last;
+        link.globals = field(frame, at.globals);
+        link.is_entry = true;
+      }
+      link_codes_.push_back(code);
+    }
+    address = field(frame, at.previous);
+  }
+  return links_.empty() || links_.back().is_entry;
+}
+
+// The thread may have called or returned meanwhile, so they are paired from the outermost.
+bool Walker::follow_cframes(uint64_t address) {
+  anchors_.clear();
+  while (true) {
+    const std::string_view cframe = take(address, layout_.cframe.previous + 8U);
+    if (cframe.empty() || anchors_.size() > kMostFrames) return false;
+    const uint64_t previous = field(cframe, layout_.cframe.previous);
+    if (previous == 0) break;  // the root is in the thread's state
+    anchors_.push_back(std::exchange(address, previous));
+  }
+  for (auto link = links_.rbegin(); link != links_.rend() && !anchors_.empty(); ++link) {
+    if (!link->is_entry) continue;
+    link->anchor = anchors_.back();
+    anchors_.pop_back();
+  }
+  return true;
+}
+
+std::optional<PythonFrame> Walker::frame_at(size_t index) {
+  const Link& link = links_[index];
+  Code* code = codes_.find(std::span(link_codes_).subspan(index), link.globals);
+  if (!code) return {};
+  PythonFrame frame = {code, code->bytecode.start, link.instruction};
+  if (link.copy != 0) {
+    const uint64_t copies = objects_.word(code->address + layout_.code.copies);
+    frame.bytecode = objects_.word(copies + 8 + 8 * uint64_t{link.copy});
+  }
+  // A frame that has yet to start is one instruction before its first.
+  if (layout_.minor >= 11)
+    frame.offset = link.instruction + 2 == frame.bytecode ? 0 : link.instruction - frame.bytecode;
+  if (frame.offset >= code->bytecode.size && !code->is_shim) return {};
+  return frame;
+}
+
+uint64_t& Walker::memory_of_call(uint64_t call) { return calls_[(call >> 32) % kKnownCalls]; }
+
+// Takes the frames, from the outermost, for as long as they make sense. Returns whether all did.
+bool Walker::resolve() {
+  auto& [frames, runs, is_whole] = stack_;
+  frames.clear();
+  runs.clear();
+  codes_.expect(link_codes_);
+  size_t left = links_.size();
+  for (; left > 0; --left) {
+    const Link& link = links_[left - 1];
+    const std::optional<PythonFrame> frame = frame_at(left - 1);
+    if (!frame) break;
+    if (left < links_.size()) {
+      // A frame that has returned stays in memory, and may now seem to be another function's
+      // callee. To drop them all would rob short functions of their share.
+      const uint64_t call = (link_codes_[left] * 31 + link_codes_[left - 1]) * 0x9e3779b97f4a7c15;
+      const bool is_stale = link.has_returned || (links_[left].is_running && !link.is_entry);
+      if (is_stale && memory_of_call(call) != call) break;
+      memory_of_call(call) = call;
+    }
+    if (link.is_entry || runs.empty()) runs.push_back({frames.size(), frames.size(), link.anchor});
+    if (frame->code->is_shim) continue;
+    frames.push_back(*frame);
+    ++runs.back().end;
+  }
+  std::erase_if(runs, [](const Run& run) { return run.begin == run.end; });
+  if (frames.empty()) {
+    is_whole = is_whole && left == 0;
+  } else if (layout_.minor < 12 && frames[0].code->is_generator) {
+    is_whole = false;  // it forgets its caller as it yields
+  }
+  return left == 0;
+}
+
+}  // namespace furrow::python
