@@ -38,9 +38,12 @@ const PartNames kInterpreterParts = {
 };
 
 const PartNames kCLibraryParts = {
-    {"pthread_cond_wait", Part::kCondition},      {"pthread_cond_timedwait", Part::kCondition},
-    {"pthread_cond_clockwait", Part::kCondition}, {"pthread_mutex_lock", Part::kCondition},
-    {"sem_wait", Part::kLock},                    {"sem_timedwait", Part::kLock},
+    {"pthread_cond_wait", Part::kCondition},
+    {"pthread_cond_timedwait", Part::kCondition},
+    {"pthread_cond_clockwait", Part::kCondition},
+    {"pthread_mutex_lock", Part::kCondition},
+    {"sem_wait", Part::kLock},
+    {"sem_timedwait", Part::kLock},
     {"sem_clockwait", Part::kLock},
 };
 
@@ -127,8 +130,8 @@ std::optional<Layout> layout_by(const Signs& signs, const Symbols& symbols, std:
   const std::string name = fmt::format("Python {}.{}", major, minor);
 
   if (major != 3 || minor < kOldestMinor || minor > kNewestMinor) {
-    problem = fmt::format("{} is not one of 3.{} to 3.{}",
-                          minor == 0 ? "an old Python" : name, kOldestMinor, kNewestMinor);
+    problem = fmt::format("{} is not one of 3.{} to 3.{}", minor == 0 ? "an old Python" : name,
+                          kOldestMinor, kNewestMinor);
   } else if (version != 0 && ((version >> 4) & 15) < kCandidate) {
     problem = name + " is an alpha or beta release";
   } else if (const auto layout = layout_of(minor, symbols.words_of<kPublishedWords>(signs.runtime));

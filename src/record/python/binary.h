@@ -44,6 +44,8 @@ std::optional<Binary> read_binary(std::string_view path, const File& file, std::
 
 Parts parts_of_c_library(const File& file);
 
-inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+inline std::string_view file_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 }  // namespace furrow::python

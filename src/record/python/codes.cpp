@@ -96,7 +96,8 @@ std::optional<Code> Codes::read(std::span<const uint64_t> addresses, uint64_t gl
 
   std::optional<std::string> qualified;
   if (layout.minor < 11 && name->utf8 != "<module>")
-    qualified = qualified_name(objects_, {address, name_at, name->utf8, globals, addresses.subspan(1)});
+    qualified =
+        qualified_name(objects_, {address, name_at, name->utf8, globals, addresses.subspan(1)});
   code.place = place_of(qualified.value_or(name->utf8), file->utf8);
 
   // All but its count of references. From 3.12 that includes a number that no other code has.

@@ -51,7 +51,8 @@ bool Walker::follow(const KnownThread& thread) {
   links_.clear();
   link_codes_.clear();
   const auto& at = layout_.thread;
-  const std::string_view state = take(thread.address, std::max({at.pthread, at.frame, at.cframe}) + 8U);
+  const std::string_view state =
+      take(thread.address, std::max({at.pthread, at.frame, at.cframe}) + 8U);
   if (state.empty() || field(state, at.pthread) != thread.pthread) return true;
 
   uint64_t top = field(state, at.frame);
@@ -72,7 +73,8 @@ bool Walker::follow_frames(uint64_t address) {
   const auto& at = layout_.frame;
   uint64_t milestone = 0;  // to notice a cycle
   for (size_t step = 1; address != 0; ++step) {
-    if (links_.size() == kMostFrames || step > 2 * kMostFrames || address == milestone) return false;
+    if (links_.size() == kMostFrames || step > 2 * kMostFrames || address == milestone)
+      return false;
     if ((step & (step - 1)) == 0) milestone = address;
     const std::string_view frame = take(address, frame_bytes_);
     const auto entry = field<uint8_t>(frame, at.entry);
