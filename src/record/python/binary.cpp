@@ -123,8 +123,8 @@ struct Signs {
 };
 
 std::optional<Layout> layout_by(const Signs& signs, const Symbols& symbols, std::string& problem) {
-  constexpr uint64_t kCandidate = 0xc;  // layouts change until the first release candidate
-  const uint64_t version = symbols.words_of<1>(signs.version)[0];
+  constexpr int kCandidate = 0xc;  // layouts change until the first release candidate
+  const auto version = static_cast<int32_t>(symbols.words_of<1>(signs.version)[0]);
   const int major = version != 0 ? (version >> 24) & 255 : 3;
   const int minor = version != 0 ? (version >> 16) & 255 : signs.minor;
   const std::string name = fmt::format("Python {}.{}", major, minor);

@@ -17,6 +17,7 @@ constexpr uint32_t kGeneratorFlags = 0x20 | 0x80 | 0x200;
 void Codes::expect(std::span<const uint64_t> addresses) {
   if (held_bytes_ > kMostHeldBytes) {
     codes_.clear();
+    by_bytecode_.clear();
     held_bytes_ = 0;
   }
   ++round_;
@@ -33,6 +34,8 @@ void Codes::expect(std::span<const uint64_t> addresses) {
 Code* Codes::find(std::span<const uint64_t> addresses, uint64_t globals) {
   auto known = codes_.find(addresses[0]);
   if (known != codes_.end() && known->second.checked_in != round_ && !is_unchanged(known->second)) {
+    const auto held = by_bytecode_.find(known->second.bytecode.start);
+    if (held != by_bytecode_.end() && held->second == &known->second) by_bytecode_.erase(held);
     codes_.erase(known);
     known = codes_.end();
   }
@@ -42,15 +45,17 @@ Code* Codes::find(std::span<const uint64_t> addresses, uint64_t globals) {
     held_bytes_ += 2 * sizeof(Code);
     for (const Code::Witness& each : code->witnesses) held_bytes_ += each.bytes.size();
     known = codes_.emplace(addresses[0], std::move(*code)).first;
+    by_bytecode_[known->second.bytecode.start] = &known->second;
   }
   known->second.checked_in = round_;
   return &known->second;
 }
 
 uint64_t Codes::holder_of(uint64_t instruction) const {
-  auto holder = codes_.upper_bound(instruction);
-  if (holder == codes_.begin()) return 0;
-  return (--holder)->second.bytecode.holds(instruction) ? holder->first : 0;
+  const auto after = by_bytecode_.upper_bound(instruction);
+  if (after == by_bytecode_.begin()) return 0;
+  const Code& code = *std::prev(after)->second;
+  return code.bytecode.holds(instruction) ? code.address : 0;
 }
 
 const trace::Place* Codes::place_at(Code& code, uint64_t offset) {

@@ -54,7 +54,8 @@ class Codes {
   Places& places_;
   Batch batch_;
   std::vector<Extent> extents_;
-  std::map<uint64_t, Code> codes_;
+  std::unordered_map<uint64_t, Code> codes_;
+  std::map<uint64_t, const Code*> by_bytecode_;
   uint64_t round_ = 0;
   size_t held_bytes_ = 0;  // roughly
 };

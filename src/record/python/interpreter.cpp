@@ -15,7 +15,7 @@ struct Interpreter::Readers {
         codes(objects, places),
         threads(objects, codes, binary.runtime + bias),
         native(&module, binary),
-        mixer(codes, places) {}
+        mixer(memory, codes, places) {}
 
   Objects objects;
   Codes codes;

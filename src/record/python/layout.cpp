@@ -57,8 +57,8 @@ constexpr Layout k312 = {
 struct Groups {
   size_t interpreter, thread, frame, code, object, type, bytes, text;
 };
-constexpr Groups kGroups313 = {6, 20, 29, 35, 45, 47, 65, 68};
-constexpr Groups kGroups314 = {6, 23, 32, 40, 51, 53, 75, 78};
+constexpr Groups kGroups313 = {6, 19, 28, 34, 44, 46, 64, 67};
+constexpr Groups kGroups314 = {6, 22, 31, 39, 50, 52, 74, 77};
 
 std::optional<Layout> published_layout(uint16_t minor, const Groups& at,
                                        std::span<const uint64_t, kPublishedWords> words) {

@@ -7,42 +7,7 @@ namespace {
 
 using Owner = NativeFrame::Owner;
 
-// How much of each end of a frame may hold the registers that it saved for its caller.
-#if defined(__x86_64__)
-constexpr uint64_t kSavedAtTop = 56, kSavedAtBottom = 0;
-#else
-constexpr uint64_t kSavedAtTop = 96, kSavedAtBottom = 96;
-#endif
-
-// A call's instruction and the caches that follow it.
-constexpr uint64_t kLongestInstruction = 24;
-
 bool is_loop(const NativeFrame& frame) { return frame.part == Part::kLoop; }
-
-bool stack_has(const unwind::Snapshot& sample, uint64_t start, uint64_t end, Extent wanted) {
-  const std::string_view copy(sample.copy.data(), sample.copy.size());
-  const uint64_t sp = sample.registers.sp;
-  for (uint64_t at = std::max(start, sp); at < end && at - sp < copy.size(); at += 8)
-    if (wanted.holds(field(copy, at - sp))) return true;
-  return false;
-}
-
-// Whether the first frame had such a value as it called the others. It is then in that frame, or
-// in a register that a callee has saved or left alone.
-bool had_value(const unwind::Snapshot& sample, std::span<const NativeFrame> frames, Extent wanted) {
-  if (stack_has(sample, frames[0].frame->sp, frames[0].frame->end, wanted)) return true;
-  for (const NativeFrame& callee : frames.subspan(1)) {
-    const uint64_t sp = callee.frame->sp, end = callee.frame->end;
-    if (stack_has(sample, std::max(sp, end - kSavedAtTop), end, wanted) ||
-        stack_has(sample, sp, std::min(end, sp + kSavedAtBottom), wanted))
-      return true;
-  }
-  for (unwind::Register each = 0; each < unwind::kRegisterCount; ++each)
-    if ((unwind::kCalleeSaved & unwind::bit_of(each)) != 0 &&
-        wanted.holds(sample.registers.general[each]))
-      return true;
-  return false;
-}
 
 }  // namespace
 
@@ -131,15 +96,8 @@ void Mixer::choose(size_t end) {
   }
 }
 
-// Whether the last Python frame was at its present instruction in the sample too. During a call,
-// the evaluation loop has to keep the address of the instruction that comes next.
-bool Mixer::made_the_call() const {
-  if (!has_loop_) return false;
-  if (!sample_) return true;
-  const auto frames = native_.subspan(next_ - 1);
-  // Beyond the copy, the unwinder has just found the same frames still there.
-  if (frames[0].frame->end - sample_->registers.sp > sample_->copy.size()) return true;
-  return had_value(*sample_, frames, {caller_->bytecode + caller_->offset, kLongestInstruction});
+bool Mixer::made_the_call() {
+  return has_loop_ && (!sample_ || check_.holds(*caller_, native_.subspan(next_ - 1), *sample_));
 }
 
 void Mixer::add_chosen() { mixed_->insert(mixed_->end(), chosen_.begin(), chosen_.end()); }

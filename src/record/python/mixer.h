@@ -1,8 +1,7 @@
 #pragma once
 
+#include "record/python/call_check.h"
 #include "record/python/interpreter.h"
-#include "record/python/native_frames.h"
-#include "record/python/walker.h"
 
 namespace furrow::python {
 
@@ -12,7 +11,8 @@ namespace furrow::python {
 // last. Where one is not known to have called the next, a frame `[cut]` stands between them.
 class Mixer {
  public:
-  Mixer(Codes& codes, Places& places) : codes_(codes), gap_(places.hold(trace::Place::cut())) {}
+  Mixer(const unwind::Memory& memory, Codes& codes, Places& places)
+      : codes_(codes), check_(memory, codes), gap_(places.hold(trace::Place::cut())) {}
 
   // Appends the frames, outermost first. `sample` is null if the thread has not moved since.
   void mix(std::span<const NativeFrame> native, bool is_whole, PythonStack& python,
@@ -22,13 +22,14 @@ class Mixer {
   void anchor_by_order(bool from_outermost);
   [[nodiscard]] std::optional<size_t> holder_of(const Run& run) const;
   void choose(size_t end);
-  [[nodiscard]] bool made_the_call() const;
+  bool made_the_call();
   void add_chosen();
   void add(const Run& run);
   void add_gap();
   void add_rest(std::span<const Run> runs);
 
   Codes& codes_;
+  CallCheck check_;
   const trace::Place* gap_;
 
   std::span<const NativeFrame> native_;

@@ -1,6 +1,6 @@
 #include "record/python/objects.h"
 
-#include <utf8.h>
+#include <utf8/unchecked.h>
 
 namespace furrow::python {
 namespace {
