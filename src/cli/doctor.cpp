@@ -101,6 +101,7 @@ constexpr std::array kChecks = {
     Check{"clock", check_clock},
     Check{"shared memory", check_shared_memory},
     Check{"leftovers", check_leftovers},
+    Check{"sampling", check_sampling},
     Check{"roctx", check_roctx},
     Check{"amd", check_amd},
     Check{"cuda", check_cuda},

@@ -21,6 +21,7 @@
 #include "record/launch/program.h"
 #include "record/launch/recording.h"
 #include "record/launch/signal_relay.h"
+#include "record/sampler/sampler.h"
 
 namespace furrow::cli {
 namespace {
@@ -39,6 +40,9 @@ struct RecordOptions {
   std::optional<std::string> max_size;
   std::string terms;  // of an invitation
   double linger_seconds = recording.linger.count();
+  uint32_t sample_rate = 0;
+  bool has_no_sampling = false;
+  pid_t pid = 0;
   bool quiet = false;
 };
 
@@ -96,7 +100,7 @@ collector::Limits limits_in(const RecordOptions& options) {
 
 void settle(RecordOptions& options) {
   launch::Recording& recording = options.recording;
-  if (recording.command.empty()) {
+  if (recording.command.empty() && options.pid == 0) {
     throw CLI::ValidationError("no command to run was given, as in `furrow record -- ./program`");
   }
   if (recording.trace == "-") throw CLI::ValidationError("a trace is a folder, so -o cannot be -");
@@ -104,6 +108,8 @@ void settle(RecordOptions& options) {
   recording.limits = limits_in(options);
   recording.measures_clocks = options.clock_sync == "on";
   if (options.ranks) recording.place.chosen = ranks_in("--ranks", *options.ranks);
+
+  if (!options.has_no_sampling) recording.sample_rate = options.sample_rate;
 
   ring::Settings& settings = recording.settings;
   settings.ring_bytes = std::bit_ceil(settings.ring_bytes);
@@ -166,14 +172,37 @@ std::vector<std::string> options_for_ranks(const CLI::App& app,
   return words;
 }
 
-// `furrow record -- COMMAND`, where the command may be a launcher.
-int record_command(RecordOptions& options, const CLI::App& app) {
-  launch::Recording& recording = options.recording;
+void name_trace(launch::Recording& recording) {
   for (int number = 1; recording.trace.empty(); ++number) {
     const fs::path trace = default_trace(recording, number);
     if (std::error_code ignored; recording.force || !fs::exists(trace, ignored))
       recording.trace = trace;
   }
+}
+
+// `furrow record --pid PID`
+int record_running(RecordOptions& options) {
+  launch::Recording& recording = options.recording;
+  if (const auto obstacle = sampler::obstacle_to_sampling(options.pid))
+    throw Error("cannot sample process {}: {}", options.pid, *obstacle);
+  recording.command = sampler::command_of(options.pid);
+  if (recording.command.empty()) throw Error("process {} has ended", options.pid);
+  name_trace(recording);
+  if (!options.quiet) {
+    const bool is_timed = recording.settings.selection.until_ns != ring::Selection::kNoEnd;
+    say(fmt::format("sampling process {} until {}; it runs on afterwards", options.pid,
+                    is_timed ? "the duration is over" : "Ctrl-C"));
+  }
+  launch::record_running(options.pid, recording, warn);
+  report(options);
+  return 0;
+}
+
+// `furrow record -- COMMAND`, where the command may be a launcher.
+int record_command(RecordOptions& options, const CLI::App& app) {
+  launch::Recording& recording = options.recording;
+  name_trace(recording);
+  if (options.ranks) recording.sample_rate.reset();  // or it would sample those that are left out
   recording.place.job = random_number();
   recording.invitation =
       launch::Invitation{recording.place.job, options_for_ranks(app, recording)}.for_environment();
@@ -274,6 +303,7 @@ int run_record(RecordOptions& options, const CLI::App& app) {
   try {
     if (!options.terms.empty()) return record_invited_rank(options);
     settle(options);
+    if (options.pid != 0) return record_running(options);
     launch::disown_interactive_step();
     const Rank rank = rank_in_environment();
     if (!rank.is_known() || rank.of == 1) return record_command(options, app);
@@ -295,6 +325,16 @@ void define_options(CLI::App& app, RecordOptions& options) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(one_of(selectable_domains()));
+  CLI::Option* rate = app.add_option("--sample-rate", options.sample_rate,
+                                     "Stacks to take in each second of a thread's CPU time")
+                          ->check(CLI::Range(1U, sampler::kHighestRate).description(""))
+                          ->type_name("HZ")
+                          ->default_str(std::to_string(sampler::kDefaultRate));
+  CLI::Option* pid = app.add_option("--pid", options.pid,
+                                    "Sample a process that is running already, and its children")
+                         ->check(CLI::Range(1, 1 << 22).description(""))
+                         ->type_name("PID");
+  app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")->excludes(rate, pid);
   app.add_flag("--paused", recording.settings.paused,
                "Record nothing until `furrow resume`, roctxProfilerResume or __itt_resume");
   options.selection.define(app);
@@ -337,7 +377,10 @@ void define_options(CLI::App& app, RecordOptions& options) {
       ->capture_default_str();
   app.add_option(kJoinFlag, options.terms)->group("");
   app.add_flag("-q,--quiet", options.quiet, "Say nothing but warnings and errors");
-  app.add_option("command", recording.command, "The program and its arguments, after --");
+  app.add_option("command", recording.command, "The program and its arguments, after --")
+      ->excludes(pid);
+  for (const char* of_events : {"--trace", "--include", "--exclude", "--capture", "--ranks"})
+    pid->excludes(of_events);
   app.positionals_at_end();
 }
 

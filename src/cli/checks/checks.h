@@ -17,6 +17,7 @@ struct Finding {
 // The file that the loader finds under that name, which it loads.
 std::optional<std::string> path_of_library(const std::string& name);
 
+Finding check_sampling();
 Finding check_amd();
 Finding check_mpi();
 Finding check_cuda();

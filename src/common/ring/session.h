@@ -5,6 +5,8 @@
 // exits, is killed or calls exec, so either side can tell that the other is gone.
 #pragma once
 
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -41,12 +43,19 @@ enum class OnFull : uint8_t { kWait, kDrop };
 
 struct Settings {
   [[nodiscard]] bool records(Domain domain) const { return (domains & bit_of(domain)) != 0; }
+  // With Yama, only a process's ancestors and the one that it names may read its memory. A child
+  // does not inherit that name.
+  void allow_reader() const {
+    if (reader != 0) syscall(SYS_prctl, PR_SET_PTRACER, static_cast<long>(reader), 0L, 0L, 0L);
+  }
+
   uint64_t ring_bytes = kDefaultRingBytes;  // a power of two
   uint32_t domains = ~0U;
   ClockKind clock = ClockKind::kCounter;
   OnFull on_full = OnFull::kWait;
   bool paused = false;
   bool offers_roctx = true;  // see inprocess/preload/child_environment.h
+  pid_t reader = 0;          // the sampler, where it has to be named
   // Each process marks its values of these. Every name has a terminator, and an empty one is last.
   std::array<char, 256> variables{};
   Selection selection{};  // last, so that the rest can be copied without it
@@ -91,6 +100,17 @@ struct StartCosts {
   std::atomic<uint64_t> forks;
 };
 
+// Where the preloaded library keeps what says whether a thread is being recorded, from its start.
+// The sampler reads them there, so a program pays nothing to pause or to capture. They are set only
+// once some process may be doing either.
+struct SwitchOffsets {
+  uint64_t process_paused;  // a byte
+  uint64_t exceptions;      // a bit for each thread's id
+  uint64_t hold_followed;
+  uint64_t open_captures;
+  std::atomic<uint32_t> are_known;
+};
+
 struct Control {
   // One that finds no room is counted, without its detail.
   void remark(Notice notice, std::string_view detail) {
@@ -99,6 +119,7 @@ struct Control {
 
   uint64_t protocol = kProtocol;
   Settings settings;
+  pid_t sampler = 0;
 
   alignas(kCacheLine) std::atomic<Ticks> alive_at;  // the collector's latest round
   Requests requests;
@@ -115,6 +136,7 @@ struct Control {
   std::atomic<uint32_t> rings_named;
   std::atomic<uint32_t> rings_ready;
   StartCosts start_costs;
+  SwitchOffsets switch_offsets;
 
   alignas(kCacheLine) NoticeCounts counts;  // from threads that have no ring to count in
   Remarks remarks;

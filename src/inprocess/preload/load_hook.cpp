@@ -16,6 +16,8 @@
 
 void furrow::none::attach(const LoadedObjects& /*loaded*/) {}
 
+const bool furrow::recorder::session::kIsPreloaded = true;
+
 namespace furrow::preload {
 namespace {
 

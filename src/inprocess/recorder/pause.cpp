@@ -5,7 +5,12 @@
 
 #include "common/ring/session.h"
 #include "inprocess/recorder/gate.h"
+#include "inprocess/recorder/selection.h"
 #include "inprocess/support/system.h"
+
+// NOLINTNEXTLINE(*-reserved-identifier,*-identifier-naming): the linker's name for a library's
+// start
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start;
 
 namespace furrow::recorder {
 namespace {
@@ -61,8 +66,21 @@ void update_gates() {
 
 }  // namespace
 
+void tell_where_switches_are() {
+  if (switch_offsets == nullptr || switch_offsets->are_known != 0) return;
+  const auto offset_of = [](const auto& variable) {
+    return reinterpret_cast<uintptr_t>(&variable) - reinterpret_cast<uintptr_t>(&__ehdr_start);
+  };
+  switch_offsets->process_paused = offset_of(process_paused);
+  switch_offsets->exceptions = offset_of(exceptions);
+  switch_offsets->hold_followed = offset_of(hold_followed);
+  switch_offsets->open_captures = offset_of(selection::open_captures);
+  switch_offsets->are_known = 1;
+}
+
 bool set_paused(uint64_t tid, bool paused) {
   if (tid >= kThreadIds) return false;
+  if (paused) tell_where_switches_are();
   if (tid == 0) {
     process_paused = paused;
     clear_exceptions();

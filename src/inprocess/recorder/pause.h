@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "common/ring/session.h"
+
 namespace furrow::recorder {
 
 // See ring::Control::hold. Until there is a session, it is its own last value.
@@ -11,6 +13,10 @@ inline constinit std::atomic<uint32_t> hold_followed{0};
 inline constinit const std::atomic<uint32_t>* hold_switch = &hold_followed;
 
 void follow_hold();
+
+// For the sampler. Null unless this is the preloaded library, in a session.
+inline constinit ring::SwitchOffsets* switch_offsets = nullptr;
+void tell_where_switches_are();
 
 // Returns whether the gates may have changed.
 inline bool follow_any_new_hold() {

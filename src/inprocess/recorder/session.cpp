@@ -62,7 +62,10 @@ void join_now() {
     copy_settings(shared_control->settings);
     join_time = ring::read_clock(own_settings.clock);
     joined_pid = process_id();
+    own_settings.allow_reader();
     selection::begin();
+    if (&kIsPreloaded != nullptr) switch_offsets = &shared_control->switch_offsets;
+    if (!own_settings.selection.is_everything()) tell_where_switches_are();
     watch_threads();
     if (own_settings.paused) set_paused(0, true);
     hold_switch = &shared_control->hold;

@@ -16,6 +16,9 @@ using Path = FixedText<ring::kMaxSessionPathBytes + 32>;
 // Looks for a session, once, and sets the gates. Returns whether there is one.
 bool join();
 
+// Only the preloaded library defines it.
+[[gnu::weak, gnu::visibility("hidden")]] extern const bool kIsPreloaded;
+
 // The rest need `join` to have returned true.
 const ring::Settings& settings();
 ring::Control& control();

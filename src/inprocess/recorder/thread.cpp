@@ -76,6 +76,7 @@ void on_fork_in_child() {
   all_threads.clear();
   pid_and_process = 0;
   selection::restart_after_fork();
+  session::settings().allow_reader();
   for (SpanIds& ids : all_span_ids) ids.disown();
 }
 

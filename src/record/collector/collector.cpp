@@ -210,6 +210,7 @@ void Collector::checkpoint() {
   const uint64_t now_ns = ring::monotonic_ns();
   next_checkpoint_ns_ = now_ns + kCheckpointNs * (hold_ == Hold::kFull ? kSlowerWhenFull : 1);
   write_clock();
+  samples_.take_new(session_.path(), destination_);
   flush();
   if (quota_.wants_new_part(destination_.stream, now_ns)) {
     begin_part();
@@ -223,7 +224,8 @@ void Collector::checkpoint() {
 void Collector::begin_part() {
   quota_.begin_part(destination_.stream, destination_.latest_point);
   destination_.stream.clock(start_, destination_.latest_point);
-  destination_.builder.forget_written_stacks();
+  destination_.builder.forget_stacks();
+  samples_.forget_descriptions();
   for (auto& [number, process] : processes_) process.describe_again();
   flush();
   take_snapshot();
@@ -255,6 +257,7 @@ void Collector::finish(trace::Outcome outcome, Ticks time) {
     processes_.begin()->second.drain();
     retire(processes_.begin()->first, time);
   }
+  samples_.take_new(session_.path(), destination_);
   write_notices();
   report_unfollowed(control_, destination_.stream);
   report_start_costs(control_.start_costs, destination_.stream);

@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "base/process_status.h"
 #include "record/collector/quota.h"
+#include "record/collector/sample_intake.h"
 #include "record/collector/session_folder.h"
 #include "record/collector/traced_process.h"
 #include "trace/write/stream_writer.h"
@@ -32,6 +34,7 @@ class Collector {
   [[nodiscard]] bool has_processes() const { return !processes_.empty(); }
   // As opposed to being gone and not yet noticed.
   [[nodiscard]] bool has_running_processes() const;
+  [[nodiscard]] bool has_sampler() const { return ProcessStatus(control_.sampler).is_alive(); }
 
   void finish(trace::Outcome outcome);
   // For a recording that died some time ago: it ends when it was last known to be alive.
@@ -72,6 +75,7 @@ class Collector {
   Journal journal_{session_.path()};
   Destination destination_;
   Quota quota_;
+  SampleIntake samples_;
   std::map<uint32_t, TracedProcess> processes_;
   std::set<std::string> adopted_;
   std::vector<std::string> spent_rings_;  // kept until a snapshot does without them

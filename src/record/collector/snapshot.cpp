@@ -32,8 +32,8 @@ void serialize(Archive& archive, Plain& plain) {
 namespace furrow::collector {
 
 void Collector::serialize(auto& archive) {
-  archive(clock_, start_, destination_, quota_, adopted_, spent_rings_, last_search_, hold_,
-          switch_obeyed_, holds_, counts_, remarks_written_);
+  archive(clock_, start_, destination_, quota_, samples_, adopted_, spent_rings_, last_search_,
+          hold_, switch_obeyed_, holds_, counts_, remarks_written_);
   std::vector<uint32_t> numbers;
   numbers.reserve(processes_.size());
   for (const auto& [number, process] : processes_) numbers.push_back(number);
@@ -51,6 +51,7 @@ void Collector::take_snapshot() {
   next_snapshot_ns_ = ring::monotonic_ns() + kOldestNs;
   journal_.restart(pack(*this));
 
+  samples_.delete_taken(session_.path());
   session_.dispose_of(spent_rings_);
   for (const std::string& name : std::exchange(spent_rings_, {})) adopted_.erase(name);
 }

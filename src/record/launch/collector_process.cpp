@@ -1,7 +1,6 @@
 #include "record/launch/collector_process.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,16 +41,6 @@ void describe_run(trace::StreamWriter& stream, const CollectorJob& job) {
   if (job.obstacle) stream.notice(Notice::kNotFollowed, 1, *job.obstacle);
 }
 
-void settle_in(const CollectorJob& job) {
-  setpgid(0, 0);
-  if (job.place.rank.is_known()) use_any_core();
-  unsetenv("DEBUGINFOD_URLS");  // or libdw would keep the program waiting for a download
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {  // one for each traced process
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
-}
-
 void collect(collector::Collector& collector, trace::StreamWriter& stream, const CollectorJob& job,
              Order order, Channel& supervisor) {
   bool error_reported = false;
@@ -73,7 +62,7 @@ void collect(collector::Collector& collector, trace::StreamWriter& stream, const
       }
     }
     if (supervisor.is_closed() && !collector.has_processes() &&
-        !ProcessStatus(order.program).is_alive())
+        !ProcessStatus(order.program).is_alive() && !collector.has_sampler())
       break;
   }
   if (order.outlived || collector.has_running_processes()) stream.notice(Notice::kOutlived, 1);
@@ -104,7 +93,7 @@ std::filesystem::path CollectorProcess::stream_path() const {
 
 void CollectorProcess::start(bool is_successor) {
   const auto run = [&](Channel& channel) {
-    settle_in(job_);
+    settle_in(job_.place.rank.is_known());
     const auto path = stream_path().replace_filename(stream_.path.filename());
     if (is_successor) {
       trace::StreamWriter stream;

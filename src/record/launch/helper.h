@@ -65,6 +65,9 @@ class Helper {
 // A launcher binds a rank to its cores, which Furrow's own processes should not take from it.
 void use_any_core();
 
+// For a helper that outlives a kill of the job, and has descriptors for each of its processes.
+void settle_in(bool is_rank);
+
 sigset_t all_signals();
 sigset_t signal_set(std::initializer_list<int> signals);
 bool is_pending(int signal);

@@ -12,12 +12,14 @@
 #include <memory>
 #include <optional>
 
+#include "base/process_status.h"
 #include "record/collector/calibration.h"
 #include "record/launch/clock_exchange.h"
 #include "record/launch/environment.h"
 #include "record/launch/error_pipe.h"
 #include "record/launch/job.h"
 #include "record/launch/program.h"
+#include "record/launch/sampler_process.h"
 #include "record/launch/signal_relay.h"
 #include "trace/format/folder.h"
 
@@ -47,7 +49,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 pid_t start_program(const std::filesystem::path& program, const std::vector<std::string>& command,
-                    const std::vector<std::string>& environment, SignalRelay& signals) {
+                    const std::vector<std::string>& environment, SignalRelay& signals,
+                    const ring::Settings& settings) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(command[0], errno);
   const File failure_in(ends[0]);
@@ -56,6 +59,7 @@ pid_t start_program(const std::filesystem::path& program, const std::vector<std:
   const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> variables = pointers_to(environment);
   const pid_t pid = signals.start([&] {
+    settings.allow_reader();
     execvpe(program.c_str(), arguments.data(), variables.data());
     const int error = errno;
     _exit(failure_out.write(trace::bytes_of(error)) ? 127 : 126);
@@ -162,6 +166,33 @@ void run_unrecorded(const Recording& recording) {
   throw CannotRun(recording.command[0], errno);
 }
 
+void record_running(pid_t pid, const Recording& recording, const Warn& warn) {
+  const sigset_t endings = signal_set({SIGINT, SIGTERM, SIGHUP, SIGQUIT});
+  sigprocmask(SIG_BLOCK, &endings, nullptr);
+  const ring::Settings& settings = recording.settings;
+  const CollectorJob job{recording.command,
+                         {},
+                         {},
+                         settings.clock,
+                         collector::calibrate(settings.clock),
+                         with_clock(recording.place),
+                         recording.limits};
+  collector::SessionFolder session(settings);
+  trace::NewStream stream =
+      trace::begin_trace(recording.trace, recording.force, recording.limits.keeps_last());
+  CollectorProcess collector(session, stream, job, warn);
+  SamplerProcess sampler(session, recording.sample_rate.value_or(0), false);
+  collector.replace_earlier_trace(warn);
+  sampler.start({.program = pid, .is_new = false});
+
+  const timespec nap{0, 20'000'000};
+  while (sigtimedwait(&endings, nullptr, &nap) < 0 && ProcessStatus(pid).is_alive() &&
+         ring::monotonic_ns() < settings.selection.until_ns)
+    collector.pass_on_messages(warn);
+  sampler.finish();
+  collector.finish({}, false, warn);
+}
+
 trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewStream stream) {
   std::optional<collector::SessionFolder> session;  // removed last, since that takes descriptors
   // Until the program runs, a failure leaves the trace's folder as it was.
@@ -189,12 +220,16 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
     if (job.obstacle) warn("cannot record " + *job.obstacle);
   }
 
+  std::optional<SamplerProcess> sampler;
+  if (recording.sample_rate) sampler.emplace(*session, *recording.sample_rate, rank.is_known());
+
   // A shell may have left us children of its own, as in `2> >(tee log)`. Orphans of the program
   // cannot be told from those, and are then not waited for.
   const bool waits_for_orphans = !has_children() && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
   pid_t pid = 0;
   try {
-    pid = start_program(program, recording.command, environment, signals);
+    pid = start_program(program, recording.command, environment, signals,
+                        session->control().settings);
   } catch (const CannotRun&) {
     collector.finish({}, false, warn);
     throw;
@@ -203,7 +238,8 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
   // Whoever is at the other end of the program's pipes must see them close when it closes them.
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
-                    session->lock().fd(), line_to_launcher()});
+                    session->lock().fd(), line_to_launcher(), sampler ? sampler->fd() : -1});
+  if (sampler) sampler->start({.program = pid, .adopter = waits_for_orphans ? getpid() : 0});
   collector.program_started(pid);
   if (!recording.force) collector.replace_earlier_trace(warn);
   tell_outer_recording(recording, program);
@@ -221,6 +257,7 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
     outcome = supervisor.wait_for(pid, rank.is_known());
     outlived = waits_for_orphans && !supervisor.wait_for_orphans(recording.linger);
   }
+  if (sampler) sampler->finish();
   if (clocks) clocks->finish();
   if (!collector.has_replaced() && !collector.is_program_running() && outcome.code == 127) {
     collector.finish(outcome, false, warn);

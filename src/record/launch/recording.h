@@ -23,11 +23,12 @@ struct Recording {
   // How long to wait for processes that outlive the command.
   std::chrono::duration<double> linger{2};
 
-  std::filesystem::path program{};  // if it is not the command's first word
-  trace::Membership place{};        // but for its clock
-  std::string invitation{};         // to the ranks of any job that the command starts
-  bool measures_clocks = true;      // if this is a rank
-  std::string results{};            // where the user finds them, if not in the trace
+  std::filesystem::path program{};        // if it is not the command's first word
+  trace::Membership place{};              // but for its clock
+  std::string invitation{};               // to the ranks of any job that the command starts
+  bool measures_clocks = true;            // if this is a rank
+  std::optional<uint32_t> sample_rate{};  // 0 is the default rate, and none is no sampling
+  std::string results{};                  // where the user finds them, if not in the trace
 };
 
 // If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it
@@ -38,6 +39,10 @@ void fill_standard_descriptors();
 // Afterwards all signals are blocked, and standard input and output are /dev/null.
 // A rank brings its stream; otherwise the trace is made here. If it throws, the stream is gone.
 trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewStream stream = {});
+
+// Samples a process that is running already, until it ends, the selection's time is over or a
+// signal asks for an end.
+void record_running(pid_t pid, const Recording& recording, const Warn& warn);
 
 // Turns this process into the command, with no supervisor. Throws CannotRun.
 [[noreturn]] void run_unrecorded(const Recording& recording);

@@ -51,9 +51,19 @@ Origin Builder::numbered(Origin origin, const TrackId& id) {
   return origin;
 }
 
-void Builder::flush() {
+void Builder::write_stacks() {
   frames_.write(ChunkKind::kFrames, stream);
   stacks_.write(ChunkKind::kStacks, stream);
+}
+
+void Builder::forget_stacks() {
+  write_stacks();
+  frames_.numbers.clear();
+  stacks_.numbers.clear();
+}
+
+void Builder::flush() {
+  write_stacks();
   for (ProcessBuilder& process : processes_) process.flush();
   stream.flush();
 }
@@ -65,16 +75,20 @@ void Builder::finish(Outcome outcome, Ticks time, Cost cost) {
 }
 
 uint32_t Builder::Table::add(std::string entry) {
-  const auto [found, is_new] = numbers.try_emplace(entry, entries.size() + 1);
-  if (is_new) entries.push_back(std::move(entry));
+  const auto [found, is_new] = numbers.try_emplace(entry, count + 1);
+  if (is_new) {
+    ++count;
+    unwritten.push_back(std::move(entry));
+  }
   return found->second;
 }
 
 void Builder::Table::write(ChunkKind kind, StreamWriter& out) {
   constexpr size_t kChunkBytes = 256 << 10;
-  while (written < entries.size()) {
+  const std::vector<std::string> entries = std::exchange(unwritten, {});
+  for (size_t written = 0; written < entries.size();) {
     PayloadWriter payload;
-    payload.number(written + 1);
+    payload.number(count - entries.size() + written + 1);
     PayloadWriter block;
     while (written < entries.size() && block.bytes().size() < kChunkBytes)
       block.text(entries[written++]);

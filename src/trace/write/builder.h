@@ -78,7 +78,7 @@ class Builder {
   [[nodiscard]] size_t operation_count() const { return operations_.size(); }
 
   // A call stack is its innermost frame and the stack of its callers. Equal ones get one number,
-  // which an event holds in an argument named kStackArg.
+  // which a sample holds, or an event in an argument named kStackArg.
   FrameId frame(const Place& place) { return FrameId{frames_.add(label_text("", place))}; }
   CallStackId stack(CallStackId callers, FrameId frame);
 
@@ -86,8 +86,11 @@ class Builder {
 
   // Puts the new stacks, and the events of the processes of `process`, into the file.
   void flush();
-  // For a new part of the stream.
-  void forget_written_stacks() { frames_.written = stacks_.written = 0; }
+  // Only the stacks, as before the samples that refer to them.
+  void write_stacks();
+  [[nodiscard]] size_t stack_count() const { return stacks_.numbers.size(); }
+  // For a new part of the stream, or to save memory. Those that come again get new numbers.
+  void forget_stacks();
   // A process that has not been ended is taken to have been still running.
   void finish(Outcome outcome, Ticks time, Cost cost = {});
 
@@ -101,11 +104,11 @@ class Builder {
   struct Table {
     uint32_t add(std::string entry);
     void write(ChunkKind kind, StreamWriter& out);
-    void serialize(auto& archive) { archive(numbers, entries, written); }
+    void serialize(auto& archive) { archive(numbers, unwritten, count); }
 
     std::unordered_map<std::string, uint32_t> numbers;
-    std::vector<std::string> entries;
-    size_t written = 0;
+    std::vector<std::string> unwritten;
+    uint32_t count = 0;
   };
 
   std::set<StoredOperation> operations_;

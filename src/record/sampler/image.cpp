@@ -1,0 +1,121 @@
+#include "record/sampler/image.h"
+
+#include <filesystem>
+
+#include "record/sampler/proc.h"
+
+namespace furrow::sampler {
+namespace {
+
+RawFrame raw_frame_of(const unwind::Frame& frame) {
+  static const trace::Place kInNoFile{.function = "[generated code]"};
+  if (frame.module == nullptr) return {.place = &kInNoFile};
+  return {frame.module, frame.address, frame.function};
+}
+
+}  // namespace
+
+Image::Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name)
+    : shared_(shared),
+      pid_(pid),
+      number_(++shared.processes),
+      start_ns_(start_ns),
+      command_(command_of(pid)),
+      quota_(shared.quotas.of(pid)),
+      memory_(pid),
+      space_(pid, shared.modules, memory_) {
+  if (command_.empty()) command_.emplace_back(name);
+}
+
+std::string Image::name() const { return std::filesystem::path(command_[0]).filename(); }
+
+void Image::read_maps() {
+  reading_maps_.run([this] { space_.read_maps(); });
+  has_read_maps_ = true;
+  are_maps_in_doubt_ = shared_.way != trace::SamplingWay::kPerfEvents;
+}
+
+const unwind::Stack& Image::unwind(const unwind::Snapshot& snapshot, unwind::Unwinder& unwinder) {
+  const bool has_records = shared_.way == trace::SamplingWay::kPerfEvents;
+  const auto is_due = [this] { return reading_maps_.is_due(ring::monotonic_ns()); };
+  if (!has_read_maps_ || (are_maps_in_doubt_ && has_records && is_due())) read_maps();
+  const unwind::Stack& stack = unwinder.unwind(snapshot, space_);
+  // A thread that is still has what the maps say now. One sampled earlier may not have had.
+  const bool is_suspect = stack.met_unknown_code ? are_maps_in_doubt_ || is_due()
+                                                 : (are_maps_in_doubt_ || snapshot.is_still) &&
+                                                       !is_current(stack, space_);
+  if (!is_suspect) return stack;
+  read_maps();
+  return unwinder.unwind(snapshot, space_);
+}
+
+void Image::look_for_interpreter() {
+  if (interpreter_ || std::exchange(searched_version_, space_.version()) == space_.version())
+    return;
+  std::string problem;
+  interpreter_ = python::Interpreter::find(space_, memory_, shared_.python_places, problem);
+  if (!problem.empty()) shared_.remark(Notice::kNoPythonFrames, problem);
+}
+
+void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
+                       unwind::Unwinder& unwinder, TakenStack& taken) {
+  const unwind::Stack& native = unwind(snapshot, unwinder);
+  look_for_interpreter();
+  taken.frames.clear();
+  taken.is_perishable = native.outgrew_copy || interpreter_;
+  bool is_whole = native.is_whole;
+  taken.awaits_lock = false;
+  if (interpreter_) {
+    const python::MixedStack& mixed =
+        interpreter_->mix(static_cast<uint32_t>(tid), native, is_blocked);
+    for (const python::MixedFrame& frame : mixed.frames) {
+      taken.frames.push_back(frame.native != nullptr ? raw_frame_of(*frame.native)
+                                                     : RawFrame{.place = frame.python});
+    }
+    is_whole = mixed.is_whole;
+    taken.awaits_lock = mixed.awaits_lock;
+  } else {
+    std::ranges::transform(native.frames, std::back_inserter(taken.frames), raw_frame_of);
+  }
+  if (!is_whole) taken.frames.push_back(RawFrame::cut());
+  std::ranges::reverse(taken.frames);
+}
+
+// As inprocess/recorder/pause.cpp and selection.h judge an event, and by their own variables.
+bool Image::is_recording(pid_t tid) {
+  const ring::Control& control = shared_.control;
+  const uint32_t hold = control.hold;
+  if (ring::is_on(hold)) return false;
+  const ring::SwitchOffsets& offsets = control.switch_offsets;
+  if (offsets.are_known != 0 && !recorder_bias_) {
+    prepare();
+    space_.for_each_module(
+        [this](std::string_view path) { return path == shared_.preload_library; },
+        [this](const unwind::Module& /*module*/, uint64_t bias) { recorder_bias_ = bias; });
+  }
+  const bool captures = !shared_.selection.capture.is_empty();
+  if (!recorder_bias_) return !captures && (hold != 0 || !control.settings.paused);
+
+  const uint64_t bias = *recorder_bias_;
+  if (captures && memory_.at<int64_t>(bias + offsets.open_captures).value_or(0) <= 0) return false;
+  // A resumption from outside holds, though the process learns of it only at its next event.
+  if (memory_.at<uint32_t>(bias + offsets.hold_followed).value_or(hold) != hold) return true;
+  const auto id = static_cast<uint64_t>(tid);
+  const uint8_t exceptions = memory_.at<uint8_t>(bias + offsets.exceptions + id / 8).value_or(0);
+  return memory_.at<uint8_t>(bias + offsets.process_paused).value_or(control.settings.paused) ==
+         (exceptions >> id % 8 & 1);
+}
+
+collector::SampleBatch::Process& Image::entry() {
+  const auto [entry, is_new] = shared_.batch.processes.try_emplace(number_);
+  if (is_new) {
+    entry->second = {number_,
+                     static_cast<uint32_t>(pid_),
+                     command_,
+                     start_ns_,
+                     {shared_.way, shared_.period_ns, quota_.millicpus(), quota_.throttled_ns()}};
+  }
+  return entry->second;
+}
+
+}  // namespace furrow::sampler

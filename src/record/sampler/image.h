@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "record/sampler/shared.h"
+
+namespace furrow::sampler {
+
+// A thread's stack, outermost first.
+struct TakenStack {
+  std::vector<RawFrame> frames;
+  bool awaits_lock = false;  // Python's
+  // It was read in part from the thread's live memory, which is right only if that is done at once.
+  bool is_perishable = false;
+};
+
+// The program that a process runs between two execs: its code, and how to take its stacks.
+class Image {
+ public:
+  // `name` stands for the command if that can no longer be read.
+  Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name);
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] uint32_t number() const { return number_; }
+  [[nodiscard]] const std::vector<std::string>& command() const { return command_; }
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] const unwind::Memory& memory() const { return memory_; }
+
+  void map(const unwind::Region& region) { space_.map(region); }
+  // Code may have been loaded, or unloaded, with no record of it.
+  void doubt_maps() { are_maps_in_doubt_ = true; }
+  // After an exec that a record told of. Further ones will tell of all its code.
+  void follow_records() {
+    has_read_maps_ = true;
+    are_maps_in_doubt_ = false;
+  }
+  // Ahead of its first sample, by when the process may be gone.
+  void prepare() {
+    if (!has_read_maps_) read_maps();
+  }
+
+  void take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
+                  unwind::Unwinder& unwinder, TakenStack& taken);
+
+  // Not paused, and inside any range that the user asked to capture.
+  bool is_recording(pid_t tid);
+
+  // Its part of the batch, which is made at the first call.
+  collector::SampleBatch::Process& entry();
+
+ private:
+  const unwind::Stack& unwind(const unwind::Snapshot& snapshot, unwind::Unwinder& unwinder);
+  void read_maps();
+  void look_for_interpreter();
+
+  Shared& shared_;
+  pid_t pid_;
+  uint32_t number_;
+  uint64_t start_ns_;
+  std::vector<std::string> command_;
+  const CpuQuota& quota_;
+
+  unwind::ProcessMemory memory_;
+  unwind::AddressSpace space_;
+  bool has_read_maps_ = false;
+  bool are_maps_in_doubt_ = true;
+  Chore reading_maps_;
+
+  std::unique_ptr<python::Interpreter> interpreter_;
+  uint64_t searched_version_ = ~uint64_t{0};
+  std::optional<uint64_t> recorder_bias_;
+};
+
+}  // namespace furrow::sampler

@@ -1,0 +1,157 @@
+#include "record/sampler/proc.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <memory>
+
+#include "trace/format/label_text.h"
+#include "trace/format/rank_set.h"
+
+namespace furrow::sampler {
+namespace {
+
+// The words of a short file, which one read gives whole.
+class Words {
+ public:
+  explicit Words(const File& file) {  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const ssize_t got = pread(file.fd(), room_.data(), room_.size(), 0);
+    rest = {room_.data(), static_cast<size_t>(std::max<ssize_t>(got, 0))};
+  }
+
+  std::string_view next() {
+    const std::string_view word = rest.substr(0, rest.find_first_of(" \n"));
+    rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+    return word;
+  }
+
+  template <typename Number = uint64_t>
+  Number number() {
+    const std::string_view word = next();
+    const bool is_hexadecimal = word.starts_with("0x");
+    Number value = 0;
+    std::from_chars(word.begin() + (is_hexadecimal ? 2 : 0), word.end(), value,
+                    is_hexadecimal ? 16 : 10);
+    return value;
+  }
+
+  void skip(int words) {
+    while (words-- > 0) next();
+  }
+
+  std::string_view rest;
+
+ private:
+  std::array<char, 1024> room_;
+};
+
+}  // namespace
+
+std::string text_of(const std::string& path) {
+  const File file = File::open(path, O_RDONLY);
+  std::string text;
+  std::array<char, 4096> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (ssize_t got = 0; file && (got = read(file.fd(), piece.data(), piece.size())) > 0;)
+    text.append(piece.data(), static_cast<size_t>(got));
+  return text;
+}
+
+std::vector<pid_t> threads_of(pid_t pid) {
+  std::vector<pid_t> tids;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(
+      opendir(fmt::format("/proc/{}/task", pid).c_str()), closedir);
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (pid_t tid = 0; std::from_chars(name.begin(), name.end(), tid).ec == std::errc())
+      tids.push_back(tid);
+  }
+  return tids;
+}
+
+std::vector<pid_t> children_of(pid_t pid, pid_t tid) {
+  const std::string text = text_of(fmt::format("/proc/{}/task/{}/children", pid, tid));
+  std::vector<pid_t> children;
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); at < end;)
+    at = std::from_chars(at, end, children.emplace_back()).ptr + 1;
+  return children;
+}
+
+std::vector<std::string> command_of(pid_t pid) {
+  constexpr size_t kMostBytes = 2048;  // as for a process that records
+  const std::string text = text_of(fmt::format("/proc/{}/cmdline", pid));
+  std::vector<std::string> words;
+  for (auto rest = std::string_view(text).substr(0, kMostBytes); !rest.empty();)
+    words.emplace_back(trace::take_part(rest));
+  return words;
+}
+
+std::string cpus_of(pid_t tid) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(tid, sizeof allowed, &allowed) != 0) return "";
+  trace::RankSet cpus;
+  for (uint32_t cpu = 0, left = static_cast<uint32_t>(CPU_COUNT(&allowed)); left != 0; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    cpus.add(cpu);
+    --left;
+  }
+  return cpus.text();
+}
+
+Births::Births() : file_(File::open("/proc/loadavg", O_RDONLY)) {}
+
+bool Births::has_new() {
+  Words words(file_);
+  words.skip(4);
+  const std::string_view latest_id = words.next();
+  return std::exchange(last_, latest_id) != latest_id;
+}
+
+ThreadFiles::ThreadFiles(pid_t pid, pid_t tid)
+    : folder_(fmt::format("/proc/{}/task/{}/", pid, tid)),
+      counts_(File::open(folder_ + "schedstat", O_RDONLY)) {}
+
+std::optional<SchedulerCounts> ThreadFiles::counts() const {
+  Words words(counts_);
+  if (words.rest.empty()) return {};
+  return SchedulerCounts{words.number(), words.number(), words.number()};
+}
+
+// See proc_pid_stat(5).
+ThreadStatus ThreadFiles::status() const {
+  Words words(File::open(folder_ + "stat", O_RDONLY));
+  const size_t open = words.rest.find('(');
+  const size_t close = words.rest.rfind(") ");
+  if (close == std::string_view::npos) return {};
+  ThreadStatus status{std::string(words.rest.substr(open + 1, close - open - 1))};
+  words.rest.remove_prefix(close + 2);
+  status.state = words.next().at(0);
+  words.skip(22);
+  const uint64_t code_start = words.number();
+  const uint64_t code_end = words.number();
+  const uint64_t stack_start = words.number();
+  if (stack_start != 0) status.image = code_start ^ code_end << 8 ^ stack_start << 16;
+  return status;
+}
+
+ThreadFiles::Sight ThreadFiles::look(BlockedAt& where) {
+  if (!call_) call_ = File::open(folder_ + "syscall", O_RDONLY);
+  if (!call_) return errno == EACCES || errno == EPERM ? Sight::kForbidden : Sight::kGone;
+  Words words(call_);
+  if (words.rest.empty()) return errno == ESRCH ? Sight::kGone : Sight::kForbidden;
+  if (words.rest.starts_with("running")) return Sight::kRunning;
+  where = {{words.number<long>()}};
+  if (where.call.number >= 0) {
+    for (uint64_t& arg : where.call.args) arg = words.number();
+  }
+  where.sp = words.number();
+  where.pc = words.number();
+  return where.sp == 0 && status().has_ended() ? Sight::kGone : Sight::kBlocked;
+}
+
+}  // namespace furrow::sampler

@@ -1,0 +1,86 @@
+// Accounts for one thread's time. The scheduler's counts say exactly how much of it was on a CPU,
+// ready and blocked, and stacks say where.
+#pragma once
+
+#include "record/sampler/image.h"
+#include "record/sampler/perf_event.h"
+#include "record/sampler/proc.h"
+
+namespace furrow::sampler {
+
+class SampledThread final : PerfEvent::Reader {
+ public:
+  // It was born in the last `unseen_ns`, or with 0 is older than the recording. All threads of the
+  // process share `image`, and any of them may replace it.
+  SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_t tid, uint64_t now_ns,
+                uint64_t unseen_ns);
+
+  // Returns false once the thread has ended.
+  bool look(uint64_t now_ns, bool is_forced);
+  // When its event's descriptor is readable.
+  void drain(bool has_hung_up);
+  // While ptrace holds it.
+  void take_stopped(const unwind::Registers& registers, bool was_in_kernel);
+
+ private:
+  void sample(uint64_t time_ns, const unwind::Snapshot* snapshot, bool is_in_kernel) override;
+  void mapped(const unwind::Region& region) override { image_->map(region); }
+  void executed(uint64_t time_ns, std::string_view name) override;
+  void lost(uint64_t records) override;
+
+  void refresh(uint64_t now_ns);
+  void account_for_cpu(uint64_t now_ns, bool is_running);
+  void open_event(uint64_t now_ns, bool is_running);
+  void ask_to_stop(uint64_t now_ns);
+  void account_for_block(uint64_t now_ns, const BlockedAt& where);
+  void end_long_block(uint64_t now_ns, bool is_blocked_again);
+  [[nodiscard]] int64_t blocked_debt_ns(uint64_t now_ns) const;
+  void pay_blocked(uint64_t time_ns, int64_t weight_ns);
+
+  void take_running(uint64_t time_ns, uint64_t weight_ns, const unwind::Snapshot* snapshot,
+                    bool is_in_kernel);
+  // These give the stack's number in the batch.
+  uint32_t keep_taken();
+  uint32_t kept();
+  void add(uint64_t time_ns, uint64_t weight_ns, trace::ThreadState state, uint32_t stack);
+
+  Shared& shared_;
+  std::unique_ptr<Image>& image_;
+  pid_t tid_;
+  ThreadFiles files_;
+  uint64_t found_ns_;
+  unwind::Unwinder unwinder_;
+
+  collector::SampleBatch::Thread description_;
+  ThreadStatus status_;
+  uint64_t next_refresh_ns_ = 0;
+  uint32_t image_number_ = 0;  // in which the description was numbered
+  uint64_t listed_batch_ = 0;
+  size_t listed_at_ = 0;  // these two are indices in that batch
+  size_t last_sample_ = 0;
+
+  // Its time, and how much of that samples stand for already.
+  SchedulerCounts counts_;
+  uint64_t looked_ns_;
+  uint64_t next_look_ns_ = 0;
+  int64_t cpu_debt_ns_ = 0;
+  uint64_t ready_paid_ns_ = 0;
+  int64_t blocked_paid_ns_ = 0;
+  std::optional<trace::ThreadState> blocked_;  // at the last look
+  uint64_t blocked_since_ns_ = 0;
+  uint64_t forbidden_since_ns_ = 0;
+
+  std::unique_ptr<PerfEvent> event_;
+  uint64_t sampled_ns_ = 0;
+  uint64_t first_weight_ns_ = 0;  // of the next sample, if that is the one at the start
+  uint64_t next_attempt_ns_ = 0;
+  bool is_perishable_ = false;
+
+  TakenStack taken_;
+  // The latest stack, and the number of each of its parts in the batch `kept_batch_`.
+  std::vector<RawFrame> frames_;
+  std::vector<uint32_t> stacks_;
+  uint64_t kept_batch_ = 0;
+};
+
+}  // namespace furrow::sampler
