@@ -44,15 +44,22 @@ void Namer::work() {
 
 const symbols::Code& Namer::code_of(const RawFrame& frame) {
   Known& known = modules_[frame.module];
-  if (!known.symbols) {
-    known.symbols =
-        std::make_unique<symbols::ModuleSymbols>(frame.module->path(), frame.module->file());
+  // A file that has been written over would give wrong names.
+  if (std::exchange(known.checked_round, rounds_) != rounds_ && !known.has_changed &&
+      frame.module->has_changed()) {
+    known.has_changed = true;
+    known.symbols.reset();
   }
-  known.last_batch = batches_;
+  if (!known.symbols) {
+    static const File kNone;
+    known.symbols = std::make_unique<symbols::ModuleSymbols>(
+        frame.module->path(), known.has_changed ? kNone : frame.module->file());
+  }
   return known.symbols->code_at(frame.address, frame.function);
 }
 
 SampleBatch Namer::name(RawBatch& raw) {
+  ++rounds_;
   SampleBatch batch;
   batch.remarks = std::move(raw.remarks);
   std::unordered_map<const trace::Place*, uint32_t> frames;
@@ -94,12 +101,7 @@ SampleBatch Namer::name(RawBatch& raw) {
     batch.processes.push_back(std::move(process));
   }
 
-  // Of programs that have come and gone.
-  constexpr uint64_t kUnusedBatches = 60;
-  constexpr size_t kFewModules = 64;
-  std::erase_if(modules_, [this, are_few = modules_.size() <= kFewModules](const auto& entry) {
-    return batches_ - entry.second.last_batch > (are_few ? kUnusedBatches : 1);
-  });
+  for (const auto& module : raw.retired) modules_.erase(module.get());
   return batch;
 }
 

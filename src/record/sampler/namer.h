@@ -29,7 +29,8 @@ class Namer {
  private:
   struct Known {
     std::unique_ptr<symbols::ModuleSymbols> symbols;
-    uint64_t last_batch = 0;
+    uint64_t checked_round = 0;
+    bool has_changed = false;
   };
 
   void work();
@@ -39,6 +40,7 @@ class Namer {
 
   std::filesystem::path session_;
   std::unordered_map<const unwind::Module*, Known> modules_;
+  uint64_t rounds_ = 0;
   uint64_t batches_ = 0;
   uint64_t unwritten_samples_ = 0;
 

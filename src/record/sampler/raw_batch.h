@@ -48,6 +48,7 @@ struct RawBatch {
   std::vector<Stack> stacks;
   std::map<uint32_t, collector::SampleBatch::Process> processes;  // by number
   std::vector<collector::SampleBatch::Remark> remarks;
+  std::vector<std::shared_ptr<const unwind::Module>> retired;  // no later batch has these
 
  private:
   struct Hash {

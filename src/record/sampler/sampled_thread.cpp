@@ -242,6 +242,12 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   pay_blocked(now_ns, blocked_debt_ns(now_ns));
 }
 
+void SampledThread::forget(const unwind::Module& module) {
+  if (std::ranges::count(frames_, &module, &RawFrame::module) == 0) return;
+  frames_.clear();
+  stacks_.clear();
+}
+
 uint32_t SampledThread::keep_taken() {
   const auto same = std::ranges::mismatch(frames_, taken_.frames).in1 - frames_.begin();
   stacks_.resize(std::min(stacks_.size(), static_cast<size_t>(same)));

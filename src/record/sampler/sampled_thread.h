@@ -21,6 +21,8 @@ class SampledThread final : PerfEvent::Reader {
   void drain(bool has_hung_up);
   // While ptrace holds it.
   void take_stopped(const unwind::Registers& registers, bool was_in_kernel);
+  // Before it is gone.
+  void forget(const unwind::Module& module);
 
  private:
   void sample(uint64_t time_ns, const unwind::Snapshot* snapshot, bool is_in_kernel) override;

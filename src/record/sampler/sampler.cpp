@@ -206,9 +206,16 @@ void Sampler::hand_over() {
   RawBatch& batch = shared_.batch;
   if (shared_.lost_samples != 0)
     batch.remarks.push_back({Notice::kSamplesLost, std::exchange(shared_.lost_samples, 0)});
+  batch.retired = shared_.modules.take_unused();
+  for (const auto& module : batch.retired) {
+    for (auto& [pid, process] : processes_) {
+      for (auto& [tid, thread] : process.threads) thread.forget(*module);
+    }
+  }
   ++shared_.batch_number;
   RawBatch full = std::exchange(batch, {});
-  if (!full.processes.empty() || !full.remarks.empty()) namer_.take(std::move(full));
+  if (!full.processes.empty() || !full.remarks.empty() || !full.retired.empty())
+    namer_.take(std::move(full));
 }
 
 }  // namespace furrow::sampler
