@@ -45,6 +45,7 @@ struct RawBatch {
     return entry->second;
   }
 
+  uint64_t number = 1;
   std::vector<Stack> stacks;
   std::map<uint32_t, collector::SampleBatch::Process> processes;  // by number
   std::vector<collector::SampleBatch::Remark> remarks;

@@ -38,6 +38,9 @@ SampledThread::SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_
                        static_cast<double>(counts_.cpu_ns + counts_.ready_ns + 1);
   const auto stood_for_ns = static_cast<uint64_t>(share * static_cast<double>(unseen_ns));
   cpu_debt_ns_ = to_signed(std::max(counts_.cpu_ns, status_.state == 'R' ? stood_for_ns : 0));
+  if (status_.state != 'R')
+    blocked_paid_ns_ -=
+        std::max<int64_t>(to_signed(unseen_ns - counts_.cpu_ns - counts_.ready_ns), 0);
 }
 
 // Names and CPUs are mostly set as a thread starts.
@@ -57,8 +60,14 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   if (now_ns < next_look_ns_ && !is_forced) return true;
   drain(false);
   const std::optional<SchedulerCounts> counts = files_.counts();
-  if (!counts) return false;
-  if (blocked_ && *counts == counts_) {
+  BlockedAt where;
+  Sight sight = counts ? files_.look(where) : Sight::kGone;
+  if (sight == Sight::kGone) {
+    // It ended at some time since the last look. Half of a usual gap was paid at its discovery.
+    if (blocked_) pay_blocked(now_ns, (to_signed(now_ns - looked_ns_ - shared_.look_ns)) / 2);
+    return false;
+  }
+  if (blocked_ && *counts == counts_ && sight != Sight::kRunning) {
     // An error of a sixteenth in the end of a wait makes idle threads nearly free.
     next_look_ns_ = now_ns + std::min((now_ns - blocked_since_ns_) / 16, 250 * kMs);
     pay_blocked(now_ns, blocked_debt_ns(now_ns));
@@ -67,13 +76,17 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   }
 
   cpu_debt_ns_ += to_signed(counts->cpu_ns - counts_.cpu_ns);
+  if (blocked_) {
+    // Some kernels count the whole sleep of a thread that they moved meanwhile as time ready.
+    const uint64_t excess_ns =
+        at_least_0(to_signed(counts->ready_ns - counts_.ready_ns - (now_ns - looked_ns_)));
+    ready_paid_ns_ += excess_ns;
+    blocked_paid_ns_ -= to_signed(excess_ns);
+  }
   counts_ = *counts;
   // With no event, no record tells of an exec.
   if (!event_ || now_ns >= next_refresh_ns_) refresh(now_ns);
 
-  BlockedAt where;
-  Sight sight = files_.look(where);
-  if (sight == Sight::kGone) return false;
   if (sight != Sight::kForbidden) {
     forbidden_since_ns_ = 0;
   } else {
@@ -91,7 +104,7 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   end_long_block(now_ns, sight == Sight::kBlocked);
   account_for_cpu(now_ns, sight == Sight::kRunning);
   if (const uint64_t ready_ns = counts_.ready_ns - ready_paid_ns_; ready_ns >= shared_.period_ns) {
-    add(now_ns, ready_ns, ThreadState::kReady, kept());
+    add(now_ns, ready_ns, ThreadState::kReady, latest_stack_->number_in(shared_.batch));
     ready_paid_ns_ = counts_.ready_ns;
   }
   blocked_.reset();
@@ -182,7 +195,9 @@ void SampledThread::take_running(uint64_t time_ns, uint64_t weight_ns,
   } else {
     taken_.frames = {RawFrame::cut()};
   }
-  uint32_t stack = keep_taken();
+  latest_stack_ = &running_stack_;
+  running_stack_.take(taken_.frames);
+  uint32_t stack = running_stack_.number_in(shared_.batch);
   if (is_in_kernel) stack = shared_.batch.stack_of(stack, RawFrame::kernel());
   add(time_ns, weight_ns, ThreadState::kRunning, stack);
 }
@@ -210,7 +225,7 @@ int64_t SampledThread::blocked_debt_ns(uint64_t now_ns) const {
 void SampledThread::pay_blocked(uint64_t time_ns, int64_t weight_ns) {
   if (weight_ns <= 0) return;
   blocked_paid_ns_ += weight_ns;
-  add(time_ns, at_least_0(weight_ns), *blocked_, kept());
+  add(time_ns, at_least_0(weight_ns), *blocked_, blocked_stack_.number_in(shared_.batch));
 }
 
 // Looks at it had become rare, so much of the time since the last was still that wait.
@@ -233,7 +248,8 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   }
   if (where.call.number < 0 && std::string_view("Tt").find(files_.status().state) <= 1)
     state = ThreadState::kStopped;
-  keep_taken();
+  latest_stack_ = &blocked_stack_;
+  blocked_stack_.take(taken_.frames);
   blocked_ = taken_.awaits_lock ? ThreadState::kLock : state;
   blocked_since_ns_ = now_ns;
   // Far more than that is time that a hypervisor took during a long computation.
@@ -243,25 +259,8 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
 }
 
 void SampledThread::forget(const unwind::Module& module) {
-  if (std::ranges::count(frames_, &module, &RawFrame::module) == 0) return;
-  frames_.clear();
-  stacks_.clear();
-}
-
-uint32_t SampledThread::keep_taken() {
-  const auto same = std::ranges::mismatch(frames_, taken_.frames).in1 - frames_.begin();
-  stacks_.resize(std::min(stacks_.size(), static_cast<size_t>(same)));
-  frames_.swap(taken_.frames);
-  return kept();
-}
-
-uint32_t SampledThread::kept() {
-  if (std::exchange(kept_batch_, shared_.batch_number) != shared_.batch_number) stacks_.clear();
-  while (stacks_.size() < frames_.size()) {
-    const uint32_t callers = stacks_.empty() ? 0 : stacks_.back();
-    stacks_.push_back(shared_.batch.stack_of(callers, frames_[stacks_.size()]));
-  }
-  return stacks_.empty() ? 0 : stacks_.back();
+  running_stack_.forget(module);
+  blocked_stack_.forget(module);
 }
 
 void SampledThread::add(uint64_t time_ns, uint64_t weight_ns, ThreadState state, uint32_t stack) {
@@ -278,7 +277,7 @@ void SampledThread::add(uint64_t time_ns, uint64_t weight_ns, ThreadState state,
   collector::SampleBatch::Process& entry = image_->entry();
   const trace::StoredSample sample{description_.number, time_ns, weight_ns, state,
                                    trace::CallStackId{stack}};
-  if (std::exchange(listed_batch_, shared_.batch_number) != shared_.batch_number) {
+  if (std::exchange(listed_batch_, shared_.batch.number) != shared_.batch.number) {
     listed_at_ = entry.threads.size();
     entry.threads.push_back(description_);
   } else if (trace::StoredSample& last = entry.samples[last_sample_];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/sampler/image.h"
+#include "record/sampler/kept_stack.h"
 #include "record/sampler/perf_event.h"
 #include "record/sampler/proc.h"
 
@@ -14,6 +15,9 @@ class SampledThread final : PerfEvent::Reader {
   // process share `image`, and any of them may replace it.
   SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_t tid, uint64_t now_ns,
                 uint64_t unseen_ns);
+  SampledThread(const SampledThread&) = delete;
+  SampledThread& operator=(const SampledThread&) = delete;
+  ~SampledThread() override = default;
 
   // Returns false once the thread has ended.
   bool look(uint64_t now_ns, bool is_forced);
@@ -41,9 +45,6 @@ class SampledThread final : PerfEvent::Reader {
 
   void take_running(uint64_t time_ns, uint64_t weight_ns, const unwind::Snapshot* snapshot,
                     bool is_in_kernel);
-  // These give the stack's number in the batch.
-  uint32_t keep_taken();
-  uint32_t kept();
   void add(uint64_t time_ns, uint64_t weight_ns, trace::ThreadState state, uint32_t stack);
 
   Shared& shared_;
@@ -79,10 +80,9 @@ class SampledThread final : PerfEvent::Reader {
   bool is_perishable_ = false;
 
   TakenStack taken_;
-  // The latest stack, and the number of each of its parts in the batch `kept_batch_`.
-  std::vector<RawFrame> frames_;
-  std::vector<uint32_t> stacks_;
-  uint64_t kept_batch_ = 0;
+  KeptStack running_stack_;
+  KeptStack blocked_stack_;
+  KeptStack* latest_stack_ = &running_stack_;
 };
 
 }  // namespace furrow::sampler

@@ -212,8 +212,8 @@ void Sampler::hand_over() {
       for (auto& [tid, thread] : process.threads) thread.forget(*module);
     }
   }
-  ++shared_.batch_number;
   RawBatch full = std::exchange(batch, {});
+  batch.number = full.number + 1;
   if (!full.processes.empty() || !full.remarks.empty() || !full.retired.empty())
     namer_.take(std::move(full));
 }

@@ -55,7 +55,6 @@ struct Shared {
   CpuQuotas quotas{};
 
   RawBatch batch{};
-  uint64_t batch_number = 1;
   uint64_t lost_samples = 0;
   uint32_t processes = 0;  // numbered so far
   uint32_t threads = 0;
