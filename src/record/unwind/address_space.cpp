@@ -14,8 +14,8 @@ namespace {
 
 // The kernel's names differ between /proc and perf's records, and change when a file is deleted.
 Region in_plain_form(Region region) {
-  constexpr std::string_view kDeleted = " (deleted)";
-  if (region.path.ends_with(kDeleted)) region.path.resize(region.path.size() - kDeleted.size());
+  if (region.path.ends_with(kDeletedMark))
+    region.path.resize(region.path.size() - kDeletedMark.size());
   // A program of 32 bits has another vDSO than ours.
   if (region.is_vdso() && region.start > UINT32_MAX)
     return {.start = region.start, .end = region.end, .path = region.path};
@@ -32,7 +32,7 @@ std::optional<Region> code_in_line(const std::string& line) {
   if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
                   &region.start, &region.end, access.data(), &region.file_offset, &major, &minor,
                   &region.inode, &path_at) != 7 ||
-      access[2] != 'x')
+      access[2] != 'x' || region.start > INT64_MAX)  // [vsyscall] is the kernel's
     return {};
   region.device = makedev(major, minor);
   region.path = line.substr(static_cast<size_t>(path_at));
@@ -60,10 +60,15 @@ bool AddressSpace::read_maps() {
   }
   if (now.empty()) return false;
   std::vector<Region> gone;
-  for (const auto& [end, mapped] : by_end_) {
+  for (auto& [end, mapped] : by_end_) {
     const auto same = now.find(end);
     if (same != now.end() && same->second == mapped.region) {
       now.erase(same);
+      if (!mapped.module || !mapped.module->has_changed()) continue;
+      // Whether the process has loaded it anew cannot be told. The old stamp keeps it closed.
+      mapped = {mapped.region, mapped.module->stamp()};
+      sites_->forget(mapped.region.start, end);
+      ++version_;
     } else {
       gone.push_back(mapped.region);
     }
@@ -127,6 +132,22 @@ void AddressSpace::for_each_module(const std::function<bool(std::string_view pat
 bool AddressSpace::has_code_at(uint64_t address) const {
   const auto at = by_end_.upper_bound(address);
   return at != by_end_.end() && at->second.region.start <= address;
+}
+
+std::pair<uint64_t, uint64_t> AddressSpace::bounds_of_code() const {
+  if (by_end_.empty()) return {};
+  return {by_end_.begin()->second.region.start, by_end_.rbegin()->first};
+}
+
+bool AddressSpace::still_maps(std::span<const Module* const> modules) const {
+  return std::ranges::all_of(by_end_, [&](const auto& each) {
+    const auto& [region, stamp, module, bias] = each.second;
+    if (!module || region.is_vdso() || std::ranges::find(modules, module.get()) == modules.end())
+      return true;
+    if (module->layout().has_build_id)
+      return is_loaded(module->layout(), bias, memory()).value_or(false);
+    return !module->has_changed() && is_still_mapped(process_.pid, region);
+  });
 }
 
 std::optional<AddressSpace::Located> AddressSpace::locate(uint64_t address) {

@@ -45,6 +45,10 @@ class AddressSpace {
   // None if there is no code at that address.
   std::optional<Located> locate(uint64_t address);
   [[nodiscard]] bool has_code_at(uint64_t address) const;
+  // The lowest address, and the end of the highest mapping.
+  [[nodiscard]] std::pair<uint64_t, uint64_t> bounds_of_code() const;
+  // Whether the process has those modules where this has them.
+  [[nodiscard]] bool still_maps(std::span<const Module* const> modules) const;
   // From the module's file if there is one, since the process may have ended. Fewer at its end.
   std::string code_at(uint64_t address, size_t count);
 

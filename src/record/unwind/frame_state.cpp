@@ -52,6 +52,8 @@ bool FrameState::step(const FrameRules& rules, const Row& row, StackMemory& memo
   values[kStackPointer] = *cfa;
   for (const Rule& rule : rules.saved_in(row)) {
     const std::optional<uint64_t> value = apply(rule, rules, cfa, memory);
+    // Tables go on saying where a register was saved after it has been popped.
+    if (value && is_saved(rule) && *value < sp() && rule.base == kCfa) continue;
     (value ? found : lost) |= bit_of(rule.target);
     if (!value) continue;
     values[rule.target] = *value;

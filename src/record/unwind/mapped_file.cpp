@@ -21,6 +21,10 @@ std::array<std::string, 2> paths_of(pid_t pid, const Region& region) {
   return {fmt::format("/proc/{}/root{}", pid, region.path), region.path};
 }
 
+std::string link_to(pid_t pid, const Region& region) {
+  return fmt::format("/proc/{}/map_files/{:x}-{:x}", pid, region.start, region.end);
+}
+
 MappedFile read_layout(File file) {
   struct stat status{};
   if (fstat(file.fd(), &status) != 0) return {};
@@ -73,9 +77,8 @@ MappedFile MappedFile::open(const Process& process, const Region& region,
   if (region.is_vdso()) return copy_of_vdso();
   const auto [in_its_root, in_ours] = paths_of(process.pid, region);
   // The last two reach deleted files. Only a privileged user may follow the last.
-  for (const std::string& path :
-       {in_its_root, in_ours, fmt::format("/proc/{}/exe", process.pid),
-        fmt::format("/proc/{}/map_files/{:x}-{:x}", process.pid, region.start, region.end)}) {
+  for (const std::string& path : {in_its_root, in_ours, fmt::format("/proc/{}/exe", process.pid),
+                                  link_to(process.pid, region)}) {
     MappedFile found = open_if_mapped(path, process, region);
     if (found.file && (!stamp || stamp == found.stamp)) return found;
   }
@@ -90,6 +93,13 @@ bool MappedFile::has_changed() const {
   if (!layout.has_build_id && stamp_in(status) != stamp) return true;
   return bytes_at(file, layout.fingerprint_at.offset, layout.fingerprint.size()) !=
          layout.fingerprint;
+}
+
+bool is_still_mapped(pid_t pid, const Region& region) {
+  std::error_code error;
+  const std::string path = std::filesystem::read_symlink(link_to(pid, region), error);
+  if (path == region.path) return FileStamp::of(pid, region).has_value();
+  return path == region.path + std::string(kDeletedMark);
 }
 
 std::optional<bool> is_loaded(const ElfLayout& layout, uint64_t bias, const Memory& memory) {

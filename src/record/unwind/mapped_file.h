@@ -11,6 +11,9 @@
 
 namespace furrow::unwind {
 
+// The kernel puts it after the path of a file that is no longer there.
+inline constexpr std::string_view kDeletedMark = " (deleted)";
+
 // A mapping of code.
 struct Region {
   bool operator==(const Region&) const = default;
@@ -52,6 +55,9 @@ struct MappedFile {
   ElfLayout layout{};
   FileStamp stamp{};
 };
+
+// Whether the process has that file at that place, by the kernel's word.
+bool is_still_mapped(pid_t pid, const Region& region);
 
 // Whether the file's fingerprint is in memory at that bias. None if that cannot be read.
 std::optional<bool> is_loaded(const ElfLayout& layout, uint64_t bias, const Memory& memory);

@@ -29,6 +29,7 @@ class Module {
   // from it is not to be believed. Any thread may ask.
   [[nodiscard]] bool has_changed() const { return mapped_.has_changed(); }
 
+  [[nodiscard]] const FileStamp& stamp() const { return mapped_.stamp; }
   [[nodiscard]] const ElfLayout& layout() const { return mapped_.layout; }
 
  private:

@@ -35,6 +35,15 @@ struct Snapshot {
   bool is_still = false;
 };
 
+// What a thread's earlier stacks have shown. It saves work, and is verified before use.
+struct Hints {
+  uint64_t top = 0;  // the stack pointer in its root
+  // The last long search for a frame pointer.
+  uint64_t searched_pc = 0;
+  uint64_t searched_sp = 0;
+  uint64_t frame_pointer = 0;
+};
+
 // One for each thread, since a thread's next stack is mostly like its last.
 class Unwinder {
  public:
@@ -43,6 +52,7 @@ class Unwinder {
 
  private:
   Stack stack_;
+  Hints hints_;
 };
 
 // For where no record tells of mappings: whether the stack's modules are still where `space` has

@@ -1,0 +1,222 @@
+#include "record/unwind/walk.h"
+
+namespace furrow::unwind {
+namespace {
+
+constexpr size_t kMostFrames = 65'536;
+constexpr int kMostSteps = 2 * kMostFrames;
+constexpr int kStepsOfCandidate = 16;
+constexpr uint64_t kWord = sizeof(uint64_t);
+
+using Reach = Sites::Reach;
+
+}  // namespace
+
+Walk::Walk(const Snapshot& snapshot, AddressSpace& space, Hints& hints, Stack& stack)
+    : snapshot_(snapshot),
+      space_(space),
+      sites_(space.sites()),
+      hints_(hints),
+      stack_(stack),
+      memory_(snapshot.registers.sp, snapshot.copy, space.memory(), hints.top),
+      steps_left_(kMostSteps) {}
+
+void Walk::run() {
+  sites_.begin_sample();
+  stack_.frames.clear();
+  stack_.met_unknown_code = false;
+  stack_.is_whole = follow({FrameState(snapshot_.registers)});
+  stack_.outgrew_copy = !snapshot_.is_still && memory_.has_left_copy();
+  if (stack_.is_whole) {
+    hints_.top = stack_.frames.back().sp;
+  } else if (stack_.frames.size() > sure_frames_) {
+    stack_.frames.resize(sure_frames_);
+  }
+  if (!stack_.frames.empty()) stack_.frames.back().end = stack_.frames.back().sp;
+}
+
+bool Walk::follow(Position at) {
+  while (const Site* site = enter(at)) {
+    if (site->is_root) return true;
+    if (leave(at, *site)) continue;
+    if (is_searching_ || !snapshot_.is_still) return false;
+    const Rule& return_address = site->row->return_address;
+    if (return_address.kind == Rule::Kind::kIs && !at.state.knows(return_address.base))
+      return at.callee == nullptr && find_return_address(at, *site);
+    return !at.state.knows(kFramePointer) && find_frame_pointer(at, *site);
+  }
+  return false;
+}
+
+const Site* Walk::enter(const Position& at) {
+  if (--steps_left_ < 0 || stack_.frames.size() == kMostFrames) return nullptr;
+  const Site* site = sites_.at(at.state.pc(), at.callee != nullptr);
+  if (site == nullptr) {
+    stack_.met_unknown_code |= !is_searching_ && !has_left_copy_;
+    return nullptr;
+  }
+  if (at.callee != nullptr) {
+    if (!site->can_be_returned_to) return nullptr;
+    if (at.is_guess &&
+        sites_.reach(*site, *at.callee) < (at.needs_sure_call ? Reach::kYes : Reach::kPerhaps))
+      return nullptr;
+    if (memory_.is_copied(at.state.pc_slot())) {
+      anchor_slot_ = at.state.pc_slot();
+      anchor_ = site;
+    }
+  }
+  if (!stack_.frames.empty()) stack_.frames.back().end = at.state.sp();
+  stack_.frames.push_back({site->module, site->address, site->function, at.state.sp()});
+  return site;
+}
+
+bool Walk::leave(Position& at, const Site& site) {
+  if (site.source != Site::Source::kTable) begin_guessing(at);
+  if (site.source == Site::Source::kFramePointer && hides_caller(at, site)) return false;
+  if (!at.state.step(*site.rules, *site.row, memory_)) return false;
+  at.callee = site.rules->is_signal_frame ? nullptr : &site;
+  at.needs_sure_call = false;
+  if (snapshot_.is_still || has_left_copy_ || !memory_.has_left_copy()) return true;
+
+  has_left_copy_ = true;
+  begin_guessing(at);
+  if (anchor_ != nullptr) return agrees_with_copy();
+  // The copy lies within one frame, whose data the function may well be changing.
+  constexpr size_t kComparedBytes = 256;
+  const size_t count = std::min(kComparedBytes, snapshot_.copy.size());
+  at.needs_sure_call = !memory_.is_unchanged(memory_.end_of_copy() - count, count);
+  return true;
+}
+
+void Walk::begin_guessing(Position& at) {
+  at.is_guess = true;
+  sure_frames_ = std::min(sure_frames_, stack_.frames.size());
+}
+
+// Whether the outermost function that the copy shows is still there. It may have gone on to other
+// calls, with more or fewer arguments on the stack.
+bool Walk::agrees_with_copy() {
+  std::array<uint64_t, 64> words{};
+  const std::span bytes(reinterpret_cast<char*>(words.data()), sizeof words);
+  space_.memory().read(anchor_slot_ - sizeof words / 2, bytes);
+  return std::ranges::any_of(words, [this](uint64_t word) {
+    word = plain_address(word);
+    return word == anchor_->pc || anchor_->is_in_function(word);
+  });
+}
+
+const Site* Walk::return_site_in(uint64_t word) {
+  const uint64_t pc = plain_address(word);
+  if (!space_.has_code_at(pc) || (steps_left_ -= kStepsOfCandidate) < 0) return nullptr;
+  const Site* site = sites_.at(pc, true);
+  return site != nullptr && site->can_be_returned_to ? site : nullptr;
+}
+
+// Code that keeps no frame pointer leaves an outer function's in the register. Its own return
+// address then lies below the frame that this points to.
+bool Walk::hides_caller(const Position& at, const Site& site) {
+  constexpr uint64_t kLargestFrame = 16 << 10;
+  const std::optional<uint64_t> pointer = at.state.value_of(kFramePointer, memory_);
+  if (!pointer || *pointer - at.state.sp() > kLargestFrame) return true;
+  if (kBytesPushedByCall == 0 && at.callee == nullptr) return true;  // or is still in a register
+  for (uint64_t slot = at.state.sp(); slot < *pointer; slot += kWord) {
+    const Site* caller = return_site_in(memory_.word_at(slot).value_or(0));
+    if (--steps_left_ < 0 || (caller != nullptr && sites_.reach(*caller, site) != Reach::kNo))
+      return true;
+  }
+  return false;
+}
+
+bool Walk::attempt(Position at, const Site& site) {
+  const size_t count = stack_.frames.size();
+  if (leave(at, site) && follow(at)) return true;
+  stack_.frames.resize(count);
+  return false;
+}
+
+// A function's earlier calls leave their frames in memory that it allocates afterwards, and those
+// lead back to the function itself.
+bool Walk::is_left_over(const Site& site, size_t first) const {
+  const uint64_t growth = site.frame_size->last_growth - (site.start - site.function);
+  return site.frame_size->last_growth != 0 &&
+         std::any_of(stack_.frames.begin() + static_cast<ptrdiff_t>(first), stack_.frames.end(),
+                     [&](const Frame& frame) {
+                       return frame.module == site.module && frame.function == site.function &&
+                              frame.address < growth;
+                     });
+}
+
+// A blocked thread's frame pointer is not known. It points just below a return address, at least
+// as far above the stack pointer as the function's instructions say.
+bool Walk::find_frame_pointer(const Position& at, const Site& site) {
+  constexpr uint64_t kLargestFrame = uint64_t{32} << 20;
+  constexpr uint64_t kLongSearch = 64 << 10;
+  if (!site.has_function()) return false;
+  const FrameSize size = sites_.frame_size_of(site);
+  const uint64_t least = at.state.sp() + size.least;
+  Position guess = at;
+  begin_guessing(guess);
+  if (size.is_exact) {
+    guess.state.set(kFramePointer, least);
+    return attempt(guess, site);
+  }
+
+  is_searching_ = true;
+  const size_t first = stack_.frames.size();
+  if (hints_.searched_pc == site.pc && hints_.searched_sp == at.state.sp()) {
+    guess.state.set(kFramePointer, hints_.frame_pointer);
+    if (attempt(guess, site)) return true;
+  }
+  const auto [lowest, highest] = space_.bounds_of_code();
+  for (uint64_t pointer = least; pointer - least < kLargestFrame; pointer += kWord) {
+    const std::optional<uint64_t> word = memory_.word_at(pointer + kWord);
+    if (!word) return false;
+    if (plain_address(*word) - lowest >= highest - lowest) continue;
+    const Site* caller = return_site_in(*word);
+    if (steps_left_ < 0) return false;
+    guess.state.set(kFramePointer, pointer);
+    if (caller == nullptr || !attempt(guess, site)) continue;
+    if (is_left_over(site, first)) {
+      stack_.frames.resize(first);
+      // Recursion that is over looks just like recursion that is not.
+      if (sites_.reach(*caller, site) == Reach::kYes) return false;
+      continue;
+    }
+    if (pointer - least > kLongSearch) hints_ = {hints_.top, site.pc, at.state.sp(), pointer};
+    return true;
+  }
+  return false;
+}
+
+// A blocked function that calls none may have its return address in a register, as on AArch64.
+// Its caller's is on the stack, and the call before that tells who the caller is.
+bool Walk::find_return_address(const Position& at, const Site& site) {
+  constexpr uint64_t kLargestFrame = 64 << 10;
+  const Register holder = site.row->return_address.base;
+  if (holder >= kRegisterCount) return false;
+  Position guess = at;
+  begin_guessing(guess);
+  is_searching_ = true;
+  for (uint64_t slot = at.state.sp(); slot - at.state.sp() < kLargestFrame; slot += kWord) {
+    const std::optional<uint64_t> word = memory_.word_at(slot);
+    if (!word || steps_left_ < 0) return false;
+    const Site* outer = return_site_in(*word);
+    if (outer == nullptr) continue;
+    for (const uint64_t pc : sites_.calls_in_callee_of(*outer)) {
+      const Site* caller = return_site_in(pc);
+      if (caller == nullptr || sites_.reach(*caller, site) != Reach::kYes) continue;
+      guess.state.set(holder, pc);
+      if (caller->row == nullptr) continue;
+      Position with_pointer = guess;
+      if (caller->row->cfa.base == kFramePointer)
+        with_pointer.state.set(kFramePointer, slot - kWord);
+      Position above = with_pointer;
+      if (leave(above, site) && leave(above, *caller) && above.state.pc_slot() == slot &&
+          attempt(with_pointer, site))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace furrow::unwind
