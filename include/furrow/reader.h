@@ -57,6 +57,9 @@ typedef struct furrow_process {
   uint32_t pid;
   const char* host;
   int32_t rank; /* in its job, or -1 */
+  /* Of a sampled process; else "" and 0. */
+  const char* sampling_way; /* "perf events" or "ptrace" */
+  uint64_t sample_period_ns;
 } furrow_process;
 
 enum {
@@ -75,6 +78,8 @@ typedef struct furrow_track {
   int32_t device; /* -1 for a thread */
   int32_t type;   /* FURROW_TRACK_* */
   uint32_t tid;
+  /* The same thread in the other list, of those with events or those with samples; or NULL. */
+  const struct furrow_track* twin;
 } furrow_track;
 
 /* What a name comes with, such as "scope", "category" or "color". */
@@ -127,6 +132,37 @@ typedef struct furrow_event {
   bool unfinished; /* its end was never seen, and end_ns is the last known time */
 } furrow_event;
 
+/* A frame of a sampled stack, and through `caller` the rest of that stack. */
+typedef struct furrow_frame {
+  size_t size;
+  const struct furrow_frame* caller; /* NULL for the outermost */
+  const char* function;              /* "" if it has no name */
+  const char* module;
+  const char* file;     /* "" if it is not known */
+  const char* language; /* "native" or "python" */
+  const char* layer;    /* "program", "system", "runtime", or "marker" for [cut] and [kernel] */
+  uint64_t offset;      /* of the function's start in its module */
+  uint32_t line;        /* 0 if it is not known */
+  bool inlined;         /* into its caller */
+} furrow_frame;
+
+enum {
+  FURROW_SAMPLE_ON_CPU = 0,
+  FURROW_SAMPLE_READY = 1, /* it could run, and was kept off the CPU */
+  FURROW_SAMPLE_BLOCKED = 2
+};
+
+/* A thread was seen like this at time_ns, which stands for weight_ns of its time before then. */
+typedef struct furrow_sample {
+  size_t size;
+  const furrow_track* track; /* a sampled one */
+  const furrow_frame* stack; /* its innermost frame, or NULL if it is not known */
+  const char* state; /* "running", "spinning", "ready", or what it was blocked on, as in "lock" */
+  uint64_t time_ns;
+  uint64_t weight_ns;
+  int32_t type; /* FURROW_SAMPLE_* */
+} furrow_sample;
+
 /* The part of a trace to read. Zero it and set `size` to its sizeof: a zero keeps everything.
  * Lists of text end with NULL. Patterns are those of `furrow summary`, as in "PME*". */
 typedef struct furrow_filter {
@@ -153,6 +189,9 @@ void furrow_reader_close(furrow_reader* reader);
 const furrow_run* furrow_reader_run(const furrow_reader* reader);
 const furrow_process* furrow_reader_process(const furrow_reader* reader, size_t index);
 const furrow_track* furrow_reader_track(const furrow_reader* reader, size_t index);
+/* Those two list what has events. These list what has samples, with indices of their own. */
+const furrow_process* furrow_reader_sampled_process(const furrow_reader* reader, size_t index);
+const furrow_track* furrow_reader_sampled_track(const furrow_reader* reader, size_t index);
 
 /* Reading can find more damage, so these are final only after a reading that was not stopped.
  * A notice lasts until the next reading ends. */
@@ -169,6 +208,14 @@ enum { FURROW_READ_FAILED = -1, FURROW_READ_DONE = 0, FURROW_READ_STOPPED = 1 };
  * and counters come in order of time, and nested ranges as they end. Returns FURROW_READ_*. */
 int furrow_reader_read(furrow_reader* reader, const furrow_filter* filter, furrow_visitor visit,
                        void* user);
+
+/* As a furrow_visitor. The sample and its frames last until it returns. */
+typedef bool (*furrow_sample_visitor)(const furrow_sample* sample, void* user);
+
+/* Streams the samples that the filter's times, tracks and pids keep, process by process, and each
+ * track's in order of time. Returns FURROW_READ_*. */
+int furrow_reader_read_samples(furrow_reader* reader, const furrow_filter* filter,
+                               furrow_sample_visitor visit, void* user);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
@@ -197,25 +244,36 @@ class Reader {
    * if it stopped the reading. */
   template <typename Visit>
   bool read(Visit visit, const furrow_filter* filter = nullptr) {
+    return stream<furrow_event>(furrow_reader_read, visit, filter);
+  }
+
+  /* The same, with a const furrow_sample&. */
+  template <typename Visit>
+  bool read_samples(Visit visit, const furrow_filter* filter = nullptr) {
+    return stream<furrow_sample>(furrow_reader_read_samples, visit, filter);
+  }
+
+ private:
+  template <typename Item, typename Read, typename Visit>
+  bool stream(Read read_items, Visit& visit, const furrow_filter* filter) {
     struct Call {
       Visit& visit;
       std::exception_ptr thrown;
     } call{visit, nullptr};
-    const auto pass_on = [](const furrow_event* event, void* user) -> bool {
+    const auto pass_on = [](const Item* item, void* user) -> bool {
       try {
-        return static_cast<Call*>(user)->visit(*event);
+        return static_cast<Call*>(user)->visit(*item);
       } catch (...) {
         static_cast<Call*>(user)->thrown = std::current_exception();
         return false;
       }
     };
-    const int result = furrow_reader_read(get(), filter, pass_on, &call);
+    const int result = read_items(get(), filter, pass_on, &call);
     if (call.thrown) std::rethrow_exception(call.thrown);
     if (result == FURROW_READ_FAILED) throw std::runtime_error(furrow_reader_error());
     return result == FURROW_READ_DONE;
   }
 
- private:
   std::unique_ptr<furrow_reader, void (*)(furrow_reader*)> reader_;
 };
 

@@ -23,6 +23,18 @@ uint64_t StateTimes::blocked_ns() const {
 }
 uint64_t StateTimes::all_ns() const { return std::reduce(ns.begin(), ns.end()); }
 
+StateTimes StateTimes::only_blocked() const {
+  StateTimes times = *this;
+  std::fill_n(times.ns.begin(), index_of(ThreadState::kOther), 0);
+  return times;
+}
+
+StateTimes StateTimes::without_blocked() const {
+  StateTimes times;
+  std::copy_n(ns.begin(), index_of(ThreadState::kOther), times.ns.begin());
+  return times;
+}
+
 Function Function::at(const trace::Place& place) {
   return {place.function.empty()
               ? trace::Place{.module = place.module, .offset = place.offset}.source()
@@ -58,11 +70,24 @@ CallTree::NodeId CallTree::child_of(NodeId parent, uint32_t place) {
 }
 
 std::vector<CallTree::NodeId> CallTree::merge(const CallTree& other) {
-  const auto numbers =
-      list_of<uint32_t>(other.places, [this](const trace::Place& each) { return number_of(each); });
+  return merge(other.nodes, list_of<uint32_t>(other.places, [this](const auto& each) {
+                 return number_of(each);
+               }));
+}
+
+CallTree CallTree::relabelled(
+    const std::function<trace::Place(const trace::Place&)>& replace) const {
+  CallTree tree;
+  tree.merge(nodes, list_of<uint32_t>(
+                        places, [&](const auto& each) { return tree.number_of(replace(each)); }));
+  return tree;
+}
+
+std::vector<CallTree::NodeId> CallTree::merge(const std::vector<Node>& theirs,
+                                              const std::vector<uint32_t>& numbers) {
   std::vector<NodeId> ours;
-  ours.reserve(other.nodes.size());
-  for (const Node& node : other.nodes) {
+  ours.reserve(theirs.size());
+  for (const Node& node : theirs) {
     ours.push_back(ours.empty() ? kRoot : child_of(ours[node.parent], numbers[node.place]));
     nodes[ours.back()].self += node.self;
   }
@@ -75,6 +100,39 @@ std::vector<StateTimes> CallTree::totals() const {
   return totals;
 }
 
+std::vector<CallTree::NodeId> CallTree::innermost(bool (*test)(const trace::Place&)) const {
+  std::vector<NodeId> found(nodes.size(), kRoot);
+  for (NodeId node = 1; node < nodes.size(); ++node)
+    found[node] = test(place_of(node)) ? node : found[nodes[node].parent];
+  return found;
+}
+
+std::vector<CallTree::NodeId> CallTree::owners() const {
+  std::vector<NodeId> owners =
+      innermost([](const trace::Place& place) { return place.layer == trace::Layer::kProgram; });
+  for (NodeId node = 1; node < nodes.size(); ++node) {
+    if (owners[node] == kRoot) owners[node] = node;
+  }
+  return owners;
+}
+
+void CallTree::walk(const std::function<void(NodeId)>& enter,
+                    const std::function<void(NodeId)>& leave) const {
+  std::vector<NodeId> first_child(nodes.size());
+  std::vector<NodeId> sibling(nodes.size());
+  for (NodeId node = 1; node < nodes.size(); ++node)
+    sibling[node] = std::exchange(first_child[nodes[node].parent], node);
+  for (NodeId node = first_child[kRoot]; node != kRoot;) {
+    enter(node);
+    NodeId next = first_child[node];
+    for (; next == kRoot && node != kRoot; node = nodes[node].parent) {
+      leave(node);
+      next = sibling[node];
+    }
+    node = next;
+  }
+}
+
 std::vector<FunctionTimes> functions_of(const CallTree& tree) {
   struct Tally {
     StateTimes self;
@@ -85,23 +143,13 @@ std::vector<FunctionTimes> functions_of(const CallTree& tree) {
   const auto of_place = list_of<Tally*>(
       tree.places, [&](const trace::Place& place) { return &tallies[Function::at(place)]; });
   const std::vector<StateTimes> totals = tree.totals();
-
-  // Depth first with no recursion, since a stack may have any depth.
-  std::vector<CallTree::NodeId> first_child(tree.nodes.size());
-  std::vector<CallTree::NodeId> sibling(tree.nodes.size());
-  for (CallTree::NodeId node = 1; node < tree.nodes.size(); ++node)
-    sibling[node] = std::exchange(first_child[tree.nodes[node].parent], node);
-  for (CallTree::NodeId node = first_child[CallTree::kRoot]; node != CallTree::kRoot;) {
-    Tally& tally = *of_place[tree.nodes[node].place];
-    tally.self += tree.nodes[node].self;
-    if (tally.open++ == 0) tally.total += totals[node];
-    CallTree::NodeId next = first_child[node];
-    for (; next == CallTree::kRoot && node != CallTree::kRoot; node = tree.nodes[node].parent) {
-      --of_place[tree.nodes[node].place]->open;
-      next = sibling[node];
-    }
-    node = next;
-  }
+  tree.walk(
+      [&](CallTree::NodeId node) {
+        Tally& tally = *of_place[tree.nodes[node].place];
+        tally.self += tree.nodes[node].self;
+        if (tally.open++ == 0) tally.total += totals[node];
+      },
+      [&](CallTree::NodeId node) { --of_place[tree.nodes[node].place]->open; });
 
   std::vector<FunctionTimes> functions;
   for (const auto& [function, tally] : tallies) {

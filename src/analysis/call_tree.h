@@ -24,6 +24,8 @@ struct StateTimes {
   [[nodiscard]] uint64_t cpu_ns() const;  // running or spinning
   [[nodiscard]] uint64_t blocked_ns() const;
   [[nodiscard]] uint64_t all_ns() const;
+  [[nodiscard]] StateTimes only_blocked() const;
+  [[nodiscard]] StateTimes without_blocked() const;
 
   std::array<uint64_t, trace::kThreadStates.size()> ns{};
 };
@@ -77,6 +79,17 @@ class CallTree {
   }
   // For each node, its own time and that of all below it.
   [[nodiscard]] std::vector<StateTimes> totals() const;
+  // For each node, the innermost of it and its callers whose place passes the test, or else kRoot.
+  [[nodiscard]] std::vector<NodeId> innermost(bool (*test)(const trace::Place&)) const;
+  // For each node, the innermost frame of its stack that is the program's, or else itself.
+  [[nodiscard]] std::vector<NodeId> owners() const;
+  // The same time, with each place replaced. Nodes whose paths have become equal are one.
+  [[nodiscard]] CallTree relabelled(
+      const std::function<trace::Place(const trace::Place&)>& replace) const;
+
+  // Depth first, without the root, and with no recursion: a stack may have any depth.
+  void walk(const std::function<void(NodeId)>& enter,
+            const std::function<void(NodeId)>& leave) const;
 
   // One that has been loaded is fit only to be merged into another.
   void serialize(auto& archive) { archive(places, nodes); }
@@ -87,6 +100,8 @@ class CallTree {
  private:
   uint32_t number_of(const trace::Place& place);
   NodeId child_of(NodeId parent, uint32_t place);
+  // `numbers` has the number here of each of their places.
+  std::vector<NodeId> merge(const std::vector<Node>& theirs, const std::vector<uint32_t>& numbers);
 
   std::map<trace::Place, uint32_t> place_numbers_;
   std::unordered_map<uint64_t, NodeId> children_;

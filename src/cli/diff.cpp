@@ -80,7 +80,7 @@ int run_diff(const DiffRequest& options) {
 
   output::DiffReport report{
       comparison, {to_utf8(options.before), to_utf8(options.after)}, {}, options.top};
-  if (options.all) report.top = comparison.ranges.size();
+  if (options.all) report.top = SIZE_MAX;
   if (options.fail_above) report.gate = diff::apply_gate(comparison);
   row_named(output::kDiffFormats, options.format).write(report, output);
   output.commit();
@@ -112,7 +112,7 @@ Action define_diff(CLI::App& app) {
                  "What to judge [default: the elapsed time of whole runs, and else the step]")
       ->transform(one_of(output::kDiffMetrics));
   CLI::Option* top = add_top_option(app, options->top, 1, "Keep only the first rows");
-  app.add_flag("--all", options->all, "Show every range, as JSON does")->excludes(top);
+  app.add_flag("--all", options->all, "Show every range and function, as JSON does")->excludes(top);
   add_output_option(app, options->output);
   options->filter.define(app);
   return [options] { return run_diff(*options); };

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "output/render/notices.h"
+#include "trace/read/emptiness.h"
 
 namespace furrow::cli {
 namespace {
@@ -17,28 +18,44 @@ using namespace std::chrono_literals;
 // Not fmt::print, which throws if standard error is gone.
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
-void explain_emptiness(const trace::Trace& trace) {
+// Null unless the user's choices have left everything out.
+const char* choice_to_blame(const trace::Trace& trace) {
   if (trace.has(Notice::kPaused)) {
-    say("the trace is empty, because recording was paused; `furrow resume`, roctxProfilerResume(0) "
-        "or __itt_resume() turns it on");
-  } else if (trace.has(Notice::kOutsideCapture)) {
-    say("the trace is empty, because no process reached the range that --capture and --occurrences "
-        "name; a pattern must match the whole name, in a domain that --trace keeps");
-  } else if (trace.has(Notice::kExcluded)) {
-    say("the trace is empty, because --include and --exclude left no name; a pattern must match "
-        "the whole name, as '*PME*' does");
-  } else if (trace.has(Notice::kOutsideWindow)) {
-    say("the trace is empty, because nothing began in the time that --delay and --duration give");
-  } else if (trace.total(Severity::kWarning) + trace.total(Severity::kDropped) != 0 ||
-             !trace.is_complete()) {
-    say("the trace is empty; the warnings say why");
-  } else {
-    say("the trace is empty. The usual reasons:");
-    put("  - the program has no ROCTx, NVTX or ITT ranges, and uses no OpenMP, MPI or GPU\n"
-        "  - --trace left out the domains that it uses\n"
-        "  - the work is done by a static program, or one started with a cleared environment\n"
-        "  `furrow doctor` shows what can be recorded here.\n");
+    return "recording was paused; `furrow resume`, roctxProfilerResume(0) or __itt_resume() turns "
+           "it on";
   }
+  if (trace.has(Notice::kOutsideCapture)) {
+    return "no process reached the range that --capture and --occurrences name; a pattern must "
+           "match the whole name, in a domain that --trace keeps";
+  }
+  if (trace.has(Notice::kExcluded)) {
+    return "--include and --exclude left no name; a pattern must match the whole name, as '*PME*' "
+           "does";
+  }
+  if (trace.has(Notice::kOutsideWindow))
+    return "nothing began in the time that --delay and --duration give";
+  return nullptr;
+}
+
+void explain_emptiness(const trace::Trace& trace) {
+  const bool has_profile = trace::has_profile(trace);
+  if (const char* choice = choice_to_blame(trace)) {
+    say(fmt::format("the trace {}, because {}", has_profile ? "has only samples" : "is empty",
+                    choice));
+    return;
+  }
+  if (has_profile) return;
+  if (trace.total(Severity::kWarning) + trace.total(Severity::kDropped) != 0 ||
+      !trace.is_complete()) {
+    say("the trace is empty; the warnings say why");
+    return;
+  }
+  say("the trace is empty. The usual reasons:");
+  put("  - the run was too short to sample, or sampling was off\n"
+      "  - the program has no ROCTx, NVTX or ITT ranges, and uses no OpenMP, MPI or GPU\n"
+      "  - --trace left out the domains that it uses\n"
+      "  - the work is done by a static program, or one started with a cleared environment\n"
+      "  `furrow doctor` shows what can be recorded here.\n");
 }
 
 }  // namespace

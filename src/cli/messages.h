@@ -14,7 +14,7 @@ void say(std::string_view message);
 void warn(const std::string& message);
 
 // Warns of what the trace lacks, as far as it bears on what was asked. Unless `quiet`, also gives
-// its notes and, if it has no events, the likely reasons.
+// its notes and, if it has neither events nor a profile, the likely reasons.
 void report_on(const trace::Trace& trace, bool quiet = false,
                output::Subject subject = output::Subject::kTimestamps);
 

@@ -47,7 +47,8 @@ Action define_query(CLI::App& app) {
   const auto options = std::make_shared<QueryRequest>();
   options->reading.define(app);
   app.add_option("sql", options->sql,
-                 "One SELECT on the tables ranges, marks, counters, threads and summary")
+                 "One SELECT on the tables ranges, marks, counters, threads, summary, samples, "
+                 "stacks, frames, functions and sampled_threads")
       ->required();
   add_format_option(app, options->format, query::kAnswerFormats, "How to write the rows");
   add_output_option(app, options->output);

@@ -6,7 +6,7 @@
 #include "cli/messages.h"
 #include "cli/values.h"
 #include "common/model/domains.h"
-#include "trace/read/replay.h"
+#include "trace/read/emptiness.h"
 
 namespace furrow::cli {
 namespace {
@@ -19,16 +19,18 @@ std::string damage_of(const trace::Trace& trace) {
 }
 
 bool keeps_any_thread(const trace::Trace& trace, const trace::Filter& filter) {
-  return !filter.chooses_threads() || std::ranges::any_of(trace.threads, [&](const auto& thread) {
-    return filter.keeps(thread);
-  });
+  const auto is_kept = [&](const trace::Thread& thread) { return filter.keeps(thread); };
+  return !filter.chooses_threads() || std::ranges::any_of(trace.threads, is_kept) ||
+         std::ranges::any_of(trace.sampled_threads, is_kept);
 }
 
 std::string where_to_look(const trace::Trace& trace, const trace::Filter& option) {
   if (option.ranks.empty()) return "`furrow summary --by thread` lists them";
   trace::RankSet ranks;
-  for (const trace::Thread& thread : trace.threads) {
-    if (thread.process->rank.is_known()) ranks.add(thread.process->rank.number);
+  for (const auto* threads : {&trace.threads, &trace.sampled_threads}) {
+    for (const trace::Thread& thread : *threads) {
+      if (thread.process->rank.is_known()) ranks.add(thread.process->rank.number);
+    }
   }
   return ranks.empty() ? "the trace has no ranks" : "the trace has " + ranks.phrase();
 }
@@ -47,6 +49,7 @@ void check_threads(const trace::Trace& trace, const trace::Filter& all,
 
 // One of several readers sees only its own streams, and cannot tell.
 void warn_if_empty(trace::Trace& trace, const std::vector<trace::Filter>& options) {
+  if (!trace.filter.chooses_names() && trace::keeps_any_sample(trace)) return;
   const auto is_ours = [&](const trace::Process& process) { return trace.is_ours(process); };
   if (options.empty() || trace.events == 0 || !std::ranges::all_of(trace.processes, is_ours) ||
       trace::keeps_any_event(trace)) {
@@ -127,7 +130,7 @@ std::vector<trace::Filter> FilterOptions::one_by_one(const trace::Filter& all) c
   return options;
 }
 
-void FilterOptions::apply_to(trace::Trace& trace) const {
+void FilterOptions::apply_to(trace::Trace& trace, Names names) const {
   trace::Filter filter = filter_;
   if (ranks_) filter.ranks = ranks_in("--rank", *ranks_);
   const uint64_t from_ns = from_ ? nanoseconds_in("--from", *from_) : 0;
@@ -146,7 +149,7 @@ void FilterOptions::apply_to(trace::Trace& trace) const {
     filter.text += (filter.text.empty() ? "" : " ") + option.text;
   check_threads(trace, filter, options);
   trace.set_filter(std::move(filter));
-  warn_if_empty(trace, options);
+  if (names == Names::kOfEvents) warn_if_empty(trace, options);
 }
 
 void ReadingOptions::define(CLI::App& app, Times times) {

@@ -13,12 +13,14 @@ namespace furrow::cli {
 class FilterOptions {
  public:
   enum class Times : uint8_t { kChosen, kAll };
+  enum class Names : uint8_t { kOfEvents, kOfFunctions };
 
   void define(CLI::App& app, Times times = Times::kChosen);
 
   // Sets the trace's filter. Throws if it would keep no time or no thread, and warns if it keeps no
-  // event. Either names the option that is to blame.
-  void apply_to(trace::Trace& trace) const;
+  // event and no sample. Either names the option that is to blame. Only a caller can tell whether
+  // it keeps a function.
+  void apply_to(trace::Trace& trace, Names names = Names::kOfEvents) const;
 
  private:
   // Each option that was given, as a filter of its own.

@@ -15,13 +15,14 @@
 #include "cli/values.h"
 #include "common/model/domains.h"
 #include "common/model/invitation.h"
-#include "output/render/formats.h"
+#include "output/render/summary_report.h"
 #include "record/collector/calibration.h"
 #include "record/launch/job.h"
 #include "record/launch/program.h"
 #include "record/launch/recording.h"
 #include "record/launch/signal_relay.h"
 #include "record/sampler/sampler.h"
+#include "trace/read/emptiness.h"
 
 namespace furrow::cli {
 namespace {
@@ -122,7 +123,7 @@ void settle(RecordOptions& options) {
 void suggest_next(const std::string& trace) {
   say(fmt::format("  furrow diagnose {}", trace));
   say(fmt::format("  furrow report {} -o report.html", trace));
-  say(fmt::format("  furrow summary {} [--tree] [--by thread]", trace));
+  say(fmt::format("  furrow summary {} [--functions] [--tree] [--by thread]", trace));
   say(fmt::format("  furrow export {} --to perfetto -o timeline.pftrace", trace));
 }
 
@@ -134,13 +135,14 @@ void report(const RecordOptions& options) {
   // These were given before the program started.
   const auto was_given = [](const auto& notice) { return notice.is(Notice::kUntraceable); };
   const bool warned = std::erase_if(trace.notices, was_given) != 0;
-  if (!quiet && trace.events + trace.total(Severity::kMisuse) != 0 &&
+  const bool is_empty = trace.events == 0 && !trace::has_profile(trace);
+  if (!quiet && (!is_empty || trace.total(Severity::kMisuse) != 0) &&
       trace.events <= kMostEventsToSummarize) {
     const analysis::Summary summary =
         analysis::summarize(trace, {.top = 8}, ProgressLine("summing up").callback());
     output::Output output(STDERR_FILENO);
     output.buffer() += "\nfurrow: ";
-    output::write_summary_text(trace, summary, output);
+    output::write_summary_text({trace, summary, analysis::summarize_functions(trace)}, output);
     output.buffer() += '\n';
     output.commit();
   }
@@ -148,7 +150,7 @@ void report(const RecordOptions& options) {
   if (options.ranks && trace.streams.size() == 1) {
     warn("--ranks chose nothing: no launcher started any of those ranks, in a job of several");
   }
-  if (quiet || trace.events == 0) return;
+  if (quiet || is_empty) return;
   const std::string name = shell_word(folder.string());
   say(fmt::format("wrote {} ({}). Next:", name, readable_bytes(trace.bytes)));
   suggest_next(name);

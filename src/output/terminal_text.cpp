@@ -149,6 +149,13 @@ void shorten_apart(const std::vector<std::string*>& names, size_t width) {
   for (std::string* name : names) *name = short_forms[*name];
 }
 
+std::string indent_for(size_t depth, size_t columns) {
+  constexpr size_t kDeepestIndent = 24;
+  const size_t deepest = columns == 0 ? kDeepestIndent : std::min(columns / 12, kDeepestIndent);
+  std::string text(2 * std::min(depth, deepest), ' ');
+  return depth > deepest ? fmt::format("{}[{}] ", text, depth) : text;
+}
+
 std::string fitted_line(size_t columns, std::string_view before, std::string_view name,
                         std::string_view after) {
   if (columns == 0) return fmt::format("{}{}{}", before, name, after);

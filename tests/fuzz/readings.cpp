@@ -8,6 +8,7 @@
 #include "output/render/diff_formats.h"
 #include "output/render/formats.h"
 #include "output/render/status.h"
+#include "output/render/summary_report.h"
 #include "output/report/site.h"
 
 namespace furrow::fuzz {
@@ -20,7 +21,13 @@ template <analysis::Grouping kBy, bool kIsTree>
 void summarize(Trace& trace, Output& output) {
   if (kBy == analysis::Grouping::kRank && trace.ranks == 0) return;
   const analysis::Summary summary = analysis::summarize(trace, {kBy, kIsTree});
-  for (const auto& format : output::kSummaryFormats) format.write(trace, summary, output);
+  analysis::FunctionOptions options{kBy};
+  if (kBy == analysis::Grouping::kThread) options.inside = {"*"};
+  const analysis::FunctionSummary functions = analysis::summarize_functions(trace, options);
+  for (const auto& format : output::kSummaryFormats) {
+    for (const bool of_functions : {false, true})
+      format.write({trace, summary, functions, {of_functions}}, output);
+  }
 }
 
 void diagnose(Trace& trace, Output& output) {

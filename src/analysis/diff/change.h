@@ -21,6 +21,11 @@ namespace furrow::analysis::diff {
 
 // The share by which two runs of one program differ though each is steady in itself.
 inline constexpr double kRunToRun = 0.03;
+// The same where a run has no steps to show its own noise.
+inline constexpr double kNoiseWithoutSteps = 0.05;
+// A change matters from this share of the run on. That also keeps down the number of ranges that
+// could pass for changed by chance, however many there are.
+inline constexpr double kLeastShareOfRun = 0.005;
 
 enum class Verdict : uint8_t { kSame, kSlower, kFaster, kAdded, kRemoved, kUnknown };
 

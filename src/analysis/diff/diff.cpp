@@ -10,9 +10,6 @@
 namespace furrow::analysis::diff {
 namespace {
 
-// A change matters from this share of the run on. That also keeps down the number of ranges that
-// could pass for changed by chance, however many there are.
-constexpr double kLeastShareOfRun = 0.005;
 constexpr double kLeastNs = 0.5e6;
 
 double self_ns_of(const Entry* entry) {
@@ -98,7 +95,6 @@ class Explainer {
 
   // Work comes before waits, since a wait is the effect of something else.
   [[nodiscard]] Blame blame(const std::vector<RangeChange>& ranges) const {
-    constexpr double kLeastPart = 0.2;
     const double change_ns = timing_.change().ns() * std::max(steps_, 1.0);
     if (change_ns == 0) return {};
     for (const bool of_waits : {false, true}) {
@@ -116,6 +112,28 @@ class Explainer {
       if (blame.range != nullptr) return blame;
     }
     return {};
+  }
+
+  // What makes the samples before cover as much of the run as those after.
+  [[nodiscard]] double scale_of_samples() const {
+    if (steps_ != 0) return coverage_;
+    if (!timing_.is_partial) return 1;
+    return after_.mean(&Run::duration_ns) / std::max(before_.mean(&Run::duration_ns), 1.0);
+  }
+
+  [[nodiscard]] const FunctionChange* blame(const std::vector<FunctionChange>& functions) const {
+    const double change_ns = timing_.change().ns();
+    // The program's own first, since the system's time is in theirs too.
+    for (const bool is_programs : {true, false}) {
+      for (const FunctionChange& row : functions) {
+        using enum FunctionChange::Cause;
+        if ((row.cause == kCpu || row.cause == kBlocked) && change_ns != 0 &&
+            (row.function.layer == trace::Layer::kProgram) == is_programs &&
+            row.change().ns() / change_ns > kLeastPart)
+          return &row;
+      }
+    }
+    return nullptr;
   }
 
   // In parts of runs, the step may not show all that got slower: a checkpoint beside a pause, or a
@@ -143,6 +161,8 @@ class Explainer {
   }
 
  private:
+  static constexpr double kLeastPart = 0.2;  // of the run's change, for the blame
+
   // In a comparison by step: whether it is set-up or the like, which one trace may not cover.
   [[nodiscard]] bool is_beside_steps(const Pair& pair) const {
     const Profile& side = pair.after != nullptr ? after_ : before_;
@@ -203,6 +223,9 @@ Comparison compare(Profile before, Profile after, const Options& options) {
   for (const Pair& pair : pairs) comparison.ranges.push_back(explainer.explain(pair));
   std::ranges::sort(comparison.ranges, comes_before);
   comparison.blame = explainer.blame(comparison.ranges);
+  comparison.functions =
+      compare_functions(comparison.before, comparison.after, explainer.scale_of_samples());
+  if (comparison.ranges.empty()) comparison.blame.function = explainer.blame(comparison.functions);
   const RangeChange* beside = explainer.loss_beside_step(comparison.ranges, options.limit_percent);
   if (beside != nullptr && apply_gate(comparison).passed) {
     comparison.warnings.push_back(

@@ -1,4 +1,5 @@
-// What changed between two runs. Their timing gives the verdict, and the ranges explain it.
+// What changed between two runs. Their timing gives the verdict, and ranges and sampled functions
+// explain it.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/diff/functions.h"
 #include "analysis/diff/matching.h"
 #include "analysis/diff/timing.h"
 
@@ -41,6 +43,7 @@ struct RangeChange : Pair {
 struct Blame {
   const RangeChange* range = nullptr;
   bool is_outside_ranges = false;
+  const FunctionChange* function = nullptr;  // only where there are no ranges
 };
 
 struct Comparison {
@@ -51,6 +54,7 @@ struct Comparison {
   // By time: first those that changed themselves, then those that changed through others, then the
   // rest.
   std::vector<RangeChange> ranges{};
+  std::vector<FunctionChange> functions{};
   Blame blame{};
   std::vector<Warning> warnings{};
 

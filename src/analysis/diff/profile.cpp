@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "analysis/arithmetic.h"
+#include "analysis/diff/sampled_run.h"
 #include "analysis/hash_index.h"
 #include "analysis/reading.h"
 #include "base/text.h"
@@ -306,6 +307,7 @@ Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
   run.recorded = trace.run;
   if (trace.filter.chooses_names()) run.name_filter = trace.filter.text;
   note_faults(trace, run);
+  run.samples = sampled_run_of(trace);
   return profile;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -53,6 +54,8 @@ struct Loop {
   uint64_t calls = 0;  // on all threads
 };
 
+struct SampledRun;
+
 // One trace.
 struct Run {
   std::string path;
@@ -74,6 +77,7 @@ struct Run {
   bool has_pauses = false;           // it may have been off between two steps
   std::string name_filter;           // as typed, if one is set
   std::map<Loop::Key, Loop> loops;
+  std::shared_ptr<const SampledRun> samples;  // null if it has none
 
   [[nodiscard]] double own_ns() const { return real(duration_ns) - real(mpi_startup_ns); }
   [[nodiscard]] bool is_partial() const { return has_holes || !cut_by.empty(); }

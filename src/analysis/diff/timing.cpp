@@ -10,7 +10,6 @@
 namespace furrow::analysis::diff {
 namespace {
 
-constexpr double kNoiseWithoutSteps = 0.05;
 constexpr double kProcessJitterNs = 2e6;  // starting and ending one
 // MPI's launch waits on timers. A change beyond this is more than that, and counts.
 constexpr double kMostMpiJitterNs = 500e6;

@@ -4,7 +4,6 @@
 
 namespace furrow::analysis {
 
-FURROW_SERIALIZE(GroupKey, rank, stream, pid, tid, range)
 FURROW_SERIALIZE(Details::Tag, key, values, has_more)
 FURROW_SERIALIZE(Details::Values, count, min, max, sum, last, last_ns)
 FURROW_SERIALIZE(RankTimes::Times, total_ns, self_ns)

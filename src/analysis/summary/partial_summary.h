@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/serialize.h"
 #include "analysis/summary/nodes.h"
 #include "analysis/summary/ranks.h"
 
@@ -16,6 +17,14 @@ namespace furrow::analysis {
 
 // What a grouping does not tell apart is left at its default.
 struct GroupKey {
+  // By thread, process or rank.
+  static GroupKey of(const trace::Thread& thread, Grouping by) {
+    const trace::Process& process = *thread.process;
+    if (by == Grouping::kRank) return {process.rank.number};
+    return {process.rank.number, process.stream, process.pid,
+            by == Grouping::kThread ? thread.tid : 0};
+  }
+
   uint32_t rank = 0;
   size_t stream = 0;
   uint32_t pid = 0;
@@ -24,6 +33,8 @@ struct GroupKey {
 
   auto operator<=>(const GroupKey&) const = default;
 };
+
+FURROW_SERIALIZE(GroupKey, rank, stream, pid, tid, range)
 
 struct Roots {
   const trace::Thread* thread = nullptr;

@@ -161,16 +161,9 @@ class Summarizer {
     return &partial_.nodes->child_of(root, partial_.nodes->name_of(label));
   }
 
-  [[nodiscard]] GroupKey key_of(const Thread& thread) const {
-    const trace::Process& process = *thread.process;
-    if (by_ == Grouping::kRank) return {process.rank.number};
-    return {process.rank.number, process.stream, process.pid,
-            by_ == Grouping::kThread ? thread.tid : 0};
-  }
-
   Roots& roots_of(const Thread& thread) {
     if (by_ == Grouping::kNone || by_ == Grouping::kRange) return partial_.groups[{}];
-    Roots& roots = partial_.groups[key_of(thread)];
+    Roots& roots = partial_.groups[GroupKey::of(thread, by_)];
     // After an exec, the later program names the group.
     if (roots.thread == nullptr || roots.thread->index < thread.index) roots.thread = &thread;
     return roots;

@@ -14,15 +14,17 @@ namespace {
 constexpr std::string_view kOnlyReading = "a query can only read the trace; give one SELECT";
 
 // Refuses what acts as soon as it is prepared, or reaches outside. Writes are refused later.
-// It also learns whether the statement reads the summary.
-int authorize(void* reads_summary, int action, const char* first, const char* second,
+// It also learns which of the late tables the statement reads.
+int authorize(void* fills, int action, const char* first, const char* second,
               const char* /*database*/, const char* /*view*/) {
   const auto is = [](const char* name, const char* other) {
     return sqlite3_stricmp(name, other) == 0;
   };
   switch (action) {
     case SQLITE_READ:
-      if (is(first, kSummaryTable)) *static_cast<bool*>(reads_summary) = true;
+      for (const LateTable& table : kLateTables) {
+        if (is(first, table.name)) static_cast<std::set<Fill*>*>(fills)->insert(table.fill);
+      }
       return SQLITE_OK;
     case SQLITE_ATTACH:
     case SQLITE_DETACH: return SQLITE_DENY;
@@ -68,12 +70,13 @@ Query::Query(trace::Trace& trace, const std::string& sql, trace::Progress progre
   add_event_tables(store_, source_);
   add_threads(store_, trace_);
   add_summary(store_);
+  add_sample_tables(store_);
   add_percentiles(store_);
   // Or a misspelt "column" would pass as text.
   sqlite3_db_config(store_.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_db_config(store_.get(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_limit(store_.get(), SQLITE_LIMIT_ATTACHED, 0);
-  sqlite3_set_authorizer(store_.get(), authorize, &reads_summary_);
+  sqlite3_set_authorizer(store_.get(), authorize, &fills_);
 
   const char* rest = sql.c_str();
   statement_ = prepare(rest);
@@ -84,9 +87,9 @@ Query::Query(trace::Trace& trace, const std::string& sql, trace::Progress progre
   for (int at = 0; at < count; ++at)
     columns_.push_back(to_utf8(sqlite3_column_name(statement_.get(), at)));
   row_.resize(columns_.size());
-  if (!reads_summary_) return;
-  fill_summary(store_, trace_, source_.progress);
-  source_.faults = trace_.faults;
+  const std::set<Fill*> fills = fills_;
+  for (Fill* fill : fills) fill(store_, trace_, source_.progress);
+  if (fills.contains(fill_summary)) source_.faults = trace_.faults;
 }
 
 // Null if only spaces and comments are left.
@@ -111,7 +114,9 @@ std::vector<std::string> Query::list(const std::string& sql) {
 }
 
 std::string Query::advice_on(const std::string& message, std::string_view sql) {
-  const std::vector<std::string> tables = list("SELECT name FROM sqlite_schema");
+  const std::vector<std::string> tables = list(
+      "SELECT name FROM sqlite_schema UNION ALL "
+      "SELECT name FROM sqlite_temp_schema WHERE type = 'table'");
   if (sqlite3_strlike("%select%", std::string(sql).c_str(), 0) != 0)  // such as ".tables"
     return fmt::format("; give one SELECT on the tables {}", fmt::join(tables, ", "));
   if (!missing("table", message).empty())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,7 +44,7 @@ class Query {
   Source source_;
   output::Store store_{"", "the query failed"};
   output::Statement statement_;
-  bool reads_summary_ = false;
+  std::set<Fill*> fills_;  // of the late tables that the statement reads
   std::vector<std::string> columns_;
   std::vector<Cell> row_;
 };

@@ -17,15 +17,15 @@ std::vector<std::string_view> figure_columns() {
 
 void add_summary(output::Store& store) {
   store.run(
-      fmt::format("CREATE TABLE {} (domain TEXT, scope TEXT, name TEXT, {} INTEGER, threads "
+      fmt::format("CREATE TABLE summary (domain TEXT, scope TEXT, name TEXT, {} INTEGER, threads "
                   "INTEGER, share REAL)",
-                  kSummaryTable, fmt::join(figure_columns(), " INTEGER, ")));
+                  fmt::join(figure_columns(), " INTEGER, ")));
 }
 
 void fill_summary(output::Store& store, trace::Trace& trace, const trace::Progress& progress) {
   const analysis::Summary summary = analysis::summarize(trace, {}, progress);
   output::Inserter rows(
-      store, kSummaryTable,
+      store, "summary",
       fmt::format("domain, scope, name, {}, threads, share", fmt::join(figure_columns(), ", ")));
   for (const analysis::Group& group : summary.groups) {
     for (const analysis::Row* row : group.ranges.rows) {

@@ -1,6 +1,8 @@
 // The tables and functions that a query can use.
 #pragma once
 
+#include <array>
+
 #include "output/query/scan.h"
 #include "output/sqlite.h"
 
@@ -12,10 +14,27 @@ void add_event_tables(output::Store& store, Source& source);
 void add_threads(output::Store& store, const trace::Trace& trace);
 
 // The rows of `furrow summary`. A sum over `ranges` cannot give their totals, in which a range
-// inside itself counts once. It is made empty, since filling it reads the whole trace.
-inline constexpr const char* kSummaryTable = "summary";
+// inside itself counts once.
 void add_summary(output::Store& store);
-void fill_summary(output::Store& store, trace::Trace& trace, const trace::Progress& progress);
+// `samples`, `stacks`, `frames`, `functions` and `sampled_threads`.
+void add_sample_tables(output::Store& store);
+
+// Those are made empty, since filling them reads much of the trace.
+using Fill = void(output::Store& store, trace::Trace& trace, const trace::Progress& progress);
+Fill fill_summary, fill_samples, fill_functions;
+
+struct LateTable {
+  const char* name;
+  Fill* fill;
+};
+
+inline constexpr auto kLateTables = std::to_array<LateTable>({
+    {"summary", fill_summary},
+    {"samples", fill_samples},
+    {"stacks", fill_samples},
+    {"functions", fill_functions},
+    {"sampled_threads", fill_functions},
+});
 
 // The aggregates median(X) and percentile(X, P), as later versions of SQLite have them.
 void add_percentiles(output::Store& store);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "analysis/diff/sampled_run.h"
 #include "output/json_writer.h"
 #include "output/render/diff_formats.h"
 
@@ -43,8 +44,22 @@ void add_identity(JsonWriter& json, const diff::RangeChange& range) {
   if (entry.is_pooled) json.add("pooled", true);
 }
 
+void add_function_change(JsonWriter& json, const diff::FunctionChange& row) {
+  constexpr std::array kCauses = {"none", "cpu", "blocked", "spinning", "callees"};
+  static_assert(kCauses.size() == static_cast<size_t>(diff::FunctionChange::Cause::kCallees) + 1);
+  json.add("name", row.function.name).add("module", row.function.module);
+  json.add("language", name_of(row.function.language));
+  if (row.is_pooled) json.add("pooled", true);
+  json.add("verdict", name_of(row.verdict)).add("cause", kCauses[static_cast<size_t>(row.cause)]);
+  json.add("matters", row.verdict != diff::Verdict::kSame);
+  json.add("cpu_self", row.cpu_self, add_change).add("cpu_own", row.cpu_own, add_change);
+  json.add("cpu_total", row.cpu_total, add_change).add("blocked_own", row.blocked_own, add_change);
+  json.add("blocked_total", row.blocked_total, add_change);
+}
+
 void add_profile(JsonWriter& json, const std::string& path, const diff::Profile& profile) {
   json.add("path", path).add("runs", profile.runs.size());
+  json.add("sampled_runs", samples_of(profile).size());
   json.add("complete", std::ranges::all_of(profile.runs, &diff::Run::is_complete));
   json.add("dropped", sum_of(profile.runs, &diff::Run::dropped));
   json.add("unfinished", sum_of(profile.runs, &diff::Run::unfinished));
@@ -96,6 +111,9 @@ void add_comparison(JsonWriter& json, const DiffReport& report) {
     add_entry(json, "before", comparison.before, range.before);
     add_entry(json, "after", comparison.after, range.after);
   });
+  const std::span functions(comparison.functions);
+  json.add("functions", functions.first(std::min(functions.size(), report.top.value_or(SIZE_MAX))),
+           add_function_change);
 }
 
 }  // namespace

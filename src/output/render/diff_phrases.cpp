@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/diff_formats.h"
+#include "output/terminal_text.h"
 
 namespace furrow::output {
 namespace {
@@ -20,6 +21,12 @@ std::string by_how_much(double percent) {
 
 std::string blame_in(const diff::Comparison& comparison) {
   const diff::RangeChange* range = comparison.blame.range;
+  if (const diff::FunctionChange* row = comparison.blame.function) {
+    const bool waits = row->cause == diff::FunctionChange::Cause::kBlocked;
+    return fmt::format(", most of all in {}'{}'", waits ? "the waits of " : "",
+                       printable(shortened_in_middle(
+                           row->is_pooled ? row->function.module : row->function.name, 120)));
+  }
   if (comparison.ranges.empty()) return "";
   if (comparison.blame.is_outside_ranges) {
     return comparison.after.runs[0].name_filter.empty() ? ", most of all outside all ranges"

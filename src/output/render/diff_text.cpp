@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "analysis/diff/sampled_run.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/diff_formats.h"
@@ -86,6 +87,69 @@ void write_changes(std::span<const diff::RangeChange> ranges, const diff::Compar
   table.finish();
 }
 
+std::string reading_of(const diff::FunctionChange& row) {
+  const std::string_view way = row.verdict == diff::Verdict::kSlower ? "more" : "less";
+  switch (row.cause) {
+    case diff::FunctionChange::Cause::kCpu: return fmt::format("{} CPU", way);
+    case diff::FunctionChange::Cause::kBlocked: return fmt::format("blocked {}", way);
+    case diff::FunctionChange::Cause::kSpinning: return fmt::format("spins {}", way);
+    case diff::FunctionChange::Cause::kCallees:
+      return fmt::format("{} inside", name_of(row.verdict));
+    case diff::FunctionChange::Cause::kNone: break;
+  }
+  return row.change().is_beyond_noise() ? "negligible" : "within noise";
+}
+
+// Those that changed themselves, and a few of the program's that call them.
+std::vector<const diff::FunctionChange*> functions_to_show(const DiffReport& report) {
+  using Cause = diff::FunctionChange::Cause;
+  std::vector<const diff::FunctionChange*> rows;
+  size_t callers = 0;
+  for (const diff::FunctionChange& row : report.comparison.functions) {
+    if (rows.size() == report.top.value_or(20)) break;
+    const bool is_wanted = row.cause == Cause::kCallees
+                               ? row.function.layer == trace::Layer::kProgram && ++callers <= 5
+                               : row.cause != Cause::kNone;
+    if (report.top || is_wanted) rows.push_back(&row);
+  }
+  return rows;
+}
+
+void write_function_changes(const DiffReport& report, Output& output) {
+  using enum TextColumn::Kind;
+  const diff::Comparison& comparison = report.comparison;
+  const bool has_before = !samples_of(comparison.before).empty();
+  if (has_before == samples_of(comparison.after).empty()) {
+    output.buffer() += fmt::format("\nFunctions are not compared: only the side {} has samples.\n",
+                                   has_before ? "before" : "after");
+  }
+  if (comparison.functions.empty()) return;
+  const std::vector<const diff::FunctionChange*> rows = functions_to_show(report);
+  if (rows.empty()) {
+    output.buffer() += "\nNo sampled function has changed beyond its noise.\n";
+    return;
+  }
+  output.buffer() += '\n';
+  TextTable table(output, {{"time"},
+                           {"change"},
+                           {"noise", kNumber, 2},
+                           {"base", kNumber, 3},
+                           {"finding", kWord},
+                           {"module", kName, 1},
+                           {"function", kName}});
+  for (const diff::FunctionChange* row : rows) {
+    const diff::Change& change = row->change();
+    table.add({signed_duration(change.ns()),
+               change.base_ns == 0 ? "" : short_percent(change.percent(), true),
+               diff_duration(change.noise_ns), diff_duration(change.base_ns), reading_of(*row),
+               printable(row->function.module), printable(row->function.name)});
+  }
+  table.finish();
+  if (const size_t rest = comparison.functions.size() - rows.size(); rest != 0)
+    output.buffer() +=
+        fmt::format("  ... and {}; --all shows them\n", counted(rest, "more function"));
+}
+
 std::string with_noise(const diff::Change& change) {
   return fmt::format("{}, noise {}", short_percent(change.percent(), true),
                      short_percent(change.percent_of_base(change.noise_ns), false));
@@ -136,6 +200,7 @@ void write_diff_text(const DiffReport& report, Output& output) {
         fmt::format("  ... and {} more, {} with a change that matters; --all shows them\n",
                     readable_count(rest.size()), changed == 0 ? "none" : readable_count(changed));
   }
+  write_function_changes(report, output);
 }
 
 }  // namespace furrow::output

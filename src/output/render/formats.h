@@ -3,24 +3,11 @@
 #include <array>
 
 #include "analysis/diagnose/diagnosis.h"
-#include "analysis/summary/summary.h"
 #include "base/error.h"
 #include "output/json_writer.h"
 #include "trace/read/trace.h"
 
 namespace furrow::output {
-
-void write_summary_text(const trace::Trace& trace, const analysis::Summary& summary,
-                        Output& output);
-void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summary, Output& output);
-void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary,
-                        Output& output);
-
-inline constexpr std::array kSummaryFormats = {
-    Format{"text", write_summary_text},
-    Format{"csv", write_summary_csv},
-    Format{"json", write_summary_json},
-};
 
 void add_diagnosis(JsonWriter& json, const trace::Trace& trace,
                    const analysis::Diagnosis& diagnosis);

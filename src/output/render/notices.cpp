@@ -69,6 +69,9 @@ uint32_t domains_asked_for(const trace::Filter& filter) {
 bool bears_on(const trace::NoticeEntry& notice, const trace::Filter& filter, Subject subject) {
   if (notice.severity == Severity::kDamage || notice.severity == Severity::kDropped) return true;
   if (notice.is(Notice::kStartCost)) return false;  // `diagnose` has it in Furrow's cost
+  if (notice.is(Notice::kSamplesLost) || notice.is(Notice::kNotSampled) ||
+      notice.is(Notice::kNoPythonFrames))
+    return filter.domains.empty();
   if (notice.is(Notice::kClocksAligned))
     return subject != Subject::kDurations || filter.window != trace::Window{};
   return (domains_touched_by(notice) & domains_asked_for(filter)) != 0;
@@ -94,9 +97,12 @@ std::string ending_of(const trace::Outcome& outcome) {
 }
 
 std::string text_of(const trace::NoticeEntry& notice) {
-  if (notice.severity != Severity::kDropped && !is_left_out(notice.key)) return notice.message;
+  const bool is_counted = notice.severity == Severity::kDropped || is_left_out(notice.key) ||
+                          notice.is(Notice::kSamplesLost);
+  if (!is_counted) return notice.message;
   const std::string text = readable_count(notice.count) + " " + notice.message;
-  return notice.count == 1 ? replaced(text, "events were", "event was") : text;
+  if (notice.count != 1) return text;
+  return replaced(replaced(text, "events were", "event was"), "samples were", "sample was");
 }
 
 std::string_view name_of(Severity severity) {

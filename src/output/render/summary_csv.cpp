@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "output/render/formats.h"
+#include "output/render/summary_report.h"
 #include "output/summary_fields.h"
 
 namespace furrow::output {
@@ -41,19 +41,14 @@ std::string spread_columns(const analysis::Row& row) {
   return out;
 }
 
-std::string rank_column(Rank rank) {
-  return rank.is_known() ? fmt::format(",{}", rank.number) : ",";
-}
-
 }  // namespace
 
-void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summary,
-                       Output& output) {
+void write_summary_csv(const SummaryReport& report, Output& output) {
+  if (report.view.is_wanted) return write_functions_csv(report, output);
   using analysis::Grouping;
+  const trace::Trace& trace = report.trace;
+  const analysis::Summary& summary = report.ranges;
   const Grouping by = summary.options.by;
-  const bool has_tid = by == Grouping::kThread;
-  const bool has_pid = by == Grouping::kProcess || has_tid;
-  const bool has_rank = trace.ranks != 0 && (by == Grouping::kRank || has_pid);
   const bool has_spread = trace.ranks != 0 && by == Grouping::kNone;
   std::string& out = output.buffer();
 
@@ -61,9 +56,7 @@ void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summa
   for (const SummaryField& field : kSummaryFields) out += fmt::format(",{}", field.name);
   if (summary.options.tree) out += ",depth";
   if (by == Grouping::kRange) out += fmt::format(",{}", kRangeTag);
-  if (has_rank) out += ",rank";
-  if (has_pid) out += ",pid";
-  if (has_tid) out += ",tid,thread";
+  out += owner_headings(trace, by);
   out += fmt::format(",type,{}", kScopeTag);
   for (const std::string_view key : kTagColumns) out += fmt::format(",{}", key);
   for (const ValueField& field : kValueFields) out += fmt::format(",value_{}", field.name);
@@ -78,9 +71,7 @@ void write_summary_csv(const trace::Trace& trace, const analysis::Summary& summa
         for (const SummaryField& field : kSummaryFields) out += fmt::format(",{}", field.of(*row));
         if (summary.options.tree) out += fmt::format(",{}", row->depth);
         if (by == Grouping::kRange) out += ',' + csv_field(group.range);
-        if (has_rank) out += rank_column(group.thread->process->rank);
-        if (has_pid) out += fmt::format(",{}", group.thread->process->pid);
-        if (has_tid) out += fmt::format(",{},{}", group.thread->tid, csv_field(group.thread->name));
+        out += owner_columns(trace, by, group.thread);
         out += fmt::format(",{}{}{}", type, detail_columns(*row),
                            has_spread ? spread_columns(*row) : "");
         out += table == &group.ranges

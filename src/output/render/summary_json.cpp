@@ -1,5 +1,5 @@
-#include "output/render/formats.h"
 #include "output/render/notices.h"
+#include "output/render/summary_report.h"
 #include "output/summary_fields.h"
 
 namespace furrow::output {
@@ -34,13 +34,6 @@ void add_spreads(JsonWriter& json, const analysis::OverRanks& over_ranks) {
       for (size_t at = 0; at < figures.size(); ++at) json.add(kSpreadFields[at], figures[at]);
     });
   }
-}
-
-void add_owner(JsonWriter& json, Grouping by, const trace::Thread& thread) {
-  add_rank(json, *thread.process);
-  if (by == Grouping::kRank) return;
-  json.add("pid", thread.process->pid).add("process", thread.process->name());
-  if (by == Grouping::kThread) json.add("tid", thread.tid).add("thread", thread.name);
 }
 
 void add_group(JsonWriter& json, Grouping by, const Group& group) {
@@ -80,8 +73,9 @@ void add_tables(JsonWriter& json, const analysis::Summary& summary) {
 
 }  // namespace
 
-void write_summary_json(const trace::Trace& trace, const analysis::Summary& summary,
-                        Output& output) {
+void write_summary_json(const SummaryReport& report, Output& output) {
+  const trace::Trace& trace = report.trace;
+  const analysis::Summary& summary = report.ranges;
   JsonWriter::write(output, [&](JsonWriter& json) {
     json.add("complete", trace.is_complete()).add("dropped", trace.total(Severity::kDropped));
     json.add("unfinished", summary.unfinished_count).add("misuse", trace.total(Severity::kMisuse));
@@ -105,6 +99,7 @@ void write_summary_json(const trace::Trace& trace, const analysis::Summary& summ
       json.add("duration_ns", range.duration_ns);
       add_owner(json, Grouping::kThread, *range.thread);
     });
+    add_functions(json, report);
   });
 }
 

@@ -6,11 +6,12 @@
 #include "base/lists.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "output/render/formats.h"
 #include "output/render/notices.h"
+#include "output/render/summary_report.h"
 #include "output/summary_fields.h"
 #include "output/terminal_text.h"
 #include "output/text_table.h"
+#include "trace/read/emptiness.h"
 
 namespace furrow::output {
 namespace {
@@ -23,35 +24,19 @@ using Kind = TextColumn::Kind;
 
 constexpr size_t kMostLetters = 200;
 
-std::string title_of(const trace::Thread& thread, Grouping by) {
-  const trace::Process& process = *thread.process;
-  const Rank rank = process.rank;
-  if (by == Grouping::kRank)
-    return rank.is_known() ? fmt::format("Rank {}", rank.number) : "No rank";
-  const std::string of_rank = rank.is_known() ? fmt::format(", rank {}", rank.number) : "";
-  if (by == Grouping::kProcess) {
-    return fmt::format("Process {} ({}){}", process.pid, printable(process.name()), of_rank);
-  }
-  return fmt::format("{} {} ({}) of process {}{}", thread.is_device() ? "Track" : "Thread",
-                     thread.tid, printable(thread.name), process.pid, of_rank);
-}
-
 std::string launched_in(const Group& group) {
   return group.range.empty() ? "(no range)" : printable(group.range);
 }
 
 std::string recorded_ranks(const trace::Trace& trace) {
   std::set<uint32_t> ranks;
-  for (const trace::Process& process : trace.processes) {
-    if (process.rank.is_known()) ranks.insert(process.rank.number);
+  for (const auto* processes : {&trace.processes, &trace.sampled_processes}) {
+    for (const trace::Process& process : *processes) {
+      if (process.rank.is_known()) ranks.insert(process.rank.number);
+    }
   }
   return (ranks.size() < trace.ranks ? readable_count(ranks.size()) + " of " : "") +
          counted(trace.ranks, "rank");
-}
-
-std::string percent_of(uint64_t part, uint64_t whole) {
-  return fmt::format("{:.1f}",
-                     100.0 * static_cast<double>(part) / static_cast<double>(std::max(whole, 1UL)));
 }
 
 std::string threads_and_devices(const trace::Trace& trace) {
@@ -98,10 +83,12 @@ std::string notes_on(const Row& row) {
 
 class TextWriter {
  public:
-  TextWriter(const Summary& summary, Output& output) : summary_(summary), output_(output) {}
+  TextWriter(const SummaryReport& report, Output& output)
+      : report_(report), summary_(report.ranges), output_(output) {}
 
   void write(const trace::Trace& trace) {
     write_heading(trace);
+    if (report_.view.is_wanted) return write_functions_text(report_, output_);
     write_unfinished();
     std::span groups(summary_.groups);
     const bool is_by_range = summary_.options.by == Grouping::kRange;
@@ -117,6 +104,7 @@ class TextWriter {
       write_instants(group.marks, "mark");
       write_instants(group.counters, "counter");
     }
+    if (is_telling_of_samples()) write_functions_briefly(report_, output_);
     write_misuse(trace);
   }
 
@@ -132,16 +120,30 @@ class TextWriter {
   }
 
   [[nodiscard]] std::string shown(const analysis::Name& name, size_t depth = 0) const {
-    constexpr size_t kDeepestIndent = 24;
-    const size_t deepest = columns_ == 0 ? kDeepestIndent : std::min(columns_ / 12, kDeepestIndent);
-    std::string text(2 * std::min(depth, deepest), ' ');
-    if (depth > deepest) text += fmt::format("[{}] ", depth);
+    std::string text = indent_for(depth, columns_);
     if (!name.scope.empty()) text += printable(name.scope) + ": ";
     return text + (name.text.empty() ? "(empty name)" : printable(name.text));
   }
 
   void write_rest(uint64_t all, size_t written) {
     if (all > written) line("  ... and {} more", readable_count(all - written));
+  }
+
+  // Not where the user has asked for certain ranges, or for the work of devices.
+  [[nodiscard]] bool is_telling_of_samples() const {
+    const trace::Trace& trace = report_.trace;
+    const bool is_of_ranges = trace.filter.chooses_names() && trace.events != 0;
+    return trace::has_profile(trace) && !is_of_ranges && summary_.options.by != Grouping::kRange;
+  }
+
+  [[nodiscard]] std::string events_phrase(const trace::Trace& trace) const {
+    std::string counts = counted(summary_.range_count, "range");
+    const uint64_t values = summary_.counter_value_count;
+    if (summary_.mark_count != 0) {
+      counts += (values == 0 ? " and " : ", ") + counted(summary_.mark_count, "mark");
+    }
+    if (values != 0) counts += " and " + counted(values, "counter value");
+    return counts + " from " + threads_and_devices(trace);
   }
 
   void write_heading(const trace::Trace& trace) {
@@ -151,18 +153,14 @@ class TextWriter {
     const std::string& before = output_.buffer();
     const size_t used = before.size() - (before.rfind('\n') + 1);
     line("{}", fitted_line(columns_ - (columns_ > used ? used : 0), command, ""));
-    std::string counts = counted(summary_.range_count, "range");
-    const uint64_t values = summary_.counter_value_count;
-    if (summary_.mark_count != 0) {
-      counts += (values == 0 ? " and " : ", ") + counted(summary_.mark_count, "mark");
-    }
-    if (values != 0) counts += " and " + counted(values, "counter value");
-    counts += " from " + threads_and_devices(trace);
+    const bool is_of_samples =
+        report_.view.is_wanted || (trace.events == 0 && is_telling_of_samples());
+    std::string counts = is_of_samples ? samples_phrase(report_) : events_phrase(trace);
     if (!trace.filter.text.empty()) {
       counts += ", with " + printable(trace.filter.text);
     } else if (trace.ranks > 1) {
       counts += " on " + recorded_ranks(trace);
-    } else if (trace.processes.size() > 1) {
+    } else if (trace.processes.size() > 1 && !is_of_samples) {
       counts += " in " + counted(trace.processes.size(), "process");
     }
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
@@ -287,6 +285,7 @@ class TextWriter {
       line("{:>6}  {}", readable_count(notice.count), printable(notice.message));
   }
 
+  const SummaryReport& report_;
   const Summary& summary_;
   Output& output_;
   size_t columns_ = output_.terminal_columns();
@@ -295,8 +294,8 @@ class TextWriter {
 
 }  // namespace
 
-void write_summary_text(const trace::Trace& trace, const Summary& summary, Output& output) {
-  TextWriter(summary, output).write(trace);
+void write_summary_text(const SummaryReport& report, Output& output) {
+  TextWriter(report, output).write(report.trace);
 }
 
 }  // namespace furrow::output

@@ -1,4 +1,4 @@
-add_library(furrow_c_reader OBJECT catalogue.cpp filter.cpp reader.cpp)
+add_library(furrow_c_reader OBJECT catalogue.cpp filter.cpp reader.cpp samples.cpp)
 target_link_libraries(furrow_c_reader PUBLIC furrow_trace)
 set_target_properties(furrow_base furrow_trace furrow_c_reader PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -23,29 +23,47 @@ Catalogue::Catalogue(const trace::Trace& trace) {
          .exit_status = outcome.kind == Kind::kExited ? outcome.code : -1,
          .signal = outcome.kind == Kind::kSignalled ? outcome.code : 0};
 
-  for (const trace::Process& process : trace.processes) {
-    processes.push_back({.size = sizeof(furrow_process),
-                         .index = process.index,
-                         .name = process_names_.emplace_back(process.name()).c_str(),
-                         .command = list_of(process.command),
-                         .start_ns = process.start_ns,
-                         .end_ns = process.end_ns,
-                         .pid = process.pid,
-                         .host = trace.streams[process.stream].host.c_str(),
-                         .rank = static_cast<int32_t>(process.rank.number)});
+  for (const trace::Process& process : trace.processes)
+    processes.push_back(describe(trace, process));
+  for (const trace::Process& process : trace.sampled_processes) {
+    furrow_process& sampled = sampled_processes.emplace_back(describe(trace, process));
+    sampled.sampling_way = name_of(process.sampling.way).data();
+    sampled.sample_period_ns = process.sampling.period_ns;
   }
-  for (const trace::Thread& thread : trace.threads) {
-    const trace::TrackId& id = thread.track;
-    tracks.push_back({.size = sizeof(furrow_track),
-                      .index = thread.index,
-                      .process = &processes[thread.process->index],
-                      .name = thread.name.c_str(),
-                      .queue = id.queue,
-                      .device = id.kind == trace::TrackKind::kThread ? -1 : id.device,
-                      .type = static_cast<int32_t>(id.kind),
-                      .tid = thread.tid});
-  }
+  tracks.resize(trace.threads.size());  // first, since twins point to each other
+  sampled_tracks.resize(trace.sampled_threads.size());
+  for (const trace::Thread& thread : trace.threads) tracks[thread.index] = describe(thread);
+  for (const trace::Thread& thread : trace.sampled_threads)
+    sampled_tracks[thread.index] = describe(thread);
   copy_notices(trace);
+}
+
+furrow_process Catalogue::describe(const trace::Trace& trace, const trace::Process& process) {
+  return {.size = sizeof(furrow_process),
+          .index = process.index,
+          .name = process_names_.emplace_back(process.name()).c_str(),
+          .command = list_of(process.command),
+          .start_ns = process.start_ns,
+          .end_ns = process.end_ns,
+          .pid = process.pid,
+          .host = trace.streams[process.stream].host.c_str(),
+          .rank = static_cast<int32_t>(process.rank.number),
+          .sampling_way = "",
+          .sample_period_ns = 0};
+}
+
+furrow_track Catalogue::describe(const trace::Thread& thread) const {
+  const trace::TrackId& id = thread.track;
+  const std::vector<furrow_track>& others = thread.is_sampled ? tracks : sampled_tracks;
+  return {.size = sizeof(furrow_track),
+          .index = thread.index,
+          .process = &(thread.is_sampled ? sampled_processes : processes)[thread.process->index],
+          .name = thread.name.c_str(),
+          .queue = id.queue,
+          .device = id.kind == trace::TrackKind::kThread ? -1 : id.device,
+          .type = static_cast<int32_t>(id.kind),
+          .tid = thread.tid,
+          .twin = thread.twin == nullptr ? nullptr : &others[thread.twin->index]};
 }
 
 void Catalogue::copy_notices(const trace::Trace& trace) {

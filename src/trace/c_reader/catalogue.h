@@ -10,7 +10,7 @@
 
 namespace furrow::reader {
 
-// All of a trace but its events, as the public structs. They point into the trace.
+// All of a trace but its events and samples, as the public structs. They point into the trace.
 class Catalogue {
  public:
   explicit Catalogue(const trace::Trace& trace);
@@ -22,9 +22,13 @@ class Catalogue {
   furrow_run run{};
   std::vector<furrow_process> processes;
   std::vector<furrow_track> tracks;
+  std::vector<furrow_process> sampled_processes;
+  std::vector<furrow_track> sampled_tracks;
   std::vector<furrow_notice> notices;
 
  private:
+  furrow_process describe(const trace::Trace& trace, const trace::Process& process);
+  [[nodiscard]] furrow_track describe(const trace::Thread& thread) const;
   const char* const* list_of(const std::vector<std::string>& words);
 
   std::deque<std::vector<const char*>> lists_;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "trace/c_reader/catalogue.h"
 #include "trace/c_reader/filter.h"
+#include "trace/c_reader/samples.h"
 #include "trace/c_reader/visits.h"
 #include "trace/read/replay.h"
 
@@ -51,10 +52,10 @@ const Item* item_of(const furrow_reader* reader, std::vector<Item> Catalogue::* 
   return &(reader->catalogue.*list)[index];
 }
 
-int read_events(furrow_reader* reader, const furrow_filter* filter, furrow_visitor visit,
-                void* user) {
-  if (reader == nullptr || visit == nullptr)
-    throw Error("furrow_reader_read needs a reader and a visitor, and one of them is NULL");
+int read_with(const char* function, furrow_reader* reader, const furrow_filter* filter,
+              bool has_visitor, const std::function<void()>& read) {
+  if (reader == nullptr || !has_visitor)
+    throw Error("{} needs a reader and a visitor, and one of them is NULL", function);
   if (reader->is_reading)
     throw Error("this reader is being read already; open the trace again to read it twice at once");
   reader->trace.set_filter(filter == nullptr ? trace::Filter{} : checked_filter(*filter));
@@ -63,8 +64,7 @@ int read_events(furrow_reader* reader, const furrow_filter* filter, furrow_visit
   const int result = or_else(FURROW_READ_FAILED, [&] {
     auto outcome = FURROW_READ_DONE;
     try {
-      Visits visits(reader->catalogue.tracks, visit, user);
-      trace::replay(reader->trace, visits);
+      read();
     } catch (const Stopped&) {
       outcome = FURROW_READ_STOPPED;
     }
@@ -104,6 +104,14 @@ const furrow_track* furrow_reader_track(const furrow_reader* reader, size_t inde
   return item_of(reader, &Catalogue::tracks, index);
 }
 
+const furrow_process* furrow_reader_sampled_process(const furrow_reader* reader, size_t index) {
+  return item_of(reader, &Catalogue::sampled_processes, index);
+}
+
+const furrow_track* furrow_reader_sampled_track(const furrow_reader* reader, size_t index) {
+  return item_of(reader, &Catalogue::sampled_tracks, index);
+}
+
 bool furrow_reader_is_complete(const furrow_reader* reader) {
   return reader != nullptr && reader->trace.is_complete();
 }
@@ -114,5 +122,19 @@ const furrow_notice* furrow_reader_notice(const furrow_reader* reader, size_t in
 
 int furrow_reader_read(furrow_reader* reader, const furrow_filter* filter, furrow_visitor visit,
                        void* user) {
-  return or_else<int>(FURROW_READ_FAILED, [&] { return read_events(reader, filter, visit, user); });
+  return or_else<int>(FURROW_READ_FAILED, [&] {
+    return read_with("furrow_reader_read", reader, filter, visit != nullptr, [&] {
+      Visits visits(reader->catalogue.tracks, visit, user);
+      furrow::trace::replay(reader->trace, visits);
+    });
+  });
+}
+
+int furrow_reader_read_samples(furrow_reader* reader, const furrow_filter* filter,
+                               furrow_sample_visitor visit, void* user) {
+  return or_else<int>(FURROW_READ_FAILED, [&] {
+    return read_with("furrow_reader_read_samples", reader, filter, visit != nullptr, [&] {
+      visit_samples(reader->trace, reader->catalogue.sampled_tracks, visit, user);
+    });
+  });
 }

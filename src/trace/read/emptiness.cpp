@@ -1,3 +1,5 @@
+#include "trace/read/emptiness.h"
+
 #include "trace/read/null_consumer.h"
 #include "trace/read/replay.h"
 
@@ -33,6 +35,21 @@ bool keeps_any_event(const Trace& trace) {
   while (!finder.seen && reader.next(choose)) player.play(reader.excerpt());
   player.end_spans();
   return finder.seen;
+}
+
+bool keeps_any_sample(const Trace& trace) {
+  const Window window = trace.filter.window;
+  return std::ranges::any_of(trace.sampled_processes, [&](const Process& process) {
+    return !process.samples.empty() && process.has_thread_in(trace.filter) &&
+           process.end_ns >= window.from_ns && process.start_ns < window.to_ns;
+  });
+}
+
+bool has_profile(const Trace& trace) {
+  constexpr uint64_t kShortestNs = 50'000'000;
+  return std::ranges::any_of(trace.sampled_processes, [](const Process& process) {
+    return !process.samples.empty() && process.end_ns - process.start_ns >= kShortestNs;
+  });
 }
 
 }  // namespace furrow::trace

@@ -38,8 +38,4 @@ std::set<LostChunk> replay_nested(const Trace& trace, const Thread& thread, Wind
   return {reader.lost().begin(), reader.lost().end()};
 }
 
-// Whether the trace's filter keeps any event of this reader's streams. It stops at the first, and
-// decodes only chunks that have a name which is kept.
-bool keeps_any_event(const Trace& trace);
-
 }  // namespace furrow::trace
