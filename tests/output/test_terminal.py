@@ -9,6 +9,7 @@ import unicodedata
 import pytest
 
 from harness import environment
+from profiles import Frame, Process, libc, write_trace
 
 LONG = "solver::Multigrid<std::vector<{0}, std::allocator<{0}>>, solver::Periodic>::smooth_levels"
 NAMES = [LONG.format("float"), LONG.format("double"), "計算" * 60, "e\u0301" * 150]
@@ -71,3 +72,17 @@ def test_a_pipe_gets_whole_names(furrow):
     for command in (["summary", "trace"], ["query", "trace", "SELECT name FROM ranges"]):
         text = furrow(*command, env={"COLUMNS": "40"}).stdout
         assert all(name in text for name in NAMES)
+
+
+@pytest.mark.parametrize("options", [[], ["--functions"], ["--functions", "--tree"]])
+def test_long_functions_keep_their_own_names(furrow, options):
+    app = Process()
+    for name in NAMES[:2]:
+        frame = Frame(name, "libsolver_with_a_long_name.so.12", file="multigrid.hpp", line=1234)
+        app.run(50, "main", frame).add("lock", 50, "main", frame, libc("pthread_mutex_lock"))
+    write_trace(furrow, app)
+    lines = on_terminal(furrow, 80, "summary", "trace", *options)
+    assert max(map(cells, lines)) <= 80
+    rows = [line for line in lines if line.lstrip().startswith("50.0 ")][:2]
+    assert rows[0] != rows[1]
+    assert all("solver::Multigrid<" in row for row in rows)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import TESTS, each_compiler, need_module, run
+from profiles import MS, Frame, Process, libc, write_trace
 
 STORED = sorted((TESTS / "traces").iterdir())
 EVENTS = ("range", "mark", "counter")
@@ -178,3 +179,25 @@ def test_the_page_takes_every_name_into_pandas(furrow, monkeypatch):
     exec(page.split("```python")[1].split("```")[0], made)
     self_ns = made["events"].groupby("name").self_ns.sum().to_dict()
     assert self_ns == {row["name"]: row["self_ns"] for row in trace.summarize()["ranges"]}
+
+
+def test_samples_come_with_their_stacks(furrow, build, linking):
+    app = Process().push("step").run(2, "main", Frame("solve", line=3)).pop()
+    app.add("lock", 5, "main", libc("futex")).thread(101).add("ready", 4)
+    write_trace(furrow, app, Process(200, "child").run(1, "other"))
+    program = build("reader/stacks.cpp", "-std=c++11", *linking)
+    lines = [
+        f"app 100 {1 * MS} {MS} running 0 solve@program:3 main@program:0",
+        f"app 100 {2 * MS} {MS} running 0 solve@program:3 main@program:0",
+        f"app 100 {7 * MS} {5 * MS} lock 2 futex@system:0 main@program:0",
+        f"app 101 {4 * MS} {4 * MS} ready 1",
+        f"child 200 {MS} {MS} running 0 other@program:0",
+    ]
+    tracks = [f"{tid} {tid == 100:d} perf events {MS}" for tid in (100, 101, 200)]
+
+    def printed(*words):
+        return run(program, "trace", *words).stdout.splitlines()
+
+    assert sorted(printed("0")) == sorted([*lines, "done", *tracks])
+    assert printed("1")[:2] == [lines[0], "stopped"]
+    assert printed("0", "200")[:2] == [lines[4], "done"]

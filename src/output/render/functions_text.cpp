@@ -87,7 +87,7 @@ std::vector<const FunctionGroup*> working_groups(const analysis::FunctionSummary
 void write_title(const SummaryReport& report, const FunctionGroup& group, Output& output) {
   output.buffer() += '\n';
   if (group.thread != nullptr)
-    output.buffer() += title_of(*group.thread, report.functions.options.by) + '\n';
+    output.buffer() += owner_title(*group.thread, report.functions.options.by) + '\n';
   write_states(group, output);
 }
 

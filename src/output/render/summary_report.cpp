@@ -37,7 +37,7 @@ std::string percent_of(uint64_t part, uint64_t whole) {
   return fmt::format("{:.1f}", 100 * analysis::real(part) / analysis::real(std::max(whole, 1UL)));
 }
 
-std::string title_of(const trace::Thread& thread, Grouping by) {
+std::string owner_title(const trace::Thread& thread, Grouping by) {
   const trace::Process& process = *thread.process;
   const Rank rank = process.rank;
   if (by == Grouping::kRank)

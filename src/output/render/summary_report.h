@@ -72,7 +72,7 @@ void add_functions(JsonWriter& json, const SummaryReport& report);
 
 // What the parts share.
 std::string percent_of(uint64_t part, uint64_t whole);
-std::string title_of(const trace::Thread& thread, analysis::Grouping by);
+std::string owner_title(const trace::Thread& thread, analysis::Grouping by);
 void add_owner(JsonWriter& json, analysis::Grouping by, const trace::Thread& thread);
 // Each with a comma before it. There are none without a grouping of threads.
 std::string owner_headings(const trace::Trace& trace, analysis::Grouping by);

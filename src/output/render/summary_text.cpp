@@ -97,7 +97,7 @@ class TextWriter {
       write_device_time(groups);
     }
     for (const Group& group : groups) {
-      if (group.thread != nullptr) line("\n{}", title_of(*group.thread, summary_.options.by));
+      if (group.thread != nullptr) line("\n{}", owner_title(*group.thread, summary_.options.by));
       if (is_by_range) line("\n{}", fitted_line(columns_, "Launched in ", launched_in(group)));
       write_ranges(group);
       if (trace.ranks > 1) write_over_ranks(group.ranges.rows);
@@ -179,7 +179,7 @@ class TextWriter {
                             .first(std::min(summary_.unfinished.size(), summary_.options.top));
     for (const analysis::UnfinishedRange& range : listed) {
       if (std::exchange(thread, range.thread) != range.thread) {
-        line("  {}", title_of(*thread, Grouping::kThread));
+        line("  {}", owner_title(*thread, Grouping::kThread));
       }
       const std::string before =
           fmt::format("    open for {:>7}  {:<7} ", readable_duration(range.duration_ns),
