@@ -79,6 +79,13 @@ std::string around_difference(std::string_view name, size_t common, size_t width
   };
   while (end < name.size() && goes_on(static_cast<unsigned char>(name[end]))) ++end;
   const size_t head_width = width_of(name.substr(0, end));
+  // Given the room, the end stays too: a function's own name is there.
+  constexpr size_t kRoomForBoth = 36;
+  if (const size_t tail_room = 2 * width / 5;
+      width >= kRoomForBoth && head_width + tail_room > width) {
+    const std::string tail = without_middle(name.substr(end), tail_room, 0);
+    return without_middle(name.substr(0, end), width - width_of(tail)) + tail;
+  }
   if (head_width + kGap.size() <= width) return without_middle(name, width, head_width);
   return without_middle(fmt::format("{}{}", name.substr(0, end), end < name.size() ? kGap : ""),
                         width);

@@ -83,6 +83,6 @@ def test_long_functions_keep_their_own_names(furrow, options):
     write_trace(furrow, app)
     lines = on_terminal(furrow, 80, "summary", "trace", *options)
     assert max(map(cells, lines)) <= 80
-    rows = [line for line in lines if line.lstrip().startswith("50.0 ")][:2]
-    assert rows[0] != rows[1]
-    assert all("solver::Multigrid<" in row for row in rows)
+    first, second = [line for line in lines if "solver::" in line][:2]
+    assert "double" in first and "float" in second
+    assert first.endswith("smooth_levels") and second.endswith("smooth_levels")

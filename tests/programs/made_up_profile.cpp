@@ -77,6 +77,8 @@ int main(int /*count*/, char** words) {
       thread.stop(span.domain, end, spans);
     }
   }
-  for (testing::MadeUpSamples& process : sampled) process.write();
+  for (testing::MadeUpSamples& process : sampled) {
+    if (!process.cpus.empty()) process.write();
+  }
   builder.finish({Outcome::Kind::kExited, 0}, last);
 }
