@@ -30,7 +30,7 @@ furrow_test(trace FOLDERS trace USES furrow_summary furrow_diagnose furrow_launc
 furrow_test(analysis FOLDERS analysis USES furrow_summary furrow_diagnose furrow_diff)
 furrow_test(output FOLDERS output USES furrow_export furrow_query furrow_report)
 
-foreach(writer made_up_job made_up_excess made_up_profile meanings)
+foreach(writer made_up_job made_up_excess made_up_profile made_up_stacks meanings)
   add_executable(${writer} programs/${writer}.cpp)
   target_include_directories(${writer} PRIVATE .)
   target_link_libraries(${writer} PRIVATE furrow_trace)

@@ -3,6 +3,7 @@
 #include <cereal/types/array.hpp>
 #include <numeric>
 
+#include "analysis/samples_in_ranges.h"
 #include "analysis/serialize.h"
 #include "base/lists.h"
 
@@ -159,7 +160,8 @@ std::vector<FunctionTimes> functions_of(const CallTree& tree) {
 }
 
 void graft_samples(const trace::Trace& trace, CallTree& tree,
-                   const std::function<void(const trace::Sample&, CallTree::NodeId)>& take) {
+                   const std::function<void(const trace::Sample&, CallTree::NodeId)>& take,
+                   const std::vector<std::string>& inside) {
   std::optional<trace::CallStacks> stacks;
   std::optional<CallTree::Grafter> grafter;
   const trace::Stream* loaded = nullptr;  // a stream's processes follow one another
@@ -167,9 +169,11 @@ void graft_samples(const trace::Trace& trace, CallTree& tree,
     if (!trace.is_ours(process) || !process.has_thread_in(trace.filter)) continue;
     const trace::Stream& stream = trace.streams[process.stream];
     if (std::exchange(loaded, &stream) != &stream) grafter.emplace(tree, stacks.emplace(stream));
-    read_samples(trace, process, [&](const trace::Sample& sample) {
+    const auto graft = [&](const trace::Sample& sample) {
       take(sample, grafter->node_of(sample.stack));
-    });
+    };
+    inside.empty() ? read_samples(trace, process, graft)
+                   : read_samples_inside(trace, process, inside, graft);
   }
 }
 

@@ -42,6 +42,11 @@ struct Function {
   trace::Layer layer{};
 };
 
+// The frame that is shown for time whose stack is empty.
+inline trace::Place unknown_place() {
+  return {.function = "[unknown]", .layer = trace::Layer::kMarker};
+}
+
 class CallTree {
  public:
   using NodeId = uint32_t;
@@ -118,9 +123,11 @@ struct FunctionTimes {
 std::vector<FunctionTimes> functions_of(const CallTree& tree);
 
 // Calls `take` with each sample of this reader's streams that the filter keeps, and its node in
-// `tree`, process by process. It adds no time to the tree.
+// `tree`, process by process. It adds no time to the tree. With patterns `inside`, it gives only
+// the samples in ranges that match.
 void graft_samples(const trace::Trace& trace, CallTree& tree,
-                   const std::function<void(const trace::Sample&, CallTree::NodeId)>& take);
+                   const std::function<void(const trace::Sample&, CallTree::NodeId)>& take,
+                   const std::vector<std::string>& inside = {});
 
 // Of all those samples.
 CallTree call_tree_of(const trace::Trace& trace);

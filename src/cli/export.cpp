@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <memory>
@@ -29,6 +30,24 @@ std::string why_serial(const output::TraceFormat& format, const std::string& out
              : "";
 }
 
+// Says why a file is empty, if the trace has only what its format cannot hold.
+void explain_mismatch(const output::TraceFormat& format, const trace::Trace& trace) {
+  using output::Holds;
+  if (format.holds == Holds::kSamples && trace.samples == 0 && trace.events != 0) {
+    warn(
+        fmt::format("{} holds only samples, and the trace has none: the run was too short, or was "
+                    "recorded without sampling",
+                    format.name));
+  } else if (format.holds == Holds::kEvents && trace.events == 0 && trace.samples != 0) {
+    std::vector<std::string_view> others;
+    for (const output::TraceFormat& other : output::kTraceFormats) {
+      if (other.holds != Holds::kEvents) others.push_back(other.name);
+    }
+    warn(fmt::format("the trace has only samples, which {} does not hold; these formats do: {}",
+                     format.name, fmt::join(others, ", ")));
+  }
+}
+
 void write_export(cluster::RankGroup& writers, const output::TraceFormat& format,
                   const ExportOptions& options) {
   const auto trace = cluster::open_trace(writers, options.reading.path);
@@ -38,7 +57,9 @@ void write_export(cluster::RankGroup& writers, const output::TraceFormat& format
   format.write(writers, *trace, options.output,
                ProgressLine("exporting", shows_progress).callback());
   cluster::pool_faults(writers, *trace);
-  if (writers.is_first()) report_on(*trace);
+  if (!writers.is_first()) return;
+  report_on(*trace);
+  explain_mismatch(format, *trace);
 }
 
 int run_export(const ExportOptions& options) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
 
 namespace furrow::output {
@@ -10,17 +9,18 @@ namespace furrow::output {
 ViewerIds::ViewerIds(const trace::Trace& trace) {
   uint32_t next_spare = 10'000'000;  // Linux stops at 2^22
   std::set<uint32_t> taken;
-  std::map<std::pair<size_t, uint32_t>, uint32_t> given;
-  // One table for both, so that a main thread's id stays that of its process.
-  const auto id_for = [&](size_t stream, uint32_t id) {
-    const auto [entry, is_new] = given.try_emplace({stream, id}, id);
+  const auto give = [&](size_t stream, uint32_t id) {
+    const auto [entry, is_new] = ids_.try_emplace({stream, id}, id);
     if (is_new && !taken.insert(id).second) entry->second = next_spare++;
-    return entry->second;
   };
-  for (const trace::Process& process : trace.processes)
-    pids_.push_back(id_for(process.stream, process.pid));
-  for (const trace::Thread& thread : trace.threads)
-    tids_.push_back(thread.is_device() ? thread.tid : id_for(thread.process->stream, thread.tid));
+  const auto give_all = [&](const auto& processes, const auto& threads) {
+    for (const trace::Process& process : processes) give(process.stream, process.pid);
+    for (const trace::Thread& thread : threads) {
+      if (!thread.is_device()) give(thread.process->stream, thread.tid);
+    }
+  };
+  give_all(trace.processes, trace.threads);
+  give_all(trace.sampled_processes, trace.sampled_threads);
 }
 
 std::string title_of(const trace::Process& process) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
-#include <vector>
 
 #include "trace/read/trace.h"
 
@@ -15,12 +15,16 @@ class ViewerIds {
  public:
   explicit ViewerIds(const trace::Trace& trace);
 
-  [[nodiscard]] uint32_t pid(const trace::Process& process) const { return pids_[process.index]; }
-  [[nodiscard]] uint32_t tid(const trace::Thread& thread) const { return tids_[thread.index]; }
+  [[nodiscard]] uint32_t pid(const trace::Process& process) const {
+    return ids_.at({process.stream, process.pid});
+  }
+  [[nodiscard]] uint32_t tid(const trace::Thread& thread) const {
+    return thread.is_device() ? thread.tid : ids_.at({thread.process->stream, thread.tid});
+  }
 
  private:
-  std::vector<uint32_t> pids_;
-  std::vector<uint32_t> tids_;
+  // By stream and id. One table for both, so that a main thread's id stays that of its process.
+  std::map<std::pair<size_t, uint32_t>, uint32_t> ids_;
 };
 
 // Its name, after its rank if it has one.

@@ -35,7 +35,7 @@ await runScenarios({
     on: "empty.html",
     async run(report, page) {
       await says(page.locator("#findings"), /Nothing to diagnose/);
-      await says(page.locator("#timeline"), /no ranges or marks/);
+      await says(page.locator("#timeline"), /no ranges, marks or samples/);
       await report.press(..."wsad0fnpc12/".split(""));
     },
   },

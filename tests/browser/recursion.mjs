@@ -13,7 +13,7 @@ await runScenarios({
       assert.ok(solve.stats.total_ns >= 60e6 && solve.stats.total_ns <= runNs);
       for (const [, , , total] of flame) assert.ok(total <= runNs);
 
-      await page.getByRole("searchbox").fill("solve");
+      await page.getByLabel("Search names").fill("solve");
       await says(report.rows.last(), /^solve .*% 20 /);
       await says(report.rows.last().getByTitle("Summed over 2 threads").last(), /^20$/);
       const shown = /([\d.]+)%/.exec(await report.rows.last().innerText());

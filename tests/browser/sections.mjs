@@ -14,7 +14,7 @@ await runScenarios({
       await report.click("Count", "#ranges");
       await says(report.rows.first(), / 41 /);
 
-      const search = report.page.getByRole("searchbox");
+      const search = report.page.getByLabel("Search names");
       await search.fill("nothing like it");
       await says(report.page.locator("#ranges [role=status]"), /No name matches/);
       await search.fill("COMP");
@@ -53,7 +53,7 @@ await runScenarios({
       await says(report.selection, /^Showing step/);
       await page.locator("#lanes:focus").waitFor();
 
-      await report.click("Reset zoom");
+      await report.click("Reset zoom", "#flame");
       await says(summary, /^All threads/);
     },
   },

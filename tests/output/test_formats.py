@@ -24,6 +24,7 @@ from mpi import OPEN_MPI
 from readers_perfetto import decode
 
 FORMATS = ["perfetto", "jsonl", "csv", "json", "folded", "sqlite", "otf2", "parquet"]
+SAMPLE_FORMATS = ["folded-cpu", "folded-off-cpu", "pprof"]  # in test_sample_exports.py
 NAMES = ['a,b "c"', "two\nlines\r", "=1+1", "semi;colon", "'); drop table x; --", "\u65e5\u672c"]
 
 
@@ -131,7 +132,7 @@ def test_every_format_has_the_same_counts_and_times(furrow, everything, schema):
     assert {domain for domain, _ in expected} >= set(domains)
     assert {name for _, name in expected} >= {*NAMES, "\\xff"}
     offered = re.search(r"--to TEXT:\{(.*?)\}", furrow("export", "--help").stdout)[1].split(",")
-    assert sorted(offered) == sorted(FORMATS)
+    assert sorted(offered) == sorted(FORMATS + SAMPLE_FORMATS)
 
     def exported(name):
         furrow("export", "trace", "--to", name, "-o", f"out.{name}")

@@ -43,9 +43,9 @@ def drive(build):
 
 
 def report(furrow, name, script=None, **options):
-    """Of the script, or else of the last recording."""
+    """Of the script's events, or else of the last recording."""
     if script is not None:
-        furrow.play(script, **options)
+        furrow.play(script, flags=["--no-sampling"], **options)
     furrow("report", "trace", "-o", f"{name}.html")
 
 
@@ -84,6 +84,13 @@ def test_bad_input_gives_a_usable_page(drive, furrow):
     stream.write_bytes(stream.read_bytes()[:-9])
     report(furrow, "damaged")
     drive("bad_input.mjs")
+
+
+def test_stacks_functions_and_states(drive, furrow, made_up):
+    for what in "plain", "annotated", "huge":
+        made_up(what)
+        report(furrow, what)
+    drive("samples.mjs")
 
 
 def test_view_fetches_detail(drive, furrow):

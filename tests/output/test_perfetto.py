@@ -79,7 +79,8 @@ def test_perfettos_own_reader_agrees(varied):
         )[1:]
 
     timeline = export(varied)
-    rows = query("select category, ifnull(name, ''), count(*), sum(dur) from slice group by 1, 2")
+    sums = "select category, ifnull(name, ''), count(*), sum(dur) from slice"
+    rows = query(f"{sums} where category != 'state' group by 1, 2")
     assert totals(((d, n), int(c), int(ns)) for d, n, c, ns in rows) == summary_totals(varied)
     assert query("select name from stats where severity != 'info' and value > 0") == []
 

@@ -53,7 +53,7 @@ def test_the_diagnosis_is_that_of_diagnose(furrow, filters):
 
 
 def test_boxes_are_the_exported_events(furrow):
-    trace = furrow.play(VARIED)
+    trace = furrow.play(VARIED, flags=["--no-sampling"])
     page = report(furrow)
     threads, boxes = page.overview["threads"], page.boxes()
     assert [(t["depth_rows"], t["span_rows"], t["mark_rows"]) for t in threads] == [
@@ -122,7 +122,7 @@ def test_names_stay_text(furrow):
     [("", []), ("mark only", ["only"]), ("push cut raise 9", ["cut"])],
 )
 def test_the_least_traces_give_a_page(furrow, script, drawn):
-    furrow.play(script, status=None)
+    furrow.play(script, flags=["--no-sampling"], status=None)
     page = report(furrow)
     assert [box.name for box in page.boxes().all] == drawn
     assert len(page.overview["threads"]) == len(drawn)
@@ -168,7 +168,9 @@ def test_long_names_that_need_escaping_keep_the_page_small(furrow):
 
 
 def test_too_many_threads_and_levels_are_told_of(furrow):
-    furrow.play("repeat 2010 { thread { mark m } } repeat 10000 { push deep }")
+    furrow.play(
+        "repeat 2010 { thread { mark m } } repeat 10000 { push deep }", flags=["--no-sampling"]
+    )
     overview = report(furrow).overview
     assert len(overview["threads"]) == 2000 and overview["threads"][0]["depth_rows"] == 64
     assert overview["undrawn"] >= 10_000 - 64

@@ -40,7 +40,7 @@ class View:
     def boxes(self, start, end, pixels):
         reply = self.zoom(start, end, pixels)
         assert reply.status == 200, reply.body
-        return Boxes(reply.body, self.page.overview["names"])
+        return Boxes(reply.body, self.page.overview)
 
     def stop(self, number=signal.SIGINT):
         self.process.send_signal(number)
@@ -163,3 +163,13 @@ def test_open_keeps_the_token_off_the_browsers_command_line(furrow, serve, tmp_p
     assert view.url in forward.read_text() and stat.S_IMODE(forward.stat().st_mode) == 0o600
     view.stop()
     assert not forward.exists()
+
+
+@pytest.mark.parametrize("what, row", [("plain", 0), ("annotated", 1)])
+def test_a_zoom_has_the_states_in_view(made_up, serve, what, row):
+    made_up(what)
+    states = serve().boxes(65_000_000, 85_000_000, 1000).states
+    assert [(box.row, box.busy, box.name) for box in states] == [
+        (row, 20_000_000, "main;load;read;[file]"),
+        (row, 8_000_000, "main;load;[ready]"),
+    ]

@@ -17,25 +17,41 @@ class Box(NamedTuple):
     unfinished: bool
 
 
+def activity(samples: dict[str, Any], code: int) -> str:
+    """As in "main;load;[file]". What is not listed is a question mark."""
+    stack, rest = divmod(code, 64)
+    frames = [f"[{samples['states'][rest % 32]}]", *"?" * (rest // 32)]
+    while stack:
+        function = samples["innermost"][stack]
+        frames.append(samples["functions"][function]["name"] if function >= 0 else "?")
+        stack = samples["callers"][stack]
+    return ";".join(reversed(frames))
+
+
 class Boxes:
-    def __init__(self, data: bytes, names: list[dict[str, Any]]) -> None:
+    def __init__(self, data: bytes, overview: dict[str, Any]) -> None:
         self.bytes = iter(data)
         self.resolution = self.number()
         self.extra_names = [
             json.loads(bytes(next(self.bytes) for _ in range(self.number())))
             for _ in range(self.number())
         ]
-        texts = [None, *(name["text"] for name in names + self.extra_names)]
-        self.all: list[Box] = []
+        texts = [None, *(name["text"] for name in overview["names"] + self.extra_names)]
+        self.all: list[Box] = []  # of events
+        self.states: list[Box] = []
         for _ in range(self.number()):
             thread, row, end = self.number(), self.number(), 0
+            counts = overview["threads"][thread]
+            of_states = row == counts["depth_rows"] + counts["span_rows"] + counts["mark_rows"]
+            boxes = self.states if of_states else self.all
             for _ in range(self.number()):
                 start = end + self.number()
                 end = start + self.number()
-                name = texts[self.number()]
+                code = self.number()
+                name = activity(overview["samples"], code) if of_states else texts[code]
                 count, unfinished = divmod(self.number(), 2)
                 busy = self.number() if count > 1 else end - start
-                self.all.append(Box(thread, row, start, end, name, count, busy, bool(unfinished)))
+                boxes.append(Box(thread, row, start, end, name, count, busy, bool(unfinished)))
         assert next(self.bytes, None) is None
 
     def number(self) -> int:
@@ -68,7 +84,7 @@ class Page(HTMLParser):
 
     def boxes(self) -> Boxes:
         data = base64.b64decode(self.scripts["boxes"], validate=True)
-        return Boxes(data, self.overview["names"])
+        return Boxes(data, self.overview)
 
 
 def report(furrow, *options):

@@ -11,7 +11,7 @@ from faults import rounds
 from harness import TESTS, Furrow, run
 
 CHANGES_IN_A_ROUND = 50
-STREAMED = ["jsonl", "csv", "json", "perfetto", "folded"]
+STREAMED = ["jsonl", "csv", "json", "perfetto", "folded", "folded-off-cpu", "pprof"]
 COMMANDS = [
     ["summary", "trace"],
     ["summary", "trace", "--tree", "--by=thread", "--format=json"],

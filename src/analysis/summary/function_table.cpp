@@ -12,9 +12,6 @@ using NodeId = CallTree::NodeId;
 using trace::Place;
 using trace::ThreadState;
 
-// Stands for the empty stack.
-Place unknown_place() { return {.function = "[unknown]", .layer = trace::Layer::kMarker}; }
-
 bool is_python(const Place& place) { return place.language == trace::Language::kPython; }
 
 Place without_line(const Place& place) {

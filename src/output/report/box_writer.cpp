@@ -12,8 +12,11 @@ void put_number(std::string& out, uint64_t number) {
 
 }  // namespace
 
-RowCounts::RowCounts(const Timeline& timeline, const trace::Thread& thread)
-    : lanes(timeline.lanes.rows_of(thread.index).size()) {
+RowCounts::RowCounts(const Timeline& timeline, const trace::Thread& thread) {
+  if (const trace::Thread* sampled = sampled_of(thread))
+    states = timeline.states.rows_of(sampled->index).size();
+  if (thread.is_sampled) return;
+  lanes = timeline.lanes.rows_of(thread.index).size();
   const Layer::Rows& nested = timeline.nested.rows_of(thread.index);
   if (nested.empty()) return;
   depths = nested.size() - Timeline::kFirstDepthRow;
@@ -26,12 +29,16 @@ void BoxWriter::add(size_t thread, const Layer& nested) {
   const auto add_from = [&](const Layer& layer, size_t from, size_t count, size_t to) {
     const Layer::Rows& rows = layer.rows_of(source.index);
     for (size_t at = 0; at < count && from + at < rows.size(); ++at) {
-      add_row(thread, to + at, rows[from + at], layer.resolution_ns());
+      if (add_row(thread, to + at, rows[from + at], std::bind_front(&BoxWriter::code_of, this)))
+        coarsest_ns_ = std::max(coarsest_ns_, layer.resolution_ns());
     }
   };
   add_from(nested, Timeline::kFirstDepthRow, counts.depths, 0);
   add_from(timeline_.lanes, 0, counts.lanes, counts.depths);
   add_from(nested, Timeline::kMarkRow, counts.marks, counts.depths + counts.lanes);
+  if (counts.states == 0) return;
+  add_row(thread, counts.all() - 1, timeline_.states.rows_of(sampled_of(source)->index).front(),
+          std::identity());
 }
 
 std::string BoxWriter::bytes() const {
@@ -43,7 +50,8 @@ std::string BoxWriter::bytes() const {
   return out += rows_;
 }
 
-void BoxWriter::add_row(size_t thread, size_t row, const Row& boxes, uint64_t resolution_ns) {
+template <typename Code>
+bool BoxWriter::add_row(size_t thread, size_t row, const Row& boxes, Code code_of_name) {
   merged_.clear();
   for (auto box = std::ranges::lower_bound(boxes, options_.window.from_ns, {}, &Box::end_ns);
        box != boxes.end() && box->start_ns <= options_.window.to_ns; ++box) {
@@ -51,8 +59,7 @@ void BoxWriter::add_row(size_t thread, size_t row, const Row& boxes, uint64_t re
       merged_.push_back(*box);
     }
   }
-  if (merged_.empty()) return;
-  coarsest_ns_ = std::max(coarsest_ns_, resolution_ns);
+  if (merged_.empty()) return false;
 
   ++row_count_;
   for (const size_t number : {thread, row, merged_.size()}) put_number(rows_, number);
@@ -62,10 +69,11 @@ void BoxWriter::add_row(size_t thread, size_t row, const Row& boxes, uint64_t re
     const uint64_t end = page_time(trace_, box.end_ns);
     put_number(rows_, start - std::exchange(last_end, end));
     put_number(rows_, end - start);
-    put_number(rows_, code_of(box.name));
+    put_number(rows_, code_of_name(box.name));
     put_number(rows_, 2 * box.count + (box.unfinished ? 1 : 0));
     if (box.count > 1) put_number(rows_, box.busy_ns);
   }
+  return true;
 }
 
 uint64_t BoxWriter::code_of(NameKey name) {

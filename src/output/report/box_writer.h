@@ -8,15 +8,16 @@
 
 namespace furrow::report {
 
-// A thread's rows as the page numbers them: depths, then lanes, then marks.
+// A thread's rows as the page numbers them: depths, then lanes, then marks, then states.
 struct RowCounts {
   RowCounts(const Timeline& timeline, const trace::Thread& thread);
 
-  [[nodiscard]] size_t all() const { return depths + lanes + marks; }
+  [[nodiscard]] size_t all() const { return depths + lanes + marks + states; }
 
   size_t depths = 0;
   size_t lanes = 0;
   size_t marks = 0;
+  size_t states = 0;
 };
 
 class BoxWriter {
@@ -38,7 +39,9 @@ class BoxWriter {
   [[nodiscard]] std::string bytes() const;
 
  private:
-  void add_row(size_t thread, size_t row, const Row& boxes, uint64_t resolution_ns);
+  // Returns whether any box is in the window.
+  template <typename Code>
+  bool add_row(size_t thread, size_t row, const Row& boxes, Code code_of_name);
   uint64_t code_of(NameKey name);
 
   const trace::Trace& trace_;

@@ -34,6 +34,7 @@ Contents read_contents(trace::Trace& trace, const TimelineOptions& options,
     contents.diagnosis = analysis::diagnose(trace, {}, progress);
   }
   trace::run_passes(trace, passes, progress);
+  contents.profile = read_profile(trace, options, contents.timeline);
   count_overlaps_once(contents.flame, contents.summary);
   keep_longest_regions(contents.diagnosis);
   return contents;

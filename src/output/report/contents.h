@@ -4,6 +4,7 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/summary/summary.h"
 #include "output/report/flame.h"
+#include "output/report/profile.h"
 #include "output/report/timeline.h"
 #include "output/report/traffic.h"
 
@@ -14,6 +15,7 @@ struct Contents {
   analysis::Diagnosis diagnosis;
   Timeline timeline;
   Flame flame;
+  Profile profile;
   Traffic traffic;
 };
 

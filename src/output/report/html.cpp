@@ -53,14 +53,14 @@ void list_notices(JsonWriter& json, const trace::Trace& trace, const Timeline& t
         fmt::format("`furrow summary` lists all {}", counted(notices.size(), "notice")));
   }
   if (timeline.threads_left_out != 0) {
-    add(Severity::kInfo,
-        fmt::format(
-            "the timeline leaves out the {} with the fewest events; --thread chooses others",
-            counted(timeline.threads_left_out, "thread")));
+    add(Severity::kInfo, fmt::format("the timeline leaves out the {} with the fewest events or the "
+                                     "least work; --thread chooses others",
+                                     counted(timeline.threads_left_out, "thread")));
   }
 }
 
-void add_threads(JsonWriter& json, const trace::Trace& trace, const Timeline& timeline) {
+void add_threads(JsonWriter& json, const trace::Trace& trace, const Contents& contents) {
+  const Timeline& timeline = contents.timeline;
   const output::ViewerIds ids(trace);
   json.add("threads", timeline.threads, [&](const trace::Thread* thread) {
     const trace::Process& process = *thread->process;
@@ -70,6 +70,8 @@ void add_threads(JsonWriter& json, const trace::Trace& trace, const Timeline& ti
     json.add("process", shortened(process.name(), kLettersOfThread));
     json.add("process_id", ids.pid(process));
     json.add("depth_rows", rows.depths).add("span_rows", rows.lanes).add("mark_rows", rows.marks);
+    json.add("state_rows", rows.states);
+    if (thread->is_sampled && contents.profile.is_idle[thread->index]) json.add("idle", true);
     add_rank(json, process);
     if (!thread->is_device()) return;
     const std::string device = thread->device_name();
@@ -103,12 +105,14 @@ std::string overview_json(const trace::Trace& trace, const Contents& contents, c
     json.add("diagnosis", [&] { add_diagnosis(json, trace, contents.diagnosis); });
     json.add("findings_about",
              list_of<std::string_view>(contents.diagnosis.findings, &analysis::Finding::about));
-    add_threads(json, trace, contents.timeline);
+    add_threads(json, trace, contents);
     json.add_list("names", [&] {
       for (const std::string& name : names.listed()) json.item(output::RawJson{name});
     });
     json.add("all_names", names.names_of_ranges());
     json.add_list("flame", [&] { list_frames(json, contents.flame, names); });
+    json.add("samples", contents.profile.samples == 0 ? nullptr : &contents.profile, add_profile);
+    json.add("state_resolution_ns", contents.timeline.states.resolution_ns());
     json.add("undrawn", contents.timeline.undrawn);
     json.add("traffic", contents.traffic.bands == 0 ? nullptr : &contents.traffic,
              [&](const Traffic& traffic) { add_traffic(json, trace, traffic); });

@@ -117,6 +117,7 @@ void Names::list_those_drawn(const Contents& contents) {
   for (const Frame& frame : contents.flame.frames) note(frame.name, frame.total_ns);
   const Timeline& timeline = contents.timeline;
   for (const trace::Thread* thread : timeline.threads) {
+    if (thread->is_sampled) continue;
     for (const Layer* layer : {&timeline.nested, &timeline.lanes}) {
       for (const Row& row : layer->rows_of(thread->index)) {
         for (size_t at = 0; at < row.size(); ++at) {

@@ -12,7 +12,7 @@ namespace furrow::report {
 class Site {
  public:
   // Finer than a report's, so that a zoom that needs more has few events to read.
-  static constexpr TimelineOptions kTimeline = {.boxes = 2'000'000};
+  static constexpr TimelineOptions kTimeline = {.boxes = 2'000'000, .state_boxes = 2'000'000};
 
   // Reads the whole trace, which must outlive this.
   Site(trace::Trace& trace, const trace::Progress& progress,

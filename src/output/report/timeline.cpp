@@ -129,7 +129,7 @@ class TimelineShare : public trace::NullConsumer {
 class TimelineBuilder {
  public:
   TimelineBuilder(const trace::Trace& trace, const TimelineOptions& options, Timeline& result)
-      : budget_(options.boxes), is_drawn_(trace.threads.size()), timeline_(result) {
+      : trace_(trace), budget_(options.boxes), is_drawn_(trace.threads.size()), timeline_(result) {
     timeline_ = {};
     choose_threads(trace, options.threads);
     // The index cannot tell how many events a filter leaves.
@@ -151,11 +151,7 @@ class TimelineBuilder {
       return drawn.nested.rows_of(thread->index).empty() &&
              drawn.lanes.rows_of(thread->index).empty();
     });
-    std::ranges::sort(timeline_.threads, {}, [](const Thread* thread) {
-      const trace::Process& process = *thread->process;
-      return std::tuple(process.rank.number, process.index, thread->tid != process.pid, thread->tid,
-                        thread->index);
-    });
+    sort_for_page(trace_, timeline_.threads);
   }
 
  private:
@@ -176,6 +172,7 @@ class TimelineBuilder {
     }
   }
 
+  const trace::Trace& trace_;
   size_t budget_;
   std::vector<bool> is_drawn_;
   // Workers start from the latest. That saves work, and does not change the result.
@@ -184,6 +181,16 @@ class TimelineBuilder {
 };
 
 }  // namespace
+
+void sort_for_page(const trace::Trace& trace, std::vector<const Thread*>& threads) {
+  std::ranges::sort(threads, {}, [&trace](const Thread* thread) {
+    const trace::Process& process = *thread->process;
+    const trace::Process* traced = thread->is_sampled ? process.twin : &process;
+    const size_t place = traced != nullptr ? traced->index : trace.processes.size() + process.index;
+    return std::tuple(process.rank.number, place, thread->tid != process.pid, thread->tid,
+                      thread->is_sampled, thread->index);
+  });
+}
 
 trace::Pass timeline_pass(const trace::Trace& trace, const TimelineOptions& options,
                           Timeline& result) {

@@ -151,7 +151,9 @@ std::string boxes_of(const Zoom& zoom, const trace::Trace& trace, const Timeline
   if (overview.resolution_ns() > resolution_ns && read.length() != 0) {
     uint64_t events_left = kMostEventsRead;
     for (size_t at = 0; at < zoom.threads.size(); ++at) {
-      const uint64_t events = analysis::event_count(*timeline.threads[zoom.threads[at]], read);
+      const trace::Thread& thread = *timeline.threads[zoom.threads[at]];
+      if (thread.is_sampled) continue;
+      const uint64_t events = analysis::event_count(thread, read);
       is_read[at] = events <= events_left;
       if (is_read[at]) events_left -= events;
     }

@@ -4,6 +4,7 @@
 
 #include "analysis/reading.h"
 #include "output/export/formats.h"
+#include "output/export/perfetto/samples.h"
 #include "output/export/perfetto/sequence.h"
 #include "output/export/perfetto/tracks.h"
 #include "trace/read/replay.h"
@@ -25,8 +26,7 @@ uint32_t field_for(ArgType type) {
 
 class Writer : public analysis::MpiMarkConsumer {
  public:
-  Writer(const trace::Trace& trace, Output& output)
-      : sequence_(output, static_cast<uint32_t>(trace.reader) + 1), tracks_(trace, sequence_) {}
+  Writer(Sequence& sequence, Tracks& tracks) : sequence_(sequence), tracks_(tracks) {}
 
   void next_chunk(const Thread& thread) {
     MpiMarkConsumer::next_chunk(thread);
@@ -71,7 +71,7 @@ class Writer : public analysis::MpiMarkConsumer {
 
   void counter(const Thread& thread, const Event& sample) {
     protozero::pbf_writer writer =
-        new_event(event::Type::kCounter, tracks_.for_counter(thread, *sample.label));
+        start_event(event_, event::Type::kCounter, tracks_.for_counter(thread, *sample.label));
     const ArgType type = sample.label->operation->args[0].type;
     const uint64_t bits = sample.args[0];
     if (type == ArgType::kReal) {
@@ -103,14 +103,6 @@ class Writer : public analysis::MpiMarkConsumer {
     return end;
   }
 
-  protozero::pbf_writer new_event(event::Type type, uint64_t track) {
-    event_.clear();
-    protozero::pbf_writer writer(event_);
-    writer.add_enum(event::kType, static_cast<int32_t>(type));
-    writer.add_uint64(event::kTrackUuid, track);
-    return writer;
-  }
-
   protozero::pbf_writer annotate(protozero::pbf_writer& event, const std::string& name) {
     protozero::pbf_writer writer(event, event::kAnnotations);
     writer.add_uint64(annotation::kNameIid, sequence_.intern(Table::kAnnotationNames, name));
@@ -134,7 +126,7 @@ class Writer : public analysis::MpiMarkConsumer {
   const std::string& opening(event::Type type, uint64_t track, const Thread& thread,
                              const Event& from) {
     const trace::OperationInfo& operation = *from.label->operation;
-    protozero::pbf_writer writer = new_event(type, track);
+    protozero::pbf_writer writer = start_event(event_, type, track);
     writer.add_uint64(event::kCategoryIids, sequence_.intern(Table::kCategories, operation.domain));
     writer.add_uint64(event::kNameIid, sequence_.intern(Table::kEventNames, from.label->name));
     if (!operation.kind.empty())
@@ -167,7 +159,7 @@ class Writer : public analysis::MpiMarkConsumer {
   }
 
   const std::string& closing(uint64_t track, bool unfinished, const Range* range = nullptr) {
-    protozero::pbf_writer writer = new_event(event::Type::kEnd, track);
+    protozero::pbf_writer writer = start_event(event_, event::Type::kEnd, track);
     if (unfinished) annotate(writer, "unfinished").add_bool(annotation::kBool, true);
     if (!unfinished && range != nullptr && range->label->has_result) {
       add_arg(writer, range->label->operation->args.back(),
@@ -177,8 +169,8 @@ class Writer : public analysis::MpiMarkConsumer {
     return packet_;
   }
 
-  Sequence sequence_;
-  Tracks tracks_;
+  Sequence& sequence_;
+  Tracks& tracks_;
   std::deque<Begin> begins_;                // for the labels of this chunk
   std::unordered_map<uint64_t, End> ends_;  // by track
   std::string event_;
@@ -190,8 +182,11 @@ class Writer : public analysis::MpiMarkConsumer {
 
 void write_perfetto(cluster::RankGroup& /*writers*/, trace::Trace& trace, Output& output,
                     const trace::Progress& progress) {
-  perfetto::Writer writer(trace, output);
+  perfetto::Sequence sequence(output, static_cast<uint32_t>(trace.reader) + 1);
+  perfetto::Tracks tracks(trace, sequence);
+  perfetto::Writer writer(sequence, tracks);
   trace::replay(trace, writer, progress);
+  perfetto::write_samples(trace, sequence, tracks);
 }
 
 }  // namespace furrow::output

@@ -1,6 +1,6 @@
 #include "output/export/perfetto/sequence.h"
 
-#include <protozero/pbf_writer.hpp>
+#include <array>
 #include <protozero/varint.hpp>
 
 namespace furrow::output::perfetto {
@@ -26,26 +26,32 @@ Sequence::Sequence(Output& output, uint32_t id) : output_(output), id_(id) {
 }
 
 uint64_t Sequence::intern(interned::Table table, const std::string& text) {
-  auto& ids = tables_[static_cast<size_t>(table)];
+  auto& ids = tables_[table];
   const auto [entry, is_new] = ids.try_emplace(text, ids.size() + 1);
   if (is_new) {
-    std::string data;
-    {
-      protozero::pbf_writer tables(data);
-      protozero::pbf_writer string(tables, static_cast<uint32_t>(table));
-      string.add_uint64(interned::kIid, entry->second);
-      string.add_string(interned::kName, text);
-    }
-    write_packet(packet::kNeedsState, packet::kInternedData, data);
+    define(table, entry->second,
+           [&](protozero::pbf_writer& string) { string.add_string(interned::kName, text); });
     interned_bytes_ += 2 * sizeof *entry + text.size();
   }
   return entry->second;
 }
 
+void Sequence::define(interned::Table table, uint64_t id,
+                      const std::function<void(protozero::pbf_writer&)>& fill) {
+  std::string data;
+  {
+    protozero::pbf_writer tables(data);
+    protozero::pbf_writer entry(tables, static_cast<uint32_t>(table));
+    entry.add_uint64(interned::kIid, id);
+    fill(entry);
+  }
+  write_packet(packet::kNeedsState, packet::kInternedData, data);
+}
+
 void Sequence::forget_strings_if_many() {
   constexpr size_t kMostBytes = 8 << 20;
   if (interned_bytes_ < kMostBytes) return;
-  for (auto& ids : tables_) ids.clear();
+  tables_.clear();
   interned_bytes_ = 0;
   write_packet(packet::kStateCleared, packet::kInternedData, "");
 }
@@ -60,8 +66,9 @@ void Sequence::write_packet(uint32_t flags, uint32_t field, std::string_view mes
   output_.drain();
 }
 
-void Sequence::prepare_event(std::string_view track_event, std::string& prepared) const {
-  encode_packet(id_, packet::kNeedsState, packet::kTrackEvent, track_event, prepared);
+void Sequence::prepare_event(std::string_view message, std::string& prepared,
+                             uint32_t field) const {
+  encode_packet(id_, packet::kNeedsState, field, message, prepared);
 }
 
 void Sequence::write_event(uint64_t ns, std::string_view prepared) {

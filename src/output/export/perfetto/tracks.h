@@ -9,6 +9,7 @@
 
 #include "output/export/lanes.h"
 #include "output/export/perfetto/sequence.h"
+#include "output/viewer_ids.h"
 #include "trace/format/label.h"
 #include "trace/read/trace.h"
 
@@ -30,15 +31,28 @@ class Tracks {
   uint64_t for_span(const trace::Thread& thread, const std::string& domain, uint64_t start_ns,
                     uint64_t end_ns);
 
+  // Under a sampled thread.
+  uint64_t for_states(const trace::Thread& thread);
+
+  [[nodiscard]] const ViewerIds& ids() const { return ids_; }
+
  private:
   using Key = std::pair<size_t, std::string>;  // thread, domain
 
+  uint64_t add_process(const trace::Process& process);
+  uint64_t add_thread(const trace::Thread& thread);
+  void add_only_sampled(const trace::Trace& trace);
   uint64_t add_under_process(const trace::Thread& thread, const std::string& what);
 
   Sequence& sequence_;
+  ViewerIds ids_;
   uint64_t last_uuid_;
   std::vector<uint64_t> of_process_;
   std::vector<uint64_t> of_thread_;
+  std::vector<uint64_t> of_states_;
+  // Of the latest to have that viewer's id.
+  std::map<uint32_t, uint64_t> of_pid_;
+  std::map<uint32_t, uint64_t> of_tid_;
   std::map<Key, uint64_t> of_stack_;
   // By process, domain, scope and name.
   std::map<std::tuple<size_t, std::string, std::string, std::string>, uint64_t> of_counter_;

@@ -1,13 +1,16 @@
 import { render } from "preact";
 import { diagnosis, overview, run } from "./model/overview";
+import { hasSamples } from "./model/samples";
 import { Devices } from "./sections/devices";
 import { Efficiency, Regions } from "./sections/efficiency";
 import { Findings } from "./sections/findings";
 import { Flame, flameKeys } from "./sections/flame";
+import { Functions, hasFunctions } from "./sections/functions";
 import { Header } from "./sections/header";
 import { Help, helpIsOpen, openHelp } from "./sections/help";
 import { Ranges } from "./sections/ranges";
 import { hasRanks, Ranks } from "./sections/ranks";
+import { chosen, Stacks } from "./sections/stacks";
 import { hasSteps, stepKeys, Steps } from "./sections/steps";
 import { laneKeys, timelineKeys } from "./timeline/bindings";
 import { followView } from "./timeline/detail";
@@ -34,7 +37,9 @@ const SECTIONS = [
   { id: "ranks", title: "Ranks", Body: Ranks, present: hasRanks },
   { id: "timeline", title: "Timeline", Body: Timeline, present: true },
   { id: "steps", title: "Steps", Body: Steps, present: hasSteps },
-  { id: "flame", title: "Flame graph", Body: Flame, present: overview.flame.length > 0 },
+  { id: "stacks", title: "Stacks", Body: Stacks, present: hasSamples },
+  { id: "functions", title: "Functions", Body: Functions, present: hasFunctions },
+  { id: "flame", title: "Nesting", Body: Flame, present: overview.flame.length > 0 },
   { id: "ranges", title: "Ranges", Body: Ranges, present: overview.names.length > 0 },
 ].filter(({ present }) => present);
 
@@ -45,14 +50,28 @@ function goTo(id: string): void {
   control?.focus({ preventScroll: true });
 }
 
+/** That of the section with the focus, or else of the last table. */
+function goToSearch(): void {
+  const searches = [...document.querySelectorAll<HTMLElement>("[type=search]")];
+  const section = document.activeElement?.closest("section");
+  (searches.find((it) => section?.contains(it)) ?? searches.at(-1))?.focus();
+}
+
 const pageKeys: Binding[] = [
   {
-    keys: SECTIONS.map((_, index) => `${index + 1}`),
+    keys: SECTIONS.slice(0, 9).map((_, index) => `${index + 1}`),
     does: "Go to a section",
     run: (key) => goTo(SECTIONS[key].id),
   },
-  { keys: ["/"], does: "Search names", run: () => document.getElementById("search")?.focus() },
-  { keys: ["Escape"], does: "Clear the selection, and go back", run: dismiss },
+  { keys: ["/"], does: "Search names", run: goToSearch },
+  {
+    keys: ["Escape"],
+    does: "Clear the selection, and go back",
+    run: () => {
+      chosen.value = null;
+      dismiss();
+    },
+  },
   { keys: ["t"], does: "Light or dark theme", run: toggleTheme },
   { keys: ["?"], does: "This help", run: openHelp },
 ];
@@ -63,13 +82,15 @@ const KEY_GROUPS = {
   "With the focus on the timeline": laneKeys,
   ...(hasRanks && { "On the ranks": cellKeys() }),
   "On the steps": stepKeys,
-  "On the flame graph": flameKeys,
+  "On a flame graph": flameKeys,
 };
 
 function onKeyDown(event: KeyboardEvent): void {
-  if (helpIsOpen()) return;
-  if (!(event.target instanceof HTMLInputElement)) dispatch([...pageKeys, ...timelineKeys], event);
-  else if (event.key === "Escape" && !event.target.value) event.target.blur();
+  const { target } = event;
+  if (helpIsOpen() || target instanceof HTMLSelectElement) return;
+  if (!(target instanceof HTMLInputElement && target.type === "search"))
+    dispatch([...pageKeys, ...timelineKeys], event);
+  else if (event.key === "Escape" && !target.value) target.blur();
 }
 
 function TopBar() {

@@ -17,10 +17,68 @@ export interface Overview {
   /** How many names of ranges there are, with those that have no `stats` or are not listed. */
   all_names: number;
   flame: Frame[];
+  /** Null if the trace has none, or the filter keeps none. */
+  samples: Samples | null;
+  /** In the rows of states, the least that `resolution_ns` is. */
+  state_resolution_ns: number;
   /** Ranges that are nested too deep, or overlap too many others, to have a row. */
   undrawn: number;
   /** Null unless the trace has ranks that call MPI. */
   traffic: Traffic | null;
+}
+
+export interface Samples {
+  count: number;
+  states: State[];
+  /** Markers first, and then the largest. */
+  functions: SampledFunction[];
+  all_functions: number;
+  /** For each stack, that of its callers, which has a lower number. Stack 0 is empty. */
+  callers: number[];
+  /** For each stack, its last function, or -1 if that is not listed. */
+  innermost: number[];
+  /** The first is of all threads. Only the idle one has the waits of idle threads. */
+  groups: ThreadGroup[];
+}
+
+export type State =
+  | "running"
+  | "spinning"
+  | "ready"
+  | "other"
+  | "file"
+  | "pipe"
+  | "socket"
+  | "lock"
+  | "peers"
+  | "sleep"
+  | "child"
+  | "device"
+  | "terminal"
+  | "stopped";
+
+/** 64 * stack, plus 32 if the stack goes on into calls that are not listed, plus the state. */
+export type Activity = number;
+
+export interface ThreadGroup {
+  kind: "all" | "idle" | "rank" | "thread";
+  title: string;
+  activities: Activity[];
+  /** For each activity. */
+  ns: number[];
+}
+
+export interface SampledFunction {
+  name: string;
+  module: string;
+  file: string;
+  language: "native" | "python";
+  layer: "program" | "system" | "runtime" | "marker";
+  /** These two are time on the CPU. All but the first include what it calls. */
+  self_ns: number;
+  total_ns: number;
+  blocked_ns: number;
+  ready_ns: number;
 }
 
 /** Neighbouring ranks share a band where there are too many to draw. */
@@ -63,10 +121,13 @@ export interface Thread {
   rank?: number;
   /** For a track of a device, whose `tid` is made up: the two parts of its name. */
   on_device?: { device: string; track: string };
-  /** Rows from 0 are the depths of nesting. Then come those of start/stop ranges, then of marks. */
+  /** Rows from 0 are the depths of nesting. Then come start/stop ranges, marks and states. */
   depth_rows: number;
   span_rows: number;
   mark_rows: number;
+  state_rows: number;
+  /** It has no events, and only stands by, as a launcher or a library's helper does. */
+  idle?: true;
 }
 
 export interface Name {
@@ -82,7 +143,24 @@ export interface Name {
   /** For what is named after an address in the program. */
   place?: Parts;
   stats?: Stats;
+  /** The rest are only in the names that the page makes of samples. */
+  tone?: Tone;
+  code?: SampledFunction;
+  state?: State;
 }
+
+/** A kind of code or of state, which has a colour. */
+export type Tone =
+  | "program"
+  | "python"
+  | "runtime"
+  | "system"
+  | "running"
+  | "spinning"
+  | "ready"
+  | "io"
+  | "lock"
+  | "waiting";
 
 /** The pieces of "loop @ Solver::step (solver.cpp:42)". With no function, the source is subject. */
 export interface Parts {
@@ -131,6 +209,8 @@ export interface Diagnosis {
   findings: Finding[];
   job: Job | null;
   step: Step | null;
+  /** Null unless a thread was sampled at work. Each list has the hottest first. */
+  hottest: { functions: HotSpot[]; lines: HotSpot[] } | null;
   overhead: Overhead;
   /** Sentences on what limits this diagnosis. */
   caveats: string[];
@@ -138,6 +218,15 @@ export interface Diagnosis {
   unjudged: string[];
   /** Null if there are findings. */
   verdict: Verdict | null;
+}
+
+export interface HotSpot {
+  function: string;
+  module: string;
+  /** Of a line, as "solver.cpp:42", or "". */
+  source: string;
+  cpu_ns: number;
+  share: number;
 }
 
 export interface Verdict {
@@ -182,6 +271,11 @@ export interface Finding {
   source: string;
   /** The annotation around it, or "". */
   within: string;
+  /** The program's function that is to blame, and its line if one stands out. */
+  function: string | null;
+  function_source: string;
+  /** Of those in a deadlock, innermost first. */
+  stacks: { who: string; frames: { function: string; module: string; source: string }[] }[];
   /** Those to blame, worst first. */
   ranks: number[];
   lost_ns: number;
@@ -235,6 +329,8 @@ export interface Overhead {
  *     row: thread, row, count of boxes, each box
  *     box: start less the previous box's end (or 0), duration, name + 1, 2 * count + unfinished,
  *          and, if count > 1, busy_ns
+ *
+ * In a row of states, a box has an Activity in the place of `name + 1`.
  *
  * A row's boxes are in order and do not overlap. One with a count above 1 is an aggregate of ranges
  * shorter than `resolution_ns`, and bears the name of one of them, chosen in proportion to time.

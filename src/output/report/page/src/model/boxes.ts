@@ -1,8 +1,9 @@
 // Decodes the boxes that data.ts describes, and searches their rows.
 
 import type { Name, Row } from "../data";
-import { adopt } from "./names";
-import { embedded, overview } from "./overview";
+import { adopt, type NameSet } from "./names";
+import { embedded, holdsStates, overview } from "./overview";
+import { betweenNameAndActivity } from "./samples";
 import { parsePrintable } from "./text";
 
 export interface Boxes {
@@ -61,11 +62,13 @@ function emptyRow(thread: number, row: number, size: number): Row {
 function readRow(reader: Reader, extraNames: number[]): Row {
   const row = emptyRow(reader.number(), reader.number(), reader.number());
   const listed = overview.names.length;
+  const ofStates = holdsStates(row.thread, row.row);
   for (let at = 0, time = 0; at < row.start.length; at++) {
     row.start[at] = time += reader.number();
     row.end[at] = time += reader.number();
     const name = reader.number() - 1;
-    row.name[at] = name < listed ? name : extraNames[name - listed];
+    if (ofStates) row.name[at] = betweenNameAndActivity(name + 1);
+    else row.name[at] = name < listed ? name : extraNames[name - listed];
     const tally = reader.number();
     row.count[at] = Math.floor(tally / 2);
     row.unfinished[at] = tally % 2;
@@ -141,10 +144,10 @@ export function busyBefore(row: Row): Float64Array {
   return totals;
 }
 
-const lastSubset = new WeakMap<Row, { names: Set<number>; subset: Row }>();
+const lastSubset = new WeakMap<Row, { names: NameSet; subset: Row }>();
 
 /** The boxes of a row that bear one of some names. */
-export function only(row: Row, names: Set<number>): Row {
+export function only(row: Row, names: NameSet): Row {
   const last = lastSubset.get(row);
   if (last?.names === names) return last.subset;
   const kept: number[] = [];

@@ -1,11 +1,18 @@
 import type { Name, Parts } from "../data";
 import { overview } from "./overview";
+import { activityName, betweenNameAndActivity } from "./samples";
 
 const UNLISTED: Name = { text: "(name not listed)", domain: "", color: "#8c97a8" };
 const names = [...overview.names];
 const extras = new Map<string, number>();
 
-export const nameAt = (index: number): Name => (index < 0 ? UNLISTED : names[index]);
+/** Some of the numbers that `nameAt` takes. */
+export type NameSet = Pick<Set<number>, "has">;
+
+export function nameAt(index: number): Name {
+  if (index < -1) return activityName(betweenNameAndActivity(index));
+  return index < 0 ? UNLISTED : names[index];
+}
 
 /** Each set of boxes numbers its extra names afresh. This gives a number that lasts. */
 export function adopt(name: Name): number {
@@ -40,18 +47,20 @@ export function asName(text: string): Name {
   return { text, domain: "", place: place && { ...place, construct: before + place.construct } };
 }
 
+/** Python's `<module>` and `f.<locals>.g` have none. */
 function withoutTemplateArguments(symbol: string): string {
-  const shorter = symbol.replace(/<[^<>]*>/g, "");
+  const shorter = symbol.replace(/(?<!^|\.)<[^<>]*>/g, "");
   return shorter === symbol ? symbol : withoutTemplateArguments(shorter);
 }
 
 /** Ever shorter ways to write a name. */
 export function spellings(name: Name): string[] {
   const { construct, subject } = partsOf(name);
-  if (!construct) return [subject];
+  if (!construct && !name.tone) return [subject];
   const scopes = withoutTemplateArguments(subject).split("::");
   const method = scopes.slice(-2).join("::");
-  const shortest = name.waits ? [construct] : [method, ...scopes.slice(-1)];
+  if (!construct) return [subject, method, ...scopes.slice(-1)].filter(Boolean);
+  const shortest = name.waits || name.state ? [construct] : [method, ...scopes.slice(-1)];
   return [name.text, `${construct} @ ${method}`, ...shortest];
 }
 

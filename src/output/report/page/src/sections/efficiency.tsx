@@ -133,7 +133,11 @@ export function Efficiency() {
 function showRegion(text: string): void {
   const names = namesAround(text);
   const own = [...names].find((index) => nameAt(index).text === text);
-  show({ title: text, names, moment: own === undefined ? undefined : longestOf(own) });
+  show({
+    title: text,
+    names: names.size > 0 ? names : undefined,
+    moment: own === undefined ? undefined : longestOf(own),
+  });
   visitTimeline();
 }
 

@@ -3,16 +3,54 @@ import type { Finding, Verdict } from "../data";
 import { count, duration, percent } from "../model/format";
 import { namesAround } from "../model/names";
 import { diagnosis, threadOf } from "../model/overview";
+import { functionNames, inside } from "../model/samples";
 import { show, visitTimeline } from "../timeline/state";
 import { Meter, NameText, Panel, Sentence } from "../widgets/pieces";
+import { Hottest } from "./hottest";
+import { showFunction } from "./stacks";
 
 const SHOWN_AT_FIRST = 3;
 
-function showFinding({ where, example }: Finding): void {
+function showFinding({ where, example, function: culprit }: Finding): void {
   const { start_ns: from, end_ns: to } = example;
   const moment = { from, to, thread: threadOf(example), caption: "worst moment" };
-  show({ title: where, names: namesAround(where), moment });
+  const [ranges, isInCulprit] = [namesAround(where), inside(({ text }) => text === culprit)];
+  const names = { has: (name: number) => ranges.has(name) || isInCulprit(name) };
+  const isDrawn = ranges.size > 0 || functionNames.some(({ text }) => text === culprit);
+  show({ title: where, names: isDrawn ? names : undefined, moment });
   visitTimeline();
+}
+
+function Culprit({ finding: { function: culprit, function_source } }: { finding: Finding }) {
+  if (!culprit) return null;
+  const name = functionNames.find(({ text }) => text === culprit);
+  return (
+    <p class="place">
+      <span class="muted">Function</span>
+      <button class="plain name" title={culprit} onClick={() => name && showFunction(name)}>
+        <bdi>{culprit}</bdi>
+      </button>
+      <bdi class="source">{function_source}</bdi>
+    </p>
+  );
+}
+
+function ThreadStack({ who, frames }: Finding["stacks"][number]) {
+  return (
+    <details>
+      <summary>
+        Stack of <bdi>{who}</bdi>
+      </summary>
+      <ol class="stack">
+        {frames.map((frame, at) => (
+          <li key={at}>
+            <bdi class="name">{frame.function}</bdi>
+            <bdi class="source">{frame.source || frame.module}</bdi>
+          </li>
+        ))}
+      </ol>
+    </details>
+  );
 }
 
 function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
@@ -44,6 +82,7 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
             </span>
           )}
         </p>
+        <Culprit finding={finding} />
         <ul class="evidence">
           {evidence.map((sentence, index) => (
             <li key={index}>{sentence}</li>
@@ -54,6 +93,9 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
             </li>
           )}
         </ul>
+        {finding.stacks.map((stack, at) => (
+          <ThreadStack key={at} {...stack} />
+        ))}
         <p class="advice">
           <Sentence text={advice} />
         </p>
@@ -90,6 +132,7 @@ export function Findings() {
           {showsAll.value ? "Show fewer" : `Show all ${count(findings.length)} findings`}
         </button>
       )}
+      <Hottest />
       {unjudged.map((sentence) => (
         <p key={sentence} class="footnote">
           <strong>Not judged:</strong> <Sentence text={sentence} />

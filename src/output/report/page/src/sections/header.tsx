@@ -1,7 +1,7 @@
 import type { Notice } from "../data";
 import { count, duration } from "../model/format";
 import { diagnosis, overview, run, threads } from "../model/overview";
-import { processes } from "../timeline/lanes";
+import { hasSamples, samples } from "../model/samples";
 import { Facts } from "../widgets/pieces";
 
 /** Gravest first. */
@@ -25,6 +25,8 @@ function sortedNotices(): Notice[] {
 }
 
 export function Header() {
+  const busy = threads.filter(({ idle }) => !idle);
+  const processes = new Set(busy.map(({ process_id }) => process_id)).size;
   const began = new Date(run.unix_time_ms);
   return (
     <header class="run">
@@ -34,10 +36,11 @@ export function Header() {
       <Facts
         of={{
           Duration: duration(run.to_ns - run.from_ns),
-          Processes: processes.size > 1 && count(processes.size),
-          Threads: count(threads.filter((thread) => !thread.on_device).length),
+          Processes: processes > 1 && count(processes),
+          Threads: count(busy.filter((thread) => !thread.on_device).length),
           Devices: diagnosis.devices.length > 0 && count(diagnosis.devices.length),
-          Ranges: count(run.ranges),
+          Ranges: (run.ranges > 0 || !hasSamples) && count(run.ranges),
+          Samples: hasSamples && count(samples.count),
           Marks: run.marks > 0 && count(run.marks),
           Unfinished: run.unfinished > 0 && count(run.unfinished),
           Outcome: run.outcome,

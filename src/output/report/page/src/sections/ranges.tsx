@@ -7,10 +7,9 @@ import { overview, run } from "../model/overview";
 import { showName } from "../timeline/navigation";
 import { highlight, visitTimeline } from "../timeline/state";
 import { pointOf } from "../widgets/canvas";
+import { Listing, Search, searchFor } from "../widgets/listing";
 import { ColoredName, Meter, Panel } from "../widgets/pieces";
 import { hideTip, showTip } from "../widgets/tooltip";
-
-const PAGE_SIZE = 20;
 
 const NUMBERS = [
   { field: "self_ns", title: "Self", format: duration, style: "wide" },
@@ -29,11 +28,6 @@ const measured = [...names.keys()].filter((index) => names[index].stats);
 const mostSelf = Math.max(1, max(names, (name) => name.stats?.self_ns) ?? 0);
 
 const query = signal("");
-const order = signal<{ column: Column; descending: boolean }>({
-  column: "self_ns",
-  descending: true,
-});
-const page = signal(0);
 
 function figureOf(stats: Stats, column: Exclude<Column, "text" | "domain">): number {
   if (column !== "share") return stats[column];
@@ -55,37 +49,20 @@ function keyOf(index: number, column: Column): string | number {
 
 /** A search also finds marks, and ranges that have no figures. */
 const matches = computed(() => {
-  const words = query.value.toLowerCase().split(" ").filter(Boolean);
-  if (words.length === 0) return measured;
+  const has = searchFor(query.value);
+  if (!has) return measured;
   return [...names.keys()].filter((index) => {
     const { text, domain, scope = "" } = names[index];
-    const searched = `${text} ${domain} ${scope}`.toLowerCase();
-    return words.every((word) => searched.includes(word));
+    return has(`${text} ${domain} ${scope}`);
   });
 });
 
-const sorted = computed(() => {
-  const { column, descending } = order.value;
-  return matches.value
-    .map((index) => ({ index, key: keyOf(index, column) }))
-    .sort((a, b) => (descending ? -1 : 1) * (Number(a.key > b.key) - Number(a.key < b.key)))
-    .map(({ index }) => index);
+const listing = new Listing<number, Column>({
+  items: matches,
+  keyOf,
+  sortedBy: "self_ns",
+  words: ["text", "domain"],
 });
-
-for (const cause of [query, order]) cause.subscribe(() => (page.value = 0));
-
-function Heading({ column, title, style }: { column: Column; title: string; style?: string }) {
-  const active = order.value.column === column;
-  const descending = active ? !order.value.descending : column !== "text" && column !== "domain";
-  const sort = order.value.descending ? "descending" : "ascending";
-  return (
-    <th class={style} aria-sort={active ? sort : undefined}>
-      <button class="plain" onClick={() => (order.value = { column, descending })}>
-        {title}
-      </button>
-    </th>
-  );
-}
 
 function Histogram({ stats: { histogram, min_ns, max_ns } }: { stats: Stats }) {
   const bins = histogram.length;
@@ -124,7 +101,7 @@ function RangeRow({ index }: { index: number }) {
     visitTimeline();
   };
   return (
-    <tr class={highlight.value?.names.has(index) ? "current" : ""} onClick={visit}>
+    <tr class={highlight.value?.names?.has(index) ? "current" : ""} onClick={visit}>
       <td>
         <button class="plain">
           <ColoredName name={name} />
@@ -149,36 +126,11 @@ function RangeRow({ index }: { index: number }) {
   );
 }
 
-function Pager() {
-  const [first, all] = [page.value * PAGE_SIZE, sorted.value.length];
-  const last = Math.min(first + PAGE_SIZE, all);
-  return (
-    <>
-      <span class="muted" role="status">
-        {all === 0 ? "No name matches" : `${count(first + 1)}–${count(last)} of ${count(all)}`}
-      </span>
-      <button aria-label="Previous page" disabled={first === 0} onClick={() => page.value--}>
-        ‹
-      </button>
-      <button aria-label="Next page" disabled={last === all} onClick={() => page.value++}>
-        ›
-      </button>
-    </>
-  );
-}
-
 export function Ranges() {
   const tools = (
     <>
-      <Pager />
-      <input
-        id="search"
-        type="search"
-        placeholder="Search names"
-        aria-label="Search names"
-        value={query}
-        onInput={(event) => (query.value = event.currentTarget.value)}
-      />
+      <listing.Pager />
+      <Search query={query} label="Search names" />
     </>
   );
   const note =
@@ -196,22 +148,20 @@ export function Ranges() {
         <table>
           <thead>
             <tr>
-              <Heading column="text" title="Name" />
-              <Heading column="domain" title="Domain" style="words" />
+              <listing.Heading column="text" title="Name" />
+              <listing.Heading column="domain" title="Domain" style="words" />
               {NUMBERS.map(({ field, ...heading }) => (
-                <Heading key={field} column={field} {...heading} />
+                <listing.Heading key={field} column={field} {...heading} />
               ))}
-              <Heading column="min_ns" title="Min" />
+              <listing.Heading column="min_ns" title="Min" />
               <th class="picture">Durations (log)</th>
-              <Heading column="max_ns" title="Max" style="words" />
+              <listing.Heading column="max_ns" title="Max" style="words" />
             </tr>
           </thead>
           <tbody>
-            {sorted.value
-              .slice(page.value * PAGE_SIZE, (page.value + 1) * PAGE_SIZE)
-              .map((index) => (
-                <RangeRow key={index} index={index} />
-              ))}
+            {listing.shown.value.map((index) => (
+              <RangeRow key={index} index={index} />
+            ))}
           </tbody>
         </table>
       </div>

@@ -103,7 +103,6 @@ const heatMap: Grid = {
     const thread = first < 0 ? undefined : first;
     show({
       title: titleOf(row),
-      names: new Set(),
       moment: { ...span, thread, caption: titleOf(row) },
     });
     visitTimeline();

@@ -54,7 +54,7 @@ function choose(point: Point): void {
   const span = { from: point.start_ns, to: point.start_ns + point.count * point.mean_ns };
   const thread = step ? threadOf(step) : undefined;
   const title = titleOf(point);
-  show({ title, names: new Set(), moment: { ...span, thread, caption: title.toLowerCase() } });
+  show({ title, moment: { ...span, thread, caption: title.toLowerCase() } });
 }
 
 function visit(point: Point): void {

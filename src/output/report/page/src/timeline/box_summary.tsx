@@ -1,10 +1,36 @@
 import type { Box } from "../model/boxes";
 import { count, counted, duration, moment, percent } from "../model/format";
 import { nameAt } from "../model/names";
-import { holdsMarks, threads } from "../model/overview";
+import { holdsMarks, threads, wordFor } from "../model/overview";
+import { betweenNameAndActivity, framesOf, STATES } from "../model/samples";
 import { ColoredName, Facts } from "../widgets/pieces";
 
-export function BoxSummary({ box }: { box: Box }) {
+const FRAMES_IN_TOOLTIP = 12;
+
+function Stack({ box, most }: { box: Box; most: number }) {
+  const frames = framesOf(betweenNameAndActivity(box.name));
+  return (
+    <ol class="stack" aria-label="Stack, innermost first">
+      {frames.slice(0, most).map((frame, at) => (
+        <li key={at}>
+          <ColoredName name={frame} />
+          <bdi class="source">{frame.domain}</bdi>
+        </li>
+      ))}
+      {frames.length > most && (
+        <li class="muted">{counted(frames.length - most, "more frame")}; click for all</li>
+      )}
+    </ol>
+  );
+}
+
+export function BoxSummary({
+  box,
+  mostFrames = FRAMES_IN_TOOLTIP,
+}: {
+  box: Box;
+  mostFrames?: number;
+}) {
   const name = nameAt(box.name);
   const thread = threads[box.thread];
   const length = box.end - box.start;
@@ -15,11 +41,12 @@ export function BoxSummary({ box }: { box: Box }) {
   return (
     <div class="summary">
       <div class="summary-title">
-        {isAggregate && <span>{counted(box.count, isMark ? "mark" : "range")}, such as</span>}
+        {isAggregate && <span>{counted(box.count, wordFor(box.thread, box.row))}, such as</span>}
         <ColoredName name={name} />
       </div>
       <Facts
         of={{
+          State: name.state && STATES[name.state].words,
           [isAggregate ? "Extent" : "Duration"]: (isAggregate || !isMark) && extent,
           Busy: isAggregate && !isMark && length > 0 && percent(box.busy / length),
           [isMark && !isAggregate ? "Time" : "Start"]: moment(box.start, length / 100),
@@ -29,6 +56,7 @@ export function BoxSummary({ box }: { box: Box }) {
           Median: stats && `${duration(stats.p50_ns)} of ${count(stats.count)}`,
         }}
       />
+      {name.state && <Stack box={box} most={mostFrames} />}
     </div>
   );
 }

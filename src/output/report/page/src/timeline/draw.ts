@@ -1,29 +1,34 @@
 import { signal } from "@preact/signals";
 import { ticks, tickStep } from "d3-array";
+import type { Row } from "../data";
 import { only } from "../model/boxes";
 import { clamp, duration, moment } from "../model/format";
-import { threads } from "../model/overview";
+import { holdsStates, overview, threads } from "../model/overview";
 import { type Pen, type Size, snap } from "../widgets/canvas";
 import { colors } from "../widgets/theme";
-import { stretchesOf } from "./detail";
-import { AXIS_HEIGHT, type Lane, laneOf, laneY, rowY, visibleLanes } from "./lanes";
-import { BOX_HEIGHT, RowPainter } from "./row_painter";
+import { type Stretch, stretchesOf } from "./detail";
+import { AXIS_HEIGHT, boxHeight, type Lane, laneOf, laneY, rowY, visibleLanes } from "./lanes";
+import { RowPainter } from "./row_painter";
 import { brushed, highlight, lengthOf, selected, type Span, spanOf, view } from "./state";
 
 const TICK_SPACING = 130;
 const DIMMED = 0.33;
 
-/** The resolution of the coarsest aggregates in view, or null where every range is there. */
-export const aggregatedBelow = signal<number | null>(null);
+/** The resolutions of the coarsest aggregates in view, or null where there are none. */
+export const aggregatedBelow = {
+  ranges: signal<number | null>(null),
+  states: signal<number | null>(null),
+};
+type Coarsest = Record<keyof typeof aggregatedBelow, number | null>;
 
-function paintThread(painter: RowPainter, lane: Lane): number | null {
-  const names = highlight.value?.names.size ? highlight.value.names : null;
+function paintThread(painter: RowPainter, lane: Lane, coarsest: Coarsest): void {
+  const names = highlight.value?.names;
   const depths = threads[lane.thread].depth_rows;
-  let coarsest: number | null = null;
-  for (const stretch of stretchesOf(lane.thread)) {
-    const rows = stretch.rows.filter(({ row }) => !lane.folded || depths === 0 || row < depths);
+  // In a folded lane, these are painted one over another.
+  const paint = (rows: Row[], stretch: Stretch): boolean => {
     const look = (at: number, opacity: number) => ({
       y: rowY(lane, rows[at].row),
+      height: boxHeight(lane, rows[at].row),
       opacity,
       cover: lane.folded ? rows.at(at + 1) : undefined,
       overlays: lane.folded && at > 0 && (!names || opacity < 1),
@@ -32,9 +37,19 @@ function paintThread(painter: RowPainter, lane: Lane): number | null {
       painter.paint(row, stretch, look(at, names ? DIMMED : 1)),
     );
     if (names) rows.forEach((row, at) => painter.paint(only(row, names), stretch, look(at, 1)));
-    if (aggregated.includes(true)) coarsest = Math.max(coarsest ?? 0, stretch.resolution);
+    return aggregated.includes(true);
+  };
+  for (const stretch of stretchesOf(lane.thread)) {
+    const states = stretch.rows.filter(({ row }) => holdsStates(lane.thread, row));
+    const events = stretch.rows.filter(
+      ({ row }) => !holdsStates(lane.thread, row) && (!lane.folded || depths === 0 || row < depths),
+    );
+    const { resolution } = stretch;
+    if (paint(events, stretch)) coarsest.ranges = Math.max(coarsest.ranges ?? 0, resolution);
+    if (paint(states, stretch)) {
+      coarsest.states = Math.max(coarsest.states ?? 0, resolution, overview.state_resolution_ns);
+    }
   }
-  return coarsest;
 }
 
 function edges(painter: RowPainter, { from, to }: Span, width: number): [number, number] {
@@ -69,7 +84,7 @@ function outlineSelection(pen: Pen, painter: RowPainter, width: number): void {
   const [left, right] = edges(painter, spanOf(box), width);
   pen.strokeStyle = colors.value.text;
   pen.lineWidth = 2;
-  pen.strokeRect(left, rowY(lane, box.row), right - left, BOX_HEIGHT);
+  pen.strokeRect(left, rowY(lane, box.row), right - left, boxHeight(lane, box.row));
 }
 
 export function drawTimeline(pen: Pen, size: Size): void {
@@ -83,7 +98,7 @@ export function drawTimeline(pen: Pen, size: Size): void {
   pen.fillStyle = stripe;
   for (const time of times) pen.fillRect(snap(painter.x(time)), 0, 1, height);
 
-  let coarsest: number | null = null;
+  const coarsest: Coarsest = { ranges: null, states: null };
   for (const lane of visibleLanes.value) {
     pen.fillStyle = line;
     pen.fillRect(0, laneY(lane) + lane.height - 1, width, 1);
@@ -92,10 +107,10 @@ export function drawTimeline(pen: Pen, size: Size): void {
       pen.fillRect(0, laneY(lane), width, lane.height - 1);
       continue;
     }
-    const resolution = paintThread(painter, lane);
-    if (resolution !== null) coarsest = Math.max(coarsest ?? 0, resolution);
+    paintThread(painter, lane, coarsest);
   }
-  aggregatedBelow.value = coarsest;
+  aggregatedBelow.ranges.value = coarsest.ranges;
+  aggregatedBelow.states.value = coarsest.states;
   outlineSelection(pen, painter, width);
 
   pen.fillStyle = panel;

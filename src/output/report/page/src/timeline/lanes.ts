@@ -3,19 +3,20 @@
 import { computed, signal } from "@preact/signals";
 import { bisector, group } from "d3-array";
 import { clamp } from "../model/format";
-import { rowCount, threads } from "../model/overview";
+import { eventRows, holdsStates, mainAmong, rowCount, threads } from "../model/overview";
 import type { Size } from "../widgets/canvas";
 
 export const AXIS_HEIGHT = 24;
 export const ROW_HEIGHT = 18;
+const THIN_ROW_HEIGHT = 6;
 const LANE_PADDING = 3;
 const HEADING_HEIGHT = 22;
 const MOST_UNFOLDED_AT_FIRST = 16;
 
-/** A process's heading, or a thread. A folded thread has one row, with its innermost ranges. */
+/** A process's heading, or a thread. A folded thread has one row, with its innermost ranges, and its states in a thin one below. */
 export interface Lane {
   isHeading: boolean;
-  /** For a heading, the first of its threads. */
+  /** For a heading, one of its threads. */
   thread: number;
   top: number;
   height: number;
@@ -24,8 +25,12 @@ export interface Lane {
 
 export const processes = group(threads.keys(), (thread) => threads[thread].process_id);
 
+export const idleCount = threads.filter(({ idle }) => idle).length;
+export const showsIdle = signal(idleCount === threads.length);
+
+const withEvents = threads.filter((thread) => eventRows(thread) > 0);
 const foldedThreads = signal(
-  new Set(threads.length > MOST_UNFOLDED_AT_FIRST ? threads.keys() : []),
+  new Set(withEvents.length > MOST_UNFOLDED_AT_FIRST ? threads.keys() : []),
 );
 const foldedProcesses = signal(new Set<number>());
 
@@ -40,13 +45,18 @@ export const lanes = computed(() => {
     all.push({ ...lane, top });
     top += lane.height;
   };
-  for (const [id, members] of processes) {
+  for (const [id, everyone] of processes) {
+    const members = everyone.filter((thread) => showsIdle.value || !threads[thread].idle);
+    const main = mainAmong(members);
+    if (main === undefined) continue;
     const hidden = foldedProcesses.value.has(id);
-    add({ isHeading: true, thread: members[0], height: HEADING_HEIGHT, folded: hidden });
+    add({ isHeading: true, thread: main, height: HEADING_HEIGHT, folded: hidden });
     for (const thread of hidden ? [] : members) {
-      const folded = foldedThreads.value.has(thread);
-      const rows = folded ? 1 : Math.max(1, rowCount(thread));
-      add({ isHeading: false, thread, height: rows * ROW_HEIGHT + 2 * LANE_PADDING, folded });
+      const folded = foldedThreads.value.has(thread) && eventRows(threads[thread]) > 0;
+      const height = folded
+        ? ROW_HEIGHT + threads[thread].state_rows * THIN_ROW_HEIGHT
+        : ROW_HEIGHT * Math.max(1, rowCount(thread));
+      add({ isHeading: false, thread, height: height + 2 * LANE_PADDING, folded });
     }
   }
   return all;
@@ -72,11 +82,16 @@ export const visibleThreads = computed(() =>
 /** On the canvas. */
 export const laneY = (lane: Lane): number => AXIS_HEIGHT + lane.top - scrollTop.value;
 
-export const rowY = (lane: Lane, row: number): number =>
-  laneY(lane) + LANE_PADDING + (lane.folded ? 0 : row * ROW_HEIGHT);
+const isThin = (lane: Lane, row: number) => lane.folded && holdsStates(lane.thread, row);
 
-export const rowAt = (lane: Lane, y: number): number =>
-  Math.floor((y - rowY(lane, 0)) / ROW_HEIGHT);
+export const rowY = (lane: Lane, row: number): number =>
+  laneY(lane) + LANE_PADDING + ROW_HEIGHT * (lane.folded ? Number(isThin(lane, row)) : row);
+
+export const boxHeight = (lane: Lane, row: number): number =>
+  (isThin(lane, row) ? THIN_ROW_HEIGHT : ROW_HEIGHT) - 1;
+
+export const isInRow = (lane: Lane, row: number, y: number): boolean =>
+  y >= rowY(lane, row) && y < rowY(lane, row) + ROW_HEIGHT;
 
 export const laneAt = (y: number): Lane | undefined =>
   visibleLanes.value.find((lane) => y >= laneY(lane) && y < laneY(lane) + lane.height);
@@ -107,6 +122,7 @@ export function toggleAll(): void {
 
 /** Unfolds a thread, and scrolls to it or to one of its rows. */
 export function reveal(thread: number, row?: number): void {
+  if (threads[thread].idle) showsIdle.value = true;
   if (foldedProcesses.value.has(threads[thread].process_id)) toggleProcess(thread);
   if (foldedThreads.value.has(thread)) toggleThread(thread);
   const lane = laneOf(thread);

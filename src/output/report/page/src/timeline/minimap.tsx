@@ -5,7 +5,7 @@ import type { Row } from "../data";
 import { wholeRun } from "../model/boxes";
 import { clamp } from "../model/format";
 import { nameAt } from "../model/names";
-import { overview, threads } from "../model/overview";
+import { holdsStates, overview, threads } from "../model/overview";
 import { Canvas, type Pen, pointOf, type Size, snap } from "../widgets/canvas";
 import { colors } from "../widgets/theme";
 import { centerOn, lengthOf, middleOf, view, whole, zoomTo } from "./state";
@@ -29,7 +29,7 @@ function outermostWaits(): (name: number) => boolean {
 /** A rank with MPI calls outside any range does its work between them. */
 const worksBetweenRanges = (row: Row) => row.row === 0 && row.name.some((name) => nameAt(name).mpi);
 
-/** For each bin, the time in outermost ranges less the time in waits. */
+/** For each bin, the time in outermost ranges less the time in waits. A thread with no ranges works while it runs. */
 function measureWork(): Float64Array {
   const work = new Float64Array(BINS + 1);
   function add(start: number, end: number, level: number): void {
@@ -41,7 +41,14 @@ function measureWork(): Float64Array {
 
   const isWait = outermostWaits();
   for (const row of [...wholeRun.rowsOfThread.values()].flat()) {
-    if (row.row >= threads[row.thread].depth_rows) continue;
+    const depths = threads[row.thread].depth_rows;
+    if (depths === 0 && holdsStates(row.thread, row.row)) {
+      row.name.forEach((name, at) => {
+        if (nameAt(name).state === "running")
+          add(row.start[at], row.end[at], row.busy[at] / (row.end[at] - row.start[at]));
+      });
+    }
+    if (row.row >= depths) continue;
     const throughout = worksBetweenRanges(row);
     if (throughout) add(row.start[0], row.end[row.end.length - 1], 1);
     for (let at = 0; at < row.start.length; at++) {

@@ -8,7 +8,7 @@ import { nameAt } from "../model/names";
 import { overview, threads } from "../model/overview";
 import type { Point } from "../widgets/canvas";
 import { ask, rowsAt, type Stretch, stretchesOf, stretchOf } from "./detail";
-import { AXIS_HEIGHT, laneAt, lanes, reveal, rowAt, viewport, visibleThreads } from "./lanes";
+import { AXIS_HEIGHT, isInRow, laneAt, lanes, reveal, viewport, visibleThreads } from "./lanes";
 import { centerOn, highlight, lengthOf, middleOf, selected, show, spanOf } from "./state";
 import { type Highlight, view, whole, zoomTo } from "./state";
 
@@ -30,7 +30,7 @@ export function boxUnder({ x, y }: Point): Box | null {
   if (!lane || lane.isHeading || y < AXIS_HEIGHT) return null;
   const [time, reach] = [timeAt(x), REACH_PX * nsPerPixel()];
   const boxes = rowsAt(lane.thread, time)
-    .filter(({ row }) => lane.folded || row === rowAt(lane, y))
+    .filter(({ row }) => isInRow(lane, row, y))
     .map((row) => nearest(row, time))
     .filter(({ start, end }) => start - reach <= time && time <= end + reach);
   const nested = boxes.filter(({ row }) => row < threads[lane.thread].depth_rows);
@@ -140,11 +140,11 @@ async function searchServer(pick: (row: Row) => Row[], origin: Position, way: Di
 /** Goes to the next or previous range with a highlighted name, or with that of the selection. */
 export async function goToOccurrence(way: Direction): Promise<void> {
   const from = selected.value;
-  if (from && !highlight.value?.names.has(from.name)) {
+  if (from && !highlight.value?.names?.has(from.name)) {
     highlight.value = { title: nameAt(from.name).text, names: new Set([from.name]) };
   }
-  if (!highlight.value) return;
-  const { names, moment } = highlight.value;
+  const { names, moment } = highlight.value ?? {};
+  if (!names) return;
   const pick = (row: Row) => [only(row, names)];
   const origin = from ?? {
     start: moment?.from ?? (way > 0 ? view.value.from : view.value.to),

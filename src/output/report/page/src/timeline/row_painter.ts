@@ -4,13 +4,12 @@ import type { Row } from "../data";
 import { busyBefore, firstAtLeast } from "../model/boxes";
 import { clamp, counted, duration } from "../model/format";
 import { nameAt, spellings } from "../model/names";
-import { holdsMarks } from "../model/overview";
+import { holdsMarks, wordFor } from "../model/overview";
 import { label, NARROWEST_LABEL, type Pen, snap } from "../widgets/canvas";
 import { colors, palette } from "../widgets/theme";
-import { ROW_HEIGHT } from "./lanes";
 import { lengthOf, type Span } from "./state";
 
-export const BOX_HEIGHT = ROW_HEIGHT - 1;
+const LOWEST_LABEL = 12;
 const NARROWEST_BOX = 1.5;
 const NARROWEST_OUTLINED = 5;
 const ROOM_AROUND_LONE_BOX = 12;
@@ -19,6 +18,7 @@ const HATCH_SPACING = 6;
 
 export interface Look {
   y: number;
+  height: number;
   opacity: number;
   /** A row that will be painted over this one, and would garble labels. */
   cover?: Row;
@@ -78,16 +78,16 @@ export class RowPainter {
   private paintLevel(name: number, x: number, width: number, busy: number, look: Look): void {
     const { fill } = this.paintOf(nameAt(name));
     const idle = clamp(
-      Math.round(BOX_HEIGHT * (1 - busy)),
+      Math.round(look.height * (1 - busy)),
       0,
-      BOX_HEIGHT - (look.overlays ? 0 : 2),
+      look.height - (look.overlays ? 0 : 2),
     );
     if (idle > 0 && !look.overlays) {
       this.use(fill, look.opacity * IDLE_OPACITY);
       this.pen.fillRect(x, look.y, width, idle);
     }
     this.use(fill, look.opacity);
-    this.pen.fillRect(x, look.y + idle, width, BOX_HEIGHT - idle);
+    this.pen.fillRect(x, look.y + idle, width, look.height - idle);
   }
 
   /** Paints the narrow boxes that start in one pixel, and returns the index after them. */
@@ -124,11 +124,12 @@ export class RowPainter {
     if (row.unfinished[at] && row.end[at] <= this.view.to) {
       this.paintUnfinished(x + width, Math.min(width, 7), look);
     }
-    if (width < NARROWEST_LABEL || (look.cover && overlaps(look.cover, row, at))) return;
+    if (width < NARROWEST_LABEL || look.height < LOWEST_LABEL) return;
+    if (look.cover && overlaps(look.cover, row, at)) return;
 
     const name = nameAt(row.name[at]);
     const texts = spellings(name);
-    const amount = counted(count, holdsMarks(row.thread, row.row) ? "mark" : "range");
+    const amount = counted(count, wordFor(row.thread, row.row));
     const extent = row.unfinished[at] ? "unfinished" : duration(length);
     const choices =
       count > 1
@@ -136,25 +137,25 @@ export class RowPainter {
         : [...texts.slice(0, 2).map((text) => `${text} · ${extent}`), ...texts];
     const ink = count > 1 || look.opacity < 1 ? this.colors.text : this.paintOf(name).ink;
     this.use(ink, Math.min(1, 2 * look.opacity));
-    label(this.pen, choices, x, look.y + BOX_HEIGHT / 2, inner);
+    label(this.pen, choices, x, look.y + look.height / 2, inner);
   }
 
-  private hatch(x: number, width: number, { y, opacity }: Look): void {
+  private hatch(x: number, width: number, { y, height, opacity }: Look): void {
     this.use(this.colors.panel, 0.4 * opacity);
     for (let at = HATCH_SPACING; at < width; at += HATCH_SPACING) {
-      this.pen.fillRect(x + at - 1, y, 1, BOX_HEIGHT);
+      this.pen.fillRect(x + at - 1, y, 1, height);
     }
   }
 
-  private paintMark(name: number, x: number, { y, opacity }: Look): void {
+  private paintMark(name: number, x: number, { y, height, opacity }: Look): void {
     this.use(this.paintOf(nameAt(name)).fill, opacity);
-    this.triangle([x + 0.5, y + 2], [x + 5, y + BOX_HEIGHT - 2], [x - 4, y + BOX_HEIGHT - 2]);
+    this.triangle([x + 0.5, y + 2], [x + 5, y + height - 2], [x - 4, y + height - 2]);
   }
 
-  private paintUnfinished(right: number, width: number, { y, opacity }: Look): void {
+  private paintUnfinished(right: number, width: number, { y, height, opacity }: Look): void {
     this.use(this.colors.warn, opacity);
     const left = right - width;
-    this.triangle([left, y], [right, y + BOX_HEIGHT / 2], [left, y + BOX_HEIGHT]);
+    this.triangle([left, y], [right, y + height / 2], [left, y + height]);
   }
 
   private triangle(...corners: [number, number][]): void {

@@ -3,6 +3,7 @@
 import { batch, signal } from "@preact/signals";
 import type { Box } from "../model/boxes";
 import { clamp } from "../model/format";
+import type { NameSet } from "../model/names";
 import { run } from "../model/overview";
 import { reveal } from "./lanes";
 
@@ -13,8 +14,8 @@ export interface Span {
 
 export interface Highlight {
   title: string;
-  /** Other names are dimmed, unless this is empty. */
-  names: Set<number>;
+  /** Other names are dimmed. */
+  names?: NameSet;
   /** A stretch of time to point out. */
   moment?: Span & { caption: string; thread?: number };
 }

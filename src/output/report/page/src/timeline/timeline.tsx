@@ -1,19 +1,30 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { counted, duration } from "../model/format";
-import { overview, threads } from "../model/overview";
+import { eventRows, overview, threads } from "../model/overview";
+import { hasSamples } from "../model/samples";
 import { Canvas, type Size } from "../widgets/canvas";
 import { dispatch } from "../widgets/keys";
-import { NameText, Panel } from "../widgets/pieces";
+import { Legend, NameText, Panel } from "../widgets/pieces";
 import { laneKeys } from "./bindings";
 import { BoxSummary } from "./box_summary";
 import { failure, loading, refresh } from "./detail";
 import { aggregatedBelow, drawTimeline } from "./draw";
 import { gestures } from "./gestures";
 import { anyFolded, AXIS_HEIGHT, type Lane, processes, scrollTop, toggleAll } from "./lanes";
+import { idleCount, showsIdle } from "./lanes";
 import { toggleProcess, toggleThread, totalHeight, viewport, visibleLanes } from "./lanes";
 import { Minimap } from "./minimap";
 import { goToOccurrence, searchEnded } from "./navigation";
 import { clear, highlight, lengthOf, selected, view, whole, zoom, zoomTo } from "./state";
+
+const STATE_TONES = {
+  running: "Running",
+  spinning: "Spinning",
+  ready: "Ready, with no CPU",
+  io: "Blocked on I/O",
+  lock: "On a lock",
+  waiting: "Other waits",
+};
 
 function LaneLabel({ lane }: { lane: Lane }) {
   const { pid, tid, name, process, process_id, rank, on_device } = threads[lane.thread];
@@ -36,7 +47,9 @@ function LaneLabel({ lane }: { lane: Lane }) {
             : `${text}, thread ${id}`
       }
       tabIndex={-1}
-      aria-expanded={!lane.folded}
+      aria-expanded={
+        lane.isHeading || eventRows(threads[lane.thread]) > 0 ? !lane.folded : undefined
+      }
       onClick={() => (lane.isHeading ? toggleProcess : toggleThread)(lane.thread)}
     >
       <bdi>{label}</bdi>
@@ -97,11 +110,13 @@ function Fidelity() {
       </span>
     );
   }
-  if (aggregatedBelow.value === null) return <span class="fidelity">Full detail</span>;
+  const [ranges, states] = [aggregatedBelow.ranges.value, aggregatedBelow.states.value];
+  const coarsest = ranges ?? states;
+  if (coarsest === null) return <span class="fidelity">Full detail</span>;
   return (
     <span class="fidelity aggregated">
-      Ranges under {duration(aggregatedBelow.value)} are shown as aggregates, filled as far as they
-      are busy.{" "}
+      {ranges === null ? "States" : "Ranges"} under {duration(coarsest)} are shown as aggregates,
+      filled as far as they are busy.{" "}
       {overview.served ? (
         "Zoom in for full detail."
       ) : (
@@ -118,7 +133,7 @@ function Selection() {
   return (
     <div class="selection">
       <div class="selection-text" aria-live="polite">
-        {box && <BoxSummary box={box} />}
+        {box && <BoxSummary box={box} mostFrames={Infinity} />}
         {!box && shown && (
           <div class="summary-title">
             <span class="muted">Showing</span>
@@ -127,8 +142,8 @@ function Selection() {
         )}
         {!box && (
           <p class="muted">
-            Click a range for its details. Drag to pan; Ctrl and the wheel, or a pinch, to zoom.
-            Waits are grey.
+            {hasSamples ? "Click a state for its stack, or a range" : "Click a range"} for its
+            details. Drag to pan; Ctrl and the wheel, or a pinch, to zoom. Waits are grey.
           </p>
         )}
       </div>
@@ -137,7 +152,7 @@ function Selection() {
           <span class="muted" role="status">
             {ended && (ended > 0 ? "No later one" : "No earlier one")}
           </span>
-          {(box ?? shown?.names.size !== 0) && (
+          {(box ?? shown?.names) && (
             <>
               <button onClick={() => void goToOccurrence(-1)}>Previous</button>
               <button onClick={() => void goToOccurrence(1)}>Next</button>
@@ -153,6 +168,11 @@ function Selection() {
 function Tools() {
   return (
     <>
+      {idleCount > 0 && idleCount < threads.length && (
+        <button onClick={() => (showsIdle.value = !showsIdle.value)}>
+          {showsIdle.value ? "Hide" : "Show"} {counted(idleCount, "idle thread")}
+        </button>
+      )}
       <button onClick={toggleAll}>{anyFolded.value ? "Unfold all" : "Fold all"}</button>
       <button aria-label="Zoom out" onClick={() => zoom(1 / 2)}>
         −
@@ -169,7 +189,7 @@ export function Timeline() {
   if (threads.length === 0) {
     return (
       <Panel id="timeline" title="Timeline">
-        <p class="empty">There are no ranges or marks to draw.</p>
+        <p class="empty">There are no ranges, marks or samples to draw.</p>
       </Panel>
     );
   }
@@ -177,6 +197,7 @@ export function Timeline() {
     <Panel id="timeline" title="Timeline" note={<Fidelity />} tools={<Tools />}>
       <Minimap />
       <Lanes />
+      {hasSamples && <Legend of={STATE_TONES} />}
       <Selection />
       {overview.undrawn > 0 && (
         <p class="footnote">

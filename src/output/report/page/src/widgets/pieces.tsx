@@ -1,9 +1,10 @@
 // Small things that several sections show.
 
 import type { ComponentChildren } from "preact";
-import type { Name } from "../data";
+import type { Name, Tone } from "../data";
 import { clamp } from "../model/format";
 import { asName, partsOf } from "../model/names";
+import { marker } from "../model/samples";
 import { palette } from "./theme";
 
 interface PanelProps {
@@ -50,6 +51,24 @@ export function ColoredName({ name }: { name: Name }) {
       <span class="swatch" style={{ background: palette.value(name).fill }} />
       <NameText text={name.text} name={name} />
     </span>
+  );
+}
+
+/** What colours mean. The children go to its far end. */
+export function Legend({
+  of,
+  children,
+}: {
+  of: Partial<Record<Tone, string>>;
+  children?: ComponentChildren;
+}) {
+  return (
+    <div class="tones">
+      {Object.entries(of).map(([tone, text]) => (
+        <ColoredName key={tone} name={marker(text, tone as Tone)} />
+      ))}
+      {children && <div class="tools">{children}</div>}
+    </div>
   );
 }
 

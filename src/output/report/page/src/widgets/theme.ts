@@ -1,5 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
-import type { Name } from "../data";
+import type { Name, Tone } from "../data";
 import { placeOf } from "../model/names";
 import { overview } from "../model/overview";
 
@@ -63,8 +63,26 @@ function assignHues(): (place: string) => number {
 
 const hueOf = assignHues();
 
+const TONES: Record<Exclude<Tone, "waiting">, { hue: number; chroma: number }> = {
+  program: { hue: 70, chroma: 0.1 },
+  python: { hue: 150, chroma: 0.09 },
+  runtime: { hue: 310, chroma: 0.07 },
+  system: { hue: 240, chroma: 0.04 },
+  running: { hue: 165, chroma: 0.1 },
+  spinning: { hue: 95, chroma: 0.11 },
+  ready: { hue: 25, chroma: 0.15 },
+  io: { hue: 250, chroma: 0.11 },
+  lock: { hue: 320, chroma: 0.12 },
+};
+
 function choosePaint(name: Name, isDark: boolean, { wait, muted, text }: Colors): Paint {
-  if (name.waits) return { fill: wait, ink: muted };
+  if (name.waits || name.tone === "waiting") return { fill: wait, ink: muted };
+  if (name.tone) {
+    // Neighbours differ in shade.
+    const { hue, chroma } = TONES[name.tone];
+    const lightness = (isDark ? 0.42 : 0.77) + (hash(name.text) % 5) * 0.02;
+    return { fill: `oklch(${lightness} ${chroma} ${hue})`, ink: text };
+  }
   if (name.color) return { fill: name.color, ink: inkOn(name.color) };
   // By place, so that an OpenMP region has one colour on all of its threads.
   const hue = hueOf(placeOf(name));
