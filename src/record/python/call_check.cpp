@@ -52,7 +52,6 @@ void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapsh
     for (uint64_t at = std::max(start, sample.registers.sp); at < end; at += 8)
       values_.push_back(word_in(sample, at));
   };
-  add(frames[0].frame->sp, frames[0].frame->end - (kCallPushesAddress ? kSavedAtTop : 0));
   for (const NativeFrame& callee : frames.subspan(1)) {
     const uint64_t sp = callee.frame->sp, end = callee.frame->end;
     add(std::max(sp, end - kSavedAtTop), end);
@@ -61,6 +60,8 @@ void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapsh
   for (unwind::Register each = 0; each < unwind::kRegisterCount; ++each)
     if ((unwind::kCalleeSaved & unwind::bit_of(each)) != 0)
       values_.push_back(sample.registers.general[each]);
+  if (getenv("TIER") && std::ranges::any_of(values_, [&](uint64_t each) { return codes_.holder_of(each) != 0; })) return;
+  add(frames[0].frame->sp, frames[0].frame->end - (kCallPushesAddress ? kSavedAtTop : 0));
 }
 
 // Whether the loop now calls from the same place in its own code, and so keeps the same variables

@@ -14,6 +14,7 @@ constexpr Layout k39 = {
     .code = {36, 40, 104, 112, 48, 120, 0, 0},
     .object = {8, 16, 24, 32},
     .text = {32, 2, 48, 72},
+    .naming = {56, 16, 48, 104, 168, 264, 32},
     .minor = 9,
 };
 
@@ -26,6 +27,7 @@ constexpr Layout k310 = {
     .code = k39.code,
     .object = k39.object,
     .text = k39.text,
+    .naming = {56, 48, 72, 40, 168, 264, 32},
     .minor = 10,
 };
 
@@ -38,6 +40,7 @@ constexpr Layout k311 = {
     .code = {48, 72, 112, 128, 184, 136, 0, 0},
     .object = k39.object,
     .text = k39.text,
+    .naming = {},
     .minor = 11,
 };
 
@@ -50,6 +53,7 @@ constexpr Layout k312 = {
     .code = {48, 68, 112, 128, 192, 136, 92, 0},
     .object = k39.object,
     .text = {32, 2, 40, 56},
+    .naming = {},
     .minor = 12,
 };
 
@@ -104,6 +108,7 @@ std::optional<Layout> published_layout(uint16_t minor, const Groups& at,
                .kind_bit = has_copies ? uint16_t{8} : uint16_t{2},
                .ascii = word(at.text + 3),
                .compact = word(at.text + 3, 16)},
+      .naming = {},
       .minor = minor,
   };
   return is_sane ? std::optional(layout) : std::nullopt;

@@ -40,6 +40,10 @@ struct Layout {
   struct {
     uint16_t state, kind_bit, ascii, compact;
   } text;
+  // Only to find qualified names, before 3.11.
+  struct {
+    uint16_t constants, function_code, function_closure, function_name, type_flags, type_dict, dict_keys;
+  } naming;
 
   uint16_t minor;
 };

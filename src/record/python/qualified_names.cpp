@@ -12,7 +12,7 @@ constexpr size_t kMostCallers = 16;
 class Search {
  public:
   Search(Objects& objects, const BareCode& code)
-      : objects_(objects), code_(code), version_(objects.layout.minor == 9 ? 0 : 1) {}
+      : objects_(objects), code_(code), at_(objects.layout.naming) {}
 
   std::optional<std::string> run() {
     for (const uint64_t caller : code_.callers.first(std::min(kMostCallers, code_.callers.size())))
@@ -38,7 +38,7 @@ class Search {
 
   // The name follows the code, unless the same name came before.
   std::optional<std::string> in_constants(uint64_t maker) {
-    const auto constants = objects_.items(objects_.word(maker + OldLayout::kConstants));
+    const auto constants = objects_.items(objects_.word(maker + at_.constants));
     const auto found = std::ranges::find(constants, code_.address);
     if (found == constants.end()) return {};
     for (auto at = std::min(found + 2, constants.end()); at != constants.begin() && may_step();) {
@@ -51,7 +51,7 @@ class Search {
   // Those of a dictionary that holds its own values, as that of a module or of a class does.
   std::vector<Entry> entries_of(uint64_t dict) {
     constexpr size_t kSlotsAt = 8, kCountAt = 32, kHeadBytes = 40, kEntryBytes = 24;
-    const uint64_t keys = objects_.word(dict + OldLayout::kDictKeys);
+    const uint64_t keys = objects_.word(dict + at_.dict_keys);
     const std::string head = objects_.raw({keys, kHeadBytes});
     const uint64_t slots = field(head, kSlotsAt);
     if (slots > UINT16_MAX) return {};
@@ -64,9 +64,9 @@ class Search {
   }
 
   bool is_class(uint64_t object) {
-    constexpr uint64_t kFlagsAt = 168, kMakesClasses = 1U << 31;
+    constexpr uint64_t kMakesClasses = 1U << 31;
     const uint64_t type = objects_.word(object + objects_.layout.object.type);
-    return (objects_.word(type + kFlagsAt) & kMakesClasses) != 0;
+    return (objects_.word(type + at_.type_flags) & kMakesClasses) != 0;
   }
 
   std::optional<std::string> in_namespace(uint64_t dict, int depth) {
@@ -80,7 +80,7 @@ class Search {
     std::vector<uint64_t> classes;
     for (const Entry& entry : entries)
       if (may_step() && is_class(entry.value))
-        classes.push_back(objects_.word(entry.value + OldLayout::kTypeDict));
+        classes.push_back(objects_.word(entry.value + at_.type_dict));
     // All the nearer classes first, since going into each one's members takes far longer.
     for (const int inner : {kMostClassDepth, depth + 1})
       for (const uint64_t members : classes)
@@ -91,11 +91,11 @@ class Search {
   std::optional<std::string> in_callable(uint64_t object, int depth) {
     if (depth > kMostWrappers || !may_step()) return {};
     // A cell, a property, a static method and a class method all start with what they wrap.
-    const uint64_t first = objects_.word(object + OldLayout::kFunctionCode);
-    if (!objects_.is_a(object, "function")) return in_callable(first, depth + 1);
-    if (first == code_.address)
-      return if_its_name(objects_.word(object + OldLayout::kFunctionName[version_]));
-    const uint64_t closure = objects_.word(object + OldLayout::kFunctionClosure[version_]);
+    if (!objects_.is_a(object, "function"))
+      return in_callable(objects_.word(object + objects_.layout.object.size), depth + 1);
+    if (objects_.word(object + at_.function_code) == code_.address)
+      return if_its_name(objects_.word(object + at_.function_name));
+    const uint64_t closure = objects_.word(object + at_.function_closure);
     for (const uint64_t cell : objects_.items(closure))
       if (auto name = in_callable(cell, depth + 1)) return name;
     return {};
@@ -103,7 +103,7 @@ class Search {
 
   Objects& objects_;
   const BareCode& code_;
-  size_t version_;
+  decltype(Layout::naming) at_;
   int steps_ = 0;
 };
 

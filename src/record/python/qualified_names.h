@@ -10,14 +10,6 @@
 
 namespace furrow::python {
 
-// Offsets that 3.9 and 3.10 share, or that are given for each in turn.
-struct OldLayout {
-  static constexpr uint16_t kConstants = 56;
-  static constexpr uint16_t kFunctionCode = 16, kFunctionClosure[] = {48, 64},
-                            kFunctionName[] = {104, 40};
-  static constexpr uint16_t kTypeDict = 264, kDictKeys = 32;
-};
-
 struct BareCode {
   uint64_t address = 0;
   uint64_t name_object = 0;

@@ -18,6 +18,11 @@ uint64_t bytes_of_frame(const Layout& layout) {
       std::max({words, instruction, at.entry + 1, at.stack_top + 4, at.copy + 4}));
 }
 
+uint64_t hash_of_call(uint64_t caller, uint64_t callee) {
+  return (caller * 31 + callee) * 0x9e3779b97f4a7c15;
+}
+size_t slot_of(uint64_t call) { return (call >> 32) % kKnownCalls; }
+
 }  // namespace
 
 Walker::Walker(Objects& objects, Codes& codes)
@@ -29,13 +34,21 @@ Walker::Walker(Objects& objects, Codes& codes)
       calls_(kKnownCalls) {}
 
 PythonStack& Walker::walk(KnownThread& thread) {
+  orphans_.clear();
   for (int tries = 1;; ++tries) {
     batch_.fetch(thread.extents);
     taken_.clear();
     stack_.is_whole = follow(thread);
     thread.extents.swap(taken_);
     const bool is_too_deep = links_.size() == kMostFrames;
-    if ((resolve() && (stack_.is_whole || is_too_deep)) || tries == kTries) return stack_;
+    if (stack_.is_whole && !orphans_.empty()) adopt_orphans();
+    const bool is_sound = resolve();
+    if ((is_sound && (stack_.is_whole || is_too_deep)) || tries == kTries) return stack_;
+    if (is_sound && orphans_.empty() && !stack_.frames.empty() &&
+        stack_.frames[0].code->is_generator) {
+      orphans_ = links_;
+      orphan_codes_ = link_codes_;
+    }
   }
 }
 
@@ -66,7 +79,8 @@ bool Walker::follow(const KnownThread& thread) {
   // The next innermost frame is likely to be a little above this one.
   if (top != 0 && layout_.minor >= 11)
     taken_.push_back({top, std::min<uint64_t>(1024, 4096 - top % 4096)});
-  return layout_.minor == 10 || layout_.minor == 11 ? follow_cframes(cframe) : true;
+  if (layout_.minor == 10 || layout_.minor == 11) follow_cframes(cframe);
+  return true;
 }
 
 bool Walker::follow_frames(uint64_t address) {
@@ -109,11 +123,11 @@ bool Walker::follow_frames(uint64_t address) {
 }
 
 // The thread may have called or returned meanwhile, so they are paired from the outermost.
-bool Walker::follow_cframes(uint64_t address) {
+void Walker::follow_cframes(uint64_t address) {
   anchors_.clear();
   while (true) {
     const std::string_view cframe = take(address, layout_.cframe.previous + 8U);
-    if (cframe.empty() || anchors_.size() > kMostFrames) return false;
+    if (cframe.empty() || anchors_.size() > kMostFrames) return;
     const uint64_t previous = field(cframe, layout_.cframe.previous);
     if (previous == 0) break;  // the root is in the thread's state
     anchors_.push_back(std::exchange(address, previous));
@@ -123,7 +137,6 @@ bool Walker::follow_cframes(uint64_t address) {
     link->anchor = anchors_.back();
     anchors_.pop_back();
   }
-  return true;
 }
 
 std::optional<PythonFrame> Walker::frame_at(size_t index) {
@@ -142,7 +155,22 @@ std::optional<PythonFrame> Walker::frame_at(size_t index) {
   return frame;
 }
 
-uint64_t& Walker::memory_of_call(uint64_t call) { return calls_[(call >> 32) % kKnownCalls]; }
+bool Walker::is_known_call(uint64_t caller, uint64_t callee) const {
+  const uint64_t call = hash_of_call(caller, callee);
+  return calls_[slot_of(call)] == call;
+}
+
+// Only to read again would take most of a brief generator's share, and give it to its caller.
+void Walker::adopt_orphans() {
+  const auto caller = std::ranges::find_if(
+      link_codes_, [&](uint64_t code) { return is_known_call(code, orphan_codes_.back()); });
+  if (caller == link_codes_.end()) return;
+  links_.erase(links_.begin(), links_.begin() + (caller - link_codes_.begin()));
+  link_codes_.erase(link_codes_.begin(), caller);
+  for (Link& each : orphans_) each.is_entry = false;
+  links_.insert(links_.begin(), orphans_.begin(), orphans_.end());
+  link_codes_.insert(link_codes_.begin(), orphan_codes_.begin(), orphan_codes_.end());
+}
 
 // Takes the frames, from the outermost, for as long as they make sense. Returns whether all did.
 bool Walker::resolve() {
@@ -150,6 +178,9 @@ bool Walker::resolve() {
   frames.clear();
   runs.clear();
   codes_.expect(link_codes_);
+  const bool is_live = !links_.empty() && (layout_.frame.stack_top == 0 || links_[0].is_running);
+  bool is_stale = false;
+  uint64_t outer_bytecode = 0;
   size_t left = links_.size();
   for (; left > 0; --left) {
     const Link& link = links_[left - 1];
@@ -158,11 +189,14 @@ bool Walker::resolve() {
     if (left < links_.size()) {
       // A frame that has returned stays in memory, and may now seem to be another function's
       // callee. To drop them all would rob short functions of their share.
-      const uint64_t call = (link_codes_[left] * 31 + link_codes_[left - 1]) * 0x9e3779b97f4a7c15;
-      const bool is_stale = link.has_returned || (links_[left].is_running && !link.is_entry);
-      if (is_stale && memory_of_call(call) != call) break;
-      memory_of_call(call) = call;
+      const uint64_t caller = link_codes_[left], callee = link_codes_[left - 1];
+      const Link& outer = links_[left];
+      is_stale = is_stale || link.has_returned || (outer.is_running && !link.is_entry) ||
+                 (outer.instruction < outer_bytecode && layout_.minor >= 11);
+      if (is_stale && !is_known_call(caller, callee)) break;
+      if (const uint64_t call = hash_of_call(caller, callee); is_live) calls_[slot_of(call)] = call;
     }
+    outer_bytecode = frame->bytecode;
     if (link.is_entry || runs.empty()) runs.push_back({frames.size(), frames.size(), link.anchor});
     if (frame->code->is_shim) continue;
     frames.push_back(*frame);

@@ -56,10 +56,11 @@ class Walker {
   std::string_view take(uint64_t address, uint64_t size);
   bool follow(const KnownThread& thread);
   bool follow_frames(uint64_t address);
-  bool follow_cframes(uint64_t address);
+  void follow_cframes(uint64_t address);
   bool resolve();
   std::optional<PythonFrame> frame_at(size_t index);
-  uint64_t& memory_of_call(uint64_t call);
+  void adopt_orphans();
+  [[nodiscard]] bool is_known_call(uint64_t caller, uint64_t callee) const;
 
   Objects& objects_;
   const Layout& layout_;
@@ -67,8 +68,9 @@ class Walker {
   const uint64_t frame_bytes_;
   Batch batch_;
   std::vector<Extent> taken_;
-  std::vector<Link> links_;
-  std::vector<uint64_t> link_codes_, anchors_;
+  // Innermost first. Orphans are a generator that had just yielded, and what it had called.
+  std::vector<Link> links_, orphans_;
+  std::vector<uint64_t> link_codes_, orphan_codes_, anchors_;
   std::vector<uint64_t> calls_;  // hashes of callers and callees that were surely seen together
   PythonStack stack_;
 };

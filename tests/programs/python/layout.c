@@ -121,4 +121,21 @@ static void objects(void) {
   IS(text.compact, sizeof(PyCompactUnicodeObject));
 }
 
-int main(void) { threads(), frames(), code(), objects(); }
+static void naming(void) {
+#if PY_MINOR_VERSION < 11
+  AT(naming.constants, PyCodeObject, co_consts);
+  AT(naming.function_code, PyFunctionObject, func_code);
+  AT(naming.function_closure, PyFunctionObject, func_closure);
+  AT(naming.function_name, PyFunctionObject, func_qualname);
+  AT(naming.type_flags, PyTypeObject, tp_flags);
+  AT(naming.type_dict, PyTypeObject, tp_dict);
+  AT(naming.dict_keys, PyDictObject, ma_keys);
+#else
+  for (int each = 0; each < 7; ++each) IS(naming, 0);
+#endif
+}
+
+int main(void) {
+  threads(), frames(), code(), objects(), naming();
+  IS(minor, PY_MINOR_VERSION);
+}
