@@ -15,12 +15,14 @@ using Seeds = std::vector<std::string>;
 // Each catches only the refusals that its parser promises. Anything else is a finding.
 void parse_filters(std::string_view input);
 void parse_input_file(std::string_view input);
+void parse_python(std::string_view input);
 void parse_request(std::string_view input);
 void parse_ring(std::string_view input);
 void parse_trace(std::string_view input);
 
 Seeds filter_seeds();
 Seeds input_file_seeds();
+Seeds python_seeds();
 Seeds request_seeds();
 Seeds ring_seeds();
 Seeds trace_seeds();
@@ -34,6 +36,7 @@ struct Parser {
 inline constexpr std::array kParsers = {
     Parser{"filters", parse_filters, filter_seeds},
     Parser{"input_files", parse_input_file, input_file_seeds},
+    Parser{"python", parse_python, python_seeds},
     Parser{"viewer", parse_request, request_seeds},
     Parser{"ring", parse_ring, ring_seeds},
     Parser{"trace", parse_trace, trace_seeds},

@@ -23,8 +23,9 @@ class MadeUpPython : public unwind::Memory {
   explicit MadeUpPython(const python::Layout& its_layout) : layout(its_layout) {}
 
   size_t read(uint64_t address, std::span<char> buffer) const override {
-    return address - kBase < bytes.size() ? bytes.copy(buffer.data(), buffer.size(), address - kBase)
-                                          : 0;
+    return address - kBase < bytes.size()
+               ? bytes.copy(buffer.data(), buffer.size(), address - kBase)
+               : 0;
   }
 
   void put(uint64_t address, auto value) {

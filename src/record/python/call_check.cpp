@@ -60,7 +60,9 @@ void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapsh
   for (unwind::Register each = 0; each < unwind::kRegisterCount; ++each)
     if ((unwind::kCalleeSaved & unwind::bit_of(each)) != 0)
       values_.push_back(sample.registers.general[each]);
-  if (getenv("TIER") && std::ranges::any_of(values_, [&](uint64_t each) { return codes_.holder_of(each) != 0; })) return;
+  if (getenv("TIER") &&
+      std::ranges::any_of(values_, [&](uint64_t each) { return codes_.holder_of(each) != 0; }))
+    return;
   add(frames[0].frame->sp, frames[0].frame->end - (kCallPushesAddress ? kSavedAtTop : 0));
 }
 

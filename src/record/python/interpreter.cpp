@@ -48,8 +48,8 @@ Interpreter::Interpreter(const unwind::Module& module, uint64_t bias, const Bina
 
 Interpreter::~Interpreter() = default;
 
-const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native, bool is_blocked,
-                                   const unwind::Snapshot* sample) {
+const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native,
+                                   const unwind::Snapshot& sample, bool is_blocked) {
   const std::span<const NativeFrame> frames = readers_->native.of(native);
   const bool is_inside =
       std::ranges::count(frames, NativeFrame::Owner::kInterpreter, &NativeFrame::owner) > 0;
@@ -61,8 +61,8 @@ const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native, bo
   mixed_.awaits_lock =
       is_blocked && awaits_lock(frames, python ? &python->frames.back().code->place : nullptr);
   if (python) {
-    readers_->mixer.mix(frames, native.is_whole, *python, is_blocked ? nullptr : sample, is_blocked,
-                        mixed_.frames);
+    readers_->mixer.mix(frames, native.is_whole, *python, sample.is_still ? nullptr : &sample,
+                        is_blocked, mixed_.frames);
     std::ranges::reverse(mixed_.frames);
   } else {
     for (const unwind::Frame& each : native.frames) mixed_.frames.push_back({.native = &each});

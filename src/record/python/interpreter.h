@@ -40,10 +40,9 @@ class Interpreter {
   ~Interpreter();
 
   // Puts the Python frames that the thread has now among the native ones that it had a moment ago.
-  // `sample` is what those were unwound from, and is needed if the thread has run on since.
-  // Valid until the next call.
-  const MixedStack& mix(uint32_t tid, const unwind::Stack& native, bool is_blocked,
-                        const unwind::Snapshot* sample = nullptr);
+  // `sample` is what those were unwound from. Valid until the next call.
+  const MixedStack& mix(uint32_t tid, const unwind::Stack& native, const unwind::Snapshot& sample,
+                        bool is_blocked);
 
  private:
   struct Readers;

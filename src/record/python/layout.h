@@ -42,7 +42,8 @@ struct Layout {
   } text;
   // Only to find qualified names, before 3.11.
   struct {
-    uint16_t constants, function_code, function_closure, function_name, type_flags, type_dict, dict_keys;
+    uint16_t constants, function_code, function_closure, function_name, type_flags, type_dict,
+        dict_keys;
   } naming;
 
   uint16_t minor;

@@ -13,14 +13,6 @@ namespace {
 constexpr size_t kMostThreads = 4096;
 constexpr uint32_t kMissesBetweenSearches = 32;
 
-// Where glibc's `struct pthread` has the kernel's id. Unlike the interpreter's own copy of that,
-// it is there in every version, and is right at once after a fork.
-#if defined(__x86_64__)
-constexpr uint64_t kTidInPthread = 720;
-#else
-constexpr uint64_t kTidInPthread = 208;
-#endif
-
 // The id by which the thread knows itself, which in a container is another.
 uint32_t own_id_of(uint32_t tid) {
   std::ifstream status(fmt::format("/proc/{}/status", tid));

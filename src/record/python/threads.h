@@ -6,6 +6,14 @@
 
 namespace furrow::python {
 
+// Where glibc's `struct pthread` has the kernel's id. Unlike the interpreter's own copy of that,
+// it is there in every version, and is right at once after a fork.
+#if defined(__x86_64__)
+inline constexpr uint64_t kTidInPthread = 720;
+#else
+inline constexpr uint64_t kTidInPthread = 208;
+#endif
+
 // Finds the interpreter's state of each of the kernel's threads.
 class Threads {
  public:

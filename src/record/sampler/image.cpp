@@ -67,7 +67,7 @@ void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_bloc
   taken.awaits_lock = false;
   if (interpreter_) {
     const python::MixedStack& mixed =
-        interpreter_->mix(static_cast<uint32_t>(tid), native, is_blocked);
+        interpreter_->mix(static_cast<uint32_t>(tid), native, snapshot, is_blocked);
     for (const python::MixedFrame& frame : mixed.frames) {
       taken.frames.push_back(frame.native != nullptr ? raw_frame_of(*frame.native)
                                                      : RawFrame{.place = frame.python});

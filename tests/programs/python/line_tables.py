@@ -6,13 +6,12 @@ A row has the first line, the table in hexadecimal, and then pairs of an offset 
 import argparse
 import dis
 import inspect
-import sys
 from pathlib import Path
 from types import CodeType
 
 
 def show(code: CodeType) -> None:
-    if sys.version_info >= (3, 10):
+    if hasattr(code, "co_lines"):
         table = code.co_linetable
         spans = [span for span in code.co_lines() if span[0] < span[1]]
         lines = [(at, line or 0) for start, end, line in spans for at in (start, end - 2)]

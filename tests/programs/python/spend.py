@@ -37,7 +37,7 @@ class Shape:
             spin()
 
 
-def 生成() -> Iterator[None]:
+def yield_生成() -> Iterator[None]:
     yield spin()
 
 
@@ -73,7 +73,7 @@ def calls() -> None:
     inner()
     Shape().area()
     Shape.Part.größe()
-    list(生成())
+    list(yield_生成())
     list(awaiting().__await__())
     descend(500)
     callback = ctypes.CFUNCTYPE(None)(called_back)

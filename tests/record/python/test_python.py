@@ -57,7 +57,7 @@ def check_calls(samples):
         "calls.<locals>.inner spin",
         "Shape.area spin",
         "passing.<locals>.wrapper Shape.Part.größe spin",
-        "生成 spin",
+        "yield_生成 spin",
         "awaiting awaited spin",
         "descend " * 501 + "spin",
         "call_back called_back spin",
@@ -65,7 +65,9 @@ def check_calls(samples):
         "in_child spin",
     ):
         # Before 3.11, nothing near a decorator's function leads to its qualified name.
-        paths = {f"<module> calls {each}" for each in (path, path.removeprefix("passing.<locals>."))}
+        paths = {
+            f"<module> calls {each}" for each in (path, path.removeprefix("passing.<locals>."))
+        }
         assert paths & seen, path
     assert {"in_thread spin", "call_back called_back native_first"} <= seen
 

@@ -47,9 +47,9 @@ class PythonVersion : public ::testing::TestWithParam<std::string> {
 };
 
 TEST_P(PythonVersion, HasTheLayoutOfItsHeaders) {
-  std::istringstream rows(output_of(fmt::format(
-      R"(probe=$(mktemp) && cc -w -I'{}' '{}' -o "$probe" && "$probe"; rm "$probe")",
-      headers_.string(), (kTestsFolder / "programs/python/layout.c").string())));
+  std::istringstream rows(output_of(
+      fmt::format(R"(probe=$(mktemp) && cc -w -I'{}' '{}' -o "$probe" && "$probe"; rm "$probe")",
+                  headers_.string(), (kTestsFolder / "programs/python/layout.c").string())));
   for (const uint16_t ours : std::bit_cast<std::array<uint16_t, sizeof(Layout) / 2>>(layout_)) {
     std::string name;
     int theirs = -1;
