@@ -39,6 +39,7 @@ bool CallCheck::holds(const PythonFrame& caller, std::span<const NativeFrame> fr
   const auto is_of_other_code = [&](uint64_t each) {
     return !function.holds(each) && codes_.holder_of(each) != 0;
   };
+  if (caller.object != 0 && !has({caller.object, 1})) return false;
   // A thread's own copies of other functions' bytecode are not known.
   const bool is_copy = caller.bytecode != caller.code->bytecode.start;
   if (!is_copy && has(function) && std::ranges::none_of(values_, is_of_other_code)) return true;
@@ -60,9 +61,6 @@ void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapsh
   for (unwind::Register each = 0; each < unwind::kRegisterCount; ++each)
     if ((unwind::kCalleeSaved & unwind::bit_of(each)) != 0)
       values_.push_back(sample.registers.general[each]);
-  if (getenv("TIER") &&
-      std::ranges::any_of(values_, [&](uint64_t each) { return codes_.holder_of(each) != 0; }))
-    return;
   add(frames[0].frame->sp, frames[0].frame->end - (kCallPushesAddress ? kSavedAtTop : 0));
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kTries = 4;
 constexpr size_t kKnownCalls = 2048;
+constexpr size_t kLatestFrames = 4;  // so many may come and go during one read
 // From 3.12, a frame with such an owner is on the native stack, and only marks where a run starts.
 constexpr uint8_t kFirstNativeOwner = 3, kLastOwner = 4;
 
@@ -35,14 +36,16 @@ Walker::Walker(Objects& objects, Codes& codes)
 
 PythonStack& Walker::walk(KnownThread& thread) {
   orphans_.clear();
+  uint64_t first_instruction = 0;
+  bool is_steady = true;
   for (int tries = 1;; ++tries) {
-    batch_.fetch(thread.extents);
-    taken_.clear();
-    stack_.is_whole = follow(thread);
-    thread.extents.swap(taken_);
+    read_links(thread);
+    const uint64_t instruction = links_.empty() ? 0 : links_[0].instruction;
+    if (tries == 1) first_instruction = instruction;
+    is_steady = is_steady && instruction == first_instruction;
     const bool is_too_deep = links_.size() == kMostFrames;
     if (stack_.is_whole && !orphans_.empty()) adopt_orphans();
-    const bool is_sound = resolve();
+    const bool is_sound = resolve(is_steady && tries == kTries);
     if ((is_sound && (stack_.is_whole || is_too_deep)) || tries == kTries) return stack_;
     if (is_sound && orphans_.empty() && !stack_.frames.empty() &&
         stack_.frames[0].code->is_generator) {
@@ -50,6 +53,25 @@ PythonStack& Walker::walk(KnownThread& thread) {
       orphan_codes_ = link_codes_;
     }
   }
+}
+
+// If the innermost frame has returned by the time that it is read, the thread is likely to be at
+// that depth again soon. To start afresh would favour the functions that last.
+void Walker::read_links(KnownThread& thread) {
+  top_ = 0;
+  for (int tries = 1; tries <= kTries; ++tries) {
+    batch_.fetch(thread.extents);
+    taken_.clear();
+    stack_.is_whole = follow(thread);
+    thread.extents.swap(taken_);
+    if (!stack_.is_whole || links_.empty() || is_live()) return;
+  }
+}
+
+// Whether the innermost frame runs, as far as this version tells.
+bool Walker::is_live() const {
+  return !links_.empty() && !links_[0].has_returned &&
+         (layout_.frame.stack_top == 0 || links_[0].is_running);
 }
 
 std::string_view Walker::take(uint64_t address, uint64_t size) {
@@ -75,10 +97,11 @@ bool Walker::follow(const KnownThread& thread) {
     if (bytes.empty()) return false;
     top = field(bytes, layout_.cframe.frame);
   }
-  if (!follow_frames(top)) return false;
+  if (top_ == 0) top_ = top;
+  if (!follow_frames(top_)) return false;
   // The next innermost frame is likely to be a little above this one.
-  if (top != 0 && layout_.minor >= 11)
-    taken_.push_back({top, std::min<uint64_t>(1024, 4096 - top % 4096)});
+  if (top_ != 0 && layout_.minor >= 11)
+    taken_.push_back({top_, std::min<uint64_t>(1024, 4096 - top_ % 4096)});
   if (layout_.minor == 10 || layout_.minor == 11) follow_cframes(cframe);
   return true;
 }
@@ -112,6 +135,7 @@ bool Walker::follow_frames(uint64_t address) {
       } else {
         const auto last = static_cast<uint64_t>(std::max(0, field<int32_t>(frame, at.instruction)));
         link.instruction = layout_.minor == 10 ? 2 * last : last;
+        link.object = address;
         link.globals = field(frame, at.globals);
         link.is_entry = true;
       }
@@ -143,7 +167,7 @@ std::optional<PythonFrame> Walker::frame_at(size_t index) {
   const Link& link = links_[index];
   Code* code = codes_.find(std::span(link_codes_).subspan(index), link.globals);
   if (!code) return {};
-  PythonFrame frame = {code, code->bytecode.start, link.instruction};
+  PythonFrame frame = {code, code->bytecode.start, link.instruction, link.object};
   if (link.copy != 0) {
     const uint64_t copies = objects_.word(code->address + layout_.code.copies);
     frame.bytecode = objects_.word(copies + 8 + 8 * uint64_t{link.copy});
@@ -173,14 +197,14 @@ void Walker::adopt_orphans() {
 }
 
 // Takes the frames, from the outermost, for as long as they make sense. Returns whether all did.
-bool Walker::resolve() {
+// `is_steady` says that the thread has stayed at one instruction through several reads.
+bool Walker::resolve(bool is_steady) {
   auto& [frames, runs, is_whole] = stack_;
   frames.clear();
   runs.clear();
   codes_.expect(link_codes_);
-  const bool is_live = !links_.empty() && (layout_.frame.stack_top == 0 || links_[0].is_running);
+  const bool is_sure = is_steady || is_live();
   bool is_stale = false;
-  uint64_t outer_bytecode = 0;
   size_t left = links_.size();
   for (; left > 0; --left) {
     const Link& link = links_[left - 1];
@@ -190,13 +214,11 @@ bool Walker::resolve() {
       // A frame that has returned stays in memory, and may now seem to be another function's
       // callee. To drop them all would rob short functions of their share.
       const uint64_t caller = link_codes_[left], callee = link_codes_[left - 1];
-      const Link& outer = links_[left];
-      is_stale = is_stale || link.has_returned || (outer.is_running && !link.is_entry) ||
-                 (outer.instruction < outer_bytecode && layout_.minor >= 11);
+      is_stale = is_stale || link.has_returned || (links_[left].is_running && !link.is_entry) ||
+                 (!is_sure && left <= kLatestFrames);
       if (is_stale && !is_known_call(caller, callee)) break;
-      if (const uint64_t call = hash_of_call(caller, callee); is_live) calls_[slot_of(call)] = call;
+      if (const uint64_t call = hash_of_call(caller, callee); is_sure) calls_[slot_of(call)] = call;
     }
-    outer_bytecode = frame->bytecode;
     if (link.is_entry || runs.empty()) runs.push_back({frames.size(), frames.size(), link.anchor});
     if (frame->code->is_shim) continue;
     frames.push_back(*frame);

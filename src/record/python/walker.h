@@ -10,6 +10,7 @@ struct PythonFrame {
   Code* code = nullptr;
   uint64_t bytecode = 0;  // where the thread runs it from
   uint64_t offset = 0;    // of the current instruction
+  uint64_t object = 0;    // before 3.11, the frame itself, which its call of the loop holds
 };
 
 // The frames that one call of the evaluation loop runs: only one before 3.11.
@@ -45,7 +46,7 @@ class Walker {
  private:
   struct Link {
     uint64_t instruction = 0;  // an address, or before 3.11 an offset
-    uint64_t globals = 0;
+    uint64_t object = 0, globals = 0;
     uint32_t copy = 0;
     bool has_returned = false;  // or is being set up
     bool is_running = false;    // and so is not in a call to Python
@@ -54,10 +55,12 @@ class Walker {
   };
 
   std::string_view take(uint64_t address, uint64_t size);
+  void read_links(KnownThread& thread);
   bool follow(const KnownThread& thread);
+  [[nodiscard]] bool is_live() const;
   bool follow_frames(uint64_t address);
   void follow_cframes(uint64_t address);
-  bool resolve();
+  bool resolve(bool is_steady);
   std::optional<PythonFrame> frame_at(size_t index);
   void adopt_orphans();
   [[nodiscard]] bool is_known_call(uint64_t caller, uint64_t callee) const;
@@ -68,6 +71,7 @@ class Walker {
   const uint64_t frame_bytes_;
   Batch batch_;
   std::vector<Extent> taken_;
+  uint64_t top_ = 0;  // the innermost frame, or 0 to read which that is
   // Innermost first. Orphans are a generator that had just yielded, and what it had called.
   std::vector<Link> links_, orphans_;
   std::vector<uint64_t> link_codes_, orphan_codes_, anchors_;

@@ -65,6 +65,7 @@ TEST_P(PythonMemory, NativeFramesNeedASignOfTheirCaller) {
   std::vector<uint64_t> copy(128);
   unwind::Snapshot sample{{}, {reinterpret_cast<char*>(copy.data()), 8 * copy.size()}};
   sample.registers.sp = process_.native.frames[0].sp;
+  copy[1] = process_.frames[2];
   const auto keep_instruction_of = [&](size_t frame) {
     const Layout& at = process_.layout;
     const uint64_t code = *process_.at<uint64_t>(process_.frames[frame] + at.frame.code);
