@@ -14,6 +14,7 @@ bool is_loop(const NativeFrame& frame) { return frame.part == Part::kLoop; }
 void Mixer::mix(std::span<const NativeFrame> native, bool is_whole, PythonStack& python,
                 const unwind::Snapshot* sample, bool is_blocked, std::vector<MixedFrame>& mixed) {
   native_ = native;
+  is_whole_ = is_whole;
   python_ = &python;
   sample_ = sample;
   is_blocked_ = is_blocked;
@@ -83,7 +84,8 @@ void Mixer::choose(size_t end) {
     if (owner == Owner::kInterpreter) {
       is_plumbing = true;
       lacks_python = lacks_python || part == Part::kLoop;
-      if (part != Part::kShown && at > 0) continue;
+      const bool is_root = at == 0 && is_whole_ && part != Part::kLoop;
+      if (part != Part::kShown && !is_root) continue;
     } else if (is_plumbing && !is_blocked_ &&
                (owner == Owner::kCLibrary ||
                 (owner == Owner::kLoader && native_[at - 1].owner == Owner::kInterpreter))) {

@@ -35,7 +35,7 @@ class Mixer {
   std::span<const NativeFrame> native_;
   PythonStack* python_ = nullptr;
   const unwind::Snapshot* sample_ = nullptr;
-  bool is_blocked_ = false;
+  bool is_whole_ = false, is_blocked_ = false;
   std::vector<MixedFrame>* mixed_ = nullptr;
 
   size_t next_ = 0;                // the first native frame that is not dealt with

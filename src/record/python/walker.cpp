@@ -110,8 +110,12 @@ bool Walker::follow_frames(uint64_t address) {
   const auto& at = layout_.frame;
   uint64_t milestone = 0;  // to notice a cycle
   for (size_t step = 1; address != 0; ++step) {
-    if (links_.size() == kMostFrames || step > 2 * kMostFrames || address == milestone)
+    if (links_.size() == kMostFrames || step > 2 * kMostFrames) return false;
+    if (address == milestone) {
+      links_.resize(std::min<size_t>(links_.size(), 1));
+      link_codes_.resize(links_.size());
       return false;
+    }
     if ((step & (step - 1)) == 0) milestone = address;
     const std::string_view frame = take(address, frame_bytes_);
     const auto entry = field<uint8_t>(frame, at.entry);
@@ -225,11 +229,10 @@ bool Walker::resolve(bool is_steady) {
     ++runs.back().end;
   }
   std::erase_if(runs, [](const Run& run) { return run.begin == run.end; });
-  if (frames.empty()) {
-    is_whole = is_whole && left == 0;
-  } else if (layout_.minor < 12 && frames[0].code->is_generator) {
-    is_whole = false;  // it forgets its caller as it yields
-  }
+  // If only the latest frames make no sense, they have just returned, and the rest is all there is.
+  if (left > 0 && (is_steady || left > kLatestFrames)) is_whole = false;
+  // A generator forgets its caller as it yields.
+  if (layout_.minor < 12 && !frames.empty() && frames[0].code->is_generator) is_whole = false;
   return left == 0;
 }
 

@@ -40,7 +40,7 @@ TEST_P(PythonMemory, ANameThatChangesInItsPlace) {
 
 TEST_P(PythonMemory, ACycleOfFramesIsCut) {
   process_.put(process_.frames[1] + process_.layout.frame.previous, process_.frames[2]);
-  EXPECT_EQ(stack(), "cut: middle inner");
+  EXPECT_EQ(stack(), "cut: inner");
 }
 
 TEST_P(PythonMemory, ACallerThatCannotBeReadIsCut) {
