@@ -28,7 +28,7 @@ def record(furrow, command, *ways, before=()):
 
     def rows(query):
         found = json.loads(furrow("query", "trace", "--format=json", query).stdout)
-        return [SimpleNamespace(**row) for row in found]
+        return [SimpleNamespace(**row) for row in found["rows"]]
 
     stacks = defaultdict(list)
     for frame in rows("SELECT * FROM frames WHERE NOT inlined ORDER BY stack, depth DESC"):
