@@ -95,15 +95,16 @@ def builtins() -> None:
 
 
 def first() -> None:
-    native.native_first(20_000)
+    native.native_first(10_000)
 
 
 def second() -> None:
-    native.native_second(60_000)
+    native.native_second(30_000)
 
 
 def brief_calls() -> None:
-    for _ in range(5000):
+    end = time.thread_time() + 0.4
+    while time.thread_time() < end:
         first()
         second()
 
