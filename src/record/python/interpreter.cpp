@@ -58,8 +58,7 @@ const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native,
 
   mixed_.frames.clear();
   mixed_.is_whole = native.is_whole && (!python || python->is_whole);
-  mixed_.awaits_lock =
-      is_blocked && awaits_lock(frames, python ? &python->frames.back().code->place : nullptr);
+  mixed_.awaits_lock = is_blocked && awaits_lock(frames, python);
   if (python) {
     readers_->mixer.mix(frames, native.is_whole, *python, sample.is_still ? nullptr : &sample,
                         is_blocked, mixed_.frames);

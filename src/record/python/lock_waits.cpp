@@ -22,7 +22,7 @@ bool waits_for_event(const trace::Place& caller) {
 
 }  // namespace
 
-bool awaits_lock(std::span<const NativeFrame> frames, const trace::Place* caller) {
+bool awaits_lock(std::span<const NativeFrame> frames, const PythonStack* python) {
   using Owner = NativeFrame::Owner;
   size_t count = frames.size();
   while (count > 0 && frames[count - 1].owner == Owner::kCLibrary) --count;
@@ -30,15 +30,18 @@ bool awaits_lock(std::span<const NativeFrame> frames, const trace::Place* caller
     return false;
   // The GIL is the interpreter's only use of a condition variable. Its locks are semaphores.
   if (frames[count].part == Part::kCondition) return true;
+  if (!python) return false;
 
+  const uint64_t anchor = python->runs.back().anchor;
   bool is_lock = frames[count].part == Part::kLock;
-  for (; count > 0 && frames[count - 1].part != Part::kLoop; --count) {
+  for (; count > 0; --count) {
     const NativeFrame& each = frames[count - 1];
+    if (each.part == Part::kLoop || (anchor != 0 && each.frame->end > anchor)) break;
     // An extension has its own meaning for a lock, as the module _queue does.
     if (each.owner != Owner::kInterpreter || each.part == Part::kQueue) return false;
     is_lock = is_lock || each.part == Part::kLock;
   }
-  return is_lock && caller && !waits_for_event(*caller);
+  return is_lock && !waits_for_event(python->frames.back().code->place);
 }
 
 }  // namespace furrow::python

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "record/python/native_frames.h"
-#include "trace/format/place.h"
+#include "record/python/walker.h"
 
 namespace furrow::python {
 
 // Whether a blocked thread waits for the GIL or to acquire a lock. The frames are outermost first,
-// and `caller` is the innermost Python frame's, if there is one.
-bool awaits_lock(std::span<const NativeFrame> frames, const trace::Place* caller);
+// and `python` is null if it has no Python frames.
+bool awaits_lock(std::span<const NativeFrame> frames, const PythonStack* python);
 
 }  // namespace furrow::python
