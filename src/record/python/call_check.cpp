@@ -25,7 +25,7 @@ uint64_t word_in(const unwind::Snapshot& sample, uint64_t address) {
 }  // namespace
 
 bool CallCheck::holds(const PythonFrame& caller, std::span<const NativeFrame> frames,
-                      const unwind::Snapshot& sample) {
+                      const unwind::Snapshot& sample, bool is_exact) {
   const unwind::Frame& loop = *frames[0].frame;
   // Beyond the copy, the unwinder has just found the same frames still there.
   if (loop.end - sample.registers.sp > sample.copy.size()) return true;
@@ -42,8 +42,10 @@ bool CallCheck::holds(const PythonFrame& caller, std::span<const NativeFrame> fr
   if (caller.object != 0 && !has({caller.object, 1})) return false;
   // A thread's own copies of other functions' bytecode are not known.
   const bool is_copy = caller.bytecode != caller.code->bytecode.start;
-  if (!is_copy && has(function) && std::ranges::none_of(values_, is_of_other_code)) return true;
-  return has(instruction) && is_in_same_call(loop, sample);
+  if (!is_copy && has(is_exact ? instruction : function) &&
+      std::ranges::none_of(values_, is_of_other_code))
+    return true;
+  return has(instruction) && is_unchanged(loop, sample);
 }
 
 void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapshot& sample) {
@@ -64,10 +66,14 @@ void CallCheck::gather(std::span<const NativeFrame> frames, const unwind::Snapsh
   add(frames[0].frame->sp, frames[0].frame->end - (kCallPushesAddress ? kSavedAtTop : 0));
 }
 
-// Whether the loop now calls from the same place in its own code, and so keeps the same variables
-// in the same places.
-bool CallCheck::is_in_same_call(const unwind::Frame& loop, const unwind::Snapshot& sample) const {
-  return !kCallPushesAddress || memory_.at<uint64_t>(loop.sp - 8) == word_in(sample, loop.sp - 8);
+// The loop's frame stays as it is for as long as a call lasts, and so does the return address.
+bool CallCheck::is_unchanged(const unwind::Frame& loop, const unwind::Snapshot& sample) {
+  const uint64_t start = loop.sp - (kCallPushesAddress ? 8 : 0);
+  if (start < sample.registers.sp || start > loop.end) return false;
+  present_.resize(loop.end - start);
+  return memory_.read(start, present_) == present_.size() &&
+         std::ranges::equal(present_,
+                            sample.copy.subspan(start - sample.registers.sp, present_.size()));
 }
 
 }  // namespace furrow::python

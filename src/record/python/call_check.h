@@ -14,18 +14,19 @@ class CallCheck {
  public:
   CallCheck(const unwind::Memory& memory, const Codes& codes) : memory_(memory), codes_(codes) {}
 
-  // The frames are the loop's, and those inside it.
+  // The frames are the loop's, and those inside it. `is_exact` asks whether the caller is still at
+  // the same instruction, and not only in the same function.
   bool holds(const PythonFrame& caller, std::span<const NativeFrame> frames,
-             const unwind::Snapshot& sample);
+             const unwind::Snapshot& sample, bool is_exact);
 
  private:
   void gather(std::span<const NativeFrame> frames, const unwind::Snapshot& sample);
-  [[nodiscard]] bool is_in_same_call(const unwind::Frame& loop,
-                                     const unwind::Snapshot& sample) const;
+  bool is_unchanged(const unwind::Frame& loop, const unwind::Snapshot& sample);
 
   const unwind::Memory& memory_;
   const Codes& codes_;
   std::vector<uint64_t> values_;
+  std::vector<char> present_;
 };
 
 }  // namespace furrow::python

@@ -37,7 +37,7 @@ void Mixer::mix(std::span<const NativeFrame> native, bool is_whole, PythonStack&
     if (!chosen_.empty() && caller_) {
       if (!has_loop_)
         add_gap();
-      else if (!made_the_call())
+      else if (!made_the_call(true))
         break;
     }
     add_chosen();
@@ -98,8 +98,9 @@ void Mixer::choose(size_t end) {
   }
 }
 
-bool Mixer::made_the_call() {
-  return has_loop_ && (!sample_ || check_.holds(*caller_, native_.subspan(next_ - 1), *sample_));
+bool Mixer::made_the_call(bool is_exact) {
+  return has_loop_ &&
+         (!sample_ || check_.holds(*caller_, native_.subspan(next_ - 1), *sample_, is_exact));
 }
 
 void Mixer::add_chosen() { mixed_->insert(mixed_->end(), chosen_.begin(), chosen_.end()); }
@@ -118,7 +119,7 @@ void Mixer::add_gap() {
 // The innermost native frames, and the runs that were not yet there in the sample.
 void Mixer::add_rest(std::span<const Run> runs) {
   choose(native_.size());
-  if (chosen_.empty() || !caller_ || made_the_call()) {
+  if (chosen_.empty() || !caller_ || made_the_call(!runs.empty())) {
     // A callback may have come or gone since.
     add_chosen();
     if (!chosen_.empty() && !runs.empty()) add_gap();

@@ -22,7 +22,7 @@ class Mixer {
   void anchor_by_order(bool from_outermost);
   [[nodiscard]] std::optional<size_t> holder_of(const Run& run) const;
   void choose(size_t end);
-  bool made_the_call();
+  bool made_the_call(bool is_exact);
   void add_chosen();
   void add(const Run& run);
   void add_gap();

@@ -37,7 +37,7 @@ class Shape:
             spin()
 
 
-def yield_生成() -> Iterator[None]:
+def 生成() -> Iterator[None]:  # noqa: N802
     yield spin()
 
 
@@ -54,7 +54,7 @@ def descend(depth: int) -> None:
 
 
 def called_back() -> None:
-    native.native_first(30_000_000)
+    native.native_first(150_000_000)
     spin()
 
 
@@ -73,7 +73,7 @@ def calls() -> None:
     inner()
     Shape().area()
     Shape.Part.größe()
-    list(yield_生成())
+    list(生成())
     list(awaiting().__await__())
     descend(500)
     callback = ctypes.CFUNCTYPE(None)(called_back)

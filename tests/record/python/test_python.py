@@ -57,7 +57,7 @@ def check_calls(samples):
         "calls.<locals>.inner spin",
         "Shape.area spin",
         "passing.<locals>.wrapper Shape.Part.größe spin",
-        "yield_生成 spin",
+        "生成 spin",
         "awaiting awaited spin",
         "descend " * 501 + "spin",
         "call_back called_back spin",
@@ -127,9 +127,9 @@ def test_sorting_and_collecting_keep_their_frames(furrow):
 def test_calls_that_end_before_the_frames_are_read(furrow, version):
     samples = record(furrow, [python_of(version)], "brief_calls")
     paths = [outline(sample).split() for sample in samples if "native_" in outline(sample)]
-    # The first few may come before the reader has seen both callers.
-    for caller, callee in (path[-2:] for path in paths[20:]):
-        assert caller in ("[cut]", callee.removeprefix("native_"))
+    # Half of them would be wrong if nothing was checked. A very few may be, as docs/python.md says.
+    wrong = [path for path in paths if path[-2] not in ("[cut]", path[-1].removeprefix("native_"))]
+    assert len(wrong) < 0.03 * len(paths)
     # Both kinds of frames keep their shares, which are near a quarter and three quarters.
     totals = Counter(name for sample in samples for name in sample.names)
     for prefix in ("", "native_"):
