@@ -111,7 +111,7 @@ void leave_section(const Call& call) {
 // OMPT has no event for this wait. It is told as an `ordered` section with nothing in it.
 void wait_for_sink(const Call& call, uint64_t first, va_list rest) {
   acquire(call, id_of_section(call), [&] {
-    forward_indices(call.original, first, rest);
+    forward_indices(call.original, this_thread->task->work.depth, first, rest);
     return 1;
   });
   tell_of_release(call, id_of_section(call));

@@ -33,6 +33,7 @@ struct Work {
   bool counts_up = true;
   uint64_t stride = 1;
   uint64_t count = 0;
+  unsigned depth = 0;  // of a nest with `ordered(depth)`
 };
 
 // A parallel region. It is the trampoline's argument, and the first cache line has all that a

@@ -25,8 +25,8 @@ Work plain_loop(ompt_work_t kind, Index start, Index end, Index step, Up... up) 
 }
 
 template <typename Index>
-Work doacross_loop(ompt_work_t kind, const Index* counts) {
-  return {.kind = kind, .count = static_cast<uint64_t>(counts[0])};
+Work doacross_loop(ompt_work_t kind, unsigned depth, const Index* counts) {
+  return {.kind = kind, .count = static_cast<uint64_t>(counts[0]), .depth = depth};
 }
 
 template <typename Index>
@@ -107,14 +107,14 @@ bool Loop<Index, Up...>::start_scheduled(const Call& call, Up... up, Index start
 template <typename Index, typename... Up>
 bool Loop<Index, Up...>::start_doacross(const Call& call, unsigned depth, Index* counts,
                                         Index* from, Index* to) {
-  begin_work_at(call, doacross_loop(call.kind<ompt_work_t>(), counts));
+  begin_work_at(call, doacross_loop(call.kind<ompt_work_t>(), depth, counts));
   return dispatch_chunk(call.forward<bool>(depth, counts, from, to), from, to);
 }
 
 template <typename Index, typename... Up>
 bool Loop<Index, Up...>::start_doacross_chunked(const Call& call, unsigned depth, Index* counts,
                                                 Index chunk, Index* from, Index* to) {
-  begin_work_at(call, doacross_loop(call.kind<ompt_work_t>(), counts));
+  begin_work_at(call, doacross_loop(call.kind<ompt_work_t>(), depth, counts));
   return dispatch_chunk(call.forward<bool>(depth, counts, chunk, from, to), from, to);
 }
 
@@ -122,7 +122,7 @@ template <typename Index, typename... Up>
 bool Loop<Index, Up...>::start_doacross_scheduled(const Call& call, unsigned depth, Index* counts,
                                                   int64_t schedule, Index chunk, Index* from,
                                                   Index* to, void* reductions, void* memory) {
-  begin_work_at(call, doacross_loop(kind_of_schedule(schedule), counts));
+  begin_work_at(call, doacross_loop(kind_of_schedule(schedule), depth, counts));
   return dispatch_chunk(
       call.forward<bool>(depth, counts, schedule, chunk, from, to, reductions, memory), from, to);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -12,6 +13,13 @@ namespace {
 using Word = uintptr_t;
 
 // clang-format off
+#define FURROW_LIBOMP_NESTS(X, loop)                  \
+  X(GOMP_##loop##_doacross_static_start, start_nest)  \
+  X(GOMP_##loop##_doacross_dynamic_start, start_nest) \
+  X(GOMP_##loop##_doacross_guided_start, start_nest)  \
+  X(GOMP_##loop##_doacross_runtime_start, start_nest) \
+  X(GOMP_##loop##_doacross_start, start_scheduled_nest)
+
 #define FURROW_LIBOMP_HOOKS(X)                   \
   X(__kmpc_for_static_init_4, start_static_loop) \
   X(__kmpc_for_static_init_4u, start_static_loop) \
@@ -20,6 +28,8 @@ using Word = uintptr_t;
   X(__kmpc_taskloop, taskloop)                   \
   X(__kmpc_taskloop_5, taskloop)                 \
   X(__kmpc_doacross_wait, wait_for_sink)         \
+  FURROW_LIBOMP_NESTS(X, loop)                   \
+  FURROW_LIBOMP_NESTS(X, loop_ull)               \
   X(GOMP_doacross_wait, wait_for_gccs_sink)      \
   X(GOMP_doacross_ull_wait, wait_for_gccs_sink)  \
   X(omp_pause_resource, pause_resource)          \
@@ -79,12 +89,48 @@ void wait_for_sink(Word location, Word thread, Word indices) {
   end_sink_wait();
 }
 
+constinit void* get_level = nullptr;
+
+// How many loops the nest has that this thread is in. Its body may have a region with another.
+class NestDepths {
+ public:
+  [[nodiscard]] uint16_t get() const { return depths_[level()]; }
+  // The last levels share their largest, since a surplus of indices is not looked at.
+  void set(unsigned depth) {
+    const size_t at = level();
+    depths_[at] = std::max<uint16_t>(static_cast<uint16_t>(depth), at == kLast ? depths_[at] : 0);
+  }
+
+ private:
+  static constexpr size_t kLast = 7;
+  static size_t level() {
+    return std::min<size_t>(static_cast<unsigned>(call_original(get_level)), kLast);
+  }
+
+  std::array<uint16_t, kLast + 1> depths_{};
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local NestDepths nest_depths;
+
+// These end with a jump too. The runtime schedule has one parameter less.
+template <void*& kOriginal>
+Word start_nest(unsigned depth, Word counts, Word third, Word fourth, Word fifth) {
+  nest_depths.set(depth);
+  return call_original(kOriginal, depth, counts, third, fourth, fifth);
+}
+
+template <void*& kOriginal>
+Word start_scheduled_nest(unsigned depth, Word counts, Word schedule, Word chunk, Word from,
+                          Word to, Word reductions, Word memory) {
+  nest_depths.set(depth);
+  return call_original(kOriginal, depth, counts, schedule, chunk, from, to, reductions, memory);
+}
+
 template <void*& kOriginal>
 void wait_for_gccs_sink(Word first, ...) {  // NOLINT(cert-dcl50-cpp): the original is variadic
   va_list rest;
   va_start(rest, first);
   begin_sink_wait(__builtin_return_address(0));
-  libgomp::forward_indices(kOriginal, first, rest);
+  libgomp::forward_indices(kOriginal, nest_depths.get(), first, rest);
   end_sink_wait();
   va_end(rest);
 }
@@ -112,8 +158,9 @@ void interpose_libomp(const LoadedObject& runtime, const LoadedObjects& loaded) 
   const std::array hooks = {FURROW_LIBOMP_HOOKS(FURROW_LIBOMP_HOOK)};
 #undef FURROW_LIBOMP_HOOK
   // One copy is enough, since by default a second stops the program.
-  if (unused_copy(hooks[0].name, {&hooks[0].wrapper, 1}, loaded) == 0)
-    static_cast<void>(interpose(runtime, hooks, loaded));
+  if (unused_copy(hooks[0].name, {&hooks[0].wrapper, 1}, loaded) != 0) return;
+  get_level = runtime.function("omp_get_level");
+  static_cast<void>(interpose(runtime, hooks, loaded));
 }
 
 const void* site_of_taskloop() { return taskloop_site; }
