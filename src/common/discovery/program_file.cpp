@@ -126,7 +126,7 @@ Obstacle obstacle_in_file(const char* path, ProgramPath& interpreter) {
     }
     const std::string_view reason = obstacle_in_code(file, start);
     return {reason.empty() ? obstacle_in_rights(path, status) : reason, depth != 0,
-            reason == kNarrow || reason == kForeign};
+            depth == 0 && (reason == kNarrow || reason == kForeign)};
   }
   return {};
 }

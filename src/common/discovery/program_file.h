@@ -16,7 +16,9 @@ struct Obstacle {
 
   std::string_view reason;  // goes after "which"
   bool is_interpreters = false;
-  bool is_other_architecture = false;  // its loader would print an error about Furrow's library
+  // Its loader would print an error about Furrow's library. A script keeps the library all the
+  // same, for the programs that it starts.
+  bool is_better_without_library = false;
 };
 
 // For a script, `interpreter` gets the program that the kernel runs in its place.

@@ -94,7 +94,7 @@ Obstacle find_obstacle(const char* path, char* const* environment, ProgramPath& 
 
 std::string_view refused_library(const Obstacle& obstacle, char* const* environment) {
   const std::string_view library = preloaded_library(environment);
-  if (obstacle.is_other_architecture) return library;
+  if (obstacle.is_better_without_library) return library;
   ProgramPath path;
   return library.starts_with('/') && !may_access((path << library).c_str(), R_OK) ? library : "";
 }

@@ -101,10 +101,9 @@ const char* rival_for_amd() {
   return is_own ? nullptr : value;
 }
 
-// Its loader would print an error about the preloaded library.
-bool is_other_architecture(const std::string& program) try {
+bool is_better_without_library(const std::string& program) try {
   ProgramPath interpreter;
-  return obstacle_in_file(find_program(program).c_str(), interpreter).is_other_architecture;
+  return obstacle_in_file(find_program(program).c_str(), interpreter).is_better_without_library;
 } catch (const CannotRun&) {
   return false;  // a rank's first word need not name its program
 }
@@ -146,7 +145,7 @@ std::vector<std::string> traced_environment(const std::filesystem::path& session
   // Last, where the preloaded library looks for them.
   if (settings.offers_roctx) environment.add_item(kRoctxItem);
   environment.add_item(kAsanItem);
-  if (command.empty() || !is_other_architecture(command[0]))
+  if (command.empty() || !is_better_without_library(command[0]))
     environment.append("LD_PRELOAD", has_space ? library.filename() : library);
   environment.unset(kInvitationVariable);
   if (!invitation.empty()) environment.set(kInvitationVariable, invitation);

@@ -108,7 +108,7 @@ def narrow(build):
         pytest.skip("it is about x86-64")
     if not libc.exists():
         missing("a 32-bit libc")
-    program = build("narrow_puts.c", "-m32", "-nostdlib", libc)
+    program = build("narrow_puts.c", "-m32", "-nostdlib", "-no-pie", libc)
     try:
         run(program)
     except OSError:
@@ -119,6 +119,15 @@ def narrow(build):
 def test_the_loader_of_a_32_bit_program_has_no_complaint(furrow, narrow):
     done = furrow.record(narrow).recording
     assert done.stdout == "narrow\n" and "ld.so" not in done.stderr
+
+
+@pytest.mark.parametrize("launcher", [[], ["env"]])
+def test_a_32_bit_interpreter_passes_the_library_on(furrow, narrow, launcher):
+    Path("script").write_text(f"#!{narrow}\n")
+    Path("script").chmod(0o755)
+    trace = furrow.record(*launcher, "./script", *furrow.script("mark hello"))
+    assert [mark["name"] for mark in trace.select("mark")] == ["hello"]
+    assert not trace.summary["complete"]
 
 
 @pytest.mark.parametrize("own", ["", "libm.so.6"])
