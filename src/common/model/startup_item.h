@@ -7,6 +7,8 @@
 
 #include <string_view>
 
+#include "generated/roctx_folder.h"
+
 namespace furrow {
 
 struct StartupItem {
@@ -21,7 +23,7 @@ struct StartupItem {
 };
 
 // Lets a program that is linked to ROCTx start where there is none.
-inline constexpr StartupItem kRoctxItem{"LD_LIBRARY_PATH=", "rocm/roctx-only", "/", true};
+inline constexpr StartupItem kRoctxItem{"LD_LIBRARY_PATH=", FURROW_ROCTX_IN_PRIVATE_DIR, "/", true};
 // GCC's sanitizer stops a program in which another library comes first. The comma tells the item
 // from a user's own.
 inline constexpr StartupItem kAsanItem{"ASAN_OPTIONS=", "verify_asan_link_order=0,", ","};

@@ -27,15 +27,21 @@ bool has_libgomp_built_in(const LoadedObject& object) {
          object.has_constant("\nlibgomp: ");
 }
 
+constinit bool has_libgomp = false;
+
+// Its calls go to libgomp, which is loaded with it at the latest.
 bool has_openacc(const LoadedObject& object) {
-  return object.imports("GOACC_parallel_keyed") || object.imports("GOACC_parallel");
+  return has_libgomp &&
+         (object.imports("GOACC_parallel_keyed") || object.imports("GOACC_parallel"));
 }
 
 }  // namespace
 
 void attach(const LoadedObjects& loaded) {
-  if (std::ranges::any_of(loaded.fresh(), libgomp::is_libgomp) && is_wanted())
-    libgomp::attach(loaded, {find_tool_for_libgomp, report_untraced});
+  if (std::ranges::any_of(loaded.fresh(), libgomp::is_libgomp)) {
+    has_libgomp = true;
+    if (is_wanted()) libgomp::attach(loaded, {find_tool_for_libgomp, report_untraced});
+  }
 
   for (const LoadedObject& object : loaded.fresh()) {
     if (has_libgomp_built_in(object))

@@ -1,10 +1,11 @@
 """Each OpenMP construct gives the same output and exit status traced and untraced."""
 
+import sys
 from collections import Counter
 
 import pytest
 
-from harness import each_compiler, run
+from harness import each_compiler, need, run
 
 SETTINGS = {"OMP_NUM_THREADS": "4", "OMP_CANCELLATION": "true", "OMP_SCHEDULE": "dynamic,3"}
 LOOPS = 167167 + 500500 + 10
@@ -122,6 +123,15 @@ def test_a_wait_for_a_sink_is_an_ordered_wait(furrow, build, family):
     assert trace.summary["complete"] and trace.summary["unfinished"] == 0
 
 
+@pytest.mark.parametrize("runtime", ["libgomp.so.1", "libomp.so.5"])
+def test_a_sink_gets_every_index_of_a_deep_nest(furrow, build, runtime):
+    need("clang-19")  # for its runtime
+    program = build("openmp/deep_nest.c", "-fopenmp", f"-l:{runtime}")
+    trace = furrow.record(program)
+    assert trace.recording.stdout == run(program).stdout == "28 28\n"
+    assert sum(" @ main" in line["name"] for line in trace.select(op="mutex_acquire")) == 6 * 3
+
+
 @each_compiler
 def test_a_hard_pause(furrow, build, family):
     trace = furrow.record(build("openmp/pause.c", "-fopenmp", family=family), env=SETTINGS)
@@ -143,6 +153,12 @@ def test_openacc_is_named_as_missing(furrow, build):
     trace = furrow.record(build("openmp/openacc.c", "-fopenacc", "-foffload=disable"))
     assert trace.recording.stdout == "45\n" and not trace.summary["complete"]
     assert "lacks the OpenACC of" in trace.recording.stderr
+
+
+def test_openacc_is_named_in_a_library_that_comes_after_libgomp(furrow, build):
+    library = build.library("openmp/openacc.c", "-fopenacc", "-foffload=disable")
+    code = f"import ctypes; ctypes.CDLL('libgomp.so.1'); ctypes.CDLL('{library}')"
+    assert "lacks the OpenACC of" in furrow.record(sys.executable, "-c", code).recording.stderr
 
 
 def test_tasks_nest_thousands_deep(furrow, build):
