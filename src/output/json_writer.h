@@ -79,15 +79,19 @@ class JsonWriter {
     }
   }
 
-  // These make one object, whose members `fill` adds. A file ends with a line break.
+  // These make one object, whose members `fill` adds. A file ends with a line break. Only `write`
+  // puts a space after colons and commas.
   using Fill = std::function<void(JsonWriter&)>;
   static void write(Output& output, const Fill& fill);
+  static void write_compact(Output& output, const Fill& fill);
   static std::string text(const Fill& fill);
 
  private:
   struct Stream;
 
   explicit JsonWriter(Stream& stream) : stream_(stream) {}
+
+  static void write_file(Output& output, const Fill& fill, bool is_spaced);
 
   template <typename Describe, typename Subject>
   void call(const Describe& describe, const Subject& subject) {

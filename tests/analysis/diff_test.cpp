@@ -404,6 +404,24 @@ TEST(Diff, FollowsRegionsThatMoved) {
       ElementsAre("+parallel @ f (a.c:20)", "+parallel @ f (a.c:12)", "-parallel @ f (a.c:9)"));
 }
 
+// A Script would give a name with an @ a place, which a user's own name never has.
+TEST(Diff, FollowsOwnRangesWhoseLineMoved) {
+  using Calls = std::map<int, int>;  // by line
+  const auto with_lines = [](const Calls& old_calls, const Calls& new_calls) {
+    return changes(compared([&](Script& run, bool after) {
+      double ns = 0;
+      for (const auto& [line, count] : after ? new_calls : old_calls)
+        run.call("x at a.c:" + std::to_string(line), ns += kMs, count);
+    }));
+  };
+  EXPECT_THAT(with_lines({{9, 10}, {95, 20}}, {{9, 10}, {97, 20}}), IsEmpty());
+  EXPECT_THAT(with_lines({{90, 10}, {95, 20}}, {{98, 10}, {103, 20}}), IsEmpty());
+  EXPECT_THAT(with_lines({{9, 10}, {20, 20}}, {{9, 10}, {30, 50}}),
+              ElementsAre("+x at a.c:30", "-x at a.c:20"));
+  EXPECT_THAT(with_lines({{64, 10}, {128, 10}}, {{128, 10}, {256, 10}}),
+              ::testing::UnorderedElementsAre("-x at a.c:64", "<x at a.c:128", "+x at a.c:256"));
+}
+
 TEST(Diff, PoolsRunningNumbersAndNoOthers) {
   for (const int frames : {20, 3000}) {
     const Comparison result = compared([=](Script& run, bool after) {

@@ -41,5 +41,18 @@ TEST(JsonWriter, DescribesOneSubjectOrManyOrNone) {
             R"({"one":{"n":1},"many":[{"n":2},{"n":3}],"none":null})");
 }
 
+TEST(JsonWriter, SpacesAFileButNotItsTexts) {
+  const File file = File::unnamed_in(::testing::TempDir());
+  Output output(file.fd());
+  JsonWriter::write(output, [](JsonWriter& json) {
+    json.add("a:b", ",c").add("list", std::vector{1, 2}).add("inner", [&] { json.add("x", true); });
+    json.add("rows", std::vector{3, 4}, [&](int number) { json.add("n", number); });
+  });
+  EXPECT_EQ(output.buffer(), R"({"a:b": ",c", "list": [1, 2], "inner": {"x": true}, "rows": [
+{"n": 3},
+{"n": 4}]}
+)");
+}
+
 }  // namespace
 }  // namespace furrow::output

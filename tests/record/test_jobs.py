@@ -304,7 +304,7 @@ def test_skewed_clocks_are_aligned_with_no_mpi_even_after_a_kill(furrow, build):
 
     def is_measured():
         found = furrow("summary", "trace", "--format=json", status=None).stdout
-        return re.search(r'"clocks":4,"clock_error_ns":\d', found)
+        return re.search(r'"clocks": 4, "clock_error_ns": \d', found)
 
     try:
         wait_until(is_measured)

@@ -12,7 +12,10 @@ struct Member {
   const Entry* entry;
 
   [[nodiscard]] auto family() const { return std::tie(stem.text, stem.is_site, *entry->kind); }
-  [[nodiscard]] auto name() const { return std::tie(stem.position, entry->name); }
+  // Of two numbers, the one with fewer digits comes first.
+  [[nodiscard]] auto name() const {
+    return std::tuple(stem.position, entry->name.size(), std::string_view(entry->name));
+  }
 };
 
 // The names of one run that have the same stem, in order of position and name.
@@ -64,18 +67,31 @@ const Entry* pool(Family family, Profile& profile) {
   return &pooled;
 }
 
-// Whether the nth site of one build is the nth of the other. Names are no guide: after an edit, one
-// region can be on the line where another was.
+// One run may have more steps, or more repeats.
+bool has_like_counts(Family before, Family after) {
+  const auto count = [](const Member& member) { return real(member.entry->calls.count()); };
+  return std::ranges::equal(before, after, [&](const Member& old, const Member& now) {
+    return count(old) * count(after[0]) == count(now) * count(before[0]);
+  });
+}
+
+// Whether the nth name of one build is the nth of the other. A site's name is no guide: after an
+// edit, one region can be on the line where another was. A user's name that both runs have stays
+// with itself, since its number may be a size and not a line.
 bool keeps_order(Family before, Family after) {
-  if (before.size() != after.size() || !before[0].stem.is_site) return false;
+  if (before.size() != after.size()) return false;
+  if (!before[0].stem.is_site) {
+    const auto has_no_other_twin = [&](const Member& old, const Member& now) {
+      return old.name() == now.name() ||
+             !std::ranges::binary_search(after, old.name(), {}, &Member::name);
+    };
+    return std::ranges::equal(before, after, has_no_other_twin) && has_like_counts(before, after);
+  }
   const uint64_t first_move = after[0].stem.position - before[0].stem.position;
-  return std::ranges::equal(before, after,
-                            [&](const Member& old, const Member& now) {
-                              return now.stem.position - old.stem.position == first_move;
-                            }) ||
-         std::ranges::equal(before, after, [](const Member& old, const Member& now) {
-           return old.entry->calls.count() == now.entry->calls.count();
-         });
+  const auto moved_alike = [&](const Member& old, const Member& now) {
+    return now.stem.position - old.stem.position == first_move;
+  };
+  return std::ranges::equal(before, after, moved_alike) || has_like_counts(before, after);
 }
 
 void match_by_name(Family before, Family after, std::vector<Pair>& pairs) {

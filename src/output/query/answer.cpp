@@ -76,7 +76,7 @@ void write_csv(Query& query, output::Output& output) {
 
 void write_json(Query& query, output::Output& output) {
   const std::vector<std::string> keys = json_keys(query);
-  output::JsonWriter::write(output, [&](output::JsonWriter& json) {
+  output::JsonWriter::write_compact(output, [&](output::JsonWriter& json) {
     json.add("columns", keys);
     json.add_list("rows", [&] {
       while (query.next()) json.item([&] { add_row(json, keys, query.row()); });

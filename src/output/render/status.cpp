@@ -136,7 +136,7 @@ void write_status_text(const trace::Trace& trace, const Status& status, Output& 
 
 void write_status_json(const trace::Trace& trace, const Status& status, Output& output) {
   static constexpr std::array kStates = {"recording", "ended", "cut_off"};
-  JsonWriter::write(output, [&](JsonWriter& json) {
+  JsonWriter::write_compact(output, [&](JsonWriter& json) {
     json.add("state", kStates.at(static_cast<size_t>(status.state)));
     json.add("duration_ns", trace.end_ns - trace.start_ns);
     json.add("hangs", status.hangs, add_hang).add("threads", status.threads, add_thread_status);

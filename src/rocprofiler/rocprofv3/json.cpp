@@ -199,7 +199,7 @@ class ResultsJson {
 void write_json_file(Records& records, const Statistics& statistics, const Files& files) {
   const std::filesystem::path path = files.path_of("results.json");
   output::Output output(path, records.trace);
-  JsonWriter::write(output, [&](JsonWriter& json) {
+  JsonWriter::write_compact(output, [&](JsonWriter& json) {
     json.add_list("rocprofiler-sdk-tool",
                   [&] { json.item([&] { ResultsJson(records, json).write(statistics, files); }); });
   });
