@@ -38,6 +38,8 @@ foreach(writer made_up_job made_up_excess made_up_profile made_up_stacks meaning
   target_compile_options(${writer} PRIVATE -O0)
 endforeach()
 
+add_executable(no_perf_events programs/no_perf_events.c)
+
 # The first Python that has the packages, which on Debian is the system's own.
 function(furrow_has_test_packages result candidate)
   execute_process(COMMAND ${candidate} -c "import pytest, xdist, google.protobuf"
@@ -54,6 +56,12 @@ endif()
 if(FURROW_TEST_PYTHON)
   set(pytest ${FURROW_TEST_PYTHON} -m pytest -n auto --build=${PROJECT_BINARY_DIR})
   add_test(NAME end_to_end_tests COMMAND ${pytest} ${selection} . WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  if(NOT FURROW_SANITIZE)
+    # Traced against untraced once more, with the sampler's other way.
+    file(GLOB_RECURSE comparisons CONFIGURE_DEPENDS test_same_*.py)
+    add_test(NAME end_to_end_tests_by_ptrace COMMAND no_perf_events ${pytest} ${comparisons}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
   if(FURROW_SANITIZE MATCHES address)
     # An event's whole way, from several sources to every output, in the time that CI can spare.
     add_test(NAME short_end_to_end_tests

@@ -82,8 +82,9 @@ File open_child_signals() {
 
 }  // namespace
 
-Stopper::Stopper()
-    : child_signals_(open_child_signals()),
+Stopper::Stopper(std::optional<Exemptions> exemptions)
+    : exemptions_(std::move(exemptions)),
+      child_signals_(open_child_signals()),
       reaper_([this](const std::stop_token& stop) { reap_while_attaching(stop); }) {}
 
 Stopper::~Stopper() {
@@ -119,10 +120,11 @@ std::optional<std::string> Stopper::obstacle() {
 
 int Stopper::ask(pid_t pid, pid_t tid) {
   if (const auto found = attached_.find(tid); found != attached_.end()) {
-    if (std::exchange(found->second.is_asked, true)) return EBUSY;
-    raise(SIGCHLD);  // it is in a transfer, so `serve` knows its registers
-    return 0;
+    // `serve` knows the registers of a thread in a transfer, and notices one that an exec replaced.
+    raise(SIGCHLD);
+    return std::exchange(found->second.is_asked, true) ? EBUSY : 0;
   }
+  if (exemptions_ && exemptions_->covers(pid, tid)) return EAGAIN;
   const auto set_attaching = [this](bool value) {
     const std::scoped_lock lock(mutex_);
     is_attaching_ = value;
@@ -168,6 +170,8 @@ bool Stopper::attend(pid_t tid, Attached& attached, const Visit& visit) {
     return false;
   }
   if (news.status == kExecStop) {
+    // The kernel refuses requests under the new id until this stop has been waited for.
+    waitpid(tid, nullptr, WNOHANG | __WALL);
     attached.cut.reset();
     return !detach(tid, news.status);
   }

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/file.h"
+#include "record/sampler/ptrace/exemptions.h"
 #include "record/sampler/ptrace/stopped_thread.h"
 #include "record/sampler/ptrace/transfer.h"
 #include "record/unwind/registers.h"
@@ -27,7 +28,7 @@ class Stopper {
   // Called while the thread cannot run its own code.
   using Visit = std::function<void(pid_t tid, const unwind::Registers&, bool was_in_kernel)>;
 
-  Stopper();
+  explicit Stopper(std::optional<Exemptions> exemptions = Exemptions());
   // Lets all threads go.
   ~Stopper();
 
@@ -35,7 +36,7 @@ class Stopper {
   static std::optional<std::string> obstacle();
 
   // For a thread that has just been seen running. Returns 0, or an errno: EBUSY if it has yet to
-  // answer.
+  // answer, EAGAIN if its process is exempt, EPERM if a debugger has it.
   int ask(pid_t pid, pid_t tid);
   // Readable when `serve` has work, which keeps a thread waiting.
   [[nodiscard]] int fd() const { return child_signals_.fd(); }
@@ -62,6 +63,7 @@ class Stopper {
 
   void reap_while_attaching(const std::stop_token& stop);
 
+  std::optional<Exemptions> exemptions_;
   File child_signals_;
   std::map<pid_t, Attached> attached_;
   bool is_leaving_ = false;
