@@ -29,8 +29,9 @@ void mark_idle(const trace::Trace& trace, const trace::Process& process,
                std::vector<ThreadProfile>& threads) {
   const auto main = std::ranges::find_if(threads, is_main);
   const StateTimes of_main = main == threads.end() ? StateTimes() : main->times;
-  const bool is_parent = of_main[ThreadState::kChild] > of_main.blocked_ns() / 10 * 9 &&
-                         trace.sampled_processes.size() > 1;
+  const bool is_parent =
+      is_nearly_all(of_main[ThreadState::kChild] + of_main[ThreadState::kReady], of_main) &&
+      trace.sampled_processes.size() > 1;
   const bool is_launcher = trace.ranks != 0 && !process.rank.is_known();
   // Then the others' waits are what it waits for.
   const bool main_awaits_others = of_main[ThreadState::kPeers] > of_main.all_ns() / 2;

@@ -107,8 +107,11 @@ int run_summary(const SummaryRequest& options) {
                                  ProgressLine("summing up", rank_group().is_first()).callback());
   }
   analysis::FunctionSummary functions;
-  if (view.is_wanted || options.format != "csv")
-    functions = analysis::summarize_functions(rank_group(), *trace, {wanted.by, options.inside});
+  if (view.is_wanted || options.format != "csv") {
+    const analysis::FunctionTable::Extras extras{view.is_wanted, view.is_wanted && wanted.tree};
+    functions =
+        analysis::summarize_functions(rank_group(), *trace, {wanted.by, options.inside, extras});
+  }
   if (!output) return 0;
   const output::SummaryReport report{*trace, ranges, functions, view};
   row_named(output::kSummaryFormats, options.format).write(report, *output);

@@ -212,3 +212,17 @@ def test_readers_under_a_launcher_agree_with_one(furrow, options):
     alone = furrow("summary", "trace", *options).stdout
     assert "force" in alone
     assert run(*OPEN_MPI.launch(3), furrow.command, "summary", "trace", *options).stdout == alone
+
+
+def test_record_ends_with_the_profile_of_a_program_with_no_ranges(furrow):
+    said = furrow.record("sleep", "0.5").recording.stderr
+    assert re.search(r"waited +on .*\n *\d.* sleep ", said)
+    assert "empty" not in said
+    assert "wrote trace" in said
+
+
+def test_inside_tells_a_real_programs_waits_apart(furrow):
+    trace = furrow.play("push short sleep 100 pop push long sleep 600 pop")
+    lengths = {row["name"]: row["total_ns"] for row in trace.summary["ranges"]}
+    (thread,) = trace.summarize("--inside=long")["sampled_threads"]
+    assert lengths["long"] / 4 < thread["blocked_on"]["sleep"] < lengths["long"] + 50 * MS

@@ -21,7 +21,7 @@ template <analysis::Grouping kBy, bool kIsTree>
 void summarize(Trace& trace, Output& output) {
   if (kBy == analysis::Grouping::kRank && trace.ranks == 0) return;
   const analysis::Summary summary = analysis::summarize(trace, {kBy, kIsTree});
-  analysis::FunctionOptions options{kBy};
+  analysis::FunctionOptions options{kBy, {}, {true, kIsTree}};
   if (kBy == analysis::Grouping::kThread) options.inside = {"*"};
   const analysis::FunctionSummary functions = analysis::summarize_functions(trace, options);
   for (const auto& format : output::kSummaryFormats) {

@@ -29,14 +29,14 @@ class Tabulator {
   Tabulator(FunctionTable& table, const CallTree& active, const CallTree& idle)
       : table_(table), active_(active), idle_(idle) {}
 
-  void fill() {
+  void fill(FunctionTable::Extras extras) {
     add_rows();
     row_of_place_ = list_of<size_t>(active_.places, [this](const Place& at) { return row_of(at); });
-    add_calls();
+    if (extras.calls) add_calls();
     add_python_times();
     add_lines();
     add_waits();
-    add_tree();
+    if (extras.tree) add_tree();
   }
 
  private:
@@ -195,8 +195,8 @@ class Tabulator {
 
 }  // namespace
 
-FunctionTable::FunctionTable(const CallTree& active, const CallTree& idle) {
-  Tabulator(*this, active, idle).fill();
+FunctionTable::FunctionTable(const CallTree& active, const CallTree& idle, Extras extras) {
+  Tabulator(*this, active, idle).fill(extras);
 }
 
 }  // namespace furrow::analysis

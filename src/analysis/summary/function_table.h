@@ -54,8 +54,14 @@ struct FunctionTable {
     uint32_t depth;
   };
 
+  // These take most of the time and memory, and are empty unless they are asked for.
+  struct Extras {
+    bool calls = false;
+    bool tree = false;
+  };
+
   // `idle` has the waits of idle threads, and `active` all other time.
-  FunctionTable(const CallTree& active, const CallTree& idle);
+  FunctionTable(const CallTree& active, const CallTree& idle, Extras extras);
 
   std::vector<Row> rows;  // by self time, and then by total time
   std::vector<Line> lines;

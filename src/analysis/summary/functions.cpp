@@ -126,7 +126,7 @@ FunctionSummary summarize_functions(cluster::RankGroup& readers, trace::Trace& t
   note_ways(summary);
   for (auto& [key, part] : partial.groups) {
     summary.groups.push_back({part.thread, part.active.totals()[CallTree::kRoot], part.idle_threads,
-                              FunctionTable(part.active, part.idle)});
+                              FunctionTable(part.active, part.idle, options.extras)});
     part = {};
   }
   return summary;

@@ -12,6 +12,7 @@ namespace furrow::analysis {
 struct FunctionOptions {
   Grouping by = Grouping::kNone;
   std::vector<std::string> inside{};  // patterns of the ranges whose samples alone count
+  FunctionTable::Extras extras{};
 };
 
 struct SampledThread {

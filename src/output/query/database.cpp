@@ -116,7 +116,7 @@ std::vector<std::string> Query::list(const std::string& sql) {
 std::string Query::advice_on(const std::string& message, std::string_view sql) {
   const std::vector<std::string> tables = list(
       "SELECT name FROM sqlite_schema UNION ALL "
-      "SELECT name FROM sqlite_temp_schema WHERE type = 'table'");
+      "SELECT name FROM sqlite_temp_schema WHERE type != 'index'");
   if (sqlite3_strlike("%select%", std::string(sql).c_str(), 0) != 0)  // such as ".tables"
     return fmt::format("; give one SELECT on the tables {}", fmt::join(tables, ", "));
   if (!missing("table", message).empty())
