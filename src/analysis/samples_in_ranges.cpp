@@ -13,14 +13,12 @@ constexpr uint64_t kLongWaitNs = 25'000'000;  // over two of the sampler's looks
 
 class SampleJoiner : public trace::NullConsumer {
  public:
-  SampleJoiner(const std::vector<trace::Sample>& samples, const SamplesInRanges::Choose& choose,
+  SampleJoiner(const SamplesInRanges& all, const SamplesInRanges::Choose& choose,
                const SamplesInRanges::Meet& meet)
-      : samples_(samples), choose_(choose), meet_(meet) {
-    for (size_t at = 0; at < samples.size(); ++at) {
-      const trace::Sample& sample = samples[at];
-      Lists& lists = by_thread_[sample.thread->twin];
-      const bool is_long_wait = !is_on_cpu(sample.state) && sample.weight_ns > kLongWaitNs;
-      (is_long_wait ? lists.long_waits : lists.instants).push_back(at);
+      : all_(all), samples_(all.samples()), choose_(choose), meet_(meet) {
+    for (size_t at = 0; at < samples_.size(); ++at) {
+      Lists& lists = by_thread_[samples_[at].thread->twin];
+      (all.extent_of(at).length() != 0 ? lists.long_waits : lists.instants).push_back(at);
     }
   }
 
@@ -38,11 +36,12 @@ class SampleJoiner : public trace::NullConsumer {
     const trace::Window range{event.start_ns, ending.ns};
     for (const size_t at : taken_after(range.from_ns, lists->second.instants)) {
       if (samples_[at].time_ns > range.to_ns) break;
-      meet_(label, at, {samples_[at].start_ns(), samples_[at].time_ns});
+      meet_(label, at, all_.extent_of(at));
     }
     for (const size_t at : taken_after(range.from_ns, lists->second.long_waits)) {
-      if (samples_[at].start_ns() >= range.to_ns) break;
-      meet_(label, at, {range.clamp(samples_[at].start_ns()), range.clamp(samples_[at].time_ns)});
+      const trace::Window wait = all_.extent_of(at);
+      if (wait.from_ns >= range.to_ns) break;
+      meet_(label, at, {range.clamp(wait.from_ns), range.clamp(wait.to_ns)});
     }
   }
 
@@ -59,6 +58,7 @@ class SampleJoiner : public trace::NullConsumer {
     return {std::ranges::upper_bound(list, ns, {}, time_of), list.end()};
   }
 
+  const SamplesInRanges& all_;
   const std::vector<trace::Sample>& samples_;
   const SamplesInRanges::Choose& choose_;
   const SamplesInRanges::Meet& meet_;
@@ -69,12 +69,21 @@ class SampleJoiner : public trace::NullConsumer {
 
 SamplesInRanges::SamplesInRanges(const trace::Trace& trace, const trace::Process& sampled)
     : trace_(trace), sampled_(sampled) {
-  read_samples(trace, sampled, [this](const trace::Sample& sample) { samples_.push_back(sample); });
+  std::unordered_map<const trace::Thread*, uint64_t> seen_ns;  // when each was last seen
+  read_samples(trace, sampled, [&](const trace::Sample& sample) {
+    uint64_t& last_ns = seen_ns[sample.thread];
+    const bool is_long_wait = is_blocked(sample.state) && sample.weight_ns > kLongWaitNs;
+    samples_.push_back(sample);
+    starts_ns_.push_back(is_long_wait ? std::clamp(last_ns, sample.start_ns(), sample.time_ns)
+                                      : sample.time_ns);
+    // Time ready is counted afterwards, and is no sight of the thread.
+    if (sample.state != trace::ThreadState::kReady) last_ns = sample.time_ns;
+  });
 }
 
 void SamplesInRanges::join(const Choose& choose, const Meet& meet) const {
   if (sampled_.twin == nullptr || samples_.empty()) return;
-  SampleJoiner joiner(samples_, choose, meet);
+  SampleJoiner joiner(*this, choose, meet);
   replay_process(trace_, *sampled_.twin, trace::ShareReader::Order::kAsStored, joiner);
 }
 
@@ -91,7 +100,7 @@ void read_samples_inside(const trace::Trace& trace, const trace::Process& sample
             patterns, [&](const std::string& each) { return pattern::matches(each, range.name); });
       },
       [&](const trace::Label& /*range*/, size_t at, trace::Window part) {
-        if (part.length() == all.samples()[at].weight_ns) {
+        if (part == all.extent_of(at)) {
           is_whole[at] = true;
         } else {
           parts[at].push_back(part);
@@ -103,7 +112,8 @@ void read_samples_inside(const trace::Trace& trace, const trace::Process& sample
     if (is_whole[at]) {
       take(sample);
     } else if (auto found = parts.extract(at)) {
-      sample.weight_ns = join_overlapping(found.mapped());
+      sample.weight_ns = rounded(real(join_overlapping(found.mapped())) *
+                                 ratio(sample.weight_ns, all.extent_of(at).length()));
       sample.time_ns = found.mapped().back().to_ns;
       if (sample.weight_ns != 0) take(sample);
     }

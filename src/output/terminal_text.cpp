@@ -156,10 +156,11 @@ void shorten_apart(const std::vector<std::string*>& names, size_t width) {
   for (std::string* name : names) *name = short_forms[*name];
 }
 
-std::string indent_for(size_t depth, size_t columns) {
-  constexpr size_t kDeepestIndent = 24;
-  const size_t deepest = columns == 0 ? kDeepestIndent : std::min(columns / 12, kDeepestIndent);
-  std::string text(2 * std::min(depth, deepest), ' ');
+std::string indent_for(size_t depth, size_t columns, size_t step) {
+  constexpr size_t kWidest = 48;
+  const size_t room = columns == 0 ? kWidest : std::min(columns / (2 + 2 * step), kWidest);
+  const size_t deepest = room / step;
+  std::string text(step * std::min(depth, deepest), ' ');
   return depth > deepest ? fmt::format("{}[{}] ", text, depth) : text;
 }
 

@@ -18,7 +18,8 @@ std::string shortened_in_middle(std::string_view name, size_t width);
 void shorten_apart(const std::vector<std::string*>& names, size_t width);
 
 // What goes before a name in a tree. Beyond some depth, the depth is given as a number.
-std::string indent_for(size_t depth, size_t columns);
+// `step` is the spaces for each level.
+std::string indent_for(size_t depth, size_t columns, size_t step = 2);
 
 // The three in a row, with `name` shortened so that they fit in `columns`. 0 is no limit.
 std::string fitted_line(size_t columns, std::string_view before, std::string_view name,

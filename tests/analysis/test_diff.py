@@ -52,7 +52,8 @@ def test_a_slower_range_fails_the_gate(furrow, paced):
 
     done = furrow("diff", "before", "after", "--fail-above=5", "--top=1", status=1)
     assert "'update'" in done.stderr
-    verdict, *_, heading, row, rest = done.stdout.splitlines()
+    clock, ranges = done.stdout.split("\n\n")[:2]  # sampled functions may follow
+    verdict, (heading, row, rest) = clock.splitlines()[0], ranges.splitlines()
     assert re.match(r"Slower: .*s before and .*s after; .* in 'update'", verdict)
     assert row.index("update") == heading.index("name")
     assert "2 more" in rest

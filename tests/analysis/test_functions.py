@@ -135,6 +135,14 @@ def test_inside_keeps_only_samples_in_those_ranges_on_their_thread(furrow):
     assert re.search(r"nvtx step 1\n(.*\n)+.* beside\n", text_of(furrow))
 
 
+def test_a_wait_is_not_spread_over_time_in_which_its_thread_ran(furrow):
+    app = Process().push("work").run(40, "a").pop().push("io")
+    app.now[100] = 20  # the sample also stands for brief waits before
+    write_trace(furrow, app.add("file", 50, "b").pop())
+    assert by_name(furrow.open().summarize("--inside=work"), "blocked_total_ns") == {}
+    assert by_name(furrow.open().summarize("--inside=io"), "blocked_total_ns") == {"b": 50}
+
+
 def test_filters_take_threads_that_have_only_samples(furrow):
     app = Process().push("all").run(100, "main").pop().thread(101).run(40, "worker")
     trace = write_trace(furrow, app, Process(200, "child").add("pipe", 80, "drain"))
@@ -163,6 +171,7 @@ def test_launchers_and_helper_threads_do_not_hide_the_programs_waits(furrow):
     trace = write_trace(furrow, *job())
     for text in text_of(furrow), text_of(furrow, "--functions"):
         assert "150 ms spinning MPI_Wait halo\n60.0 ms file write dump\n" in text
+        assert "libmpi.so MPI_Wait [spinning]\n" in text
         assert "socket" not in text
     assert "The waits of 4 idle threads are left out" in text
     assert by_name(trace.summary, "blocked_total_ns")["progress"] == 660

@@ -165,8 +165,11 @@ def test_it_exports_the_headers_functions_and_no_others(build_tree):
         r"(furrow_reader_\w+)\(", (build_tree / "include/furrow/reader.h").read_text()
     )
     symbols = run("nm", "-Dj", "--defined-only", build_tree / "lib/libfurrow-reader.so").stdout
-    expected = {f"{name}@@FURROW_READER_1" for name in declared} | {"FURROW_READER_1"}
-    assert set(symbols.split()) == expected
+    versions = {
+        name: "FURROW_READER_2" if "sample" in name else "FURROW_READER_1" for name in declared
+    }
+    expected = {f"{name}@@{version}" for name, version in versions.items()}
+    assert set(symbols.split()) == expected | set(versions.values())
 
 
 def test_the_page_takes_every_name_into_pandas(furrow, monkeypatch):

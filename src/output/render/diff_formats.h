@@ -14,7 +14,7 @@ struct DiffReport {
   const analysis::diff::Comparison& comparison;
   std::array<std::string, 2> paths;  // before and after
   std::optional<analysis::diff::Gate> gate;
-  std::optional<size_t> top;  // how many rows to write, if the user said
+  std::optional<size_t> top;  // how many rows to write, if the user said; SIZE_MAX for all
 };
 
 void write_diff_text(const DiffReport& report, Output& output);

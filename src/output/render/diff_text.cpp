@@ -110,7 +110,7 @@ std::vector<const diff::FunctionChange*> functions_to_show(const DiffReport& rep
     const bool is_wanted = row.cause == Cause::kCallees
                                ? row.function.layer == trace::Layer::kProgram && ++callers <= 5
                                : row.cause != Cause::kNone;
-    if (report.top || is_wanted) rows.push_back(&row);
+    if (report.top == SIZE_MAX || is_wanted) rows.push_back(&row);
   }
   return rows;
 }

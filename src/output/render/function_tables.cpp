@@ -21,6 +21,11 @@ std::string function_title(const analysis::Function& function) {
   return function.name.empty() ? "[unknown]" : printable(function.name);
 }
 
+std::string tags_of(const FunctionTable::Row& row) {
+  const bool spins = row.self[trace::ThreadState::kSpinning] > row.self.cpu_ns() / 2;
+  return fmt::format("{}{}", row.is_inlined ? " [inlined]" : "", spins ? " [spinning]" : "");
+}
+
 template <typename Item>
 void keep_first(std::vector<Item>& items, size_t most) {
   items.resize(std::min(items.size(), most));
@@ -87,7 +92,7 @@ void FunctionTables::write_rows(size_t most, double least_share) {
                cpu_percent(row->total.cpu_ns()), duration_cell(row->total.cpu_ns()),
                duration_cell(spinning_ns(row->total)), duration_cell(row->total.blocked_ns()),
                main_causes(row->total), printable(row->function.module),
-               function_title(row->function) + (row->is_inlined ? " [inlined]" : "")});
+               function_title(row->function) + tags_of(*row)});
   }
   table.finish();
   write_rest(all, rows.size());
@@ -186,7 +191,7 @@ void FunctionTables::write_tree(size_t most, double least_share) {
     table.add({cpu_percent(branch->total.cpu_ns()), duration_cell(branch->total.cpu_ns()),
                duration_cell(branch->self.cpu_ns()), duration_cell(branch->total.blocked_ns()),
                main_causes(branch->total), printable(table_.rows[branch->row].function.module),
-               indent_for(branch->depth, output_.terminal_columns()) + title(branch->row)});
+               indent_for(branch->depth, output_.terminal_columns(), 1) + title(branch->row)});
   }
   table.finish();
   write_rest(all, branches.size());

@@ -135,8 +135,8 @@ std::string samples_phrase(const SummaryReport& report) {
     threads.emplace(each.thread->process->stream, each.thread->tid);
   std::string phrase = fmt::format("{} from {}", counted(report.functions.samples.all, "sample"),
                                    counted(threads.size(), "thread"));
-  for (const std::string& each : report.functions.options.inside)
-    phrase += " --inside " + printable(shell_word(to_utf8(each)));
+  if (const std::vector<std::string>& inside = report.functions.options.inside; !inside.empty())
+    phrase += printable(to_utf8(fmt::format(" inside '{}'", fmt::join(inside, "' or '"))));
   return phrase;
 }
 
