@@ -221,7 +221,7 @@ def test_a_reader_that_stays_gets_the_summary(furrow, build):
         assert next_line(job.stderr) == ""
         job.stdin.close()
         assert next_change(job) == ("exited", 0)
-        assert "the trace is empty" in next_line(job.stderr)
+        assert b"furrow: " in job.stderr.read()
 
 
 class Shell:

@@ -1,5 +1,6 @@
 """Programs that are busy for long enough to be stopped, where perf events are forbidden."""
 
+import platform
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from harness import run
 
 @pytest.fixture
 def record(furrow, build):
+    if platform.machine() != "x86_64":
+        pytest.skip("threads are stopped only on x86-64")
     if build.sanitizers:
         pytest.skip("a process with a sanitizer is not stopped")
 

@@ -5,7 +5,6 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
-#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <string>
@@ -18,6 +17,7 @@ namespace furrow::sampler {
 SignalState::SignalState(pid_t tid) {
   std::ifstream status(fmt::format("/proc/{}/status", tid));
   uint64_t blocked = 0;
+  uint64_t caught = 0;
   for (std::string line; std::getline(status, line);) {
     const auto add = [&](std::string_view key, uint64_t& set) {
       if (line.starts_with(key)) set |= std::strtoull(line.c_str() + key.size(), nullptr, 16);
@@ -26,10 +26,10 @@ SignalState::SignalState(pid_t tid) {
     add("ShdPnd:", pending_);
     add("SigBlk:", blocked);
     add("SigIgn:", ignored_);
-    add("SigCgt:", caught_);
+    add("SigCgt:", caught);
   }
   pending_ &= ~blocked;
-  ignored_ |= (bit(SIGCHLD) | bit(SIGCONT) | bit(SIGURG) | bit(SIGWINCH)) & ~caught_;
+  ignored_ |= (bit(SIGCHLD) | bit(SIGCONT) | bit(SIGURG) | bit(SIGWINCH)) & ~caught;
 }
 
 std::optional<StoppedThread> StoppedThread::read(pid_t tid) {
@@ -58,7 +58,6 @@ constexpr std::array kArguments{&user_regs_struct::rdi, &user_regs_struct::rsi,
 
 }  // namespace
 
-bool StoppedThread::is_in_call() const { return call_number() >= 0; }
 long StoppedThread::call_number() const { return static_cast<long>(registers_.orig_rax); }
 int64_t StoppedThread::result() const { return static_cast<int64_t>(registers_.rax); }
 
@@ -93,82 +92,14 @@ void StoppedThread::leave(int64_t result) const {
   write(changed);
 }
 
-#elif defined(__aarch64__)
+#else  // no thread is stopped here: see kCanMendCalls
 
-// Here the kernel forgets that a thread is in a call before it stops it, and the result has taken
-// the register of the first argument.
-namespace {
-
-constexpr uint32_t kSvc = 0xd4000001;
-constexpr size_t kNumberRegister = 8;
-
-// The kernel still has it, and shows it for a thread that it takes to be in a call.
-std::optional<uint64_t> first_argument(pid_t tid, long call_number) {
-  const auto set_call = [tid](int number) {
-    iovec value{&number, sizeof number};
-    ptrace(PTRACE_SETREGSET, tid, long{NT_ARM_SYSTEM_CALL}, &value);
-  };
-  set_call(static_cast<int>(call_number));
-  std::ifstream shown(fmt::format("/proc/{}/syscall", tid));
-  long number = -1;
-  uint64_t argument = 0;
-  shown >> number >> std::hex >> argument;
-  set_call(-1);
-  return shown && number == call_number ? std::optional(argument) : std::nullopt;
-}
-
-// Back from a signal's handler, a thread looks as it did when the signal cut its call, but the
-// first argument is lost. The signal's frame, with these same registers, is then still under the
-// stack. Go has its frames elsewhere, and is known by the SIGURG with which it preempts.
-bool may_be_back_from_handler(pid_t tid, const user_regs_struct& registers) {
-  constexpr uint64_t kPage = 4096;
-  constexpr uint64_t kLargestFrame = 4 * kPage;
-  std::string under(kLargestFrame, '\0');
-  for (uint64_t size = kLargestFrame; size > 0; size -= kPage)
-    if (unwind::ProcessMemory(tid).read(registers.sp - size, {under.data(), size}) == size) break;
-  const std::string_view saved(reinterpret_cast<const char*>(&registers),
-                               offsetof(user_regs_struct, pstate));
-  return under.find(saved) != std::string::npos || SignalState(tid).catches(SIGURG);
-}
-
-}  // namespace
-
-bool StoppedThread::is_in_call() const {
-  return unwind::ProcessMemory(tid_).at<uint32_t>(registers_.pc - sizeof kSvc) == kSvc;
-}
-long StoppedThread::call_number() const {
-  return static_cast<int>(registers_.regs[kNumberRegister]);
-}
-int64_t StoppedThread::result() const { return static_cast<int64_t>(registers_.regs[0]); }
-
-std::optional<Call> StoppedThread::call() const {
-  if (may_be_back_from_handler(tid_, registers_)) return {};
-  const std::optional<uint64_t> first = first_argument(tid_, call_number());
-  if (!first) return {};
-  Call call{call_number()};
-  std::copy_n(registers_.regs, call.args.size(), call.args.begin());
-  call.args[0] = *first;
-  return call;
-}
-
-void StoppedThread::restart() const {
-  const std::optional<Call> own = call();
-  if (own && !SignalState(tid_).has_handler_to_run()) enter(*own);
-}
-
-void StoppedThread::enter(const Call& call) const {
-  user_regs_struct changed = registers_;
-  changed.pc -= sizeof kSvc;
-  changed.regs[kNumberRegister] = static_cast<uint64_t>(call.number);
-  std::ranges::copy(call.args, changed.regs);
-  write(changed);
-}
-
-void StoppedThread::leave(int64_t result) const {
-  user_regs_struct changed = registers_;
-  changed.regs[0] = static_cast<uint64_t>(result);
-  write(changed);
-}
+long StoppedThread::call_number() const { return -1; }
+int64_t StoppedThread::result() const { return 0; }
+std::optional<Call> StoppedThread::call() const { return {}; }
+void StoppedThread::restart() const {}
+void StoppedThread::enter(const Call&) const {}
+void StoppedThread::leave(int64_t) const {}
 
 #endif
 

@@ -10,6 +10,14 @@
 
 namespace furrow::sampler {
 
+// On AArch64 a call's result overwrites its first argument. The kernel keeps a copy, but shows it
+// to no tracer of a thread that was stopped midway, so such a call could not be made again.
+#if defined(__x86_64__)
+inline constexpr bool kCanMendCalls = true;
+#else
+inline constexpr bool kCanMendCalls = false;
+#endif
+
 struct Call {
   long number = -1;
   std::array<uint64_t, 6> args{};
@@ -22,16 +30,13 @@ class SignalState {
 
   // An untraced thread is not even woken by such a signal. A traced one is.
   [[nodiscard]] bool ignores(int signal) const { return (ignored_ & bit(signal)) != 0; }
-  [[nodiscard]] bool catches(int signal) const { return (caught_ & bit(signal)) != 0; }
   [[nodiscard]] bool has_pending() const { return pending_ != 0; }
-  [[nodiscard]] bool has_handler_to_run() const { return (pending_ & caught_) != 0; }
 
  private:
   static uint64_t bit(int signal) { return uint64_t{1} << (signal - 1); }
 
   uint64_t pending_ = 0;  // and not blocked
   uint64_t ignored_ = 0;
-  uint64_t caught_ = 0;
 };
 
 // The registers as they were at one stop. What changes the thread starts from those.
@@ -41,11 +46,10 @@ class StoppedThread {
   static std::optional<StoppedThread> read(pid_t tid);
 
   [[nodiscard]] const user_regs_struct& registers() const { return registers_; }
-  [[nodiscard]] bool is_in_call() const;
-  // These two have a meaning only in a call.
+  [[nodiscard]] bool is_in_call() const { return call_number() >= 0; }
   [[nodiscard]] long call_number() const;
   [[nodiscard]] int64_t result() const;
-  // Nothing unless it is certain, and can be made again.
+  // Nothing unless it can be made again.
   [[nodiscard]] std::optional<Call> call() const;
 
   // Has the call that failed with EINTR made again, unless a signal's handler is to run first.

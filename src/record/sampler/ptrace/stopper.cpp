@@ -108,6 +108,7 @@ Stopper::~Stopper() {
 }
 
 std::optional<std::string> Stopper::obstacle() {
+  if (!kCanMendCalls) return "on this kind of CPU, ptrace would interrupt system calls";
   // No thread has this id, as the kernel says if the call reaches it.
   if (ptrace(PTRACE_SEIZE, 0, 0L, 0L) != 0 && errno != ESRCH)
     return "a seccomp filter forbids ptrace";
