@@ -18,63 +18,68 @@ bool has_programs_code(const Code* code) {
   });
 }
 
+bool is_nameless(const Code& code) { return code.places.back().function.empty(); }
+
 // The part of a stack that is inside the program's innermost function. What lies further out, such
 // as the MPI call that runs a user's reduction, says nothing of what the thread does now.
 struct LibraryCall {
   explicit LibraryCall(Codes stack) {
-    for (size_t depth = 0; depth < stack.size(); ++depth) {
-      const Code& code = *stack[depth];
-      does_work = does_work || code.purpose == Purpose::kWork;
-      if (code.purpose != Purpose::kUnknown && code.purpose != Purpose::kRelay) {
-        purpose = code.purpose;
-      }
-      if (code.family > Family::kFurrow) runtime = code.family;
-      if (has_programs_code(&code)) {
-        const Codes callers = stack.subspan(depth + 1);
-        is_for_program =
-            code.family != Family::kBlas || std::ranges::any_of(callers, has_programs_code);
-        break;
-      }
+    for (const Code* code : stack) {
+      does_work = does_work || code->purpose == Purpose::kWork;
+      if (code->purpose != Purpose::kUnknown) purpose = code->purpose;
+      if (code->family == Family::kMpi || code->family == Family::kGpu) runtime = code->family;
+      if (has_programs_code(code)) return;
     }
-  }
-
-  // A thread of a pool that has been given nothing to do.
-  [[nodiscard]] bool is_idle_worker() const {
-    return !is_for_program && (runtime == Family::kOpenMp || runtime == Family::kBlas);
+    runtime = Family::kNone;  // the thread is the runtime's own, and the program awaits nothing
   }
 
   // Both are the outermost: a condition inside cudaDeviceSynchronize is a wait for the GPU.
   Purpose purpose = Purpose::kUnknown;
   Family runtime = Family::kNone;
   bool does_work = false;
-  bool is_for_program = false;  // or the thread is a library's own
 };
+
+// A pool's thread in its own loop, which a stripped library has no name for.
+bool is_idle_worker(Codes stack) {
+  const Family pool = stack[0]->family;
+  return (pool == Family::kOpenMp || pool == Family::kBlas) &&
+         stack.back()->family == Family::kSystem &&
+         std::ranges::none_of(stack.subspan(1), has_programs_code);
+}
+
+// What MPI calls in libc has a name even in a stripped one, but for the variants of memcpy.
+bool is_nameless_copy(Codes stack) {
+  return stack.size() > 1 && stack[0]->family == Family::kSystem && is_nameless(*stack[0]) &&
+         stack[1]->family == Family::kMpi;
+}
 
 bool is_spinning(Codes stack) {
   if (stack[0]->is_busy_wait) return true;
   const LibraryCall call(stack);
-  if (call.does_work) return false;
+  if (call.does_work || is_nameless_copy(stack)) return false;
   return call.purpose == Purpose::kPoll || call.purpose == Purpose::kDevice ||
-         call.is_idle_worker();
+         is_idle_worker(stack);
 }
 
-// The futex looked like a lock's. That is believed only where no name says otherwise.
-bool is_nameless_lock(Codes stack) {
-  const auto caller = std::ranges::find_if(
-      stack, [](const Code* code) { return code->purpose != Purpose::kRelay; });
-  return caller == stack.end() || (*caller)->places.back().function.empty() ||
-         (*caller)->family == Family::kOpenMp;
+// The call looked like a lock's, and no frame is a lock's. Stripped code gets the benefit of the
+// doubt, but not a futex of the program's own, such as that of a std::latch.
+bool may_be_lock(Codes stack) {
+  if (stack[0]->purpose == Purpose::kRelay) {
+    return stack.size() > 1 && stack[1]->family == Family::kOpenMp;
+  }
+  return is_nameless(*stack[0]) || stack[0]->family == Family::kOpenMp;
 }
 
 ThreadState blocked_state(ThreadState state, Codes stack) {
   const LibraryCall call(stack);
-  if (call.purpose == Purpose::kDevice) return ThreadState::kDevice;
-  if (call.is_for_program && call.runtime == Family::kGpu) return ThreadState::kDevice;
-  if (call.is_for_program && call.runtime == Family::kMpi) return ThreadState::kPeers;
+  if (call.purpose == Purpose::kDevice || call.runtime == Family::kGpu) return ThreadState::kDevice;
+  if (call.runtime == Family::kMpi && !call.does_work) return ThreadState::kPeers;
   if (call.purpose == Purpose::kLock) return ThreadState::kLock;
-  if (state == ThreadState::kPipe || state == ThreadState::kSocket) return state;
-  if (call.purpose == Purpose::kPeers || call.purpose == Purpose::kPoll) return ThreadState::kPeers;
-  return state == ThreadState::kLock && !is_nameless_lock(stack) ? ThreadState::kPeers : state;
+  if (call.purpose == Purpose::kPoll) return ThreadState::kPeers;
+  // A lock may be made of a condition or a semaphore, as Python's are.
+  if (call.purpose == Purpose::kPeers)
+    return state == ThreadState::kLock ? state : ThreadState::kPeers;
+  return state == ThreadState::kLock && !may_be_lock(stack) ? ThreadState::kPeers : state;
 }
 
 }  // namespace

@@ -27,13 +27,14 @@ constexpr long kFutexWaitV = 449;
 constexpr long kFutexWait = 455;
 constexpr int kFutexLockPi2 = 13;
 
-// The stack has the last word, but may have no names. A contended lock holds 2 in glibc, and is
-// negative in libgomp, in musl, and in glibc if it is robust. Their conditions and barriers differ.
+// The stack has the last word, but may have no names. A contended lock holds 2 in glibc, and -1 in
+// libgomp. A barrier of libgomp's may hold 2 as well, but is never aligned as a lock is.
 ThreadState state_in_futex(const SystemCall& call) {
   const int operation = static_cast<int>(call.args[1]) & FUTEX_CMD_MASK;
   const auto value = static_cast<int32_t>(call.args[2]);
+  const bool holds_lock = value == -1 || (value == 2 && call.args[0] % 8 == 0);
   const bool is_lock = operation == FUTEX_LOCK_PI || operation == kFutexLockPi2 ||
-                       (operation == FUTEX_WAIT && (value == 2 || value < 0));
+                       (operation == FUTEX_WAIT && holds_lock);
   return is_lock ? ThreadState::kLock : ThreadState::kPeers;
 }
 

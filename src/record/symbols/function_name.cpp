@@ -119,6 +119,8 @@ std::string function_name(std::string_view symbol) {
 
 bool is_mangled(std::string_view symbol) { return unmangled(symbol).has_value(); }
 
+bool is_rusts(std::string_view symbol) { return rust_name(symbol).has_value(); }
+
 bool is_outlined(std::string_view symbol) {
   return symbol.find("._omp_") != std::string_view::npos ||
          symbol.find(".omp_") != std::string_view::npos;

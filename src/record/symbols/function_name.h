@@ -12,6 +12,8 @@ std::string function_name(std::string_view symbol);
 // Whether the symbol holds the function's namespace, class or module.
 bool is_mangled(std::string_view symbol);
 
+bool is_rusts(std::string_view symbol);
+
 // Whether a compiler made the function from an OpenMP construct.
 bool is_outlined(std::string_view symbol);
 

@@ -28,7 +28,7 @@ enum class Purpose : uint8_t {
 
 Family family_of_module(std::string_view path);
 // For a function in a module of the program's, into which it was linked, instantiated or inlined.
-Family family_of_function(std::string_view name);
+Family family_of_function(std::string_view name, bool is_rusts);
 Family family_of_source(std::string_view path);
 
 Purpose purpose_of(std::string_view function);

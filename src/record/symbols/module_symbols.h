@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -12,8 +13,13 @@
 
 namespace furrow::symbols {
 
+class ModuleTables;
+struct SourceFrame;
+
 // What is at one address.
 struct Code {
+  auto operator<=>(const Code&) const = default;
+
   // Outermost first: the function, and then those that are inlined into it. There is at least one.
   std::vector<trace::Place> places;
 
@@ -43,16 +49,35 @@ class ModuleSymbols {
   std::string_view build_id();
 
  private:
-  class Tables;
+  // What a function's name says, which is worked out once.
+  struct Demangled {
+    std::string name;
+    bool is_mangled = false;
+    bool is_rusts = false;
+  };
+  struct Known {
+    Family family = Family::kNone;
+    Purpose purpose = Purpose::kUnknown;
+  };
 
-  // Null if the file cannot be read, or was written over.
-  Tables* tables();
-  Code look_up(uint64_t address, uint64_t function, bool at_any_cost);
+  // False if the file cannot be read, or was written over.
+  bool is_readable();
+  const Demangled& demangled(std::string_view symbol);
+  Known known(const std::string& function, bool is_rusts);
+
+  // DWARF is read only if at most so much of it has to be decompressed, and with 0 not at all.
+  Code look_up(uint64_t address, uint64_t function, uint64_t most_inflated_bytes);
+  [[nodiscard]] Code nameless(uint64_t function) const;
+  Code stub_at(uint64_t address, uint64_t function);
+  void add_frame(Code& code, const SourceFrame& frame, bool is_rusts, bool is_libc);
 
   std::string name_;
   Family family_;
-  std::unique_ptr<Tables> tables_;
-  std::unordered_map<uint64_t, Code> codes_;
+  std::unique_ptr<ModuleTables> tables_;
+  std::unordered_map<const char*, Demangled> demangled_;  // by the symbol's place in memory
+  std::unordered_map<std::string, Known> known_;
+  std::set<Code> codes_;  // each once, however many addresses have it
+  std::unordered_map<uint64_t, const Code*> addresses_;
 };
 
 }  // namespace furrow::symbols
