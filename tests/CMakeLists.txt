@@ -39,6 +39,8 @@ foreach(writer made_up_job made_up_excess made_up_profile made_up_stacks meaning
 endforeach()
 
 add_executable(no_perf_events programs/no_perf_events.c)
+add_executable(name_addresses programs/symbols/name_addresses.cpp)
+target_link_libraries(name_addresses PRIVATE furrow_symbols)
 
 # The first Python that has the packages, which on Debian is the system's own.
 function(furrow_has_test_packages result candidate)

@@ -5,6 +5,14 @@ target_compile_definitions(fuzz_parsers PUBLIC FURROW_TESTS_DIR="${PROJECT_SOURC
 target_link_libraries(fuzz_parsers PUBLIC furrow_collector furrow_cli furrow_drop_in furrow_c_reader)
 target_compile_options(fuzz_parsers PRIVATE -O0) # they take longer to optimise than to replay
 
+# A library for `symbols` to start from, which is small enough to be an input.
+add_library(fuzz_module MODULE small_module.cpp)
+target_compile_options(fuzz_module PRIVATE -g -O2 -fno-sanitize=all)
+target_link_options(fuzz_module PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,noseparate-code,-z,norelro)
+target_compile_definitions(fuzz_parsers PRIVATE FURROW_SMALL_MODULE="$<TARGET_FILE:fuzz_module>")
+target_sources(fuzz_parsers PRIVATE symbols.cpp)
+add_dependencies(fuzz_parsers fuzz_module)
+
 add_executable(fuzz_replay replay.cpp)
 target_link_libraries(fuzz_replay PRIVATE fuzz_parsers)
 target_compile_options(fuzz_replay PRIVATE -O0)

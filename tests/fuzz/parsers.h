@@ -18,6 +18,7 @@ void parse_input_file(std::string_view input);
 void parse_python(std::string_view input);
 void parse_request(std::string_view input);
 void parse_ring(std::string_view input);
+void parse_symbols(std::string_view input);
 void parse_trace(std::string_view input);
 
 Seeds filter_seeds();
@@ -25,6 +26,7 @@ Seeds input_file_seeds();
 Seeds python_seeds();
 Seeds request_seeds();
 Seeds ring_seeds();
+Seeds symbols_seeds();
 Seeds trace_seeds();
 
 struct Parser {
@@ -39,6 +41,7 @@ inline constexpr std::array kParsers = {
     Parser{"python", parse_python, python_seeds},
     Parser{"viewer", parse_request, request_seeds},
     Parser{"ring", parse_ring, ring_seeds},
+    Parser{"symbols", parse_symbols, symbols_seeds},
     Parser{"trace", parse_trace, trace_seeds},
 };
 

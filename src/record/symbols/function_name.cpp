@@ -17,6 +17,8 @@ using Name = std::optional<std::string>;
 using Demangler = int(const char*, int, demangle_callbackref, void*);
 
 constexpr size_t kMostNameBytes = 4096;
+// A Fortran program's own name is in no symbol.
+constexpr std::string_view kMainProgram = "MAIN";
 
 struct Demangling {
   std::string text;
@@ -30,14 +32,14 @@ void append_demangled(const char* part, size_t bytes, void* context) {
   if (demangling.text.size() > kMostNameBytes) std::longjmp(demangling.enough, 1);
 }
 
-bool run_demangler(Demangler& demangler, const char* symbol, Demangling& demangling) {
+bool run_demangler(Demangler& demangler, const char* symbol, int options, Demangling& demangling) {
   if (setjmp(demangling.enough) != 0) return true;
-  return demangler(symbol, DMGL_NO_OPTS, append_demangled, &demangling) != 0;
+  return demangler(symbol, options, append_demangled, &demangling) != 0;
 }
 
-Name demangled(Demangler& demangler, std::string_view symbol) {
+Name demangled(Demangler& demangler, std::string_view symbol, int options = DMGL_NO_OPTS) {
   Demangling demangling{};
-  if (!run_demangler(demangler, std::string(symbol).c_str(), demangling)) return {};
+  if (!run_demangler(demangler, std::string(symbol).c_str(), options, demangling)) return {};
   return std::move(demangling.text);
 }
 
@@ -54,7 +56,11 @@ Name rust_name(std::string_view symbol) {
 
 Name cxx_name(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return {};
-  const Name name = demangled(cplus_demangle_v3_callback, symbol);
+  // libiberty's own limit refuses many of Eigen's and Kokkos's symbols. This one still bounds its
+  // use of the stack, and mostly cuts only the parameters, which are not read.
+  constexpr size_t kMostSymbolBytes = 2048;
+  const Name name = demangled(cplus_demangle_v3_callback, symbol.substr(0, kMostSymbolBytes),
+                              DMGL_NO_RECURSE_LIMIT);
   return name ? Name(replaced(*name, "[abi:cxx11]", "")) : name;
 }
 
@@ -62,6 +68,7 @@ bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 
 // Flang puts a capital before each part: Module, Submodule, host Function, Procedure.
 Name flang_name(std::string_view symbol) {
+  if (symbol == "_QQmain") return std::string(kMainProgram);
   if (!symbol.starts_with("_Q")) return {};
   symbol.remove_prefix(2);
   std::string name;
@@ -112,9 +119,7 @@ Name unmangled(std::string_view symbol) {
 std::string function_name(std::string_view symbol) {
   if (Name name = unmangled(symbol)) return std::move(*name);
   symbol = without_suffix(symbol).substr(0, kMostNameBytes);
-  // A Fortran program's own name is only in its debug information.
-  return symbol == "MAIN__" || symbol == "MAIN_" || symbol == "_QQmain" ? "MAIN"
-                                                                        : std::string(symbol);
+  return std::string(symbol == "MAIN__" || symbol == "MAIN_" ? kMainProgram : symbol);
 }
 
 bool is_mangled(std::string_view symbol) { return unmangled(symbol).has_value(); }

@@ -136,7 +136,7 @@ Family family_of_source(std::string_view path) {
   const bool is_compilers =
       has_part(path, "/include/") && (has_part(path, "/lib/gcc/") || has_part(path, "/lib/clang/"));
   const bool is_system = is_compilers || has_part(path, "/include/c++/") ||
-                         path.starts_with("/rustc/") ||
+                         path.starts_with("/rustc/") || path.starts_with("/rust/deps/") ||
                          (path.starts_with("/usr/include/") && has_part(path, "/bits/"));
   return is_system ? Family::kSystem : Family::kNone;
 }

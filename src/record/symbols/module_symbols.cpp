@@ -111,8 +111,8 @@ void ModuleSymbols::add_frame(Code& code, const SourceFrame& frame, bool is_rust
   const bool is_inlined = !code.places.empty();
   auto [family, purpose] = known(frame.function.name, is_rusts);
   if (family_ != Family::kNone) family = family_;
-  // Not for a whole function, whose line may be a macro's or a nameless inlined function's.
-  if (family == Family::kNone && is_inlined) family = family_of_source(frame.path);
+  // In C and C++ with no inlined calls recorded, a whole function's line may be a header's.
+  if (family == Family::kNone && (is_inlined || is_rusts)) family = family_of_source(frame.path);
   if (family == Family::kNone && is_libc) family = Family::kSystem;
 
   if (!is_inlined) code.family = family;

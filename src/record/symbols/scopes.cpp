@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <fmt/format.h>
 
+#include <array>
+
 #include "record/symbols/function_name.h"
 
 namespace furrow::symbols {
@@ -33,11 +35,14 @@ bool follow(Dwarf_Die& die, unsigned name) {
   return true;
 }
 
-bool is_in_c(Dwarf_Die& die) {
+constexpr std::array kDialectsOfC = {DW_LANG_C89, DW_LANG_C, DW_LANG_C99, DW_LANG_C11};
+constexpr std::array kDialectsOfFortran = {DW_LANG_Fortran77, DW_LANG_Fortran90, DW_LANG_Fortran95,
+                                           DW_LANG_Fortran03, DW_LANG_Fortran08};
+
+bool is_in(const auto& languages, Dwarf_Die& die) {
   Dwarf_Die unit;
-  const int language = dwarf_srclang(dwarf_diecu(&die, &unit, nullptr, nullptr));
-  return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-         language == DW_LANG_C11;
+  return std::ranges::count(languages, dwarf_srclang(dwarf_diecu(&die, &unit, nullptr, nullptr))) !=
+         0;
 }
 
 }  // namespace
@@ -121,7 +126,9 @@ ScopeName ScopeNames::make_name(Dwarf_Die& die, int depth) {
   const int tag = dwarf_tag(&die);
   std::string name(plain);
   if (outlined || name.empty()) name = function_name(plain.empty() ? linkage : plain);
-  if (tag == DW_TAG_subprogram && is_in_c(die)) return {name, outlined};
+  if (tag == DW_TAG_subprogram && is_in(kDialectsOfC, die)) return {name, outlined};
+  // An outlined body is named after its parent's symbol, which has an underscore added.
+  if (outlined && name.ends_with('_') && is_in(kDialectsOfFortran, die)) name.pop_back();
 
   // GCC gives no mangled name to what is local to its file, or to a template that is given such.
   Dwarf_Die declaration = die;
