@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+
 from harness import each_compiler, need, run
 
 SHAPES = "symbols/shapes.cpp"
@@ -69,7 +70,8 @@ def test_lines_and_inlined_calls_are_llvm_symbolizers(name, build, family, form)
     program = build(SHAPES, *FLAGS, form, family=family)
     code = {at: under for at, under in instructions(program).items() if "outlined" not in under[0]}
     asked = "".join(f"{address:#x}\n" for address in code)
-    told = run(need("llvm-symbolizer-15"), "--output-style=JSON", "-e", program, input=asked)
+    whole = build(SHAPES, *FLAGS, family=family)  # the same code, in a form that it can read
+    told = run(need("llvm-symbolizer-15"), "--output-style=JSON", "-e", whole, input=asked)
     ours = name(program, code)
     assert max(map(len, ours.values())) > 3
     for address, line in zip(code, told.stdout.splitlines(), strict=True):
@@ -193,12 +195,16 @@ def test_a_file_that_is_written_over_gives_no_more_names(name, build, build_tree
     program = shapes(build)
     main = [at for at, (symbol, _) in instructions(program).items() if symbol == "main"]
     command = [build_tree / "tests/name_addresses", program]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tool:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as tool:
 
         def ask(address):
             print(f"{address:x} 0", file=tool.stdin, flush=True)
             return frames_in(tool.stdout.readline())[0].function
 
         assert ask(main[0]) == "main"
-        program.write_bytes(b"" if is_emptied else build(SHAPES, *FLAGS, family="llvm").read_bytes())
+        program.write_bytes(
+            b"" if is_emptied else build(SHAPES, *FLAGS, family="llvm").read_bytes()
+        )
         assert (ask(main[0]), ask(main[1])) == ("main", "")
