@@ -7,6 +7,10 @@
 namespace furrow::symbols {
 namespace {
 
+// libdw reads the header of every unit before the one that it is asked for, and the kernel maps the
+// pages around each. If they are released after so many, that never adds up.
+constexpr size_t kUnitsPerRelease = 64;
+
 // libdw inflates all that it knows, when it opens a file.
 uint64_t inflated_bytes_of(const ElfFile& file) {
   constexpr uint64_t kUsualRatio = 4;  // for the older form, which libelf cannot be asked about
@@ -28,12 +32,6 @@ uint32_t number_in(Dwarf_Die& die, unsigned name) {
   return static_cast<uint32_t>(number);
 }
 
-void set_source(SourceFrame& frame, const char* path, uint32_t line) {
-  if (path == nullptr) return;
-  frame.path = path;
-  frame.line = line;
-}
-
 }  // namespace
 
 std::unique_ptr<DebugInfo> DebugInfo::in(const ElfFile& file, uint64_t most_inflated_bytes) {
@@ -53,9 +51,9 @@ std::unique_ptr<DebugInfo> DebugInfo::in(const ElfFile& file, uint64_t most_infl
 
 // The only way to make libdw free what it has decoded.
 bool DebugInfo::start_afresh() {
-  units_.clear();
+  scopes_.clear();
   names_ = {};
-  line_rows_ = 0;
+  decoded_bytes_ = 0;
   dwarf_.reset();
   if (shared_file_) {
     shared_dwarf_.reset(dwarf_begin_elf(shared_file_->elf(), DWARF_C_READ, nullptr));
@@ -65,9 +63,6 @@ bool DebugInfo::start_afresh() {
   if (!dwarf_) return false;
   if (shared_dwarf_) dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
 
-  // libdw reads the header of every unit before the one that it is asked for, and the kernel maps
-  // the pages around each. Done in steps, that never adds up.
-  constexpr size_t kUnitsPerStep = 64;
   unit_offsets_.clear();
   Dwarf_Die die;
   uint8_t type = 0;
@@ -75,7 +70,7 @@ bool DebugInfo::start_afresh() {
        dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, &type, &die, nullptr) == 0;) {
     if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
     unit_offsets_.push_back(dwarf_dieoffset(&die));
-    if (unit_offsets_.size() % kUnitsPerStep == 0) release_pages();
+    if (unit_offsets_.size() % kUnitsPerRelease == 0) release_pages();
   }
   return true;
 }
@@ -98,58 +93,63 @@ void DebugInfo::find_units() {
   }
   // Clang lists none of its units there.
   for (size_t number = 0; number < unit_offsets_.size(); ++number) {
-    Dwarf_Die die;
-    if (is_listed[number] || dwarf_offdie(dwarf_.get(), unit_offsets_[number], &die) == nullptr) {
-      continue;
-    }
-    add_ranges(die, number, unit_ranges_);
-    if (number % 64 == 63) release_pages();
+    if (is_listed[number]) continue;
+    if (std::optional<Dwarf_Die> die = die_of(number)) add_ranges(*die, number, unit_ranges_);
+    if ((number + 1) % kUnitsPerRelease == 0) release_pages();
   }
   unit_ranges_.sort();
 }
 
-DebugInfo::Unit* DebugInfo::unit_at(uint64_t address) {
-  constexpr size_t kMostLineRows = 400'000;  // about 20 MiB
-  const RangeMap::Range* range = unit_ranges_.holding(address);
-  if (range == nullptr) return nullptr;
-  if (const auto known = units_.find(range->number); known != units_.end()) return &known->second;
-  if (line_rows_ > kMostLineRows && !start_afresh()) return nullptr;
-
+std::optional<Dwarf_Die> DebugInfo::die_of(size_t unit) {
   Dwarf_Die die;
-  if (range->number >= unit_offsets_.size() ||
-      dwarf_offdie(dwarf_.get(), unit_offsets_[range->number], &die) == nullptr) {
-    return nullptr;
+  if (unit >= unit_offsets_.size() ||
+      dwarf_offdie(dwarf_.get(), unit_offsets_[unit], &die) == nullptr)
+    return {};
+  return die;
+}
+
+const LineTable* DebugInfo::lines_of(uint32_t unit) {
+  constexpr size_t kMostBytes = 16 << 20;  // of each form
+  if (const auto known = lines_.find(unit); known != lines_.end()) return &known->second;
+  if (line_bytes_ > kMostBytes) {
+    lines_.clear();
+    line_bytes_ = 0;
   }
-  Dwarf_Lines* lines = nullptr;
-  if (size_t rows = 0; dwarf_getsrclines(&die, &lines, &rows) == 0) line_rows_ += rows;
+  if (decoded_bytes_ > kMostBytes && !start_afresh()) return nullptr;
+  std::optional<Dwarf_Die> die = die_of(unit);
+  if (!die) return nullptr;
+  const LineTable& lines = lines_.try_emplace(unit, *die).first->second;
+  line_bytes_ += lines.bytes();
+  decoded_bytes_ += lines.decoded_bytes();
+  return &lines;
+}
+
+Scope* DebugInfo::scope_of(uint32_t unit) {
+  if (const auto known = scopes_.find(unit); known != scopes_.end()) return &known->second;
+  const std::optional<Dwarf_Die> die = die_of(unit);
+  if (!die) return nullptr;
   // With -gsplit-dwarf, the functions are described in a .dwo file.
   Dwarf_Die split{};
-  dwarf_cu_info(die.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-  return &units_.emplace(range->number, Unit{die, Scope(split.addr != nullptr ? split : die)})
-              .first->second;
+  dwarf_cu_info(die->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+  return &scopes_.try_emplace(unit, split.addr != nullptr ? split : *die).first->second;
 }
 
 std::vector<SourceFrame> DebugInfo::frames_at(uint64_t address) {
-  Unit* unit = unit_at(address);
+  const RangeMap::Range* range = unit_ranges_.holding(address);
+  const LineTable* lines = range != nullptr ? lines_of(range->number) : nullptr;
+  Scope* unit = lines != nullptr ? scope_of(range->number) : nullptr;
   if (unit == nullptr) return {};
-  Dwarf_Files* files = nullptr;
-  dwarf_getsrcfiles(&unit->die, &files, nullptr);
 
   std::vector<SourceFrame> frames;
-  for (Scope* scope : unit->scope.functions_at(address)) {
+  for (Scope* scope : unit->functions_at(address)) {
     if (!frames.empty()) {
-      const uint32_t file = number_in(scope->die(), DW_AT_call_file);
-      set_source(frames.back(), dwarf_filesrc(files, file, nullptr, nullptr),
-                 number_in(scope->die(), DW_AT_call_line));
+      frames.back().source = lines->source(number_in(scope->die(), DW_AT_call_file),
+                                           number_in(scope->die(), DW_AT_call_line));
     }
     frames.push_back({names_.of(scope->die()), {}});
   }
   if (frames.empty()) frames.emplace_back();  // assembly has lines, but no functions
-
-  Dwarf_Line* row = dwarf_getsrc_die(&unit->die, address);
-  if (int line = 0; dwarf_lineno(row, &line) == 0) {
-    set_source(frames.back(), dwarf_linesrc(row, nullptr, nullptr), static_cast<uint32_t>(line));
-  }
+  frames.back().source = lines->at(address);
   return frames;
 }
 

@@ -3,11 +3,12 @@
 #include <elfutils/libdw.h>
 
 #include <memory>
-#include <string>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "record/symbols/elf_file.h"
+#include "record/symbols/line_table.h"
 #include "record/symbols/range_map.h"
 #include "record/symbols/scopes.h"
 
@@ -15,8 +16,7 @@ namespace furrow::symbols {
 
 struct SourceFrame {
   ScopeName function;
-  std::string_view path;
-  uint32_t line = 0;
+  Source source;
 };
 
 // A module's DWARF. Only the compilation units that are asked about are read.
@@ -36,14 +36,13 @@ class DebugInfo {
   struct End {
     void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
   };
-  struct Unit {
-    Dwarf_Die die;  // the one that has the line table
-    Scope scope;
-  };
 
   bool start_afresh();
   void find_units();
-  Unit* unit_at(uint64_t address);
+  // Both are null if the unit cannot be read. The first may start afresh.
+  const LineTable* lines_of(uint32_t unit);
+  Scope* scope_of(uint32_t unit);
+  std::optional<Dwarf_Die> die_of(size_t unit);
 
   const ElfFile* file_ = nullptr;
   std::unique_ptr<ElfFile> shared_file_;
@@ -52,10 +51,13 @@ class DebugInfo {
   std::vector<Dwarf_Off> unit_offsets_;
   RangeMap unit_ranges_;  // with indexes into those
 
+  std::unordered_map<uint32_t, LineTable> lines_;
+  size_t line_bytes_ = 0;
+
   // What has been read since the last fresh start.
-  std::unordered_map<uint32_t, Unit> units_;
+  std::unordered_map<uint32_t, Scope> scopes_;
   ScopeNames names_;
-  size_t line_rows_ = 0;
+  size_t decoded_bytes_ = 0;
 };
 
 }  // namespace furrow::symbols

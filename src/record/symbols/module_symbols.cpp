@@ -109,10 +109,11 @@ Code ModuleSymbols::stub_at(uint64_t address, uint64_t function) {
 
 void ModuleSymbols::add_frame(Code& code, const SourceFrame& frame, bool is_rusts, bool is_libc) {
   const bool is_inlined = !code.places.empty();
+  const auto [path, line] = frame.source;
   auto [family, purpose] = known(frame.function.name, is_rusts);
   if (family_ != Family::kNone) family = family_;
   // In C and C++ with no inlined calls recorded, a whole function's line may be a header's.
-  if (family == Family::kNone && (is_inlined || is_rusts)) family = family_of_source(frame.path);
+  if (family == Family::kNone && (is_inlined || is_rusts)) family = family_of_source(path);
   if (family == Family::kNone && is_libc) family = Family::kSystem;
 
   if (!is_inlined) code.family = family;
@@ -122,8 +123,8 @@ void ModuleSymbols::add_frame(Code& code, const SourceFrame& frame, bool is_rust
     code.purpose = purpose;
   }
   code.places.push_back({.function = frame.function.name,
-                         .file = std::string(frame.line != 0 ? last_part(frame.path) : ""),
-                         .line = frame.line,
+                         .file = std::string(line != 0 ? last_part(path) : ""),
+                         .line = line,
                          .module = name_,
                          .layer = layer_of(family),
                          .is_inlined = is_inlined});
