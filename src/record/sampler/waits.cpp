@@ -73,7 +73,7 @@ bool may_be_lock(Codes stack) {
 ThreadState blocked_state(ThreadState state, Codes stack) {
   const LibraryCall call(stack);
   if (call.purpose == Purpose::kDevice || call.runtime == Family::kGpu) return ThreadState::kDevice;
-  if (call.runtime == Family::kMpi && !call.does_work) return ThreadState::kPeers;
+  if (call.runtime == Family::kMpi) return call.does_work ? state : ThreadState::kPeers;
   if (call.purpose == Purpose::kLock) return ThreadState::kLock;
   if (call.purpose == Purpose::kPoll) return ThreadState::kPeers;
   // A lock may be made of a condition or a semaphore, as Python's are.

@@ -6,7 +6,7 @@
 #include <mpi.h>
 #endif
 
-__attribute__((noinline)) void work(void) {
+void work(void) {
   struct timespec start, now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
   do {
@@ -16,7 +16,7 @@ __attribute__((noinline)) void work(void) {
 }
 
 #ifdef _OPENMP
-__attribute__((noinline)) void await_partner(void) {
+void await_partner(void) {
 #pragma omp barrier
 }
 
@@ -31,7 +31,7 @@ int main(void) {
 // MPI calls it, but it is work all the same.
 void combine(void* in, void* out, int* count, MPI_Datatype* type) { work(); }
 
-__attribute__((noinline)) void await_partner(void) { MPI_Barrier(MPI_COMM_WORLD); }
+void await_partner(void) { MPI_Barrier(MPI_COMM_WORLD); }
 
 int main(void) {
   int rank, sum;

@@ -3,7 +3,6 @@
 #include <omp.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/socket.h>
@@ -12,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <latch>
@@ -59,10 +57,6 @@ void peers_condition() {
 }
 void peers_latch() { std::latch(2).wait(); }
 void peers_join() { std::thread(pause).join(); }
-void peers_barrier() {
-#pragma omp parallel num_threads(2)
-  if (omp_get_thread_num() == 1) pause();
-}
 void pipe_read() { read(pipe_ends[0], &byte, 1); }
 void pipe_named() { read(open("fifo", O_RDWR), &byte, 1); }
 void pipe_select() {
@@ -85,9 +79,6 @@ void sleep_plain() { sleep(1000); }
 void sleep_poll() { poll(nullptr, 0, -1); }
 void sleep_timer() { epoll_for({timerfd_create(CLOCK_MONOTONIC, 0)}); }
 void child_wait() { wait(nullptr); }
-void spinning_yield() {
-  for (;;) sched_yield();
-}
 void spinning_lock() {
   pthread_spinlock_t lock;
   pthread_spin_init(&lock, 0);
@@ -115,11 +106,11 @@ int main() {
 #pragma omp critical
   {
     for (void (*wait)() :
-         {lock_mutex,    lock_shared,     lock_flock,    lock_range,         lock_omp,
-          lock_critical, peers_condition, peers_latch,   peers_join,         peers_barrier,
-          pipe_read,     pipe_named,      pipe_select,   socket_read,        socket_poll,
-          socket_epoll,  terminal_read,   sleep_plain,   sleep_poll,         sleep_timer,
-          child_wait,    spinning_yield,  spinning_lock, running_uncontended}) {
+         {lock_mutex,    lock_shared,        lock_flock,  lock_range,  lock_omp,
+          lock_critical, peers_condition,    peers_latch, peers_join,  pipe_read,
+          pipe_named,    pipe_select,        socket_read, socket_poll, socket_epoll,
+          terminal_read, sleep_plain,        sleep_poll,  sleep_timer, child_wait,
+          spinning_lock, running_uncontended}) {
       std::thread(wait).detach();
     }
     // By the work that was done, so that each has had its turn on a busy machine too.

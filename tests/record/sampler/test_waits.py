@@ -39,7 +39,7 @@ def test_each_way_to_wait_has_its_state(furrow, build, linking):
 @each_compiler
 @pytest.mark.parametrize(("policy", "state"), [("active", "spinning"), ("passive", "peers")])
 def test_a_thread_at_an_openmp_barrier_waits(furrow, build, family, policy, state):
-    program = build("symbols/late_partner.c", "-fopenmp", family=family)
+    program = build("symbols/late_partner.c", "-O0", "-fopenmp", family=family)
     furrow.record(program, env={"OMP_WAIT_POLICY": policy})
     states = states_by_function(furrow)
     # With more threads than cores, libgomp soon stops spinning.
@@ -50,7 +50,7 @@ def test_a_thread_at_an_openmp_barrier_waits(furrow, build, family, policy, stat
 
 @each_mpi
 def test_a_rank_that_polls_in_mpi_waits_but_its_own_reduction_works(furrow, build, mpi):
-    furrow.record(*mpi.launch(2), mpi.compile(build, "symbols/late_partner.c"))
+    furrow.record(*mpi.launch(2), mpi.compile(build, "symbols/late_partner.c", "-O0"))
     states = states_by_function(furrow)
     assert mostly(states["await_partner"]) in ("spinning", "peers")
     assert mostly(states["combine"]) == "running" and "spinning" not in states["work"]

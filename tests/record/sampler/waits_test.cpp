@@ -1,4 +1,4 @@
-// Stacks that test_waits.py cannot bring about: those of GPU runtimes and of stripped libraries.
+// Stacks that test_waits.py cannot bring about at will, such as those of GPU runtimes.
 
 #include "record/sampler/waits.h"
 
@@ -42,6 +42,11 @@ TEST(StateInStack, AWaitInsideAGpuRuntimeIsForTheDeviceOnlyIfTheProgramCalledIt)
   EXPECT_EQ(state_with(ThreadState::kPeers,
                        {{kLibc, "sem_wait"}, {"libamdhip64.so.6", ""}, {kLibc, "clone3"}}),
             ThreadState::kPeers);
+}
+
+TEST(StateInStack, AThreadThatYieldsOnlyWaits) {
+  EXPECT_EQ(state_with(ThreadState::kRunning, {{kLibc, "sched_yield"}, {"app", "await"}}),
+            ThreadState::kSpinning);
 }
 
 TEST(StateInStack, CopyingAndInputInsideMpiAreWork) {
