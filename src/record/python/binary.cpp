@@ -130,8 +130,8 @@ std::optional<Layout> layout_by(const Signs& signs, const Symbols& symbols, std:
   const std::string name = fmt::format("Python {}.{}", major, minor);
 
   if (major != 3 || minor < kOldestMinor || minor > kNewestMinor) {
-    problem = fmt::format("{} is not one of 3.{} to 3.{}", minor == 0 ? "an old Python" : name,
-                          kOldestMinor, kNewestMinor);
+    problem = fmt::format("{} is not one of 3.{} to 3.{}",
+                          minor == 0 ? "its version of Python" : name, kOldestMinor, kNewestMinor);
   } else if (version != 0 && ((version >> 4) & 15) < kCandidate) {
     problem = name + " is an alpha or beta release";
   } else if (const auto layout = layout_of(minor, symbols.words_of<kPublishedWords>(signs.runtime));

@@ -51,8 +51,7 @@ Interpreter::~Interpreter() = default;
 const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native,
                                    const unwind::Snapshot& sample, bool is_blocked) {
   const std::span<const NativeFrame> frames = readers_->native.of(native);
-  const bool is_inside =
-      std::ranges::count(frames, NativeFrame::Owner::kInterpreter, &NativeFrame::owner) > 0;
+  const bool is_inside = std::ranges::count(frames, Owner::kInterpreter, &NativeFrame::owner) > 0;
   PythonStack* python =
       is_inside || !native.is_whole ? readers_->threads.stack_of(tid, is_inside) : nullptr;
 

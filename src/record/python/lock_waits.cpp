@@ -23,7 +23,6 @@ bool waits_for_event(const trace::Place& caller) {
 }  // namespace
 
 bool awaits_lock(std::span<const NativeFrame> frames, const PythonStack* python) {
-  using Owner = NativeFrame::Owner;
   size_t count = frames.size();
   while (count > 0 && frames[count - 1].owner == Owner::kCLibrary) --count;
   if (count == 0 || count == frames.size() || frames[count - 1].owner != Owner::kInterpreter)

@@ -5,8 +5,6 @@
 namespace furrow::python {
 namespace {
 
-using Owner = NativeFrame::Owner;
-
 bool is_loop(const NativeFrame& frame) { return frame.part == Part::kLoop; }
 
 }  // namespace

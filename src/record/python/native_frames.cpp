@@ -23,7 +23,6 @@ std::span<const NativeFrame> NativeFrames::of(const unwind::Stack& stack) {
 }
 
 NativeFrame NativeFrames::classify(const unwind::Frame& frame) {
-  using Owner = NativeFrame::Owner;
   if (!frame.module) return {&frame};
   if (frame.module == module_) {
     const Part part = binary_.parts.at(frame.address);

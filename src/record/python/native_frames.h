@@ -6,9 +6,9 @@
 
 namespace furrow::python {
 
-struct NativeFrame {
-  enum class Owner : uint8_t { kInterpreter, kCLibrary, kLoader, kOther };
+enum class Owner : uint8_t { kInterpreter, kCLibrary, kLoader, kOther };
 
+struct NativeFrame {
   const unwind::Frame* frame = nullptr;
   Owner owner = Owner::kOther;
   Part part = Part::kPlumbing;
