@@ -73,7 +73,7 @@ constexpr auto kPurposes = std::to_array<Row<Purpose>>({
      "omp_set_nest_lock* __kmpc_critical* __kmpc_set_*lock"},
     {Purpose::kPeers,
      "pthread_cond_*wait pthread_*join* pthread_barrier_wait pthread_once sem_*wait cnd_*wait "
-     "thrd_join"},
+     "thrd_join __new_sem_wait_slow*"},  // sem_wait jumps there, and leaves no frame
     {Purpose::kPoll, "sched_yield pthread_yield thrd_yield pthread_spin_lock"},
     {Purpose::kPoll,
      "MPI_Wait* MPI_Test MPI_Testa* MPI_Testsome MPI_*[Pp]robe MPI_Recv MPI_Mrecv MPI_Send "
