@@ -15,7 +15,7 @@ native = ctypes.CDLL(sys.argv[1])
 def spin(seconds: float = 0.05) -> None:
     end = time.thread_time() + seconds
     while time.thread_time() < end:
-        for number in range(3000):  # the hot line
+        for number in range(30_000):  # the hot line
             number * number
 
 
@@ -105,8 +105,9 @@ def second() -> None:
 def brief_calls() -> None:
     end = time.thread_time() + 0.4
     while time.thread_time() < end:
-        first()
-        second()
+        for _ in range(500):
+            first()
+            second()
 
 
 def made_code() -> None:
