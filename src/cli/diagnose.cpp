@@ -47,7 +47,8 @@ Action define_diagnose(CLI::App& app) {
                  "Report a kind of fault that loses this much of the run")
       ->type_name("PERCENT")
       ->capture_default_str();
-  add_top_option(app, options->top, 0, "How many regions the text lists")->capture_default_str();
+  add_top_option(app, options->top, 0, "How many regions, functions and lines the text lists")
+      ->capture_default_str();
   add_output_option(app, options->output);
   return [options] { return run_diagnose(*options); };
 }

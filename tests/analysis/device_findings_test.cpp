@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/diagnose/diagnosis.h"
+#include "support/sampled_activity.h"
 #include "support/scratch_trace.h"
 
 namespace furrow::testing {
@@ -17,6 +18,12 @@ class DeviceScript {
   void host(const std::string& text, uint64_t us) {
     const uint64_t start = std::exchange(now_, now_ + us * kUs);
     process_.thread(1).range(operation("roctxRangePushA"), text, start, now_);
+  }
+
+  void compute(const std::string& function, uint64_t ms) {
+    add_activity(samples_ ? *samples_ : samples_.emplace(scratch_.builder, 1, 1), 1, now_, ms,
+                 trace::ThreadState::kRunning, in(function));
+    host("host", ms * 1000);
   }
 
   // These start now, and the host waits for `wait_us`.
@@ -35,6 +42,7 @@ class DeviceScript {
   Briefs findings() {
     scratch_.stream.clock({0, 0}, {now_, now_});
     process_.thread(1).set_name("host");
+    if (samples_) samples_->write();
     scratch_.builder.finish({}, now_);
     trace::Trace trace(scratch_.folder);
     std::array<Briefs, 2> briefs;
@@ -58,6 +66,7 @@ class DeviceScript {
 
   ScratchTrace scratch_;
   trace::ProcessBuilder& process_ = scratch_.builder.process(1, {"made-up"}, kUs);
+  std::optional<MadeUpSamples> samples_;
   uint64_t now_ = kUs;
   uint64_t launches_ = 0;
 };
@@ -112,6 +121,18 @@ TEST(DeviceFindings, DivideLostTimeAmongDevices) {
   EXPECT_EQ(script.findings(), (DeviceScript::Briefs{{"device_idle", "exchange", 1000}}));
   EXPECT_EQ(script.diagnosis.efficiency.threads, 2);
   EXPECT_DOUBLE_EQ(script.diagnosis.efficiency.parallel, 0.75);
+}
+
+TEST(DeviceFindings, NameWhatTheHostRanWhileTheDeviceWasIdle) {
+  DeviceScript script;
+  for (int step = 0; step < 10; ++step) {
+    script.kernel("k", 20'000, 0);
+    script.compute("hidden", 20);
+    script.compute("exposed", 5);
+  }
+  ASSERT_EQ(script.findings().size(), 1U);
+  EXPECT_EQ(script.diagnosis.findings[0].kind, "device_idle");
+  EXPECT_EQ(script.diagnosis.findings[0].function, "exposed");
 }
 
 }  // namespace

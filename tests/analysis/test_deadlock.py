@@ -109,6 +109,8 @@ def test_a_tag_that_nearly_matches(furrow, mpi):
         "0 -> 1 -> 0. Near miss: rank 0 expects tag 7 from rank 1, and rank 1 sent it tag 8."
     )
     assert "\n1. Deadlock" in furrow("diagnose", "trace").stdout
+    assert [stack["who"] for stack in finding["stacks"]] == ["rank 0", "rank 1"]
+    assert finding["function"] == "exchange"
     page = Page(furrow("report", "trace", "-o", "-").stdout)
     assert page.overview["diagnosis"]["findings"][0] == finding
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from findings import without_contention
 from harness import need, run
 from mpi import MPICH, OPEN_MPI
 from page_data import report
@@ -34,7 +35,9 @@ run 150
 
 
 def diagnose(furrow, *options):
-    return json.loads(furrow("diagnose", "trace", "--format=json", *options).stdout)
+    return without_contention(
+        json.loads(furrow("diagnose", "trace", "--format=json", *options).stdout)
+    )
 
 
 def faults(build, mpi, *flags):
@@ -76,21 +79,17 @@ def test_a_planted_fault_comes_first_with_its_rank_range_and_size(furrow, build,
 
 def test_lammps_with_most_atoms_on_one_rank_is_told_to_balance(furrow):
     Path("half_full").write_text(HALF_FULL)
-    # Two ranks that the scheduler puts on one core really do take turns, and get other advice.
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         pytest.skip("needs two CPUs")
     pin = f'exec taskset -c $((OMPI_COMM_WORLD_RANK ? {cores[1]} : {cores[0]})) "$@"'
-    keep_core = ["env", "OMPI_MCA_mpi_yield_when_idle=0", *["nice", "-n-20"] * (os.geteuid() == 0)]
+    keep_core = ["env", "OMPI_MCA_mpi_yield_when_idle=0"]
     command = ["sh", "-c", pin, "sh", *keep_core, need("lmp"), "-in", "half_full"]
     furrow.record(*OPEN_MPI.launch(2), *command)
     findings = diagnose(furrow)["findings"]
-    # On a busy machine, waiting for a core can lose more.
-    sure = [each for each in findings if "share their cores" not in each["doubt"]]
-    if findings and not sure and os.getloadavg()[0] > os.cpu_count():
-        pytest.skip("the machine was so busy that the ranks waited mostly for cores")
-    finding = sure[0]
-    assert (finding["kind"], finding["ranks"]) == ("rank_imbalance", [0])
+    finding = next(each for each in findings if each["kind"] == "rank_imbalance")
+    assert finding["function"].endswith("PairLJCut::compute")
+    assert finding["ranks"] == [0]
     assert finding["evidence"][0].startswith("Rank 0 has more work")
     assert finding["advice"].startswith("Balance the work")
     assert "before MPI" not in json.dumps(finding)
@@ -101,9 +100,10 @@ def test_a_rank_that_is_filtered_out_is_not_judged(furrow, build):
     furrow.record(*OPEN_MPI.launch(4), faults(build, OPEN_MPI), "rank_imbalance")
     diagnosis = diagnose(furrow, "--rank=1")
     assert (diagnosis["findings"], diagnosis["efficiency"]["ranks"]) == ([], 1)
-    assert diagnosis["verdict"]["title"] == "Nothing could be judged"
+    verdict = diagnose(furrow, "--rank=1", "--threshold=100")["verdict"]
+    assert verdict["title"] == "Nothing could be judged"
     assert "ranks 0, 2-3 of 4, which --rank 1 leaves out" in diagnosis["unjudged"][0]
-    assert report(furrow, "--rank=1").overview["diagnosis"] == diagnosis
+    assert without_contention(report(furrow, "--rank=1").overview["diagnosis"]) == diagnosis
     assert diagnose(furrow, "--rank=1-2")["findings"][0]["ranks"] == [2]
     refusal = furrow("diagnose", "trace", "--rank=7", "--thread=*", status=1).stderr
     assert "no thread matches --rank 7; the trace has ranks 0-3" in refusal
@@ -121,7 +121,7 @@ def test_its_mended_twin_has_no_finding(furrow, build, kind):
 def test_a_hybrid_job_gets_the_same_answer_from_any_number_of_readers(furrow, build):
     record_on_each_rank(furrow, faults(build, OPEN_MPI, "-fopenmp"), "late_sender")
     alone = furrow("diagnose", "trace", "--format=json", "--threshold=0").stdout
-    diagnosis = json.loads(alone)
+    diagnosis = without_contention(json.loads(alone))
     finding = diagnosis["findings"][0]
     assert (finding["kind"], finding["ranks"], finding["within"]) == ("late_sender", [2], "solve")
     assert finding["where"].startswith("parallel @ work")
@@ -141,4 +141,4 @@ def test_a_hybrid_job_gets_the_same_answer_from_any_number_of_readers(furrow, bu
     alone = run(*command).stdout
     assert json.loads(alone)["job"]["missing_ranks"] == [2]
     assert run(*MPICH.launch(4), *command).stdout == alone
-    assert all(each["ranks"] != [2] for each in json.loads(alone)["findings"])
+    assert all(each["ranks"] != [2] for each in without_contention(json.loads(alone))["findings"])

@@ -7,6 +7,7 @@
 
 #include "analysis/diagnose/diagnosis.h"
 #include "common/model/mpi_requests.h"
+#include "support/sampled_activity.h"
 #include "support/scratch_trace.h"
 
 namespace furrow::testing {
@@ -63,6 +64,23 @@ class JobScript {
     at(rank).now += ms * kMs;
     if (!name.empty()) pop(rank);
   }
+
+  // Work outside any range of its own, with samples.
+  void spend(uint32_t rank, uint64_t ms, trace::ThreadState state, const std::string& function) {
+    add_activity(samples(rank), pid_of(rank), at(rank).now, ms, state, in(function));
+    at(rank).now += ms * kMs;
+  }
+  // Samples of the ranks spinning in the calls that `body` makes.
+  void spin_in(const std::string& function, const std::function<void()>& body) {
+    std::vector<uint64_t> before;
+    each([&](uint32_t rank) { before.push_back(now(rank)); });
+    body();
+    each([&](uint32_t rank) {
+      add_activity(samples(rank), pid_of(rank), before[rank], (now(rank) - before[rank]) / kMs,
+                   trace::ThreadState::kSpinning, in(function, trace::Layer::kRuntime));
+    });
+  }
+  void bind(uint32_t rank, const std::string& cpus) { samples(rank).cpus[pid_of(rank)] = cpus; }
 
   // A team of two. `then` runs on the first, after its work.
   void parallel(
@@ -152,7 +170,10 @@ class JobScript {
 
   // They must be the same however the trace is divided, and wherever the halves are kept.
   std::vector<Blamed> findings(const trace::Filter& filter = {}) {
-    if (!trace_) scratch_.builder.finish({}, latest());
+    if (!trace_) {
+      for (auto& [pid, samples] : samples_) samples.write();
+      scratch_.builder.finish({}, latest());
+    }
     trace_.emplace(scratch_.folder);
     trace_->filter = filter;
     diagnosis = analysis::diagnose(*trace_, {});
@@ -191,6 +212,13 @@ class JobScript {
   }
 
   Process& at(uint32_t rank) { return ranks_[first_ + rank]; }
+  [[nodiscard]] uint32_t pid_of(uint32_t rank) const {
+    return static_cast<uint32_t>(first_) + rank + 1;
+  }
+  MadeUpSamples& samples(uint32_t rank) {
+    const uint32_t pid = pid_of(rank);
+    return samples_.try_emplace(pid, scratch_.builder, pid, pid, Rank{rank, size_}).first->second;
+  }
   [[nodiscard]] uint64_t latest() const {
     uint64_t ns = 0;
     for (const Process& process : ranks_) ns = std::max(ns, process.now);
@@ -218,6 +246,7 @@ class JobScript {
   uint32_t size_;
   ScratchTrace scratch_;
   std::deque<Process> ranks_;
+  std::map<uint32_t, MadeUpSamples> samples_;  // by pid
   size_t first_ = 0;
   std::map<std::array<uint32_t, 3>, uint64_t> sequences_;  // by rank, sender and receiver
   std::map<std::pair<uint32_t, uint32_t>, std::deque<uint64_t>> sent_;

@@ -10,6 +10,7 @@
 #include "analysis/diagnose/findings/findings.h"
 #include "analysis/diagnose/ranks/matching.h"
 #include "analysis/diagnose/ranks/rank_analyzer.h"
+#include "analysis/diagnose/samples/range_profiler.h"
 #include "analysis/diagnose/stages.h"
 #include "base/units.h"
 #include "trace/cluster/shared_trace.h"
@@ -25,6 +26,9 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Accounts& a
   };
   add_if(lacks_events(trace),
          "Events are missing from the trace, and the time that they covered may be misjudged.");
+  add_if(
+      trace.has(Notice::kSamplesLost) || (trace.has(Notice::kNotSampled) && trace.samples != 0),
+      "Samples are missing from the trace, so functions may be misjudged, and waits overlooked.");
   add_if(trace.has(Notice::kExcluded),
          "Some names were not recorded. If waits were among them, those count as work.");
   add_if(trace.has_holes(),
@@ -37,10 +41,10 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Accounts& a
 
   uint64_t late_ns = 0;
   for (const auto& [name, region] : accounts.regions) {
-    if (!region.is_short()) late_ns += region.overhead.thread_ns;
+    if (!region.is_short()) late_ns += region.runtime_ns();
   }
   const double late = ratio(late_ns, accounts.thread_capacity.ns);
-  add_if(late >= options.least_share && late > 0,
+  add_if(late >= options.least_share && late > 0 && !accounts.samples.is_telling(),
          fmt::format("Threads were slow to start or to wake for {} of the time, which points to "
                      "more threads than free cores.",
                      readable_share(late)));
@@ -52,7 +56,12 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Accounts& a
   add_if(
       is_costly && is_for_starts && trace.processes.size() > trace.streams.size(),
       "Furrow takes time to start in each process, so short processes look longer than they are.");
-  add_if(is_costly && !is_for_starts,
+  const bool is_for_samples = 2 * overhead.sampling_ns > inside_ns;
+  add_if(is_costly && is_for_samples,
+         fmt::format(
+             "Sampling took about {} of one thread's time; `record --sample-rate` lowers that.",
+             readable_share(inside)));
+  add_if(is_costly && !is_for_starts && !is_for_samples,
          fmt::format("Recording took about {} of one thread's time, so short ranges look longer "
                      "than they are; `record --exclude` leaves out the most frequent.",
                      readable_share(inside)));
@@ -79,11 +88,12 @@ struct SharedState {
   // All readers call this, once each has read its streams.
   Diagnosis conclude(cluster::RankGroup& readers) {
     const std::vector<Finding> hangs = find_hangs(readers, trace);
+    account_for_samples(plan, accounts);
     find_step(accounts, asked, trace.start_ns);
     if (!readers.is_first()) explain_gaps(trace, plan.names, accounts);
     match_endpoints(trace, readers, endpoints, options.most_in_memory, accounts.job);
     reduce_accounts(readers, trace, plan.names, accounts);
-    ActivityReader reader(trace, plan.names, readers);
+    ActivityReader reader(plan, readers);
     if (!readers.is_first()) {
       reader.serve();
       return {};
@@ -99,6 +109,7 @@ struct SharedState {
     result.findings = find_all(accounts, options, asked);
     result.findings.insert(result.findings.begin(), hangs.begin(), hangs.end());
     if (accounts.step) result.step = std::move(accounts.step->step);
+    result.hottest = hottest_in(accounts.samples.work);
     result.overhead = overhead_of(trace, accounts);
     result.caveats = caveats_on(trace, accounts, result, options);
     report_job(trace, plan.job_index, accounts, asked, result);
@@ -117,9 +128,7 @@ struct SharedState {
 std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
                                     const std::function<void(SharedState&)>& finish) {
   trace::Pass devices = trace::make_pass<DeviceAnalyzer>(
-      [state](const trace::Share& share) {
-        return DeviceAnalyzer(state->plan.names, share, state->plan.counts_gaps);
-      },
+      [state](const trace::Share& share) { return DeviceAnalyzer(state->plan, share); },
       [state](DeviceAnalyzer& part) { state->accounts.merge(part.close()); }, [] {});
   devices.wants = is_device_queue;
 
@@ -136,6 +145,11 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
     return thread.process->rank.is_known() && !thread.is_device();
   };
 
+  trace::Pass profiles = trace::make_pass<RangeProfiler>(
+      [state](const trace::Share& share) { return RangeProfiler(state->plan, share); },
+      [state](RangeProfiler& part) { state->accounts.merge(part.close()); }, [] {});
+  profiles.wants = [](const trace::Thread& thread) { return thread.twin != nullptr; };
+
   trace::Pass threads = trace::make_pass<ThreadAnalyzer>(
       [state](const trace::Share& share) { return ThreadAnalyzer(state->plan, share); },
       [state](ThreadAnalyzer& part) {
@@ -145,7 +159,7 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
       },
       [state, finish] { finish(*state); });
   threads.wants = [](const trace::Thread& thread) { return !thread.is_device(); };
-  return {devices, ranks, threads};
+  return {devices, ranks, profiles, threads};
 }
 
 }  // namespace
@@ -188,9 +202,11 @@ Diagnosis diagnose(cluster::RankGroup& readers, trace::Trace& trace,
   const trace::Filter asked = std::exchange(trace.filter, {});
   trace.filter.window = asked.window;
   trace.filter.ranks = asked.ranks;
-  for (const trace::Process& process : trace.processes) {
-    if (asked.threads.size() + asked.pids.size() != 0 && process.has_thread_in(asked))
-      trace.filter.pids.push_back(process.pid);
+  for (const auto* processes : {&trace.processes, &trace.sampled_processes}) {
+    for (const trace::Process& process : *processes) {
+      if (asked.threads.size() + asked.pids.size() != 0 && process.has_thread_in(asked))
+        trace.filter.pids.push_back(process.pid);
+    }
   }
 
   Diagnosis diagnosis;

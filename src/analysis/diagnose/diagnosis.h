@@ -153,7 +153,7 @@ struct Step {
   std::vector<Point> series;
 };
 
-// CPU time in a function, or on one line of it, without what it calls.
+// CPU time in a function or on a line of the program's, with the system's code that it calls.
 struct HotSpot {
   std::string function;
   std::string module;
@@ -172,7 +172,9 @@ struct Hottest {
 
 struct Overhead {
   uint64_t events = 0;
-  uint64_t recording_ns = 0;  // an estimate, which includes the next two
+  uint64_t samples = 0;       // that interrupted a thread
+  uint64_t recording_ns = 0;  // an estimate, which includes the next three
+  uint64_t sampling_ns = 0;
   uint64_t processes_ns = 0;  // of starting in each process and thread, and of forking
   uint64_t launch_ns = 0;     // that `record` takes before and after the program
   uint64_t waiting_ns = 0;

@@ -40,7 +40,8 @@ uint64_t cost_of_launch(const trace::Trace& trace) {
   constexpr uint64_t kLongestNs = 5'000'000;
   if (trace.kept_from_ns != 0) return 0;
   trace::Window program{trace.end_ns, trace.start_ns};
-  for (const trace::Process& process : trace.processes) {
+  const auto& processes = trace.processes.empty() ? trace.sampled_processes : trace.processes;
+  for (const trace::Process& process : processes) {
     program = {std::min(program.from_ns, process.start_ns),
                std::max(program.to_ns, process.end_ns)};
   }
@@ -49,8 +50,7 @@ uint64_t cost_of_launch(const trace::Trace& trace) {
   };
   const uint64_t before_ns =
       read_part(trace.start_ns, std::min(program.from_ns, trace.start_ns + kLongestNs));
-  const bool ends_with_program =
-      !trace.processes.empty() && program.to_ns + kLongestNs >= trace.end_ns;
+  const bool ends_with_program = !processes.empty() && program.to_ns + kLongestNs >= trace.end_ns;
   return before_ns + (ends_with_program ? read_part(program.to_ns, trace.end_ns) : 0);
 }
 
@@ -74,9 +74,12 @@ Overhead overhead_of(const trace::Trace& trace, const Accounts& accounts) {
     overhead.waiting_ns += account.held_up_ns;
     most_ns = std::max(most_ns, ns + account.held_up_ns);
   }
+  overhead.samples = accounts.samples.cpu_samples;
+  overhead.sampling_ns = accounts.samples.cost_ns;
+  most_ns += accounts.samples.most_cost_ns;
   overhead.processes_ns = cost_of_processes(trace);
   overhead.launch_ns = cost_of_launch(trace);
-  overhead.recording_ns += overhead.processes_ns + overhead.launch_ns;
+  overhead.recording_ns += overhead.sampling_ns + overhead.processes_ns + overhead.launch_ns;
   // Whoever starts a process mostly waits for it, so a rank's first thread may have paid all.
   most_ns += overhead.processes_ns / trace.streams.size() + overhead.launch_ns;
   overhead.share = std::min(ratio(most_ns, trace.period().length()), 1.0);

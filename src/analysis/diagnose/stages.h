@@ -17,6 +17,9 @@ void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Proce
 // Its remarks count time from `origin_ns`.
 void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns);
 
+// Sets `accounts.samples`, from this reader's streams, once their events are read.
+void account_for_samples(Plan& plan, Accounts& accounts);
+
 // All readers call this. The first ends with the accounts that one process would have made.
 void reduce_accounts(cluster::RankGroup& readers, const trace::Trace& trace, RangeNames& names,
                      Accounts& accounts);
@@ -28,6 +31,8 @@ void find_causes(const JobIndex& job_index, ActivityReader& reader, double least
 
 // Sets the diagnosis's basis, duration, efficiency and regions. The filter chooses among the last.
 void judge_efficiency(const Accounts& accounts, const trace::Filter& asked, Diagnosis& diagnosis);
+
+std::optional<Hottest> hottest_in(const Profile& work);
 
 // What Furrow itself cost the run.
 Overhead overhead_of(const trace::Trace& trace, const Accounts& accounts);

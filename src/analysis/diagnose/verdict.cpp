@@ -64,11 +64,37 @@ void list_unjudged_threads(const trace::Trace& trace, const Accounts& accounts,
         "them. `furrow summary --tree` shows their barriers.");
   }
   const size_t plain = count_plain_threads(accounts, diagnosis.duration_ns);
-  if (diagnosis.devices.empty() && plain > (diagnosis.basis == Basis::kRanges ? 1 : 0)) {
+  if (diagnosis.devices.empty() && plain > (diagnosis.basis == Basis::kRanges ? 1 : 0) &&
+      !accounts.samples.is_telling()) {
     unjudged.push_back(fmt::format(
         "Waiting on {} outside OpenMP, where a wait looks like work. Put a range around each wait, "
         "and compare the threads with `furrow summary --by thread`.",
         counted(plain, "thread")));
+  }
+}
+
+std::string mostly_in(const Profile& profile) {
+  const Culprit culprit = culprit_in(profile);
+  return culprit ? ", most of all in " + culprit.text() : "";
+}
+
+// The waits that samples show, and that no kind of finding covers.
+void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
+  constexpr double kNotable = 0.2;
+  const SampleAccount& samples = accounts.samples;
+  if (!samples.is_telling() || !diagnosis.devices.empty()) return;
+  if (ratio(samples.on_peers.ns(), samples.active_ns) >= kNotable) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} in which threads wait for each other at conditions or barriers{}. `furrow summary "
+        "--functions` shows what they do.",
+        readable_duration(samples.on_peers.ns()), mostly_in(samples.on_peers)));
+  }
+  const double dormant = ratio(samples.dormant_ns, accounts.sampled_capacity.ns);
+  if (dormant >= kNotable && !has_teams(accounts) && !diagnosis.job) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, in which nothing runs because threads sleep, or wait for a terminal, a "
+        "device or something unknown{}. `furrow summary --functions` shows where they are blocked.",
+        readable_share(dormant), mostly_in(samples.dormant)));
   }
 }
 
@@ -78,6 +104,8 @@ std::string judged_in(const Accounts& accounts, const Diagnosis& diagnosis) {
   if (accounts.job.ranks.size() > 1) kinds.emplace_back("MPI ranks");
   if (has_teams(accounts)) kinds.emplace_back("OpenMP threads");
   if (!diagnosis.devices.empty()) kinds.emplace_back("devices");
+  if (kinds.empty() && accounts.samples.is_telling() && accounts.job.ranks.empty())
+    return "threads";
   return fmt::format("{}", fmt::join(kinds, " and "));
 }
 
@@ -85,6 +113,10 @@ Conclusion verdict_on_nothing(const trace::Trace& trace, const trace::Filter& as
                               const Diagnosis& diagnosis) {
   constexpr std::string_view kSources =
       "Findings come from how OpenMP threads, MPI ranks and devices wait";
+  if (trace.events == 0 && trace.samples != 0) {
+    return {"Nothing could be judged",
+            "What was read has no events, and is too short for its samples to tell."};
+  }
   if (trace.events == 0) {
     return {"Nothing to diagnose",
             "The trace has no events. `furrow doctor` shows what can be recorded here."};
@@ -114,7 +146,8 @@ Conclusion verdict_on(const trace::Trace& trace, const Accounts& accounts,
                         counted(hidden, "finding"))};
   }
   const bool is_whole = diagnosis.unjudged.empty() && !lacks_events(trace);
-  const bool is_efficient = diagnosis.efficiency.parallel >= kGoodEfficiency;
+  const bool is_efficient =
+      diagnosis.basis == Basis::kRanges || diagnosis.efficiency.parallel >= kGoodEfficiency;
   return {is_whole ? "No findings" : "No findings in what could be judged",
           fmt::format("{}No one cause keeps {} waiting for {:g}% of the run; --threshold 0 shows "
                       "the smaller ones. How fast the work itself runs is not judged.",
@@ -131,6 +164,7 @@ void give_verdict(const trace::Trace& trace, const Accounts& accounts,
                   const DiagnosisOptions& options, const trace::Filter& asked,
                   Diagnosis& diagnosis) {
   list_unjudged_threads(trace, accounts, diagnosis);
+  list_unjudged_waits(accounts, diagnosis);
   if (!diagnosis.findings.empty()) return;
   if (diagnosis.job && !diagnosis.job->unfinished_ranks.empty()) {
     diagnosis.unjudged.emplace_back(

@@ -122,6 +122,7 @@ void add_job(JsonWriter& json, const Job& job) {
 
 void add_overhead(JsonWriter& json, const Overhead& overhead) {
   json.add("events", overhead.events).add("recording_ns", overhead.recording_ns);
+  json.add("samples", overhead.samples).add("sampling_ns", overhead.sampling_ns);
   json.add("processes_ns", overhead.processes_ns).add("launch_ns", overhead.launch_ns);
   json.add("waiting_ns", overhead.waiting_ns).add("collector_ns", overhead.collector_ns);
   json.add("share", fraction(overhead.share));

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "analysis/arithmetic.h"
+#include "analysis/call_tree.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/formats.h"
@@ -29,6 +30,7 @@ class DiagnosisText {
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
     write_findings();
     for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
+    write_hottest();
     write_efficiency();
     write_job();
     write_devices();
@@ -69,6 +71,7 @@ class DiagnosisText {
       std::string_view heading = "   why     ";
       for (const std::string& sentence : finding.evidence)
         line(std::exchange(heading, "           "), sentence);
+      write_stacks(finding);
       if (!finding.doubt.empty()) line("   unsure  ", finding.doubt);
       line("   advice  ", finding.advice);
       if (const Interval& example = finding.example; example.thread != nullptr) {
@@ -79,6 +82,32 @@ class DiagnosisText {
                          name_of(*example.thread)));
       }
     }
+  }
+
+  void write_stacks(const Finding& finding) {
+    std::string_view heading = "   stacks  ";
+    for (const std::string& text : stack_lines(finding))
+      line(std::exchange(heading, "           "), text);
+  }
+
+  void write_hottest() {
+    if (!diagnosis_.hottest || top_ == 0) return;
+    const Hottest& hottest = *diagnosis_.hottest;
+    line("\n", fmt::format("Threads work for {} of CPU time, by {}{}.",
+                           readable_duration(hottest.cpu_ns), counted(hottest.samples, "sample"),
+                           hottest.samples < 100 ? ", which is too few for more than a hint" : ""));
+    const auto write_spots = [&](const std::vector<HotSpot>& spots, const char* title) {
+      if (spots.empty()) return;
+      TextTable table(output_, {{"share"}, {"CPU time"}, {title, kName}});
+      for (const HotSpot& spot : std::span(spots).first(std::min(top_, spots.size()))) {
+        table.add({readable_share(spot.share), readable_duration(spot.cpu_ns),
+                   printable(spot.source.empty() ? spot.function
+                                                 : spot.source + " in " + spot.function)});
+      }
+      table.finish();
+    };
+    write_spots(hottest.functions, "hottest functions");
+    write_spots(hottest.lines, "hottest lines");
   }
 
   void write_efficiency() {
@@ -163,10 +192,15 @@ class DiagnosisText {
   void write_overhead() {
     const Overhead& overhead = diagnosis_.overhead;
     std::string text = fmt::format(
-        "Furrow cost about {}: {} for {}, {} to start in processes and threads",
+        "Furrow cost about {}: {} for {}, {}{} to start in processes and threads",
         readable_duration(overhead.recording_ns + overhead.waiting_ns),
-        readable_duration(overhead.recording_ns - overhead.processes_ns - overhead.launch_ns),
-        counted(overhead.events, "event"), readable_duration(overhead.processes_ns));
+        readable_duration(overhead.recording_ns - overhead.sampling_ns - overhead.processes_ns -
+                          overhead.launch_ns),
+        counted(overhead.events, "event"),
+        overhead.samples == 0 ? ""
+                              : fmt::format("{} for {}, ", readable_duration(overhead.sampling_ns),
+                                            counted(overhead.samples, "sample")),
+        readable_duration(overhead.processes_ns));
     if (overhead.launch_ns != 0)
       text +=
           fmt::format(", {} before and after the program", readable_duration(overhead.launch_ns));
@@ -189,6 +223,26 @@ class DiagnosisText {
 };
 
 }  // namespace
+
+std::vector<std::string> stack_lines(const Finding& finding) {
+  constexpr size_t kMostFrames = 12;
+  constexpr size_t kMostInner = 3;  // of those that the program has called
+  std::vector<std::string> lines;
+  for (const auto& [who, frames] : finding.stacks) {
+    lines.push_back(who);
+    const auto own = static_cast<size_t>(
+        std::ranges::find(frames, trace::Layer::kProgram, &trace::Place::layer) - frames.begin());
+    const size_t first = own == frames.size() ? 0 : saturating_sub(own, kMostInner);
+    const size_t end = std::min(frames.size(), first + kMostFrames);
+    if (first != 0) lines.emplace_back("  ...");
+    for (const trace::Place& frame : std::span(frames).subspan(first, end - first)) {
+      lines.push_back("  " + shortened(Function::at(frame).name, 200) +
+                      (frame.file.empty() ? "" : " (" + frame.source() + ")"));
+    }
+    if (end != frames.size()) lines.emplace_back("  ...");
+  }
+  return lines;
+}
 
 void write_diagnosis_text(const trace::Trace& trace, const Diagnosis& diagnosis, size_t top,
                           Output& output) {

@@ -12,7 +12,10 @@ namespace furrow::output {
 void add_diagnosis(JsonWriter& json, const trace::Trace& trace,
                    const analysis::Diagnosis& diagnosis);
 
-// `top` is how many regions text lists.
+// The stacks of a hang, with the frames that tell most.
+std::vector<std::string> stack_lines(const analysis::Finding& finding);
+
+// `top` is how many regions, functions and lines text lists.
 void write_diagnosis_text(const trace::Trace& trace, const analysis::Diagnosis& diagnosis,
                           size_t top, Output& output);
 void write_diagnosis_json(const trace::Trace& trace, const analysis::Diagnosis& diagnosis,

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "output/args_json.h"
 #include "output/json_writer.h"
+#include "output/render/formats.h"
 #include "output/render/notices.h"
 #include "output/terminal_text.h"
 #include "output/viewer_ids.h"
@@ -79,6 +80,7 @@ void write_group(const Alike& group, size_t columns, std::string& out) {
 void write_hang(const analysis::Finding& hang, std::string& out) {
   out += fmt::format("\n{}\n", hang.title);
   for (const std::string& sentence : hang.evidence) out += "  " + printable(sentence) + "\n";
+  for (const std::string& line : stack_lines(hang)) out += "    " + printable(line) + "\n";
   if (!hang.doubt.empty()) out += "  " + hang.doubt + "\n";
   out += "  " + hang.advice + "\n";
 }

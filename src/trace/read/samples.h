@@ -30,4 +30,11 @@ void read_samples(const Trace& trace, const Process& sampled,
 void read_samples(const Trace& trace, const Process& sampled, const Filter& filter,
                   const std::function<void(const Sample&)>& take);
 
+// The filter that keeps all threads in a window.
+inline Filter during(Window window) {
+  Filter filter;
+  filter.window = window;
+  return filter;
+}
+
 }  // namespace furrow::trace

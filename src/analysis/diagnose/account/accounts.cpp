@@ -32,11 +32,25 @@ std::map<size_t, JobTime> time_jobs(const std::map<size_t, RankAccount>& ranks) 
   return times;
 }
 
+Capacity capacity_of_sampled(const trace::Trace& trace) {
+  std::set<uint32_t> ranks;
+  for (const trace::Process& process : trace.sampled_processes) {
+    if (process.rank.is_known() && process.has_thread_in(trace.filter))
+      ranks.insert(process.rank.number);
+  }
+  const uint64_t count = std::max<uint64_t>(ranks.size(), 1);
+  return {count * trace.period().length(), real(count)};
+}
+
 }  // namespace
 
 void Lateness::merge(const Lateness& other) {
   loss.merge(other.loss);
   by_member.merge(other.by_member);
+  of_all.merge(other.of_all);
+  of_last.merge(other.of_last);
+  own_ns.merge(other.own_ns);
+  held_up.merge(other.held_up);
 }
 
 void Contention::merge(const Contention& other) {
@@ -58,6 +72,8 @@ void RegionAccount::merge(const RegionAccount& other) {
   merge_each(alone, other.alone);
   merge_each(locks, other.locks);
   merge_each(late_in, other.late_in);
+  woken_ready_ns += other.woken_ready_ns;
+  behind_ready_ns += other.behind_ready_ns;
 }
 
 uint64_t RegionAccount::grain_ns() const {
@@ -77,11 +93,18 @@ void ThreadAccount::merge(ThreadAccount& later) {
   covered_ns += later.covered_ns;
   merge_each(serial, later.serial);
   merge_each(gaps, later.gaps);
+  merge_each(profiles, later.profiles);
   work.merge(later.work);
   merge_each(teams, later.teams);
   annotations += later.annotations;
   callbacks += later.callbacks;
   held_up_ns += later.held_up_ns;
+}
+
+const Profile& ThreadAccount::profile_of(const RangeName* name, Part part) const {
+  static const Profile kNone;
+  const auto found = profiles.find({name, part});
+  return found == profiles.end() ? kNone : found->second;
 }
 
 uint64_t ThreadAccount::judged_ns() const {
@@ -103,6 +126,8 @@ void WorkAccount::merge(const WorkAccount& other) {
   alone.merge(other.alone);
   short_gaps.merge(other.short_gaps);
   long_gaps.merge(other.long_gaps);
+  in_short_gaps.merge(other.in_short_gaps);
+  in_long_gaps.merge(other.in_long_gaps);
 }
 
 void DeviceAccount::merge(DeviceAccount& later) {
@@ -119,6 +144,12 @@ std::map<NamePair, WorkAccount> Accounts::work_of_all_devices() const {
   std::map<NamePair, WorkAccount> work;
   for (const auto& [id, device] : devices) merge_each(work, device.work);
   return work;
+}
+
+Profile Accounts::profile_of(const RangeName* name, Part part) const {
+  Profile profile;
+  for (const auto& [thread, account] : threads) profile.merge(account.profile_of(name, part));
+  return profile;
 }
 
 bool Accounts::stands_for_rank(const trace::Thread& thread) const {
@@ -138,6 +169,7 @@ void Accounts::merge(Accounts& later) {
   job.merge(later.job);
   merge_each(regions, later.regions);
   has_nested_teams |= later.has_nested_teams;
+  samples.merge(later.samples);
 }
 
 void Accounts::settle(const trace::Trace& of) {
@@ -171,6 +203,7 @@ void Accounts::settle(const trace::Trace& of) {
     lives.push_back({time.from_ns, time.from_ns + time.ns});
   }
   rank_capacity.mean_count = std::max(ratio(rank_capacity.ns, jobs_ns), 1.0);
+  sampled_capacity = job_times.empty() ? capacity_of_sampled(of) : rank_capacity;
 
   for (const auto& [thread, account] : threads) {
     if (account.pool_size() == 0 || stands_for_rank(*thread)) continue;

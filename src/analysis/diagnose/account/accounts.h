@@ -7,6 +7,10 @@
 // time into kernels, copies and gaps. RankAnalyzer adds up time in MPI, and notes the ends of
 // messages, which are matched afterwards. The shares' accounts are then merged in order. They hold
 // sums by name and no events, so their size does not grow with the length of the run.
+//
+// Samples add what a thread did in that time, as profiles. Where it was held up, by I/O, a lock or
+// the lack of a CPU, the waiting that follows is taken out of the other losses, and goes to the
+// SampleAccount's holdup of the same state and site.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +23,7 @@
 #include "analysis/diagnose/account/period_statistics.h"
 #include "analysis/diagnose/ranks/extra_work.h"
 #include "analysis/diagnose/ranks/job_account.h"
+#include "analysis/diagnose/samples/sample_account.h"
 
 namespace furrow::analysis {
 
@@ -26,6 +31,12 @@ namespace furrow::analysis {
 struct Lateness {
   Loss loss;
   ByMember by_member;
+
+  // Of what the members did before the barrier.
+  Profile of_all;
+  Profile of_last;  // to come each time, as if all had done the same
+  ByMember own_ns;  // without what held them up
+  Profile held_up;  // the part of `loss` that comes from that
 
   void merge(const Lateness& other);
 };
@@ -55,9 +66,16 @@ struct RegionAccount {
   ByName<Contention> locks;
 
   ByName<Loss> late_in;  // the same time as `lateness`, by what the late threads were in
+  // Parts of `overhead`: waking with no CPU to run on, and waiting for a thread that does.
+  uint64_t woken_ready_ns = 0;
+  uint64_t behind_ready_ns = 0;
 
   void merge(const RegionAccount& other);
 
+  // What is the runtime's own doing.
+  [[nodiscard]] uint64_t runtime_ns() const {
+    return saturating_sub(overhead.thread_ns, woken_ready_ns + behind_ready_ns);
+  }
   // What a thread does between two barriers, or in one task.
   [[nodiscard]] uint64_t grain_ns() const;
   [[nodiscard]] bool is_grain_a_task() const {
@@ -82,11 +100,21 @@ struct SerialAccount {
   void merge(const SerialAccount& other);
 };
 
+// Of a thread's time, with respect to a name.
+enum class Part : uint8_t {
+  kWhole,
+  kSelf,        // outside its inner ranges
+  kBefore,      // outside all ranges; with no name, after the last
+  kOutsideMpi,  // all of it, with no name
+};
+
 struct ThreadAccount {
   trace::Window life{trace::Window::kForever, 0};
   uint64_t covered_ns = 0;                   // inside some range
   std::map<NamePair, SerialAccount> serial;  // by name and parent
   std::map<NamePair, Loss> gaps;  // outside all ranges, by the one before and the one after
+
+  std::map<std::pair<const RangeName*, Part>, Profile> profiles;
 
   // Of the teams whose primary thread it was.
   ByMember work;
@@ -102,6 +130,7 @@ struct ThreadAccount {
   }
   void merge(ThreadAccount& later);
 
+  [[nodiscard]] const Profile& profile_of(const RangeName* name, Part part) const;
   [[nodiscard]] uint64_t pool_size() const { return work.size(); }  // its largest team
   [[nodiscard]] uint64_t judged_ns() const;
   // Of each thread of its pool. What its teams leave of `time_ns` is its own, serial work.
@@ -121,6 +150,8 @@ struct WorkAccount {
   Loss long_gaps;
   uint32_t launcher = 0;               // the tid behind the longest gap
   const RangeName* host_in = nullptr;  // what that thread was in then
+  Profile in_short_gaps;               // of the launching threads, as is the next
+  Profile in_long_gaps;
 
   void merge(const WorkAccount& other);
 };
@@ -171,9 +202,16 @@ struct Accounts {
   ByName<RegionAccount> regions;
   std::map<std::pair<size_t, int32_t>, DeviceAccount> devices;  // by process and number
   bool has_nested_teams = false;
+  SampleAccount samples;
 
   void merge(Accounts& later);
   [[nodiscard]] std::map<NamePair, WorkAccount> work_of_all_devices() const;
+  // In which ranks could have left their calls, had they had a CPU.
+  [[nodiscard]] uint64_t ready_in_mpi_ns() const {
+    return std::min(job.unexplained_ns(), samples.ready_in_waits_ns);
+  }
+  // On all threads.
+  [[nodiscard]] Profile profile_of(const RangeName* name, Part part = Part::kWhole) const;
   [[nodiscard]] bool stands_for_rank(const trace::Thread& thread) const;
 
   // Sets the rest, after the last merge.
@@ -182,6 +220,7 @@ struct Accounts {
   Capacity thread_capacity;
   Capacity device_capacity;
   Capacity rank_capacity;
+  Capacity sampled_capacity;  // of the ranks, or of the run as one
   std::map<size_t, JobTime> job_times;
 
   ExtraWork extra_work;  // set once the causes of waits are found

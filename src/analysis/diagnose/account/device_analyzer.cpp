@@ -51,8 +51,11 @@ class DominantRangeFinder : public trace::NullConsumer {
 
 }  // namespace
 
-DeviceAnalyzer::DeviceAnalyzer(RangeNames& names, const trace::Share& share, bool counts_gaps)
-    : names_(names), window_(share.window), counts_gaps_(counts_gaps) {
+DeviceAnalyzer::DeviceAnalyzer(Plan& plan, const trace::Share& share)
+    : names_(plan.names),
+      window_(share.window),
+      counts_gaps_(plan.counts_gaps),
+      samples_(plan.trace, plan.sites, share) {
   for (const trace::Thread* thread : share.threads) {
     if (!is_device_queue(*thread) || thread->chunks.empty()) continue;
     Device& device = devices_[thread->track.device];
@@ -119,6 +122,10 @@ void DeviceAnalyzer::pass_time(Device& device, uint64_t ns, const Edge* next) {
     Loss& gaps = ns - from_ns < WorkAccount::kShortGapNs ? work.short_gaps : work.long_gaps;
     if (&gaps == &work.long_gaps && ns - from_ns > gaps.worst_ns) work.launcher = beside.launcher;
     gaps.add(ns - from_ns, {beside.track, from_ns, ns});
+    if (Instants& host = samples_.of(beside.launcher); host.has_any_in({from_ns, ns})) {
+      (&gaps == &work.long_gaps ? work.in_long_gaps : work.in_short_gaps)
+          .merge(host.profile_of({from_ns, ns}));
+    }
   }
 }
 

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "analysis/diagnose/account/accounts.h"
+#include "analysis/diagnose/account/plan.h"
+#include "analysis/diagnose/samples/share_samples.h"
 #include "analysis/reading.h"
 
 namespace furrow::analysis {
@@ -13,7 +15,7 @@ namespace furrow::analysis {
 // while its queue is busy with other work.
 class DeviceAnalyzer : public trace::NullConsumer {
  public:
-  DeviceAnalyzer(RangeNames& names, const trace::Share& share, bool counts_gaps);
+  DeviceAnalyzer(Plan& plan, const trace::Share& share);
 
   void reach(uint64_t ns);
   void next_chunk(const trace::Thread& thread);
@@ -59,6 +61,7 @@ class DeviceAnalyzer : public trace::NullConsumer {
   RangeNames& names_;
   trace::Window window_;
   bool counts_gaps_;
+  ShareSamples samples_;
   Accounts accounts_;
   std::map<int32_t, Device> devices_;
   Device* current_ = nullptr;

@@ -84,8 +84,9 @@ Plan::Names once_per_parent_on(const trace::Thread& thread, const trace::Trace& 
 
 }  // namespace
 
-Plan::Plan(const trace::Trace& trace, const trace::Filter& asked)
-    : job_index(trace),
+Plan::Plan(const trace::Trace& of, const trace::Filter& asked)
+    : trace(of),
+      job_index(trace),
       counts_gaps(!trace.has_holes()),
       lives(trace.threads.size()),
       may_have_steps(threads_that_may_have_steps(trace, asked)) {

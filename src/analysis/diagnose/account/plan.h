@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/diagnose/ranks/job_index.h"
+#include "analysis/diagnose/samples/sites.h"
 #include "analysis/range_name.h"
 #include "trace/read/trace.h"
 
@@ -17,9 +18,11 @@ struct Plan {
   using Names = std::set<std::string>;
 
   // `asked` is the user's filter, which chooses among the steps.
-  Plan(const trace::Trace& trace, const trace::Filter& asked);
+  Plan(const trace::Trace& of, const trace::Filter& asked);
 
+  const trace::Trace& trace;
   RangeNames names;
+  RecentSites sites{trace, names};
   JobIndex job_index;
   bool counts_gaps;
   std::vector<trace::Window> lives;  // by thread

@@ -1,18 +1,18 @@
+#include "analysis/diagnose/samples/serialize.h"
 #include "analysis/diagnose/stages.h"
-#include "analysis/serialize.h"
 
 namespace furrow::analysis {
 
 FURROW_SERIALIZE(Loss, thread_ns, count, worst_ns, worst)
-FURROW_SERIALIZE(Lateness, loss, by_member)
+FURROW_SERIALIZE(Lateness, loss, by_member, of_all, of_last, own_ns, held_up)
 FURROW_SERIALIZE(Contention, waits, knock_on_ns)
 FURROW_SERIALIZE(RegionAccount, within, count, total_ns, capacity_ns, barriers, tasks, task_ns,
-                 work, overhead, lateness, alone, locks, late_in)
+                 work, overhead, lateness, alone, locks, late_in, woken_ready_ns, behind_ready_ns)
 FURROW_SERIALIZE(SerialAccount, name, parent, total, self_ns, is_simple)
-FURROW_SERIALIZE(ThreadAccount, life, covered_ns, serial, gaps, work, teams, annotations, callbacks,
-                 held_up_ns)
+FURROW_SERIALIZE(ThreadAccount, life, covered_ns, serial, gaps, profiles, work, teams, annotations,
+                 callbacks, held_up_ns)
 FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, alone, short_gaps, long_gaps, launcher,
-                 host_in)
+                 host_in, in_short_gaps, in_long_gaps)
 FURROW_SERIALIZE(DeviceAccount, track, life, kernel_ns, copy_ns, idle_ns, work)
 
 FURROW_SERIALIZE(Step::Outlier, index, start_ns, duration_ns)
@@ -25,7 +25,7 @@ FURROW_SERIALIZE(BoundaryCall, from_ns, to_ns)
 FURROW_SERIALIZE(RangeTime, count, total_ns, calls_ns, init_finalize_ns, calls_in_teams_ns, teams)
 FURROW_SERIALIZE(RankAccount, uses_mpi, start, end, calls_ns, calls_in_teams_ns, other_calls_ns,
                  between_polls_ns, stuck_in, ranges, main_thread, job, life, pool_size,
-                 thread_work_ns, busiest_ns)
+                 thread_work_ns, busiest_ns, held_up_ns)
 FURROW_SERIALIZE(JobRange, ranks, threads, count, longest_ns, most_outside_ns, outside_ns,
                  threads_outside_ns, serial_ns, teams)
 FURROW_SERIALIZE(Traffic, sent, received, matched, out_of_order, with_absent_ranks, bytes_sent,
@@ -33,14 +33,21 @@ FURROW_SERIALIZE(Traffic, sent, received, matched, out_of_order, with_absent_ran
 FURROW_SERIALIZE(Wait, waiter, late, since_ns)
 FURROW_SERIALIZE(WaitAccount::Sample, wait, priority)
 FURROW_SERIALIZE(Cause, name, within, is_before)
-FURROW_SERIALIZE(Blame, causes, by_rank, passed_on_ns, causes_by_rank)
+FURROW_SERIALIZE(Blame, causes, by_rank, passed_on_ns, causes_by_rank, held_up, of_late, of_waiters)
 FURROW_SERIALIZE(WaitAccount, loss, by_late_rank, samples, blame)
 FURROW_SERIALIZE(JobAccount, ranks, ranges, sites, waits, traffic, most_early_ns)
+
+FURROW_SERIALIZE(Holdup, loss, seen_ns, lost_ns, by_rank)
+void serialize(auto& archive, CpuHoldup& of) {
+  archive(static_cast<Holdup&>(of), of.threads, of.ranks, of.quota_millicpus, of.throttled_ns);
+}
+FURROW_SERIALIZE(SampleAccount, waits, cpus, ready_in_waits_ns, work, dormant_ns, dormant, on_peers,
+                 active_ns, cpu_samples, cost_ns, most_cost_ns)
 
 // Periods are not sent, since their best is in `step`. The rest is set after the last merge.
 void serialize(auto& archive, Accounts& of) {
   archive(of.threads, of.rank_primaries, of.regions, of.devices, of.job, of.step,
-          of.has_nested_teams);
+          of.has_nested_teams, of.samples);
 }
 
 void reduce_accounts(cluster::RankGroup& readers, const trace::Trace& trace, RangeNames& names,

@@ -39,6 +39,27 @@ Head exchange_top(std::vector<Head>& heap, Head head) {
   return top;
 }
 
+bool is_ready(ThreadState state) { return state == ThreadState::kReady; }
+
+// Takes up to `most_ns` of the time in which a thread was held up, each instant only once. The loss
+// of a CPU lasts for a time slice, and may be recorded up to a look away.
+Profile claim_holdups(Instants& instants, trace::Window time, uint64_t most_ns,
+                      Profile::Choice is_wanted) {
+  const uint64_t margin_ns = most_ns >= kTimeSliceNs ? kBetweenLooksNs : 0;
+  Profile claimed;
+  if (most_ns == 0 || (margin_ns == 0 && !instants.has_any_in(time))) return claimed;
+  for (Instants::Instant& instant :
+       instants.in({saturating_sub(time.from_ns, margin_ns), time.to_ns + margin_ns})) {
+    const ThreadState state = instant.key.first;
+    if (!is_wanted(state) || (state != ThreadState::kReady && !time.holds(instant.at_ns))) continue;
+    const uint64_t ns = std::min(instant.ns - instant.claimed_ns, most_ns);
+    if (ns != 0) claimed.add(instant.key, ns);
+    instant.claimed_ns += ns;
+    most_ns -= ns;
+  }
+  return claimed;
+}
+
 }  // namespace
 
 void TeamSweep::advance_to(uint64_t ns) {
@@ -117,6 +138,7 @@ void TeamSweep::enter(Timeline& timeline, const Transition& transition, uint64_t
                .now_ns = now,
                .released_ns = now};
     }
+    if (timeline.instants_ == nullptr) timeline.instants_ = &samples_.of(timeline.thread_->tid);
     timeline.team_ = *found;
     timeline.team_->members.push_back(&timeline);
     pass_time(*timeline.team_, now = std::max(now, timeline.team_->now_ns));
@@ -223,6 +245,17 @@ void TeamSweep::pass_barrier(Timeline& timeline, uint64_t now) {
 void TeamSweep::add_lateness(Timeline& timeline, const RangeName* barrier, uint64_t now) {
   Team& team = *timeline.team_;
   uint64_t blame = rounded(std::exchange(timeline.blame_, 0));
+  const trace::Window at_work{std::max(timeline.began_ns_, timeline.profiled_ns_), now};
+  timeline.profiled_ns_ = now;
+  if (team.region != nullptr && timeline.instants_->has_any_in(at_work)) [[unlikely]] {
+    add_samples(timeline, barrier, at_work);
+  }
+  uint64_t woken_ready_ns = 0;
+  if (team.region != nullptr && timeline.woke_late_ns_ >= kTimeSliceNs) [[unlikely]] {
+    const trace::Window waking{timeline.began_ns_ - timeline.woke_late_ns_, timeline.began_ns_};
+    woken_ready_ns = claim_holdups(*timeline.instants_, waking, waking.length(), is_ready).ns();
+    team.region->woken_ready_ns += woken_ready_ns;
+  }
   if (blame != 0 && team.region != nullptr) {
     const auto excuse = [&](uint64_t held_up_ns) {
       const uint64_t ns = std::min(blame, held_up_ns * (team.size - 1));
@@ -234,7 +267,8 @@ void TeamSweep::add_lateness(Timeline& timeline, const RangeName* barrier, uint6
       timeline.lock_->knock_on_ns += ns;
       team.attributed_ns += ns;
     }
-    excuse(timeline.woke_late_ns_);
+    team.region->behind_ready_ns += excuse(woken_ready_ns);
+    excuse(timeline.woke_late_ns_ - woken_ready_ns);
     if (blame != 0) {
       const Interval interval{timeline.thread_, timeline.began_ns_, now};
       Lateness& lateness = team.region->lateness[barrier];
@@ -242,12 +276,28 @@ void TeamSweep::add_lateness(Timeline& timeline, const RangeName* barrier, uint6
       lateness.by_member.add(timeline.member_, blame);
       team.region->late_in[timeline.late_in_].add(blame, interval);
       team.attributed_ns += blame;
+      const uint64_t others = std::max(team.size, 2U) - 1;
+      const Profile held_up =
+          claim_holdups(*timeline.instants_, at_work, blame / others, is_holdup);
+      if (!held_up.entries.empty())
+        lateness.held_up.merge(held_up.scaled_to(held_up.ns() * others));
     }
   }
   timeline.largest_blame_ = 0;
   timeline.late_in_ = nullptr;
   timeline.lock_ = nullptr;
   timeline.woke_late_ns_ = timeline.at_locks_ns_ = 0;
+}
+
+void TeamSweep::add_samples(Timeline& timeline, const RangeName* barrier, trace::Window time) {
+  const Team& team = *timeline.team_;
+  Lateness& lateness = team.region->lateness[barrier];
+  for (const Instants::Instant& instant : timeline.instants_->in(time)) {
+    if (!is_own(instant.key.first)) continue;
+    lateness.of_all.add(instant.key, instant.ns);
+    lateness.own_ns.add(timeline.member_, instant.ns);
+    if (team.busy == 0) lateness.of_last.add(instant.key, instant.ns * team.size);
+  }
 }
 
 void TeamSweep::close(Team& team, uint64_t now) {

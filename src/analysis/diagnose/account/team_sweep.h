@@ -6,7 +6,8 @@
 // so a thread's blame is the growth of the sum while it was busy, at the same cost for any size of
 // team. When the thread next waits, its blame goes first to any lock that held it up, then to its
 // own late waking, and the rest is load imbalance. Time that is neither work nor such waiting is
-// the runtime's overhead.
+// the runtime's overhead. Samples then say what the late thread did, and how much of the imbalance
+// comes from its having been held up.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "analysis/diagnose/account/accounts.h"
+#include "analysis/diagnose/samples/share_samples.h"
 
 namespace furrow::analysis {
 
@@ -78,9 +80,13 @@ class TeamSweep {
     uint64_t woke_late_ns_ = 0;
     uint64_t at_locks_ns_ = 0;
     Contention* lock_ = nullptr;
+
+    Instants* instants_ = nullptr;  // once it has been in a team
+    uint64_t profiled_ns_ = 0;      // up to here
   };
 
-  TeamSweep(Accounts& accounts, trace::Window window) : accounts_(accounts), window_(window) {}
+  TeamSweep(Accounts& accounts, trace::Window window, ShareSamples& samples)
+      : accounts_(accounts), window_(window), samples_(samples) {}
 
   // The caller fills in the rest. Copying a transition that was just put together would stall the
   // CPU.
@@ -126,11 +132,13 @@ class TeamSweep {
   void begin_activity(Timeline& timeline, const Transition& transition, uint64_t now);
   void pass_barrier(Timeline& timeline, uint64_t now);
   void add_lateness(Timeline& timeline, const RangeName* barrier, uint64_t now);
+  static void add_samples(Timeline& timeline, const RangeName* barrier, trace::Window time);
   void close(Team& team, uint64_t now);
   void leave(Timeline& timeline, uint64_t now);
 
   Accounts& accounts_;
   trace::Window window_;
+  ShareSamples& samples_;
   std::vector<Timeline*> waiting_;  // those with transitions
   std::deque<Team> teams_;
   std::vector<Team*> running_;

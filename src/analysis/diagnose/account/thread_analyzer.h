@@ -17,7 +17,11 @@ namespace furrow::analysis {
 class ThreadAnalyzer {
  public:
   ThreadAnalyzer(Plan& plan, const trace::Share& share)
-      : plan_(plan), share_(share), window_(share.window), sweep_(accounts_, share.window) {}
+      : plan_(plan),
+        share_(share),
+        window_(share.window),
+        samples_(plan.trace, plan.sites, share),
+        sweep_(accounts_, share.window, samples_) {}
   ThreadAnalyzer(const ThreadAnalyzer&) = delete;
   ThreadAnalyzer& operator=(const ThreadAnalyzer&) = delete;
 
@@ -139,6 +143,7 @@ class ThreadAnalyzer {
   const trace::Share& share_;
   trace::Window window_;
   Accounts accounts_;
+  ShareSamples samples_;
   TeamSweep sweep_;
   std::map<size_t, ThreadState> threads_;
   ThreadState* current_ = nullptr;

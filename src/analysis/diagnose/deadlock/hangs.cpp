@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/arithmetic.h"
+#include "analysis/diagnose/deadlock/blocked_threads.h"
 #include "analysis/diagnose/deadlock/job_waits.h"
 #include "analysis/serialize.h"
 #include "base/parallel.h"
@@ -66,9 +67,10 @@ LongWaits look_for_long_waits(const trace::Trace& trace) {
 struct Found {
   std::vector<RankState> ranks;
   std::vector<Hang> locks;
+  std::vector<Hang> blocked;  // by samples alone
 };
 
-FURROW_SERIALIZE(Found, ranks, locks)
+FURROW_SERIALIZE(Found, ranks, locks, blocked)
 
 void read_ranks(const trace::Trace& trace, std::vector<RankState>& ranks) {
   work_in_order(trace.processes.size(), [&](size_t index) -> InTurn {
@@ -131,13 +133,20 @@ std::vector<Finding> find_hangs(cluster::RankGroup& readers, const trace::Trace&
   for (const trace::Process* process : long_waits.of_locks) {
     if (auto hang = judge_locks(trace, *process)) found.locks.push_back(std::move(*hang));
   }
+  for (const trace::Process& sampled : trace.sampled_processes) {
+    const auto is_told = [&](const Hang& hang) { return hang.threads[0]->process == sampled.twin; };
+    if (!trace.is_ours(sampled) || std::ranges::any_of(found.locks, is_told)) continue;
+    if (auto hang = deadlock::judge_blocked_threads(trace, sampled))
+      found.blocked.push_back(std::move(*hang));
+  }
   reduce(readers, trace, nullptr, found, [&found](Found later) {
     std::ranges::move(later.ranks, std::back_inserter(found.ranks));
     std::ranges::move(later.locks, std::back_inserter(found.locks));
+    std::ranges::move(later.blocked, std::back_inserter(found.blocked));
   });
-  if (!readers.is_first()) return {};
 
   std::vector<Hang> hangs = std::move(found.locks);
+  std::ranges::move(found.blocked, std::back_inserter(hangs));
   judge_jobs(trace, std::move(found.ranks), hangs);
   std::erase_if(hangs, [&trace](const Hang& hang) {
     return std::ranges::none_of(hang.threads,
@@ -146,23 +155,24 @@ std::vector<Finding> find_hangs(cluster::RankGroup& readers, const trace::Trace&
   std::ranges::stable_sort(hangs, std::greater(), &Hang::is_deadlock);
 
   // Every process of a job may have the same deadlock among its threads.
-  std::vector<Finding> findings;
+  std::vector<Hang> told;
   std::map<std::pair<bool, std::string>, std::pair<size_t, uint64_t>> repeats;
   for (Hang& hang : hangs) {
     const auto [entry, is_new] =
-        repeats.try_emplace({hang.is_deadlock, hang.where}, findings.size(), 0);
+        repeats.try_emplace({hang.is_deadlock, hang.where}, told.size(), 0);
     if (is_new) {
-      findings.push_back(finding_of(trace, std::move(hang)));
+      told.push_back(std::move(hang));
     } else {
       ++entry->second.second;
     }
   }
   for (const auto& [key, repeat] : repeats) {
     if (repeat.second == 0) continue;
-    findings[repeat.first].evidence.push_back("The same happens at this place in " +
-                                              counted(repeat.second, "other case") + ".");
+    told[repeat.first].evidence.push_back("The same happens at this place in " +
+                                          counted(repeat.second, "other case") + ".");
   }
-  return findings;
+  deadlock::add_stacks(readers, trace, told);
+  return list_of<Finding>(told, [&](Hang& hang) { return finding_of(trace, std::move(hang)); });
 }
 
 }  // namespace furrow::analysis

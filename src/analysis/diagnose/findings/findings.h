@@ -2,6 +2,8 @@
 // namespace `kinds`. The build finds it.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +23,13 @@ struct Candidate {
   std::vector<uint32_t> ranks{};
   const RangeName* waits_in = nullptr;  // the call in which other ranks pay for it
   std::string doubt{};
+  Culprit culprit{};
+
+  // The waiting that is left out of `loss`, since those who were waited for were held up.
+  Profile held_up{};
+  // These two are for a holdup. It takes over that waiting, by state and site, in these parts.
+  std::map<Profile::Key, double> takes{};
+  std::optional<uint64_t> lost_ns{};  // which `loss` alone does not give
 };
 
 struct Kind {
@@ -32,6 +41,9 @@ struct Kind {
 
 std::vector<Finding> find_all(const Accounts& accounts, const DiagnosisOptions& options,
                               const trace::Filter& asked);
+
+// Sets the culprit, if there is one, and adds a sentence such as "Meanwhile it is mostly in f".
+void name_culprit(Candidate& candidate, Culprit culprit, std::string_view subject);
 
 // Null if there is none. Ties go by name, so that every run says the same.
 template <typename Account, typename Weight>

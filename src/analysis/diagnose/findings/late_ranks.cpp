@@ -31,6 +31,8 @@ struct Waits {
     for (const auto& [cause, ns] : account.blame.causes) blame.causes[rename(cause)] += scaled(ns);
     for (size_t rank = 0; rank < account.blame.by_rank.size(); ++rank)
       blame.by_rank.add(rank, scaled(account.blame.by_rank[rank]));
+    blame.of_late.merge(account.blame.of_late);
+    blame.of_waiters.merge(account.blame.of_waiters);
     blame.passed_on_ns += scaled(account.blame.passed_on_ns);
   }
 };
@@ -50,12 +52,44 @@ std::string roughly(uint64_t ns, uint64_t whole_ns) {
   return fmt::format("about {}0%", std::clamp<uint64_t>(rounded(10 * ratio(ns, whole_ns)), 1, 10));
 }
 
-std::string where_they_wait(const Waits& waits, std::string_view waiters) {
+// What a rank did by itself in a range or before one. With no name, that is all its work.
+Profile work_in(const ThreadAccount& main, const Cause& cause) {
+  if (cause.name == nullptr) return main.profile_of(nullptr, Part::kOutsideMpi).only(is_own);
+  return main.profile_of(cause.name, cause.is_before ? Part::kBefore : Part::kWhole).only(is_own);
+}
+
+// Where the late ranks spend the time that the others do not.
+Culprit culprit_of(const Accounts& accounts, const Cause& cause, const Waits& waits,
+                   const std::vector<uint32_t>& late_ranks) {
+  if (is_in_mpi(cause)) return culprit_in(accounts.profile_of(cause.name));
+  Profile late;
+  Profile others;
+  for (const auto& [index, rank] : accounts.job.ranks) {
+    const bool is_late =
+        std::ranges::count(late_ranks, rank.main_thread->process->rank.number) != 0;
+    (is_late ? late : others).merge(work_in(accounts.threads.at(rank.main_thread), cause));
+  }
+  const double scale =
+      ratio(late_ranks.size(), saturating_sub(accounts.job.ranks.size(), late_ranks.size()));
+  const Profile usual = others.scaled_to(rounded(real(others.ns()) * scale));
+  // Totals tell most, unless they are even, as when ranks take turns or the late one changes.
+  if (late.ns() >= usual.ns() + usual.ns() / 10) {
+    if (Culprit culprit = culprit_in(late, usual)) return culprit;
+  }
+  if (Culprit culprit = culprit_in(waits.blame.of_late, waits.blame.of_waiters)) return culprit;
+  const Culprit only = culprit_in(late_ranks.empty() ? others : late);
+  return cause.name != nullptr && only.share >= 0.8 ? only : Culprit();
+}
+
+std::string where_they_wait(const Accounts& accounts, const Waits& waits,
+                            std::string_view waiters) {
   const Loss& loss = waits.loss;
   const Cause& call = largest_entry(waits.calls).first;
-  return fmt::format("{} wait {}, {}in {}{}: for {} on average, and {} at worst.", waiters,
+  const Culprit site = culprit_in(accounts.profile_of(call.name));
+  return fmt::format("{} wait {}, {}in {}{}{}: for {} on average, and {} at worst.", waiters,
                      counted(loss.count, "time"), waits.calls.size() > 1 ? "most of all " : "",
                      text_of(call), call.within == nullptr ? "" : " within " + call.within->text,
+                     site && site.share > 0.5 ? ", called from " + site.text() : "",
                      readable_duration(loss.thread_ns / loss.count),
                      readable_duration(loss.worst_ns));
 }
@@ -76,7 +110,7 @@ std::string why_they_are_late(const Waits& waits) {
 }
 
 std::string advice_on(const Cause& cause, const Waits& waits, bool is_steady,
-                      const WaitKind& kind) {
+                      const Culprit& culprit, const WaitKind& kind) {
   constexpr uint64_t kBriefNs = 10'000;
   if (waits.loss.thread_ns / waits.loss.count < kBriefNs) return std::string(kind.if_brief);
   if (waits.blame.causes.empty()) return std::string(kind.if_changing);
@@ -86,31 +120,42 @@ std::string advice_on(const Cause& cause, const Waits& waits, bool is_steady,
   }
   return fmt::format(
       "{}{}", is_steady ? kind.if_steady : kind.if_changing,
-      cause.is_before ? " A range around the code that lies there would name it." : "");
+      cause.is_before && !culprit ? " A range around the code that lies there would name it." : "");
 }
 
-Candidate candidate_of(const Waits& waits, const Cause& cause, size_t ranks, const WaitKind& kind) {
+Candidate candidate_of(const Accounts& accounts, const Waits& waits, const Cause& cause,
+                       size_t ranks, const WaitKind& kind) {
   const Blame& blame = waits.blame;
   // Who is waited for is known exactly, but who is behind that only from the samples.
   const bool is_passed_on = 5 * blame.passed_on_ns >= waits.loss.thread_ns;
   const ByMember& by_rank = is_passed_on ? blame.by_rank : waits.by_late_rank;
   const std::vector<size_t> late = usual_stragglers(by_rank, ranks);
+  const std::vector<uint32_t> late_ranks(late.begin(), late.end());
+  Culprit culprit = culprit_of(accounts, cause, waits, late_ranks);
 
   Candidate candidate{cause.name,
                       cause.within,
                       waits.loss,
                       {who_is_late("rank", late, by_rank, ranks)},
-                      advice_on(cause, waits, !late.empty(), kind),
+                      advice_on(cause, waits, !late.empty(), culprit, kind),
                       text_of(cause)};
-  candidate.ranks.assign(late.begin(), late.end());
+  candidate.ranks = late_ranks;
   candidate.waits_in = largest_entry(waits.calls).first.name;
-  if (late.empty() || (!blame.causes.empty() && is_in_mpi(cause))) {
+  if (!accounts.samples.is_telling() &&
+      (late.empty() || (!blame.causes.empty() && is_in_mpi(cause)))) {
     candidate.doubt =
         "Ranks that share their cores, with each other or with other programs, wait in the same "
         "way.";
   }
-  if (!blame.causes.empty()) candidate.evidence.push_back(why_they_are_late(waits));
-  candidate.evidence.push_back(where_they_wait(waits, kind.waiters));
+  if (culprit && cause.name == nullptr) {
+    candidate.where = culprit.text();
+  } else if (!blame.causes.empty()) {
+    candidate.evidence.push_back(why_they_are_late(waits));
+  }
+  name_culprit(candidate, std::move(culprit),
+               is_in_mpi(cause) ? "That call is made"
+                                : "The time that the late rank takes beyond the others is");
+  candidate.evidence.push_back(where_they_wait(accounts, waits, kind.waiters));
   if (is_passed_on) {
     candidate.evidence.push_back(
         fmt::format("In {} of that time they wait for a rank that was itself kept waiting.",
@@ -140,9 +185,11 @@ std::string how_much_more(size_t rank, const ExtraWork& extra) {
           : fmt::format(" and {} more than the mean", readable_duration(ns - extra.mean_ns())));
 }
 
-Candidate describe_work(const Waits& waits, const Cause& cause, size_t ranks,
-                        const ExtraWork& extra) {
-  Candidate candidate = candidate_of(waits, cause, ranks, {{}, "The other ranks", "", "", ""});
+Candidate describe_work(const Accounts& accounts, const Waits& waits, const Cause& cause,
+                        size_t ranks) {
+  const ExtraWork& extra = accounts.extra_work;
+  Candidate candidate =
+      candidate_of(accounts, waits, cause, ranks, {{}, "The other ranks", "", "", ""});
   size_t worst = 0;
   uint64_t worst_ns = 0;
   for (size_t rank = 0; rank < waits.by_late_rank.size(); ++rank) {
@@ -162,7 +209,10 @@ Candidate describe_work(const Waits& waits, const Cause& cause, size_t ranks,
   candidate.advice = fmt::format(
       "Balance the work: move some from rank {} to the ranks that wait. Faster or non-blocking "
       "communication would not help.{}",
-      worst, cause.name == nullptr ? " Ranges around the main phases would show which it is." : "");
+      worst,
+      cause.name == nullptr && !candidate.culprit
+          ? " Ranges around the main phases would show which it is."
+          : "");
   if (extra.do_ranks_take_turns()) {
     candidate.advice = fmt::format(
         "The ranks take turns, so moving work gains nothing yet. Let them work at the same time: "
@@ -170,7 +220,9 @@ Candidate describe_work(const Waits& waits, const Cause& cause, size_t ranks,
         "Then move some work from rank {} to the others.",
         worst);
   }
-  candidate.doubt = "A rank whose core is slower or shared looks the same as one with more work.";
+  candidate.doubt =
+      fmt::format("A rank whose core is slower{} looks the same as one with more work.",
+                  accounts.samples.is_telling() ? "" : " or shared");
   return candidate;
 }
 
@@ -205,7 +257,7 @@ std::vector<Candidate> find_extra_work(const Accounts& accounts) {
 
   const size_t ranks = count_ranks(accounts);
   return list_of<Candidate>(by_cause, [&](const auto& entry) {
-    return describe_work(entry.second, entry.first, ranks, extra);
+    return describe_work(accounts, entry.second, entry.first, ranks);
   });
 }
 
@@ -227,7 +279,8 @@ std::vector<Candidate> find_late_ranks(const Accounts& accounts, const WaitKind&
   std::vector<Candidate> candidates;
   candidates.reserve(by_cause.size());
   for (const auto& [cause, waits] : by_cause) {
-    Candidate& candidate = candidates.emplace_back(candidate_of(waits, cause, ranks, kind));
+    Candidate& candidate =
+        candidates.emplace_back(candidate_of(accounts, waits, cause, ranks, kind));
     if (is_uneven_phase(accounts, cause, waits)) {
       candidate.advice = fmt::format(
           "Balance the work in {}, of which some ranks have more, or let them go on to their other "

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "analysis/diagnose/samples/serialize.h"
+#include "analysis/diagnose/samples/share_samples.h"
 #include "analysis/reading.h"
-#include "analysis/serialize.h"
 #include "base/parallel.h"
 
 namespace furrow::analysis {
 
-FURROW_SERIALIZE(Activities, ranges, gaps, calls_ns, call, call_time, call_peers, events)
+FURROW_SERIALIZE(Activities, ranges, gaps, calls_ns, call, call_time, call_peers, own, held_up,
+                 events)
 
 namespace {
 
@@ -100,6 +102,26 @@ class ActivityCollector : public MpiMarkConsumer {
   Activities seen_;
 };
 
+void add_samples(const trace::Trace& trace, Sites& sites, const trace::Thread& main,
+                 trace::Window window, Activities& seen) {
+  const trace::Window around{saturating_sub(window.from_ns, kBetweenLooksNs),
+                             window.to_ns + kBetweenLooksNs};
+  std::map<size_t, Profile> held_up;  // by thread
+  read_samples(trace, *main.process->twin, trace::during(around), [&](const trace::Sample& sample) {
+    if (sample.thread->twin == nullptr) return;
+    const Profile::Key key = sites.key_of(sample);
+    uint64_t ns = window.clamp(sample.time_ns) - window.clamp(sample.start_ns());
+    if (is_on_cpu(sample.state)) ns = window.holds(sample.time_ns - 1) ? sample.weight_ns : 0;
+    if (sample.state == ThreadState::kReady) ns = sample.weight_ns;
+    if (ns == 0) return;
+    if (is_holdup(key.first)) held_up[sample.thread->index].add(key, ns);
+    if (is_own(key.first) && sample.thread == main.twin) seen.own.add(key, ns);
+  });
+  for (auto& [thread, profile] : held_up) {
+    if (profile.ns() > seen.held_up.ns()) seen.held_up = std::move(profile);
+  }
+}
+
 }  // namespace
 
 std::vector<Activities> ActivityReader::ask(const std::vector<Interval>& intervals) {
@@ -124,7 +146,10 @@ std::vector<Activities> ActivityReader::exchange(std::vector<Interval> intervals
     // A little more, so as to see the range that follows.
     trace::replay_nested(trace_, *interval.thread, {window.from_ns, kept.clamp(window.to_ns + 1)},
                          collector);
-    return [&answers, at, seen = collector.close()] { answers[at] = seen; };
+    Activities seen = collector.close();
+    if (const trace::Process* sampled = interval.thread->process->twin)
+      add_samples(trace_, *sites_.of(*sampled), *interval.thread, window, seen);
+    return [&answers, at, seen] { answers[at] = seen; };
   });
   reduce(readers_, trace_, &names_, answers, [&](auto later) { answers.merge(later); });
 

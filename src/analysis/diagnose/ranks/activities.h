@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/diagnose/account/accounts.h"
+#include "analysis/diagnose/account/plan.h"
 #include "trace/cluster/rank_group.h"
 
 namespace furrow::analysis {
@@ -19,13 +20,17 @@ struct Activities {
   trace::Window call_time{0, 0};
   std::vector<uint64_t> call_peers;
 
+  // From samples.
+  Profile own;
+  Profile held_up;  // of whichever of the rank's threads was held up longest
+
   uint64_t events = 0;  // that were read for this
 };
 
 class ActivityReader {
  public:
-  ActivityReader(const trace::Trace& trace, RangeNames& names, cluster::RankGroup& readers)
-      : trace_(trace), names_(names), readers_(readers) {}
+  ActivityReader(Plan& plan, cluster::RankGroup& readers)
+      : trace_(plan.trace), names_(plan.names), sites_(plan.sites), readers_(readers) {}
 
   // The first reader asks, any number of times, and then finishes. Meanwhile the others serve.
   std::vector<Activities> ask(const std::vector<Interval>& intervals);
@@ -37,6 +42,7 @@ class ActivityReader {
 
   const trace::Trace& trace_;
   RangeNames& names_;
+  RecentSites& sites_;
   cluster::RankGroup& readers_;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/diagnose/samples/share_samples.h"
 #include "analysis/diagnose/stages.h"
 
 namespace furrow::analysis {
@@ -51,6 +52,32 @@ bool has_synchronized_with_waiter(const Wait& wait, const Activities& late) {
              wait.late.end_ns - wait.late.start_ns;
 }
 
+// A rank that was held up by so much can have been late by as much.
+void add_profiles(const Search& search, const Activities& late, const Activities& waiter) {
+  const Interval& wait = search.wait.late;
+  const uint64_t wait_ns = wait.end_ns - wait.start_ns;
+  const Profile blocked = late.held_up.only(trace::is_blocked);
+  Profile held_up =
+      blocked.scaled_to(saturating_sub(blocked.ns(), waiter.held_up.ns(trace::is_blocked)));
+  // A wait that is shorter than a time slice comes from the lack of a CPU only if that is usual.
+  const uint64_t ready_ns = late.held_up.ns() - blocked.ns();
+  const double usual =
+      ratio(ready_ns, saturating_sub(wait.end_ns, search.wait.since_ns) + 2 * kBetweenLooksNs);
+  if (ready_ns != 0) {
+    held_up.add({ThreadState::kReady, nullptr},
+                wait_ns >= kTimeSliceNs ? ready_ns : rounded(2 * usual * real(wait_ns)));
+  }
+  // In a long wait, samples also tell how much the late rank had more to do.
+  const uint64_t own_ns =
+      wait_ns >= 2 * kBetweenLooksNs ? saturating_sub(late.own.ns(), waiter.own.ns()) : 0;
+  const uint64_t held_up_ns = std::min(held_up.ns(), saturating_sub(wait_ns, own_ns));
+  Blame& blame = search.account->blame;
+  blame.held_up.merge(
+      held_up.scaled_to(rounded(real(search.weight_ns) * ratio(held_up_ns, wait_ns))));
+  blame.of_late.merge(late.own);
+  blame.of_waiters.merge(waiter.own);
+}
+
 // Returns whether the search goes on.
 bool compare(Search& search, const JobIndex& job_index, const Activities& waiter,
              std::span<const Activities> late_threads) {
@@ -85,6 +112,7 @@ bool compare(Search& search, const JobIndex& job_index, const Activities& waiter
     causes = {{{late.call.first, late.call.second}, own_ns = 1}};
   }
 
+  add_profiles(search, late, waiter);
   Blame& blame = search.account->blame;
   for (const auto& [cause, ns] : causes) {
     if (ns == 0) continue;

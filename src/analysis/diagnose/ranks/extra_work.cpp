@@ -63,6 +63,8 @@ WaitAccount part_of(const WaitAccount& whole, const ByMember& blamed,
   part.by_late_rank = blamed;
   part.blame = {std::move(causes), blamed,
                 rounded(real(ns) * ratio(whole.blame.passed_on_ns, whole.blame.by_rank.sum()))};
+  part.blame.of_late = whole.blame.of_late;
+  part.blame.of_waiters = whole.blame.of_waiters;
   return part;
 }
 
@@ -86,7 +88,7 @@ bool is_in_mpi(const Cause& cause) {
 
 ExtraWork::ExtraWork(const JobAccount& job) {
   for (const auto& [index, rank] : job.ranks)
-    work_[rank.main_thread->process->rank.number] += rank.outside_ns();
+    work_[rank.main_thread->process->rank.number] += rank.outside_ns() - rank.held_up_ns;
   std::vector<std::pair<uint64_t, size_t>> least_first;
   least_first.reserve(work_.size());
   for (const auto& [rank, ns] : work_) least_first.emplace_back(ns, rank);
@@ -98,15 +100,53 @@ ExtraWork::ExtraWork(const JobAccount& job) {
     below_ns += ns;
   }
   mean_ns_ = below_ns / std::max<size_t>(work_.size(), 1);
-  for (const auto& [key, account] : job.waits) caused_.merge(blamed_ranks(account));
+  std::map<WaitKey, WaitAccount> waits = job.waits;
+  excuse(waits);
+  for (const auto& [key, account] : waits) caused_.merge(blamed_ranks(account));
 
-  for (const auto& [key, account] : job.waits) {
+  for (const auto& [key, account] : waits) {
     const auto site = job.sites.find(key.second);
     if (site == job.sites.end()) continue;
     const Cause call{site->second.first, site->second.second};
     auto [of_work, of_order] = divide(account);
     add_explained(for_work, {key.first, std::move(of_work), call, call});
     add_explained(for_order, {key.first, std::move(of_order), call, call});
+  }
+}
+
+bool ExtraWork::has_more_work(size_t rank) const {
+  const auto work = work_.find(rank);
+  return work != work_.end() && work->second >= mean_ns_ + mean_ns_ / 10;
+}
+
+// However much a rank is held up, the waiting that its extra work must cause is left.
+void ExtraWork::excuse(std::map<WaitKey, WaitAccount>& waits) {
+  const auto part_held_up = [](const WaitAccount& account) {
+    return std::min(ratio(account.blame.held_up.ns(), account.blame.by_rank.sum()), 1.0);
+  };
+  ByMember caused;
+  ByMember excusable;
+  for (const auto& [key, account] : waits) {
+    const ByMember blamed = blamed_ranks(account);
+    const double part = part_held_up(account);
+    caused.merge(blamed);
+    for (size_t rank = 0; rank < blamed.size(); ++rank)
+      excusable.add(rank, rounded(real(blamed[rank]) * part));
+  }
+  for (auto& [key, account] : waits) {
+    const double part = part_held_up(account);
+    if (part == 0) continue;
+    ByMember left = blamed_ranks(account);
+    for (size_t rank = 0; rank < left.size(); ++rank) {
+      const uint64_t most_ns =
+          saturating_sub(caused[rank], has_more_work(rank) ? surplus_[rank] : 0);
+      left[rank] -=
+          rounded(real(left[rank]) * part * std::min(ratio(most_ns, excusable[rank]), 1.0));
+    }
+    held_up.merge(
+        account.blame.held_up.scaled_to(saturating_sub(account.loss.thread_ns, left.sum())));
+    account.loss.thread_ns = left.sum();
+    account.by_late_rank = std::move(left);
   }
 }
 
@@ -119,7 +159,7 @@ double ExtraWork::part_explained(size_t rank) const {
 double ExtraWork::part_attributed(size_t rank) const {
   const double part = part_explained(rank);
   if (part >= kMost) return 1;
-  return part != 0 && work_.at(rank) >= mean_ns_ + mean_ns_ / 10 ? part : 0;
+  return part != 0 && has_more_work(rank) ? part : 0;
 }
 
 std::pair<WaitAccount, WaitAccount> ExtraWork::divide(const WaitAccount& account) const {

@@ -27,16 +27,20 @@ class ExtraWork {
   // Each wait is in one of these: what extra work accounts for, and the rest.
   std::vector<ExplainedWaits> for_work;
   std::vector<ExplainedWaits> for_order;
+  // And this is what is left out of both, since the late ranks were held up.
+  Profile held_up;
 
   // The part of the waiting for this rank that its extra work accounts for.
   [[nodiscard]] double part_explained(size_t rank) const;
   // Whether all the others wait while any one works. There must be a rank.
   [[nodiscard]] bool do_ranks_take_turns() const;
-  // Time outside MPI, by rank.
+  // Time outside MPI in which it is not held up, by rank.
   [[nodiscard]] const std::map<size_t, uint64_t>& work() const { return work_; }
   [[nodiscard]] uint64_t mean_ns() const { return mean_ns_; }
 
  private:
+  [[nodiscard]] bool has_more_work(size_t rank) const;
+  void excuse(std::map<WaitKey, WaitAccount>& waits);
   [[nodiscard]] double part_attributed(size_t rank) const;
   // For work, and for order. Either may be empty.
   [[nodiscard]] std::pair<WaitAccount, WaitAccount> divide(const WaitAccount& account) const;

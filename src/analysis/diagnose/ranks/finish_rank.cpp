@@ -20,6 +20,18 @@ void take_out_mpi(ThreadAccount& primary, const ByName<RangeTime>& ranges) {
   }
 }
 
+// Samples on the CPU are in the right ranges, while the time off it may be out of place. So this is
+// what the others leave, as far as the thread was held up at all.
+uint64_t held_up_outside_mpi(const ThreadAccount& main, uint64_t outside_ns) {
+  uint64_t held_up_ns = 0;
+  for (const auto& [key, profile] : main.profiles) {
+    if (key.second == Part::kSelf || key.second == Part::kBefore)
+      held_up_ns += profile.ns(is_holdup);
+  }
+  const Profile& outside = main.profile_of(nullptr, Part::kOutsideMpi);
+  return std::min(held_up_ns, saturating_sub(outside_ns, outside.ns() - outside.ns(is_holdup)));
+}
+
 }  // namespace
 
 void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Process& process,
@@ -46,16 +58,21 @@ void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Proce
   rank.pool_size = work.size();
   rank.thread_work_ns = work.sum();
   rank.busiest_ns = work.max();
+  rank.held_up_ns = held_up_outside_mpi(primary, rank.outside_ns());
   const ByName<RangeTime> ranges = std::exchange(rank.ranges, {});
   for (const auto& [name, time] : ranges) accounts.job.ranges[name].add(time, rank.pool_size);
   if (!rank.uses_mpi) return;
 
+  // A job may have thousands of ranks, and so little time leads to no finding.
+  std::erase_if(primary.profiles,
+                [&](const auto& each) { return each.second.ns() < rank.life.length() / 500; });
   ThreadAccount named;
   named.serial.swap(primary.serial);
   named.gaps.swap(primary.gaps);
   named.teams.swap(primary.teams);
   named.work.swap(primary.work);
   if (named.pool_size() <= 1) return;
+  named.profiles = primary.profiles;
   take_out_mpi(named, ranges);
   accounts.rank_primaries[named.pool_size()].merge(named);
 }

@@ -102,6 +102,17 @@ std::vector<std::pair<Wait, uint64_t>> WaitAccount::weighted_samples() const {
   return weighted;
 }
 
+uint64_t JobAccount::unexplained_ns() const {
+  uint64_t ns = 0;
+  for (const auto& [index, rank] : ranks) ns += rank.calls_ns;
+  for (const auto& [key, account] : waits) {
+    const auto site = sites.find(key.second);
+    if (site == sites.end() || site->second.first->role != Role::kJobEnd)
+      ns -= std::min(ns, account.loss.thread_ns);
+  }
+  return ns;
+}
+
 void JobAccount::merge(JobAccount& later) {
   ranks.merge(later.ranks);  // which leaves behind those that both have
   merge_each(ranks, later.ranks);

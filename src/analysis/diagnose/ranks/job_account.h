@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/diagnose/account/loss.h"
+#include "analysis/diagnose/samples/profile.h"
 
 namespace furrow::analysis {
 
@@ -67,6 +68,7 @@ struct RankAccount {
   uint64_t pool_size = 1;
   uint64_t thread_work_ns = 0;  // of the whole thread pool
   uint64_t busiest_ns = 0;
+  uint64_t held_up_ns = 0;  // of its time outside MPI
 
   void merge(RankAccount& later);
   [[nodiscard]] uint64_t outside_ns() const;
@@ -96,6 +98,11 @@ struct Blame {
   ByMember by_rank;
   uint64_t passed_on_ns = 0;  // by a rank that was waiting itself
   std::map<size_t, std::map<Cause, uint64_t>> causes_by_rank{};
+
+  Profile held_up{};  // the part of the waiting that comes from the late rank's being held up
+  // What the two did on their way to the waits that were looked into.
+  Profile of_late{};
+  Profile of_waiters{};
 };
 
 struct WaitAccount {
@@ -132,6 +139,8 @@ struct JobAccount {
   uint64_t most_early_ns = 0;  // that a message came before it was sent
 
   void merge(JobAccount& later);
+  // Time in MPI in which no rank is known to be late.
+  [[nodiscard]] uint64_t unexplained_ns() const;
 };
 
 }  // namespace furrow::analysis

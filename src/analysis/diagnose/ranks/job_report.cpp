@@ -25,18 +25,6 @@ std::string why_missing(const trace::Trace& trace, const trace::Filter& asked, c
   return "the trace lacks. It takes the streams of all ranks to see who is late";
 }
 
-// Time in MPI in which no rank is known to be late.
-uint64_t unexplained_ns(const Accounts& accounts) {
-  uint64_t ns = 0;
-  for (const auto& [index, rank] : accounts.job.ranks) ns += rank.calls_ns;
-  for (const auto& [key, account] : accounts.job.waits) {
-    const auto site = accounts.job.sites.find(key.second);
-    if (site == accounts.job.sites.end() || site->second.first->role != Role::kJobEnd)
-      ns -= std::min(ns, account.loss.thread_ns);
-  }
-  return ns;
-}
-
 std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_call) {
   constexpr size_t kMostNamed = 4;
   std::string ends;
@@ -108,7 +96,8 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
   }
   job.unfinished_ranks.assign(all_unfinished.begin(), all_unfinished.end());
 
-  const double in_mpi = ratio(unexplained_ns(accounts), accounts.rank_capacity.ns);
+  const double in_mpi =
+      ratio(accounts.job.unexplained_ns() - accounts.ready_in_mpi_ns(), accounts.rank_capacity.ns);
   if (!missing.empty()) {
     diagnosis.unjudged.push_back(
         fmt::format("Waiting for {} of {}, which {}. Those that were read spend {} of the run in "

@@ -10,6 +10,7 @@ namespace {
 std::vector<Candidate> find_device_idle(const Accounts& accounts) {
   struct Gaps {
     Loss loss;
+    Profile host;
     ByName<uint64_t> before;  // by the work that follows
   };
   // By what the host was in or, where that is not known, by the work that follows.
@@ -20,6 +21,7 @@ std::vector<Candidate> find_device_idle(const Accounts& accounts) {
       Gaps& gaps =
           by_name[{work.host_in != nullptr ? work.host_in : key.first, work.host_in != nullptr}];
       gaps.loss.merge(work.long_gaps);
+      gaps.host.merge(work.in_long_gaps);
       gaps.before[key.first] += work.long_gaps.thread_ns;
     }
   }
@@ -38,6 +40,7 @@ std::vector<Candidate> find_device_idle(const Accounts& accounts) {
         fmt::format("The device runs out of work {}, for {} on average and {} at worst.",
                     counted(loss.count, "time"), readable_duration(loss.thread_ns / loss.count),
                     readable_duration(loss.worst_ns)));
+    name_culprit(candidate, culprit_in(gaps.host), "Meanwhile the launching thread is");
     if (is_hosts) {
       candidate.evidence.push_back(
           fmt::format("In the longest gap the launching thread is in this range, and the work that "
@@ -47,9 +50,11 @@ std::vector<Candidate> find_device_idle(const Accounts& accounts) {
         candidate.advice = "Make this call less often, or queue more work before it.";
     } else {
       candidate.where = "before " + name->text;
-      candidate.advice =
-          "Launch this work earlier; a range around what the host does before it would name the "
-          "cause.";
+      if (!candidate.culprit) {
+        candidate.advice =
+            "Launch this work earlier; a range around what the host does before it would name the "
+            "cause.";
+      }
     }
     candidates.push_back(std::move(candidate));
   }

@@ -18,9 +18,13 @@ std::string advice_on_grain(const RegionAccount& region) {
 
 Candidate describe_grain(const RangeName& name, const RegionAccount& region) {
   Candidate candidate{&name, region.within, region.overhead, {}, advice_on_grain(region)};
+  candidate.loss.thread_ns = region.runtime_ns();
+  candidate.culprit = function_of(name);
   if (region.is_tiny()) {
-    for (const auto& [barrier, lateness] : region.lateness)
-      candidate.loss.thread_ns += lateness.loss.thread_ns;
+    for (const auto& [barrier, lateness] : region.lateness) {
+      candidate.loss.thread_ns += saturating_sub(lateness.loss.thread_ns, lateness.held_up.ns());
+      candidate.held_up.merge(lateness.held_up);
+    }
     for (const auto& [construct, loss] : region.alone) candidate.loss.thread_ns += loss.thread_ns;
   }
 
@@ -40,7 +44,7 @@ Candidate describe_grain(const RangeName& name, const RegionAccount& region) {
   // On a free core, even a thread that sleeps wakes sooner.
   constexpr uint64_t kSlowWakeNs = 100'000;
   const uint64_t wake_ns =
-      region.overhead.thread_ns /
+      region.runtime_ns() /
       (region.work.size() * std::max({region.count, region.barriers, uint64_t{1}}));
   if (!region.is_grain_a_task() && wake_ns >= kSlowWakeNs) {
     candidate.doubt = fmt::format(

@@ -25,6 +25,8 @@ std::vector<Candidate> find_launch_bound(const Accounts& accounts) {
          mean_ns > 4 * (gaps.thread_ns / gaps.count)
              ? "Do not wait for each launch before making the next."
              : "Fuse these launches or replay them as a graph, and do not wait for each one."});
+    name_culprit(candidates.back(), culprit_in(work.in_short_gaps),
+                 "Meanwhile the launching thread is");
   }
   return candidates;
 }

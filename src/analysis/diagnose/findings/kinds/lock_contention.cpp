@@ -1,13 +1,14 @@
 // Threads wait for a lock, and then others wait for them.
 #include <fmt/core.h>
 
-#include "analysis/diagnose/findings/findings.h"
+#include "analysis/diagnose/findings/holdups.h"
 #include "base/units.h"
 
 namespace furrow::analysis::kinds {
 namespace {
 
-Candidate describe_lock(const RangeName& name, const Contention& lock, const RangeName* within) {
+Candidate describe_lock(const RangeName& name, const Contention& lock, const RangeName* within,
+                        const Accounts& accounts) {
   constexpr uint64_t kBriefNs = 2'000;
   const Loss& waits = lock.waits;
   const uint64_t mean_ns = waits.thread_ns / waits.count;
@@ -32,6 +33,29 @@ Candidate describe_lock(const RangeName& name, const Contention& lock, const Ran
     candidate.doubt =
         "One wait makes most of this, so the thread ahead may just have lost its core.";
   }
+  // The runtime names the site of each wait, and the samples tell where it does not.
+  candidate.culprit = function_of(name);
+  if (!candidate.culprit)
+    name_culprit(candidate, culprit_in(accounts.profile_of(&name)), "It is taken");
+  return candidate;
+}
+
+bool is_lock(ThreadState state) { return state == ThreadState::kLock; }
+
+// Any other lock than OpenMP's, of which only samples tell.
+Candidate describe_sampled_lock(Candidate candidate) {
+  const bool is_python = std::ranges::any_of(candidate.takes, [](const auto& entry) {
+    const RangeName* site = entry.first.second;
+    return site != nullptr && site->place.language == trace::Language::kPython;
+  });
+  candidate.evidence.push_back(fmt::format("Threads are blocked on a lock here for {} in all.",
+                                           readable_duration(candidate.loss.thread_ns)));
+  candidate.advice =
+      is_python
+          ? "If this code takes no lock itself, it waits for the interpreter's own (the GIL): use "
+            "processes instead of threads, or move the work into calls that release it."
+          : "Hold the lock for less time, take it less often, or give independent data locks of "
+            "their own.";
   return candidate;
 }
 
@@ -48,8 +72,10 @@ std::vector<Candidate> find_lock_contention(const Accounts& accounts) {
   std::vector<Candidate> candidates;
   for (const auto& [name, lock] : locks) {
     candidates.push_back(
-        describe_lock(*name, lock, heaviest(annotations[name], std::identity())->first));
+        describe_lock(*name, lock, heaviest(annotations[name], std::identity())->first, accounts));
   }
+  for (FunctionHoldup& holdup : holdups_by_function(accounts, is_lock))
+    candidates.push_back(describe_sampled_lock(std::move(holdup.candidate)));
   return candidates;
 }
 

@@ -31,12 +31,51 @@ const trace::Process* process_during(const Interval& interval, const trace::Trac
   return 2 * union_of(std::move(lives)) >= interval.end_ns - interval.start_ns ? longest : nullptr;
 }
 
+bool is_no_serial_work(ThreadState state) {
+  return is_holdup(state) || state == ThreadState::kChild;
+}
+
+bool is_serial_work(ThreadState state) {
+  return state != ThreadState::kSpinning && !is_no_serial_work(state);
+}
+
+bool is_running(ThreadState state) { return state == ThreadState::kRunning; }
+
+// Takes out the waiting for a thread that was itself held up, or that waited for a child, and names
+// what it did in the rest of its `wall_ns`. Returns whether the samples tell what that was.
+bool add_profile(Candidate& candidate, const Profile& profile, uint64_t wall_ns) {
+  const Profile no_work = profile.only(is_no_serial_work);
+  const uint64_t ns =
+      rounded(real(candidate.loss.thread_ns) * std::min(ratio(no_work.ns(), wall_ns), 1.0));
+  candidate.loss.thread_ns -= ns;
+  candidate.held_up = no_work.scaled_to(ns);
+  if (no_work.ns() > wall_ns / 20) {
+    candidate.evidence.push_back(fmt::format(
+        "For {} of that the thread waits for a child, I/O, a lock or a CPU, which is not counted "
+        "here.",
+        readable_duration(std::min(no_work.ns(), wall_ns))));
+  }
+  const Profile work = profile.only(is_serial_work);
+  const bool computes = 2 * work.ns(is_running) >= work.ns();
+  name_culprit(candidate, culprit_in(work),
+               computes ? "The one thread computes," : "The one thread sleeps or waits,");
+  if (!candidate.culprit) return false;
+  candidate.advice = fmt::format(
+      fmt::runtime(computes
+                       ? "Run {} in parallel, make it shorter, or overlap it with parallel work."
+                       : "Have {} wait less, or overlap its wait with parallel work."),
+      candidate.culprit.function);
+  return true;
+}
+
 // Outside parallel regions, no runtime says whether the thread works.
-void add_doubt(Candidate& candidate, bool is_range, const trace::Trace& trace) {
+void add_doubt(Candidate& candidate, bool is_range, bool is_sampled, const trace::Trace& trace) {
   if (is_range && is_api_call(candidate.name->role)) {
     candidate.doubt =
         "This is a call to a device's runtime, so the thread may wait for the device.";
     candidate.advice = "Give the threads work while the device runs, or make this call less often.";
+  } else if (is_sampled) {
+    return;
   } else if (const trace::Process* child = process_during(candidate.loss.worst, trace)) {
     candidate.doubt = fmt::format(
         "Process {} ({}) starts and runs meanwhile, so this thread probably waits for it.",
@@ -81,10 +120,13 @@ class SerialTime {
     for (const auto& [key, entry] : entries_) {
       Candidate& candidate = candidates.emplace_back(candidate_of(key.first, key.second, entry));
       if (key.first != Stretch::kSmallTeam) {
-        add_doubt(candidate, key.first == Stretch::kRange, *accounts.trace);
-      } else if (accounts.has_nested_teams) {
-        candidate.doubt = "Nested regions may keep more threads busy here than are counted.";
+        const bool is_sampled = add_profile(candidate, entry.profile, entry.wall_ns);
+        add_doubt(candidate, key.first == Stretch::kRange, is_sampled, *accounts.trace);
+        continue;
       }
+      candidate.culprit = function_of(*key.second);
+      if (accounts.has_nested_teams)
+        candidate.doubt = "Nested regions may keep more threads busy here than are counted.";
     }
   }
 
@@ -95,6 +137,7 @@ class SerialTime {
     uint64_t working = 0;
     uint64_t pool_size = 0;
     ByName<uint64_t> neighbours;  // the ranges around it or, for a gap, before it
+    Profile profile;
   };
 
   static std::set<const RangeName*> ranges_around_teams(const ThreadAccount& primary) {
@@ -117,6 +160,15 @@ class SerialTime {
            uint64_t working, const ThreadAccount& primary) {
     if (working >= primary.pool_size() || time.thread_ns == 0) return;
     Entry& entry = entries_[{stretch, name}];
+    // A profile is of all that a thread did under one name.
+    if (profiled_.insert({&primary, stretch, name}).second) {
+      if (stretch == Stretch::kRange) entry.profile.merge(primary.profile_of(name, Part::kWhole));
+      if (stretch == Stretch::kBetweenTeams)
+        entry.profile.merge(primary.profile_of(name, Part::kSelf));
+      if (stretch == Stretch::kBefore) entry.profile.merge(primary.profile_of(name, Part::kBefore));
+      if (stretch == Stretch::kAfter)
+        entry.profile.merge(primary.profile_of(nullptr, Part::kBefore));
+    }
     entry.idle.merge(time.times(primary.pool_size() - working));
     entry.wall_ns += time.thread_ns;
     entry.working = std::max(entry.working, working);
@@ -177,6 +229,7 @@ class SerialTime {
   }
 
   std::map<std::pair<Stretch, const RangeName*>, Entry> entries_;
+  std::set<std::tuple<const ThreadAccount*, Stretch, const RangeName*>> profiled_;
 };
 
 std::vector<Candidate> find_serial_sections(const Accounts& accounts) {
@@ -199,6 +252,8 @@ std::vector<Candidate> find_serial_sections(const Accounts& accounts) {
                         region.work.size(), name->text, readable_duration(loss.thread_ns))},
            "Share its work among the threads, or give the others something to do before the next "
            "barrier."});
+      const Profile profile = accounts.profile_of(construct);
+      add_profile(candidates.back(), profile, profile.ns());
     }
   }
   return candidates;

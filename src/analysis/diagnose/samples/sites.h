@@ -1,0 +1,60 @@
+// Where in the program each sampled stack is.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+#include "analysis/diagnose/samples/profile.h"
+#include "trace/read/call_stacks.h"
+#include "trace/read/samples.h"
+
+namespace furrow::analysis {
+
+// Each frame is a name whose place has a function, as Function::at names it.
+struct Site {
+  const RangeName* program = nullptr;    // the innermost frame of the program's own
+  const RangeName* innermost = nullptr;  // of any layer
+  bool is_in_runtime = false;            // which the program has called, or on a runtime's thread
+};
+
+// Of one stream, whose stacks are read when the first is asked for. All cores may use it at once.
+class Sites {
+ public:
+  Sites(const trace::Stream& stream, RangeNames& names) : stream_(stream), names_(names) {}
+
+  const Site& of(trace::CallStackId stack);
+  // A runtime that reports its waits as events also has locks, pipes and sockets of its own to
+  // carry them out. Time there is waiting for peers, which those events account for. A thread that
+  // is kept off its CPU has no site, since no function is to blame.
+  Profile::Key key_of(const trace::Sample& sample);
+
+  [[nodiscard]] const trace::Stream& stream() const { return stream_; }
+
+ private:
+  const RangeName* name_of(const trace::Place& place);
+
+  const trace::Stream& stream_;
+  RangeNames& names_;
+  std::mutex mutex_;
+  std::optional<trace::CallStacks> stacks_;
+  std::unordered_map<trace::CallStackId, Site> sites_;
+};
+
+// Keeps those of the streams that were last asked for.
+class RecentSites {
+ public:
+  RecentSites(const trace::Trace& trace, RangeNames& names) : trace_(trace), names_(names) {}
+
+  std::shared_ptr<Sites> of(const trace::Process& process);
+
+ private:
+  const trace::Trace& trace_;
+  RangeNames& names_;
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<Sites>> recent_;
+};
+
+}  // namespace furrow::analysis
