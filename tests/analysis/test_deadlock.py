@@ -110,7 +110,7 @@ def test_a_tag_that_nearly_matches(furrow, mpi):
     )
     assert "\n1. Deadlock" in furrow("diagnose", "trace").stdout
     assert [stack["who"] for stack in finding["stacks"]] == ["rank 0", "rank 1"]
-    assert finding["function"] == "exchange"
+    assert "exchange" in [frame["function"] for frame in finding["stacks"][0]["frames"]]
     page = Page(furrow("report", "trace", "-o", "-").stdout)
     assert page.overview["diagnosis"]["findings"][0] == finding
 

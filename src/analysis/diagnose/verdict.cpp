@@ -89,7 +89,9 @@ void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
         "--functions` shows what they do.",
         readable_duration(samples.on_peers.ns()), mostly_in(samples.on_peers)));
   }
-  const double dormant = ratio(samples.dormant_ns, accounts.sampled_capacity.ns);
+  // Time that no sample covers is not known to be dormant.
+  const double dormant =
+      ratio(std::min(samples.dormant_ns, samples.dormant.ns()), accounts.sampled_capacity.ns);
   if (dormant >= kNotable && !has_teams(accounts) && !diagnosis.job) {
     diagnosis.unjudged.push_back(fmt::format(
         "{} of the run, in which nothing runs because threads sleep, or wait for a terminal, a "
