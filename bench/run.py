@@ -15,6 +15,7 @@ import opencl
 import processes
 import reading
 import recording
+import sampling
 from results import Bench, print_table
 from tracers import Tracers
 
@@ -41,6 +42,7 @@ PARTS = {
         processes.processes,
         recording.gromacs,
         mpi_calls.lammps,
+        sampling.sampling,
         gate.gate,
     )
 }

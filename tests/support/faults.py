@@ -21,7 +21,7 @@ def programs_own(errors):
 
 def kill_all(recording, *first):
     """As a scheduler does: nothing of the job runs on."""
-    pids = [*first, child_named(recording.pid, "furrow-collect")]
+    pids = [*first, *(child_named(recording.pid, f"furrow-{job}") for job in ("collect", "sample"))]
     os.kill(recording.pid, signal.SIGSTOP)  # or it would start another collector
     for pid in pids:
         os.kill(pid, signal.SIGKILL)
