@@ -82,7 +82,7 @@ class Lab:
         options = f"-q -N -e task-clock -F {RATE} --call-graph dwarf -o perf.data".split()
         own_s, program_s = self.cpu_s(["perf", "record", *options, *TIMED, *program])
         # With inlined frames it starts addr2line, and is many times slower.
-        named = run("perf script --no-inline -F comm,ip,sym".split(), cwd=self.folder)
+        named = run(["perf", "script", "--no-inline", "-F", "comm,ip,sym"], cwd=self.folder)
         size = (self.folder / "perf.data").stat().st_size
         return Sampled(named.output.count("\n\n"), own_s + named.cpu_s, program_s, size)
 
@@ -139,6 +139,7 @@ def beside_peers(lab: Lab, name: str, program: Command) -> None:
     def median(each: str, figure: Callable[[Sampled], float]) -> float:
         return statistics.median(map(figure, runs[each]))
 
+    untraced_s = statistics.median(plain_s)
     us = {each: median(each, lambda got: got.own_cpu_s * 1e6 / got.samples) for each in runs}
     print_table(
         [f"{name}, {RATE} Hz", "samples", "own CPU, us each", "program's CPU", "bytes each"],
@@ -147,7 +148,7 @@ def beside_peers(lab: Lab, name: str, program: Command) -> None:
                 each,
                 f"{median(each, lambda got: got.samples):.0f}",
                 f"{us[each]:.1f}",
-                f"{median(each, lambda got: got.program_cpu_s) / statistics.median(plain_s) - 1:+.1%}",
+                f"{median(each, lambda got: got.program_cpu_s) / untraced_s - 1:+.1%}",
                 f"{median(each, lambda got: got.disk_bytes / got.samples):.1f}",
             ]
             for each in runs
@@ -163,7 +164,7 @@ def against_perf(lab: Lab, name: str, program: Command) -> None:
     """Both sample one run."""
     perf = f"perf record -q -N -e task-clock:u -F {RATE - 3} -o perf.data".split()
     run(lab.record([*perf, *program], f"--sample-rate={RATE}"), cwd=lab.folder)
-    report = run("perf report -n --stdio --sort sym".split(), cwd=lab.folder).output
+    report = run(["perf", "report", "-n", "--stdio", "--sort", "sym"], cwd=lab.folder).output
     theirs = {row[1]: int(row[0]) for row in re.findall(r"% +(\d+) +\[\.\] (.*?) *$", report, re.M)}
     summary = lab.summary()
     ours: dict[str, int] = {}

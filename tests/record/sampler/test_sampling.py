@@ -27,16 +27,21 @@ def annotated(build):
     return build("sampling/spend.c", "-pthread", "-DANNOTATED", *build.roctx)
 
 
+def need_perf_events():
+    level = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    if level > 2 or "Seccomp:\t0" not in Path("/proc/self/status").read_text():
+        pytest.skip("this machine may forbid perf events")
+
+
 def record(furrow, program, script, way="perf events", flags=(), before=(), env=None):
     """The trace, and the program's own times by function."""
+    if way == "perf events":
+        need_perf_events()
     forbidding = [furrow.build("no_perf_events.c")] * (way == "ptrace")
     command = [furrow.command, "record", "--force", "-o", "trace", *flags, "--", program]
     done = run(*before, *forbidding, *command, *script.split(), env=env)
     trace = furrow.open()
-    used = (trace.summary["sampling"] or {"way": way})["way"]
-    if way == "perf events" and used != way:
-        pytest.skip("this machine forbids perf events")
-    assert used == way
+    assert (trace.summary["sampling"] or {"way": way})["way"] == way
     own = Counter()
     for line in done.stdout.splitlines():
         own[line.split()[0]] += int(line.split()[1])
@@ -281,6 +286,7 @@ def test_the_samplers_death_leaves_the_rest(furrow, annotated):
 
 
 def test_a_sampler_that_fell_behind_counts_what_it_lost(furrow, spend):
+    need_perf_events()
     script = ["first", "100", "second", "400", "first", "100"]
     with furrow.start(spend, *script) as job:
         job.stdout.readline()
@@ -290,8 +296,6 @@ def test_a_sampler_that_fell_behind_counts_what_it_lost(furrow, spend):
         os.kill(sampler, signal.SIGCONT)
         job.communicate("", PATIENCE_S)
     trace = furrow.open()
-    if trace.summary["sampling"]["way"] != "perf events":
-        pytest.skip("this machine forbids perf events")
     assert trace.notices["samples_lost"] > 50
     assert sum(row["cpu_self_ns"] for row in functions(trace).values()) == about(600 * MS)
 
