@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/file.h"
+#include "common/ring/clock.h"
 
 namespace furrow {
 
@@ -16,6 +17,12 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+uint64_t cpu_time_ns(clockid_t clock) {
+  timespec used{};
+  clock_gettime(clock, &used);
+  return ring::to_ns(used);
 }
 
 ProcessStatus::ProcessStatus(pid_t pid) {

@@ -2,11 +2,15 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <string>
 
 namespace furrow {
 
 std::string host_name();
+
+// That this thread or this process has used, by its clock.
+uint64_t cpu_time_ns(clockid_t clock);
 
 // From /proc/PID/stat. All is 0 for a process that is gone.
 struct ProcessStatus {

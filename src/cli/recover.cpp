@@ -27,8 +27,8 @@ int run_recover(const std::string& path) {
   const std::string others = advice_for_other_nodes(trace, "recover");
   const auto is_cut = [](const trace::Stream& stream) { return !stream.outcome; };
   if (recovered != 0) {
-    say(fmt::format("recovered {}; the trace has {}", counted(recovered, "stream"),
-                    counted(trace.events, "event")));
+    say(fmt::format("recovered {}; the trace has {} and {}", counted(recovered, "stream"),
+                    counted(trace.events, "event"), counted(trace.samples, "sample")));
     if (!others.empty()) say(others);
   } else if (std::ranges::none_of(trace.streams, is_cut)) {
     say(path + " has its end, so there is nothing to recover");

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <string>
 
+#include "base/process_status.h"
 #include "base/random.h"
 #include "base/units.h"
 #include "common/ring/steady_counter.h"
@@ -86,9 +87,7 @@ trace::Cost measure_cost(ring::ClockKind clock) {
     for (uint64_t count = 0; count < kReadings; ++count) static_cast<void>(ring::read_clock(clock));
     quickest_ns = std::min(quickest_ns, ring::monotonic_ns() - before);
   }
-  timespec used{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return {quickest_ns * 1000 / kReadings, ring::to_ns(used)};
+  return {quickest_ns * 1000 / kReadings, cpu_time_ns(CLOCK_PROCESS_CPUTIME_ID)};
 }
 
 // A process can time only Furrow's own code. What the loader and the kernel do for it is work of

@@ -262,7 +262,9 @@ void Collector::finish(trace::Outcome outcome, Ticks time) {
   report_unfollowed(control_, destination_.stream);
   report_start_costs(control_.start_costs, destination_.stream);
   if (session_.was_deleted()) destination_.stream.notice(Notice::kSessionDeleted, 1);
-  destination_.builder.finish(outcome, time, measure_cost(clock_));
+  trace::Cost cost = measure_cost(clock_);
+  cost.collector_ns += samples_.sampler_ns();
+  destination_.builder.finish(outcome, time, cost);
 }
 
 }  // namespace furrow::collector

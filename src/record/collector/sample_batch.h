@@ -56,12 +56,13 @@ struct SampleBatch {
     return session / ("samples." + std::to_string(number));
   }
 
-  void serialize(auto& archive) { archive(frames, stacks, processes, remarks); }
+  void serialize(auto& archive) { archive(frames, stacks, processes, remarks, sampler_ns); }
 
   std::vector<trace::Place> frames;
   std::vector<Stack> stacks;
   std::vector<Process> processes;
   std::vector<Remark> remarks;
+  uint64_t sampler_ns = 0;  // its CPU time so far
 };
 
 }  // namespace furrow::collector

@@ -66,6 +66,7 @@ void SampleIntake::write(SampleBatch& batch, Destination& destination) {
     }
     stream.samples(origin, process.samples, destination.ticks_at(since_ns));
   }
+  sampler_ns_ = batch.sampler_ns;
   for (const SampleBatch::Remark& remark : batch.remarks) {
     if (index_of(remark.notice) < kNotices.size())
       stream.notice(remark.notice, remark.count, remark.detail);

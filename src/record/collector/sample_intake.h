@@ -17,7 +17,9 @@ class SampleIntake {
   // For a new part of the stream.
   void forget_descriptions() { described_.clear(); }
 
-  void serialize(auto& archive) { archive(taken_, deleted_, described_); }
+  [[nodiscard]] uint64_t sampler_ns() const { return sampler_ns_; }
+
+  void serialize(auto& archive) { archive(taken_, deleted_, sampler_ns_, described_); }
 
  private:
   void write(SampleBatch& batch, Destination& destination);
@@ -25,6 +27,7 @@ class SampleIntake {
 
   uint64_t taken_ = 0;
   uint64_t deleted_ = 0;
+  uint64_t sampler_ns_ = 0;
   std::set<uint64_t> described_;  // checksums
 };
 

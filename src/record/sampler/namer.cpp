@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/packing.h"
+#include "base/process_status.h"
 #include "record/sampler/waits.h"
 
 namespace furrow::sampler {
@@ -107,6 +108,7 @@ SampleBatch Namer::name(RawBatch& raw) {
 
 void Namer::hand_over(SampleBatch batch) {
   if (unwritten_samples_ != 0) batch.remarks.push_back({Notice::kSamplesLost, unwritten_samples_});
+  batch.sampler_ns = cpu_time_ns(CLOCK_PROCESS_CPUTIME_ID);
   const std::filesystem::path draft = session_ / "samples.new";
   if (File::open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600).write(pack(batch)) &&
       rename(draft.c_str(), SampleBatch::path(session_, batches_).c_str()) == 0) {

@@ -1,5 +1,6 @@
 #include "record/sampler/sampler.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -183,12 +184,15 @@ void Sampler::search(uint64_t now_ns) {
       }
     }
   });
+  if (!File::open("/", O_PATH))
+    shared_.remark(Notice::kNotSampled, "all threads, for lack of descriptors; raise ulimit -Hn");
 }
 
 bool Sampler::adopt(pid_t pid, uint64_t now_ns) {
-  if (is_recorder(pid, command_of(pid))) return false;
-  processes_[pid].image =
-      std::make_unique<Image>(shared_, pid, now_ns, ThreadFiles(pid, pid).status().name);
+  const ThreadStatus status = ThreadFiles(pid, pid).status();
+  if (is_recorder(pid, command_of(pid)) || (status.has_ended() && threads_of(pid).size() <= 1))
+    return false;
+  processes_[pid].image = std::make_unique<Image>(shared_, pid, now_ns, status.name);
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/process_status.h"
 #include "common/ring/session.h"
 #include "record/python/interpreter.h"
 #include "record/sampler/control_group.h"
@@ -16,18 +17,12 @@ class Chore {
   [[nodiscard]] bool is_due(uint64_t now_ns) const { return now_ns >= due_ns_; }
 
   void run(const auto& work) {
-    const uint64_t began_ns = own_cpu_ns();
+    const uint64_t began_ns = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
     work();
-    due_ns_ = ring::monotonic_ns() + 100 * (own_cpu_ns() - began_ns);
+    due_ns_ = ring::monotonic_ns() + 100 * (cpu_time_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
   }
 
  private:
-  static uint64_t own_cpu_ns() {
-    timespec used{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return ring::to_ns(used);
-  }
-
   uint64_t due_ns_ = 0;
 };
 
