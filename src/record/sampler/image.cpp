@@ -21,6 +21,7 @@ Image::Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name
       number_(++shared.processes),
       start_ns_(start_ns),
       command_(command_of(pid)),
+      has_whole_command_(!command_.empty()),
       quota_(shared.quotas.of(pid)),
       memory_(pid),
       space_(pid, shared.modules, memory_) {
@@ -109,6 +110,9 @@ bool Image::is_recording(pid_t tid) {
 collector::SampleBatch::Process& Image::entry() {
   const auto [entry, is_new] = shared_.batch.processes.try_emplace(number_);
   if (is_new) {
+    if (!std::exchange(has_whole_command_, true)) {  // the exec was still under way
+      if (auto command = command_of(pid_); !command.empty()) command_ = std::move(command);
+    }
     entry->second = {number_,
                      static_cast<uint32_t>(pid_),
                      command_,

@@ -23,7 +23,6 @@ class Image {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] uint32_t number() const { return number_; }
-  [[nodiscard]] const std::vector<std::string>& command() const { return command_; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const unwind::Memory& memory() const { return memory_; }
 
@@ -59,6 +58,7 @@ class Image {
   uint32_t number_;
   uint64_t start_ns_;
   std::vector<std::string> command_;
+  bool has_whole_command_;
   const CpuQuota& quota_;
 
   unwind::ProcessMemory memory_;

@@ -71,18 +71,21 @@ SampleBatch Namer::name(RawBatch& raw) {
     return static_cast<uint32_t>(batch.stacks.size());
   };
 
-  // Both by the raw stack's number.
+  // All by the raw stack's number. Furrow's wrappers are shown only while they run themselves.
   std::vector<uint32_t> named(1);
+  std::vector<uint32_t> as_callers(1);
   std::vector<const symbols::Code*> codes(1);
   for (const auto& [callers, frame] : raw.stacks) {
-    uint32_t stack = named[callers];
     codes.push_back(frame.module != nullptr ? &code_of(frame) : nullptr);
+    uint32_t stack = as_callers[callers];
     if (frame.module == nullptr) {
       stack = push(stack, *frame.place);
     } else {
       for (const trace::Place& place : codes.back()->places) stack = push(stack, place);
     }
+    const bool is_own = frame.module != nullptr && codes.back()->family == symbols::Family::kFurrow;
     named.push_back(stack);
+    as_callers.push_back(is_own ? as_callers[callers] : stack);
   }
 
   constexpr size_t kMostTellingFrames = 64;

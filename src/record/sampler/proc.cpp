@@ -131,7 +131,8 @@ ThreadStatus ThreadFiles::status() const {
   ThreadStatus status{std::string(words.rest.substr(open + 1, close - open - 1))};
   words.rest.remove_prefix(close + 2);
   status.state = words.next().at(0);
-  words.skip(22);
+  status.parent = words.number<pid_t>();
+  words.skip(21);
   const uint64_t code_start = words.number();
   const uint64_t code_end = words.number();
   const uint64_t stack_start = words.number();

@@ -46,6 +46,7 @@ struct ThreadStatus {
 
   std::string name;
   char state = 'X';
+  pid_t parent = 0;
   uint64_t image = 0;  // changes at exec; 0 while that is under way
 };
 

@@ -16,10 +16,12 @@ constexpr uint64_t kCallersKey = 0;
 constexpr uint64_t kStoppersKey = 1;
 
 // A recording inside this one, such as a rank's, has a sampler of its own.
-bool is_recorder(pid_t pid, const std::vector<std::string>& command) {
+bool is_recorder(pid_t pid) {
   std::error_code ignored;
-  return command.size() > 1 && command[1] == "record" &&
-         std::filesystem::equivalent(fmt::format("/proc/{}/exe", pid), "/proc/self/exe", ignored);
+  if (!std::filesystem::equivalent(fmt::format("/proc/{}/exe", pid), "/proc/self/exe", ignored))
+    return false;
+  const std::vector<std::string> command = command_of(pid);
+  return command.size() > 1 && command[1] == "record";
 }
 
 void watch(const File& poller, int fd, uint64_t key) {
@@ -51,7 +53,7 @@ std::optional<std::string> obstacle_to_sampling(pid_t pid) {
     return "that is a thread's id; give that of its process";
   const std::vector<std::string> command = command_of(pid);
   if (command.empty()) return "it is the kernel's own";
-  if (is_recorder(pid, command)) return "it is `furrow record`; give the program's own id";
+  if (is_recorder(pid)) return "it is `furrow record`; give the program's own id";
   if (BlockedAt where; files.look(where) != ThreadFiles::Sight::kForbidden) return {};
   if (std::atoi(text_of("/proc/sys/kernel/yama/ptrace_scope").c_str()) > 0)
     return "kernel.yama.ptrace_scope is not 0; use sudo, or start it under `furrow record`";
@@ -144,8 +146,7 @@ void Sampler::look(uint64_t now_ns, bool is_forced) {
     }
     const Image& image = *process.image;
     const bool is_stranger =
-        std::exchange(process.checked_image, image.number()) != image.number() &&
-        is_recorder(pid, image.command());
+        std::exchange(process.checked_image, image.number()) != image.number() && is_recorder(pid);
     each = process.threads.empty() || is_stranger ? processes_.erase(each) : std::next(each);
   }
 }
@@ -190,8 +191,9 @@ void Sampler::search(uint64_t now_ns) {
 
 bool Sampler::adopt(pid_t pid, uint64_t now_ns) {
   const ThreadStatus status = ThreadFiles(pid, pid).status();
-  if (is_recorder(pid, command_of(pid)) || (status.has_ended() && threads_of(pid).size() <= 1))
-    return false;
+  if (is_recorder(pid) || (status.has_ended() && threads_of(pid).size() <= 1)) return false;
+  // Its parent may have turned into one since the last look.
+  if (processes_.contains(status.parent) && is_recorder(status.parent)) return false;
   processes_[pid].image = std::make_unique<Image>(shared_, pid, now_ns, status.name);
   return true;
 }
