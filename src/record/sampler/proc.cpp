@@ -8,7 +8,7 @@
 
 #include <array>
 #include <charconv>
-#include <memory>
+#include <cstdlib>
 
 #include "trace/format/label_text.h"
 #include "trace/format/rank_set.h"
@@ -50,37 +50,18 @@ class Words {
   std::array<char, 1024> room_;
 };
 
-}  // namespace
-
-std::string text_of(const std::string& path) {
-  const File file = File::open(path, O_RDONLY);
+std::string text_in(const File& file) {
   std::string text;
   std::array<char, 4096> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  for (ssize_t got = 0; file && (got = read(file.fd(), piece.data(), piece.size())) > 0;)
+  for (ssize_t got = 0; file && (got = pread(file.fd(), piece.data(), piece.size(),
+                                             static_cast<off_t>(text.size()))) > 0;)
     text.append(piece.data(), static_cast<size_t>(got));
   return text;
 }
 
-std::vector<pid_t> threads_of(pid_t pid) {
-  std::vector<pid_t> tids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(
-      opendir(fmt::format("/proc/{}/task", pid).c_str()), closedir);
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
-    if (pid_t tid = 0; std::from_chars(name.begin(), name.end(), tid).ec == std::errc())
-      tids.push_back(tid);
-  }
-  return tids;
-}
+}  // namespace
 
-std::vector<pid_t> children_of(pid_t pid, pid_t tid) {
-  const std::string text = text_of(fmt::format("/proc/{}/task/{}/children", pid, tid));
-  std::vector<pid_t> children;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data(); at < end;)
-    at = std::from_chars(at, end, children.emplace_back()).ptr + 1;
-  return children;
-}
+std::string text_of(const std::string& path) { return text_in(File::open(path, O_RDONLY)); }
 
 std::vector<std::string> command_of(pid_t pid) {
   constexpr size_t kMostBytes = 2048;  // as for a process that records
@@ -101,6 +82,23 @@ std::string cpus_of(pid_t tid) {
     --left;
   }
   return cpus.text();
+}
+
+ThreadList::ThreadList(pid_t pid)
+    : folder_(File::open(fmt::format("/proc/{}/task", pid), O_RDONLY | O_DIRECTORY)) {}
+
+std::vector<pid_t> ThreadList::read() const {
+  std::vector<pid_t> tids;
+  alignas(dirent64) std::array<char, 8192> room;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  lseek(folder_.fd(), 2, SEEK_SET);               // past . and ..
+  for (ssize_t got = 0; (got = getdents64(folder_.fd(), room.data(), room.size())) > 0;) {
+    for (const char* at = room.data(); at < room.data() + got;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(at);
+      if (const pid_t tid = std::atoi(entry->d_name); tid != 0) tids.push_back(tid);
+      at += entry->d_reclen;
+    }
+  }
+  return tids;
 }
 
 Births::Births() : file_(File::open("/proc/loadavg", O_RDONLY)) {}
@@ -138,6 +136,14 @@ ThreadStatus ThreadFiles::status() const {
   const uint64_t stack_start = words.number();
   if (stack_start != 0) status.image = code_start ^ code_end << 8 ^ stack_start << 16;
   return status;
+}
+
+void ThreadFiles::add_children_to(std::vector<pid_t>& pids) {
+  if (!children_) children_ = File::open(folder_ + "children", O_RDONLY);
+  const std::string text = text_in(children_);
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); at < end;)
+    at = std::from_chars(at, end, pids.emplace_back()).ptr + 1;
 }
 
 ThreadFiles::Sight ThreadFiles::look(BlockedAt& where) {

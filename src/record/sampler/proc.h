@@ -15,11 +15,18 @@ namespace furrow::sampler {
 // The whole of a file whose size is not known.
 std::string text_of(const std::string& path);
 
-std::vector<pid_t> threads_of(pid_t pid);
-std::vector<pid_t> children_of(pid_t pid, pid_t tid);
 std::vector<std::string> command_of(pid_t pid);
 // As in "0,4-7".
 std::string cpus_of(pid_t tid);
+
+class ThreadList {
+ public:
+  explicit ThreadList(pid_t pid);
+  [[nodiscard]] std::vector<pid_t> read() const;
+
+ private:
+  File folder_;
+};
 
 // Tells cheaply whether any thread or process has been started on this machine.
 class Births {
@@ -70,6 +77,7 @@ class ThreadFiles {
 
   [[nodiscard]] std::optional<SchedulerCounts> counts() const;
   [[nodiscard]] ThreadStatus status() const;
+  void add_children_to(std::vector<pid_t>& pids);
   // A thread that is ready counts as running.
   Sight look(BlockedAt& where);
 
@@ -77,6 +85,7 @@ class ThreadFiles {
   std::string folder_;
   File counts_;
   File call_;
+  File children_;
 };
 
 }  // namespace furrow::sampler

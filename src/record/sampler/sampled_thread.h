@@ -25,6 +25,7 @@ class SampledThread final : PerfEvent::Reader {
   void drain(bool has_hung_up);
   // While ptrace holds it.
   void take_stopped(const unwind::Registers& registers, bool was_in_kernel);
+  void add_children_to(std::vector<pid_t>& pids) { files_.add_children_to(pids); }
   // Before it is gone.
   void forget(const unwind::Module& module);
 

@@ -1,6 +1,5 @@
 #include "record/sampler/sampler.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -63,6 +62,7 @@ std::optional<std::string> obstacle_to_sampling(pid_t pid) {
 Sampler::Sampler(const std::filesystem::path& session, const ring::Control& control,
                  const std::filesystem::path& preload_library, uint32_t rate, Target target)
     : target_(target),
+      adopter_(target.adopter, target.adopter),
       rate_(rate),
       shared_{control, control.settings.selection, real_path(preload_library)},
       namer_(session),
@@ -166,8 +166,7 @@ void Sampler::search(uint64_t now_ns) {
     std::vector<pid_t> pids;
     for (const auto& [pid, process] : processes_) pids.push_back(pid);
     if (is_first) pids.push_back(target_.program);
-    for (const pid_t tid : threads_of(target_.adopter))
-      std::ranges::copy(children_of(target_.adopter, tid), std::back_inserter(pids));
+    adopter_.add_children_to(pids);
 
     const std::set<pid_t> known_strangers = std::exchange(strangers_, {});
     for (std::set<pid_t> seen; !pids.empty();) {
@@ -179,22 +178,23 @@ void Sampler::search(uint64_t now_ns) {
         continue;
       }
       Process& process = processes_.at(pid);
-      for (const pid_t tid : threads_of(pid)) {
-        process.threads.try_emplace(tid, shared_, process.image, tid, now_ns, unseen_ns);
-        std::ranges::copy(children_of(pid, tid), std::back_inserter(pids));
+      for (const pid_t tid : process.list.read()) {
+        process.threads.try_emplace(tid, shared_, process.image, tid, now_ns, unseen_ns)
+            .first->second.add_children_to(pids);
       }
     }
   });
-  if (!File::open("/", O_PATH))
+  if (!File(dup(shared_.poller.fd())))
     shared_.remark(Notice::kNotSampled, "all threads, for lack of descriptors; raise ulimit -Hn");
 }
 
 bool Sampler::adopt(pid_t pid, uint64_t now_ns) {
   const ThreadStatus status = ThreadFiles(pid, pid).status();
-  if (is_recorder(pid) || (status.has_ended() && threads_of(pid).size() <= 1)) return false;
+  if (is_recorder(pid) || (status.has_ended() && ThreadList(pid).read().size() <= 1)) return false;
   // Its parent may have turned into one since the last look.
   if (processes_.contains(status.parent) && is_recorder(status.parent)) return false;
-  processes_[pid].image = std::make_unique<Image>(shared_, pid, now_ns, status.name);
+  processes_.emplace(
+      pid, Process{std::make_unique<Image>(shared_, pid, now_ns, status.name), ThreadList(pid)});
   return true;
 }
 

@@ -40,7 +40,8 @@ class Sampler {
  private:
   struct Process {
     std::unique_ptr<Image> image;
-    std::map<pid_t, SampledThread> threads;
+    ThreadList list;
+    std::map<pid_t, SampledThread> threads{};
     uint32_t checked_image = 0;
   };
 
@@ -52,6 +53,7 @@ class Sampler {
   void hand_over();
 
   Target target_;
+  ThreadFiles adopter_;
   uint32_t rate_;
   Shared shared_;
   Namer namer_;  // after `shared_`, since its batches point into that
