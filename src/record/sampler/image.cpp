@@ -59,11 +59,12 @@ void Image::look_for_interpreter() {
 }
 
 void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
-                       unwind::Unwinder& unwinder, TakenStack& taken) {
-  const unwind::Stack& native = unwind(snapshot, unwinder);
+                       TakenStack& taken) {
+  const unwind::Stack& native = unwind(snapshot, taken.unwinder);
+  taken.outer_frames.note(native, snapshot);
   look_for_interpreter();
   taken.frames.clear();
-  taken.is_perishable = native.outgrew_copy || interpreter_;
+  taken.is_perishable = taken.outer_frames.change_often() || interpreter_;
   bool is_whole = native.is_whole;
   taken.awaits_lock = false;
   if (interpreter_) {

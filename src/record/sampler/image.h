@@ -3,16 +3,20 @@
 #include <memory>
 #include <vector>
 
+#include "record/sampler/outer_frames.h"
 #include "record/sampler/shared.h"
 
 namespace furrow::sampler {
 
-// A thread's stack, outermost first.
+// A thread's stack, and what is kept from one to the next.
 struct TakenStack {
-  std::vector<RawFrame> frames;
-  bool awaits_lock = false;  // Python's
-  // It was read in part from the thread's live memory, which is right only if that is done at once.
+  std::vector<RawFrame> frames;  // outermost first
+  bool awaits_lock = false;      // Python's
+  // It was read in part from memory that changes, which is right only if that is done at once.
   bool is_perishable = false;
+
+  unwind::Unwinder unwinder;
+  OuterFrames outer_frames;
 };
 
 // The program that a process runs between two execs: its code, and how to take its stacks.
@@ -39,8 +43,7 @@ class Image {
     if (!has_read_maps_) read_maps();
   }
 
-  void take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
-                  unwind::Unwinder& unwinder, TakenStack& taken);
+  void take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked, TakenStack& taken);
 
   // Not paused, and inside any range that the user asked to capture.
   bool is_recording(pid_t tid);

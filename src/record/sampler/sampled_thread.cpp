@@ -107,6 +107,7 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
     add(now_ns, ready_ns, ThreadState::kReady, latest_stack_->number_in(shared_.batch));
     ready_paid_ns_ = counts_.ready_ns;
   }
+  if (blocked_ || sight == Sight::kBlocked || !event_) shared_.stirred_ns = now_ns;
   blocked_.reset();
   if (sight == Sight::kBlocked) account_for_block(now_ns, where);
   looked_ns_ = now_ns;
@@ -190,7 +191,7 @@ void SampledThread::take_running(uint64_t time_ns, uint64_t weight_ns,
                                  const unwind::Snapshot* snapshot, bool is_in_kernel) {
   cpu_debt_ns_ -= to_signed(weight_ns);
   if (snapshot != nullptr) {
-    image_->take_stack(tid_, *snapshot, false, unwinder_, taken_);
+    image_->take_stack(tid_, *snapshot, false, taken_);
     is_perishable_ |= taken_.is_perishable;
   } else {
     taken_.frames = {RawFrame::cut()};
@@ -230,7 +231,7 @@ void SampledThread::pay_blocked(uint64_t time_ns, int64_t weight_ns) {
 
 // Looks at it had become rare, so much of the time since the last was still that wait.
 void SampledThread::end_long_block(uint64_t now_ns, bool is_blocked_again) {
-  if (!blocked_ || now_ns - looked_ns_ < 2 * shared_.look_ns) return;
+  if (!blocked_ || now_ns - looked_ns_ < 3 * shared_.look_ns / 2) return;
   const int64_t weight_ns = blocked_debt_ns(now_ns) / (is_blocked_again ? 2 : 1);
   pay_blocked(std::min(now_ns, looked_ns_ + at_least_0(weight_ns)), weight_ns);
 }
@@ -239,11 +240,12 @@ void SampledThread::end_long_block(uint64_t now_ns, bool is_blocked_again) {
 // in proportion to its length, so that is fair to all.
 void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   ThreadState state = ThreadState::kOther;
-  taken_ = {};
+  taken_.frames.clear();
+  taken_.awaits_lock = false;
   if (where.sp != 0) {
     state = state_in_call(image_->pid(), where.call, image_->memory());
     image_->take_stack(tid_, {unwind::Registers::of_blocked(where.pc, where.sp), {}, true}, true,
-                       unwinder_, taken_);
+                       taken_);
     if (BlockedAt again; files_.look(again) != Sight::kBlocked || again != where) return;
   }
   if (where.call.number < 0 && std::string_view("Tt").find(files_.status().state) <= 1)

@@ -53,7 +53,6 @@ class SampledThread final : PerfEvent::Reader {
   pid_t tid_;
   ThreadFiles files_;
   uint64_t found_ns_;
-  unwind::Unwinder unwinder_;
 
   collector::SampleBatch::Thread description_;
   ThreadStatus status_;

@@ -120,12 +120,14 @@ bool Sampler::work(int fd) {
   const uint64_t now_ns = ring::monotonic_ns();
   // Being awake already, it spares itself a later waking.
   if (now_ns + shared_.look_ns / 4 < next_look_ns_ || is_called) return is_called;
-  // Uneven, so as not to fall into step with the program.
-  next_look_ns_ = now_ns + shared_.look_ns * 3 / 4 + jitter_() % (shared_.look_ns / 2);
   const bool is_batch_due = now_ns >= next_batch_ns_ && !namer_.is_busy();
   search(now_ns);
   look(now_ns, is_batch_due);
   if (is_batch_due) hand_over();
+  // While threads only compute, their rings do the work, and have room for a longer gap.
+  const uint64_t gap_ns = shared_.look_ns * (now_ns - shared_.stirred_ns > kSecondNs / 4 ? 2 : 1);
+  // Uneven, so as not to fall into step with the program.
+  next_look_ns_ = now_ns + gap_ns * 3 / 4 + jitter_() % (gap_ns / 2);
   return false;
 }
 

@@ -41,8 +41,9 @@ struct Shared {
 
   trace::SamplingWay way{};
   uint64_t period_ns = 0;
-  uint64_t look_ns = 0;  // between looks at a thread, on average
-  File poller{};         // an epoll, whose keys are `key_of` threads
+  uint64_t look_ns = 0;     // between looks at a thread, on average
+  uint64_t stirred_ns = 0;  // when a thread last did more than compute or stay blocked
+  File poller{};            // an epoll, whose keys are `key_of` threads
   std::optional<Stopper> stopper{};
 
   unwind::Modules modules{};
