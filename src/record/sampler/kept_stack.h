@@ -18,6 +18,8 @@ class KeptStack {
     frames_.swap(frames);
   }
 
+  [[nodiscard]] bool is(const std::vector<RawFrame>& frames) const { return frames_ == frames; }
+
   uint32_t number_in(RawBatch& batch) {
     if (std::exchange(batch_, batch.number) != batch.number) numbers_.clear();
     while (numbers_.size() < frames_.size()) {

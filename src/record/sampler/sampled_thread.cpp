@@ -246,7 +246,11 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
     state = state_in_call(image_->pid(), where.call, image_->memory());
     image_->take_stack(tid_, {unwind::Registers::of_blocked(where.pc, where.sp), {}, true}, true,
                        taken_);
-    if (BlockedAt again; files_.look(again) != Sight::kBlocked || again != where) return;
+    // If it has moved meanwhile the stack may be torn, unless it is one that was seen before.
+    BlockedAt again;
+    if (!blocked_stack_.is(taken_.frames) &&
+        (files_.look(again) != Sight::kBlocked || again != where))
+      return;
   }
   if (where.call.number < 0 && std::string_view("Tt").find(files_.status().state) <= 1)
     state = ThreadState::kStopped;
@@ -254,8 +258,11 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   blocked_stack_.take(taken_.frames);
   blocked_ = taken_.awaits_lock ? ThreadState::kLock : state;
   blocked_since_ns_ = now_ns;
-  // Far more than that is time that a hypervisor took during a long computation.
-  const int64_t most_ns = to_signed(now_ns - looked_ns_ + 5 * shared_.look_ns);
+  // More than brief waits explain is time that a hypervisor took during a long computation.
+  constexpr uint64_t kBriefWaitNs = 200'000;
+  const uint64_t turns = counts_.turns - std::exchange(turns_when_blocked_, counts_.turns);
+  const int64_t most_ns =
+      to_signed(now_ns - looked_ns_ + 5 * shared_.look_ns + turns * kBriefWaitNs);
   blocked_paid_ns_ += std::max<int64_t>(blocked_debt_ns(now_ns) - most_ns, 0);
   pay_blocked(now_ns, blocked_debt_ns(now_ns));
 }

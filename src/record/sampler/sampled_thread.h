@@ -71,6 +71,7 @@ class SampledThread final : PerfEvent::Reader {
   int64_t blocked_paid_ns_ = 0;
   std::optional<trace::ThreadState> blocked_;  // at the last look
   uint64_t blocked_since_ns_ = 0;
+  uint64_t turns_when_blocked_ = 0;
   uint64_t forbidden_since_ns_ = 0;
 
   std::unique_ptr<PerfEvent> event_;
