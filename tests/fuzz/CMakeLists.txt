@@ -1,8 +1,8 @@
 add_library(fuzz_parsers STATIC filters.cpp input_files.cpp parsers.cpp python.cpp readings.cpp ring.cpp
-                                sample_job.cpp trace.cpp viewer.cpp)
+                                sample_job.cpp trace.cpp unwinding.cpp viewer.cpp)
 target_include_directories(fuzz_parsers PUBLIC ..)
 target_compile_definitions(fuzz_parsers PUBLIC FURROW_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(fuzz_parsers PUBLIC furrow_collector furrow_cli furrow_drop_in furrow_c_reader)
+target_link_libraries(fuzz_parsers PUBLIC furrow_collector furrow_cli furrow_drop_in furrow_c_reader furrow_unwind)
 target_compile_options(fuzz_parsers PRIVATE -O0) # they take longer to optimise than to replay
 
 # A library for `symbols` to start from, which is small enough to be an input.

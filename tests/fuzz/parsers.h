@@ -19,6 +19,7 @@ void parse_python(std::string_view input);
 void parse_request(std::string_view input);
 void parse_ring(std::string_view input);
 void parse_symbols(std::string_view input);
+void parse_stack(std::string_view input);
 void parse_trace(std::string_view input);
 
 Seeds filter_seeds();
@@ -27,6 +28,7 @@ Seeds python_seeds();
 Seeds request_seeds();
 Seeds ring_seeds();
 Seeds symbols_seeds();
+Seeds stack_seeds();
 Seeds trace_seeds();
 
 struct Parser {
@@ -42,6 +44,7 @@ inline constexpr std::array kParsers = {
     Parser{"viewer", parse_request, request_seeds},
     Parser{"ring", parse_ring, ring_seeds},
     Parser{"symbols", parse_symbols, symbols_seeds},
+    Parser{"stack", parse_stack, stack_seeds},
     Parser{"trace", parse_trace, trace_seeds},
 };
 

@@ -244,8 +244,9 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   taken_.awaits_lock = false;
   if (where.sp != 0) {
     state = state_in_call(image_->pid(), where.call, image_->memory());
-    image_->take_stack(tid_, {unwind::Registers::of_blocked(where.pc, where.sp), {}, true}, true,
-                       taken_);
+    image_->take_stack(
+        tid_, {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
+        taken_);
     // If it has moved meanwhile the stack may be torn, unless it is one that was seen before.
     BlockedAt again;
     if (!blocked_stack_.is(taken_.frames) &&

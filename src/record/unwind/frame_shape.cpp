@@ -93,7 +93,8 @@ class FrameMeasure {
       path.machine[kStackPointer] = sp;
       if (size >= 0) {
         is_exact_ = false;
-        last_growth_ = std::max(last_growth_, grows(instruction) ? path.pc : 0);
+        // A load only puts back an earlier stack pointer.
+        if (!instruction.effects[0].value.is_loaded) last_growth_ = std::max(last_growth_, path.pc);
       }
     }
     path.pc += instruction.length;
@@ -114,12 +115,6 @@ class FrameMeasure {
         return is_direct;
       default: return false;
     }
-  }
-
-  // As against a move that puts back an earlier stack pointer.
-  static bool grows(const Instruction& instruction) {
-    const Effect& effect = instruction.effects[0];
-    return effect.kind != Effect::Kind::kSet || !effect.value.is_known();
   }
 
   CodeReader& code_;

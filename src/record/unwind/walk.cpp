@@ -43,7 +43,15 @@ bool Walk::follow(Position at) {
     const Rule& return_address = site->row->return_address;
     if (return_address.kind == Rule::Kind::kIs && !at.state.knows(return_address.base))
       return at.callee == nullptr && find_return_address(at, *site);
-    return !at.state.knows(kFramePointer) && find_frame_pointer(at, *site);
+    if (at.state.knows(kFramePointer) || site->row->cfa.base == kStackPointer ||
+        !site->has_function())
+      return false;
+    // A blocked thread's frame pointer is not known.
+    begin_guessing(at);
+    const FrameSize size = sites_.frame_size_of(*site);
+    if (!size.is_exact) return find_frame_pointer(at, *site, at.state.sp() + size.least);
+    at.state.set(kFramePointer, at.state.sp() + size.least);
+    if (!leave(at, *site)) return false;
   }
   return false;
 }
@@ -146,24 +154,14 @@ bool Walk::is_left_over(const Site& site, size_t first) const {
                      });
 }
 
-// A blocked thread's frame pointer is not known. It points just below a return address, at least
-// as far above the stack pointer as the function's instructions say.
-bool Walk::find_frame_pointer(const Position& at, const Site& site) {
+// In a frame that has grown, it points just below a return address, at `least` or above.
+bool Walk::find_frame_pointer(Position guess, const Site& site, uint64_t least) {
   constexpr uint64_t kLargestFrame = uint64_t{32} << 20;
   constexpr uint64_t kLongSearch = 64 << 10;
-  if (!site.has_function()) return false;
-  const FrameSize size = sites_.frame_size_of(site);
-  const uint64_t least = at.state.sp() + size.least;
-  Position guess = at;
-  begin_guessing(guess);
-  if (size.is_exact) {
-    guess.state.set(kFramePointer, least);
-    return attempt(guess, site);
-  }
-
+  const uint64_t sp = guess.state.sp();
   is_searching_ = true;
   const size_t first = stack_.frames.size();
-  if (hints_.searched_pc == site.pc && hints_.searched_sp == at.state.sp()) {
+  if (hints_.searched_pc == site.pc && hints_.searched_sp == sp) {
     guess.state.set(kFramePointer, hints_.frame_pointer);
     if (attempt(guess, site)) return true;
   }
@@ -182,7 +180,7 @@ bool Walk::find_frame_pointer(const Position& at, const Site& site) {
       if (sites_.reach(*caller, site) == Reach::kYes) return false;
       continue;
     }
-    if (pointer - least > kLongSearch) hints_ = {hints_.top, site.pc, at.state.sp(), pointer};
+    if (pointer - least > kLongSearch) hints_ = {hints_.top, site.pc, sp, pointer};
     return true;
   }
   return false;

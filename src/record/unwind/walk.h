@@ -28,7 +28,7 @@ class Walk {
 
   // These add frames, and return whether they got to a root.
   bool follow(Position at);
-  bool find_frame_pointer(const Position& at, const Site& site);
+  bool find_frame_pointer(Position guess, const Site& site, uint64_t least);
   bool find_return_address(const Position& at, const Site& site);
   bool attempt(Position at, const Site& site);
 
