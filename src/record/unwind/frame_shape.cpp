@@ -137,8 +137,12 @@ std::optional<FrameRules> rules_from_code(CodeReader& code, uint64_t pc, bool ha
     Path path = std::move(paths.back());
     paths.pop_back();
     for (bool goes_on = true; goes_on && seen.insert(path.pc).second;) {
-      const Instruction instruction = code.at(path.pc);
-      const Value target = path.machine.value_of(instruction.target);
+      Instruction instruction = code.at(path.pc);
+      Value target = path.machine.value_of(instruction.target);
+      if (instruction.flow == Flow::kJump && target.base == kConstant && target.is_loaded) {
+        instruction = decode(kPlainReturn, 0);  // a tail call through the GOT comes to the same
+        target = path.machine.value_of(instruction.target);
+      }
       path.machine.run(instruction);
       path.pc += instruction.length;
       goes_on = instruction.flow == Flow::kNext;

@@ -11,6 +11,11 @@ bool is_saved(const Rule& rule) {
   return rule.kind == Rule::Kind::kSavedAt || rule.kind == Rule::Kind::kSavedAtExpression;
 }
 
+bool is_outside_frame(const Rule& rule, uint64_t address, uint64_t sp, uint64_t cfa) {
+  if (rule.kind == Rule::Kind::kSavedAtExpression) return address < sp || address >= cfa;
+  return rule.kind == Rule::Kind::kSavedAt && rule.base == kCfa && address < sp;
+}
+
 }  // namespace
 
 FrameState::FrameState(const Registers& registers)
@@ -53,7 +58,7 @@ bool FrameState::step(const FrameRules& rules, const Row& row, StackMemory& memo
   for (const Rule& rule : rules.saved_in(row)) {
     const std::optional<uint64_t> value = apply(rule, rules, cfa, memory);
     // Tables go on saying where a register was saved after it has been popped.
-    if (value && is_saved(rule) && *value < sp() && rule.base == kCfa) continue;
+    if (value && !rules.is_signal_frame && is_outside_frame(rule, *value, sp(), *cfa)) continue;
     (value ? found : lost) |= bit_of(rule.target);
     if (!value) continue;
     values[rule.target] = *value;

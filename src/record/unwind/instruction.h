@@ -65,11 +65,13 @@ inline constexpr size_t kShortestCall = 2;
 inline constexpr size_t kLongestCall = 7;
 inline constexpr size_t kUsualCall = 5;
 inline constexpr uint64_t kBytesPushedByCall = 8;
+inline constexpr std::string_view kPlainReturn = "\xc3";
 #elif defined(__aarch64__)
 inline constexpr size_t kShortestCall = 4;
 inline constexpr size_t kLongestCall = 4;
 inline constexpr size_t kUsualCall = 4;
 inline constexpr uint64_t kBytesPushedByCall = 0;
+inline constexpr std::string_view kPlainReturn = "\xc0\x03\x5f\xd6";
 #endif
 
 }  // namespace furrow::unwind

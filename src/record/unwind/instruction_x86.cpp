@@ -124,10 +124,13 @@ class Decoder {
       case 0x58: return pop(in_opcode);
       case 0x70:
       case 0x78: return go(Flow::kBranch);
+      // A stack may be aligned by clearing the pointer's lowest byte, which takes a REX to name.
+      case 0xb0: return set(rex_ != 0 ? in_opcode : kNoRegister, {});
       case 0xb8: return set(in_opcode, {});
       default: break;
     }
     if (opcode_ < 0x38 && (opcode_ & 7) == 1) return set_operand({});  // arithmetic
+    if (opcode_ < 0x38 && (opcode_ & 7) == 0 && rex_ != 0) return set_operand({});
     if (opcode_ < 0x38 && (opcode_ & 7) == 3) return set(register_, {});
     if (opcode_ >= 0xe0 && opcode_ <= 0xe3) return go(Flow::kBranch);
     switch (opcode_) {

@@ -9,10 +9,10 @@ namespace {
 constexpr size_t kBytesAfter = 12;
 
 // The dynamic loader's first function has no table.
-bool is_at_entry(const Site& site, bool has_called) {
+bool is_near_entry(const Site& site) {
   constexpr uint64_t kLongestEntry = 128;
   if (site.module == nullptr || site.module->layout().entry == 0) return false;
-  return site.address - site.module->layout().entry <= (has_called ? kLongestEntry : 0);
+  return site.address - site.module->layout().entry <= kLongestEntry;
 }
 
 // Where the code goes, if all that it does is go elsewhere, as a PLT's entry does.
@@ -108,10 +108,8 @@ void Sites::find_rules(Site& site, const AddressSpace::Located& located, bool ha
     site.start = site.rules->start + located.bias;
     site.end = site.rules->end + located.bias;
     site.row = &site.rules->row_at(site.address);
-    site.is_root = site.row->return_address.kind == Rule::Kind::kUndefined ||
-                   (is_context && site.pc - site.start <= 4);
-  } else {
-    site.is_root = is_at_entry(site, has_called) && (site.can_be_returned_to || !has_called);
+    site.is_context_root = is_context && site.pc - site.start <= 4;  // a NOP may come first
+    site.is_root = site.is_context_root || site.row->return_address.kind == Rule::Kind::kUndefined;
   }
   if (is_signal) {
     site.rules = kOfSignal;
@@ -120,9 +118,10 @@ void Sites::find_rules(Site& site, const AddressSpace::Located& located, bool ha
   }
   // Go starts a goroutine as if its root had called it.
   if (site.is_root || (site.rules && site.rules->is_signal_frame)) site.can_be_returned_to = true;
-  if (site.rules || site.is_root || (has_called && !site.can_be_returned_to)) return;
+  if (site.rules || (has_called && !site.can_be_returned_to)) return;
 
   std::optional<FrameRules> found = rules_from_code(code_, site.pc, has_called);
+  site.is_root = !found && is_near_entry(site);
   site.source = found ? Site::Source::kCode : Site::Source::kFramePointer;
   site.rules = found ? std::make_shared<FrameRules>(std::move(*found)) : kOfFramePointer;
   site.row = site.rules->rows.data();
@@ -176,6 +175,7 @@ const Sites::Exits& Sites::exits_of(uint64_t entry) {
 
 Sites::Reach Sites::follow_call(const Site& caller, const Site& callee) {
   constexpr size_t kMostFunctions = 32;
+  constexpr uint64_t kStubBytes = 24;
   Reach reach = Reach::kNo;
   std::vector<Value> targets = {caller.callee};
   for (size_t at = 0; at < targets.size(); ++at) {
@@ -184,9 +184,10 @@ Sites::Reach Sites::follow_call(const Site& caller, const Site& callee) {
       caller.known_callee = callee.start;
       return Reach::kYes;
     }
-    // A pointer in memory may be a variable, and have been another at the time of the call.
-    if (!entry || (at == 0 && targets[at].is_loaded)) reach = Reach::kPerhaps;
-    if (!entry) continue;
+    if (!entry || (!callee.has_function() && callee.pc - *entry < kStubBytes)) {
+      reach = Reach::kPerhaps;
+      continue;
+    }
     for (const Value& next : exits_of(*entry).targets) {
       if (std::ranges::find(targets, next) != targets.end()) continue;
       if (targets.size() == kMostFunctions) return Reach::kPerhaps;

@@ -27,6 +27,7 @@ struct Site {
   const Row* row = nullptr;
   Source source = Source::kTable;
   bool is_root = false;
+  bool is_context_root = false;  // of a stack that makecontext set up
 
   // For a return address: whether a function could return to it, and the target of the call.
   bool can_be_returned_to = false;

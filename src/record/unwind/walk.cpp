@@ -6,9 +6,6 @@ namespace {
 constexpr size_t kMostFrames = 65'536;
 constexpr int kMostSteps = 2 * kMostFrames;
 constexpr int kStepsOfCandidate = 16;
-constexpr uint64_t kWord = sizeof(uint64_t);
-
-using Reach = Sites::Reach;
 
 }  // namespace
 
@@ -131,88 +128,6 @@ bool Walk::hides_caller(const Position& at, const Site& site) {
     const Site* caller = return_site_in(memory_.word_at(slot).value_or(0));
     if (--steps_left_ < 0 || (caller != nullptr && sites_.reach(*caller, site) != Reach::kNo))
       return true;
-  }
-  return false;
-}
-
-bool Walk::attempt(Position at, const Site& site) {
-  const size_t count = stack_.frames.size();
-  if (leave(at, site) && follow(at)) return true;
-  stack_.frames.resize(count);
-  return false;
-}
-
-// A function's earlier calls leave their frames in memory that it allocates afterwards, and those
-// lead back to the function itself.
-bool Walk::is_left_over(const Site& site, size_t first) const {
-  const uint64_t growth = site.frame_size->last_growth - (site.start - site.function);
-  return site.frame_size->last_growth != 0 &&
-         std::any_of(stack_.frames.begin() + static_cast<ptrdiff_t>(first), stack_.frames.end(),
-                     [&](const Frame& frame) {
-                       return frame.module == site.module && frame.function == site.function &&
-                              frame.address < growth;
-                     });
-}
-
-// In a frame that has grown, it points just below a return address, at `least` or above.
-bool Walk::find_frame_pointer(Position guess, const Site& site, uint64_t least) {
-  constexpr uint64_t kLargestFrame = uint64_t{32} << 20;
-  constexpr uint64_t kLongSearch = 64 << 10;
-  const uint64_t sp = guess.state.sp();
-  is_searching_ = true;
-  const size_t first = stack_.frames.size();
-  if (hints_.searched_pc == site.pc && hints_.searched_sp == sp) {
-    guess.state.set(kFramePointer, hints_.frame_pointer);
-    if (attempt(guess, site)) return true;
-  }
-  const auto [lowest, highest] = space_.bounds_of_code();
-  for (uint64_t pointer = least; pointer - least < kLargestFrame; pointer += kWord) {
-    const std::optional<uint64_t> word = memory_.word_at(pointer + kWord);
-    if (!word) return false;
-    if (plain_address(*word) - lowest >= highest - lowest) continue;
-    const Site* caller = return_site_in(*word);
-    if (steps_left_ < 0) return false;
-    guess.state.set(kFramePointer, pointer);
-    if (caller == nullptr || !attempt(guess, site)) continue;
-    if (is_left_over(site, first)) {
-      stack_.frames.resize(first);
-      // Recursion that is over looks just like recursion that is not.
-      if (sites_.reach(*caller, site) == Reach::kYes) return false;
-      continue;
-    }
-    if (pointer - least > kLongSearch) hints_ = {hints_.top, site.pc, sp, pointer};
-    return true;
-  }
-  return false;
-}
-
-// A blocked function that calls none may have its return address in a register, as on AArch64.
-// Its caller's is on the stack, and the call before that tells who the caller is.
-bool Walk::find_return_address(const Position& at, const Site& site) {
-  constexpr uint64_t kLargestFrame = 64 << 10;
-  const Register holder = site.row->return_address.base;
-  if (holder >= kRegisterCount) return false;
-  Position guess = at;
-  begin_guessing(guess);
-  is_searching_ = true;
-  for (uint64_t slot = at.state.sp(); slot - at.state.sp() < kLargestFrame; slot += kWord) {
-    const std::optional<uint64_t> word = memory_.word_at(slot);
-    if (!word || steps_left_ < 0) return false;
-    const Site* outer = return_site_in(*word);
-    if (outer == nullptr) continue;
-    for (const uint64_t pc : sites_.calls_in_callee_of(*outer)) {
-      const Site* caller = return_site_in(pc);
-      if (caller == nullptr || sites_.reach(*caller, site) != Reach::kYes) continue;
-      guess.state.set(holder, pc);
-      if (caller->row == nullptr) continue;
-      Position with_pointer = guess;
-      if (caller->row->cfa.base == kFramePointer)
-        with_pointer.state.set(kFramePointer, slot - kWord);
-      Position above = with_pointer;
-      if (leave(above, site) && leave(above, *caller) && above.state.pc_slot() == slot &&
-          attempt(with_pointer, site))
-        return true;
-    }
   }
   return false;
 }

@@ -18,6 +18,9 @@ class Walk {
   void run();
 
  private:
+  using Reach = Sites::Reach;
+  static constexpr uint64_t kWord = sizeof(uint64_t);
+
   // Where a walk has got to.
   struct Position {
     FrameState state;
@@ -31,6 +34,14 @@ class Walk {
   bool find_frame_pointer(Position guess, const Site& site, uint64_t least);
   bool find_return_address(const Position& at, const Site& site);
   bool attempt(Position at, const Site& site);
+
+  // A frame pointer that points below a return address whose call may lead to the site's function.
+  struct Candidate {
+    uint64_t pointer;
+    const Site* caller;
+  };
+  std::optional<Candidate> first_candidate(const Site& site, uint64_t from, uint64_t to);
+  bool has_rival(Position guess, const Site& site, uint64_t pointer, size_t first);
 
   const Site* enter(const Position& at);
   bool leave(Position& at, const Site& site);

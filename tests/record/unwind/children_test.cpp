@@ -88,8 +88,8 @@ class Children : public ::testing::TestWithParam<std::string> {
     Names names = planted_names(stack);
     names.erase(std::ranges::find(names, "main"), names.end());
     std::erase_if(names, [](const std::string& name) {
-      return name.starts_with("_") || name.starts_with("pthread_kill") || name == "read" ||
-             name == "raise" || name == "gsignal" || name == "vfork";
+      return name.empty() || name.starts_with("_") || name.starts_with("pthread_kill") ||
+             name == "read" || name == "raise" || name == "gsignal" || name == "vfork";
     });
     return names;
   }
@@ -146,7 +146,6 @@ TEST_P(Children, HaveTheTrueStackAtEachInstruction) {
   std::set<std::string> modules;
   Registers last;
   int steps = 0;
-  int cut = 0;
   for (; WIFSTOPPED(status); waitpid(child.pid, &status, 0), ++steps) {
     user_regs_struct all{};
     ptrace(PTRACE_GETREGS, child.pid, 0, &all);
@@ -161,23 +160,17 @@ TEST_P(Children, HaveTheTrueStackAtEachInstruction) {
     if (steps % 16 == 0 || modules.size() > 1 || GetParam() == "static") {
       Stack stack = process.unwind(now);
       if (stack.met_unknown_code && process.space.read_maps()) stack = process.unwind(now);
-      cut += stack.is_whole ? 0 : 1;
       std::vector<uint64_t> found;
       for (const Frame& frame : stack.frames) found.insert(found.begin(), frame.end - 8);
       found.erase(found.begin());
-      if (!stack.is_whole)
-        found.insert(found.begin(), slots.begin(), slots.end() - std::ssize(found));
-      ASSERT_EQ(found, slots) << stack.frames[0].module->path() << " " << stack.frames[0].address;
-      if (!stack.is_whole)
-        fmt::print("CUT {} {:x} {}\n", stack.frames[0].module->path(), stack.frames[0].address,
-                   slots.size());
+      ASSERT_EQ(std::pair(stack.is_whole, found), std::pair(true, slots))
+          << stack.frames[0].module->path() << " " << stack.frames[0].address;
       if (stack.frames[0].module->path().find("/ld-") == std::string::npos || modules.empty())
         modules.insert(stack.frames[0].module->path());
     }
     ptrace(PTRACE_SINGLESTEP, child.pid, 0, 0);
   }
   EXPECT_GT(steps, 3000);
-  EXPECT_LT(cut, 30);
   EXPECT_THAT(modules, ::testing::IsSupersetOf({program, std::string("[vdso]")}));
 }
 #endif

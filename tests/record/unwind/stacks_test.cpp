@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
+#include <set>
+
 #include "record/unwind/instruction.h"
 #include "record/unwind/planted.h"
 #include "support/property.h"
@@ -42,16 +44,16 @@ class PlantedChains : public ::testing::TestWithParam<std::string> {
         names.insert(names.end() - 1, "jumps_away");
       Stack stack;
       library.run(chain, [&](const Registers& registers) { stack = unwind(registers); });
-      // With neither a table nor a frame pointer, a frame that has grown cannot be measured.
-      if (!stack.is_whole && may_be_cut) names.resize(1);
-      EXPECT_TRUE(stack.is_whole || may_be_cut);
+      if (!stack.is_whole) names.resize(1);
+      EXPECT_TRUE(stack.is_whole || may_be_cut.contains(chain));
       EXPECT_EQ(planted_names(stack), names);
     }
   }
 
   PlantedLibrary library{planted_file(GetParam() + ".so")};
   OwnProcess process;
-  bool may_be_cut = false;
+  // With no table, a stack pointer that is reloaded from memory is not followed.
+  std::set<std::string> may_be_cut{GetParam() == "no_tables" ? "realigned" : ""};
 };
 
 TEST_P(PlantedChains, AreWholeInAStoppedThread) {
@@ -65,7 +67,11 @@ TEST_P(PlantedChains, AreWholeBeyondACopy) {
 }
 
 TEST_P(PlantedChains, AreWholeFromTheTwoRegistersOfABlockedThread) {
-  may_be_cut = GetParam() == "no_tables";
+  // With neither a table nor its frame pointer, a frame that has grown cannot be measured.
+  if (GetParam() == "no_tables")
+    may_be_cut.insert({"aligned", "stale", "grown_large", "own_stale"});
+  // See Walk::has_rival.
+  if (kBytesPushedByCall == 0) may_be_cut.insert({"stale", "own_stale"});
   expect_all([&](const Registers& registers) {
     return process.unwind({Registers::of_blocked(registers.pc, registers.sp), {}, true});
   });
@@ -106,6 +112,7 @@ TEST_F(Unwinding, ReadsDeepAndLargeStacksInAFewReads) {
 }
 
 TEST_F(Unwinding, CutsAStackWhoseThreadHasGoneOnToOtherCalls) {
+  if (kBytesPushedByCall == 0) GTEST_SKIP() << "the other calls leave this stack intact here";
   Registers then;
   std::string copy;
   library.run("large", [&](const Registers& registers) {

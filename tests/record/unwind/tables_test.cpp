@@ -75,7 +75,6 @@ TEST_F(CLibrary, HasFramesThatItsInstructionsShowToo) {
   // Some addresses are padding, or on a way to abort. What is found there fails verification.
   EXPECT_GT(agreed, 120);
   EXPECT_LT(differed, agreed / 10);
-  std::printf("AGREED %d %d\n", agreed, differed);
 }
 
 std::optional<uint64_t> value_of_expression(const std::vector<uint8_t>& bytes) {
