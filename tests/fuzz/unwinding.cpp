@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "fuzz/parsers.h"
+#include "record/unwind/instruction.h"
 #include "record/unwind/unwinder.h"
 #include "trace/format/format.h"
 
@@ -63,8 +64,8 @@ bool unwind_input(std::string_view input) {
   return first.is_whole;
 }
 
-// A root at 0x100 calls a function at 0x120 whose frame grows, and that one calls a leaf at 0x140
-// with no table.
+// A root at 0x100 calls a function at 0x120 whose frame grows. That one calls itself, and a leaf at
+// 0x140 that has no table.
 std::string small_module() {
   using namespace std::string_literals;
   std::string bytes(0x300, '\0');
@@ -72,7 +73,8 @@ std::string small_module() {
 #if defined(__x86_64__)
   constexpr uint16_t kMachine = EM_X86_64;
   put(0x10b, "\xe8\x10\0\0\0"s);
-  put(0x120, "\x55\x48\x89\xe5\x48\x29\xc4\x0f\x1f\x40\0\xe8\x10\0\0\0\xc9\xc3"s);
+  put(0x120, "\x55\x48\x89\xe5\x48\x29\xc4\x0f\x1f\x40\0\xe8\x10\0\0\0"s);
+  put(0x130, "\xe8\xeb\xff\xff\xff\xc9\xc3");
   put(0x140, "\x48\x83\xec\x10\x74\x01\x90\x90\x48\x83\xc4\x10\xc3"s);
   constexpr char kReturnColumn = 16;
 #else
@@ -80,6 +82,7 @@ std::string small_module() {
   put(0x10c, trace::bytes_of(0x94000005));
   put(0x120,
       trace::bytes_of(std::array<uint32_t, 4>{0xa9bf7bfd, 0x910003fd, 0xcb2063ff, 0x94000005}));
+  put(0x130, trace::bytes_of(0x97fffffc));
   put(0x148, trace::bytes_of(std::array<uint32_t, 3>{0xf9400bfe, 0x910063ff, 0xd65f03c0}));
   constexpr char kReturnColumn = 30;
 #endif
@@ -104,7 +107,8 @@ std::string small_module() {
       trace::bytes_of(std::array<int32_t, 7>{0x3b030301, 0x200, 2, -0x80, 0xa0, -0x60, 0xe0}));
   const char pointer = unwind::kFramePointer;
   put(0x200, "\x1c\0\0\0\0\0\0\0\1zR\0\1\x78"s + kReturnColumn + "\1\3\x0c" + pointer + '\x10' +
-                 static_cast<char>(0x80 | kReturnColumn) + '\1');
+                 static_cast<char>(0x80 | kReturnColumn) + '\1' +
+                 static_cast<char>(0x80 | pointer) + '\2');
   put(0x220, trace::bytes_of(std::array{0x3c, 0x24, 0x100, 0x20}));
   put(0x231, "\7"s + kReturnColumn);
   put(0x260, trace::bytes_of(std::array{0x3c, 0x64, 0x120, 0x20}));
@@ -118,10 +122,13 @@ std::string small_module() {
 void parse_stack(std::string_view input) { unwind_input(input); }
 
 Seeds stack_seeds() {
-  const std::array<uint64_t, 8> words = {0, 0, kModuleStart + 0x130, 0, 0,
-                                         0, 0, kModuleStart + 0x110};
+  std::array<uint64_t, 10> words{};
+  words[2] = kModuleStart + 0x130;
+  words[6] = kStackStart + 64;
+  words[7] = kModuleStart + 0x130 + unwind::kUsualCall;
+  words[9] = kModuleStart + 0x110;
   Seeds seeds;
-  for (const StackHead head : {StackHead{0x148, 48, 64}, {0x148, 48, 32}, {0x148, 0, 0}}) {
+  for (const StackHead head : {StackHead{0x148, 48, 80}, {0x148, 48, 32}, {0x148, 0, 0}}) {
     seeds.push_back(small_module()
                         .append(kStackMark)
                         .append(trace::bytes_of(head))

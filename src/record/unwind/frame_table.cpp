@@ -145,7 +145,8 @@ std::shared_ptr<const FrameRules> FrameTable::rules_at(uint64_t address) {
       block_starts_.empty() ? search_list(address) : search_header(address);
   std::optional<Entry> entry = at ? entry_at(*at) : std::nullopt;
   const Cie* cie = entry && entry->cie ? cie_at(*entry->cie) : nullptr;
-  if (cie == nullptr || !(entry = entry_at(*at))) return nullptr;
+  entry = cie != nullptr ? entry_at(*at) : std::nullopt;  // again, since the CIE has been read
+  if (!entry) return nullptr;
   std::optional<FrameRules> rules = rules_of_fde(entry->body, *cie);
   if (!rules || address < rules->start || address >= rules->end) return nullptr;
   bytes_ += rules->bytes();

@@ -112,7 +112,8 @@ bool Walk::agrees_with_copy() {
 
 const Site* Walk::return_site_in(uint64_t word) {
   const uint64_t pc = plain_address(word);
-  if (!space_.has_code_at(pc) || (steps_left_ -= kStepsOfCandidate) < 0) return nullptr;
+  if (!space_.has_code_at(pc) || steps_left_ < 0) return nullptr;
+  steps_left_ -= kStepsOfCandidate;
   const Site* site = sites_.at(pc, true);
   return site != nullptr && site->can_be_returned_to ? site : nullptr;
 }

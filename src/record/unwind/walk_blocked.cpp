@@ -74,9 +74,10 @@ bool Walk::find_frame_pointer(Position guess, const Site& site, uint64_t least) 
     guess.state.set(kFramePointer, hints_.frame_pointer);
     if (attempt(guess, site)) return true;
   }
-  for (uint64_t from = least;
-       const std::optional<Candidate> found = first_candidate(site, from, least + kLargestFrame);
-       from = found->pointer + kWord) {
+  uint64_t from = least;
+  while (const std::optional<Candidate> found =
+             first_candidate(site, from, least + kLargestFrame)) {
+    from = found->pointer + kWord;
     guess.state.set(kFramePointer, found->pointer);
     if (!attempt(guess, site)) continue;
     if (is_left_over(site, first)) {
