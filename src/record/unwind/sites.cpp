@@ -185,12 +185,12 @@ Sites::Reach Sites::follow_call(const Site& caller, const Site& callee) {
       return Reach::kYes;
     }
     if (!entry || (!callee.has_function() && callee.pc - *entry < kStubBytes)) {
-      reach = Reach::kPerhaps;
+      reach = std::max(reach, at == 0 ? Reach::kPerhaps : Reach::kUnlikely);
       continue;
     }
     for (const Value& next : exits_of(*entry).targets) {
       if (std::ranges::find(targets, next) != targets.end()) continue;
-      if (targets.size() == kMostFunctions) return Reach::kPerhaps;
+      if (targets.size() == kMostFunctions) return Reach::kUnlikely;
       targets.push_back(next);
     }
   }

@@ -57,7 +57,12 @@ class Sites {
   const FrameSize& frame_size_of(const Site& site);
 
   // Whether the call before a return address leads to a function, perhaps through tail calls.
-  enum class Reach : uint8_t { kNo, kPerhaps, kYes };
+  enum class Reach : uint8_t {
+    kNo,
+    kUnlikely,  // it calls another, which leaves through a pointer
+    kPerhaps,   // it calls through a pointer
+    kYes,
+  };
   Reach reach(const Site& caller, const Site& callee) {
     if (callee.has_function() && caller.known_callee == callee.start) return Reach::kYes;
     return follow_call(caller, callee);

@@ -63,7 +63,7 @@ const Site* Walk::enter(const Position& at) {
   if (at.callee != nullptr) {
     if (!site->can_be_returned_to) return nullptr;
     if (at.is_guess &&
-        sites_.reach(*site, *at.callee) < (at.needs_sure_call ? Reach::kYes : Reach::kPerhaps))
+        sites_.reach(*site, *at.callee) < (at.needs_sure_call ? Reach::kYes : Reach::kUnlikely))
       return nullptr;
     if (memory_.is_copied(at.state.pc_slot())) {
       anchor_slot_ = at.state.pc_slot();

@@ -39,9 +39,10 @@ class Walk {
   struct Candidate {
     uint64_t pointer;
     const Site* caller;
+    Reach reach;
   };
   std::optional<Candidate> first_candidate(const Site& site, uint64_t from, uint64_t to);
-  bool has_rival(Position guess, const Site& site, uint64_t pointer, size_t first);
+  Reach best_rival(Position guess, const Site& site, const Candidate& found, size_t first);
 
   const Site* enter(const Position& at);
   bool leave(Position& at, const Site& site);

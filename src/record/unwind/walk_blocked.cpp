@@ -34,36 +34,42 @@ std::optional<Walk::Candidate> Walk::first_candidate(const Site& site, uint64_t 
     if (pc < lowest || pc >= highest || refused[pc % refused.size()] == pc) continue;
     const Site* caller = return_site_in(pc);
     // Nothing beyond a root could show it to be wrong, and only a context's calls the program.
-    if (caller != nullptr && (!caller->is_root || caller->is_context_root) &&
-        sites_.reach(*caller, site) != Reach::kNo)
-      return Candidate{pointer, caller};
+    const bool may_call = caller != nullptr && (!caller->is_root || caller->is_context_root);
+    const Reach reach = may_call ? sites_.reach(*caller, site) : Reach::kNo;
+    if (reach != Reach::kNo) return Candidate{pointer, caller, reach};
     refused[pc % refused.size()] = pc;
   }
   return {};
 }
 
-// Where a call pushes its return address, the next call overwrites it. On AArch64 each function
-// chooses the place, so the frames of two calls can both be intact, with nothing to tell which
-// is over.
-bool Walk::has_rival(Position guess, const Site& site, uint64_t pointer, size_t first) {
-  if (kBytesPushedByCall != 0) return false;
+// Frames that are over can lead to the root too, past the true one. Then there is a second way,
+// which starts inside the frames that have been found. A direct call on x86 needs no such look,
+// since the next call from a frame overwrites the last one's return address. On AArch64 each
+// function saves it where it likes.
+Walk::Reach Walk::best_rival(Position guess, const Site& site, const Candidate& found,
+                             size_t first) {
+  constexpr uint64_t kLongestLook = 1 << 20;
+  Reach best = Reach::kNo;
+  if (kBytesPushedByCall != 0 && found.reach == Reach::kYes) return best;
   const size_t count = stack_.frames.size();
-  const uint64_t top = stack_.frames.back().sp;
+  const uint64_t top = std::min(stack_.frames.back().sp, found.pointer + kLongestLook);
+  uint64_t pointer = found.pointer;
   while (const std::optional<Candidate> other = first_candidate(site, pointer + kWord, top)) {
     pointer = other->pointer;
     const auto is_same = [&](const Frame& frame) {
       return frame.module == other->caller->module && frame.address == other->caller->address;
     };
-    if (std::ranges::any_of(std::span(stack_.frames).subspan(first), is_same)) continue;
+    if (other->reach < found.reach ||
+        std::ranges::any_of(std::span(stack_.frames).subspan(first), is_same))
+      continue;
     guess.state.set(kFramePointer, pointer);
-    if (!attempt(guess, site)) continue;
+    if (attempt(guess, site)) best = std::max(best, other->reach);
     stack_.frames.resize(count);
-    return true;
   }
-  return steps_left_ < 0;
+  return steps_left_ < 0 ? found.reach : best;
 }
 
-// In a frame that has grown, it is at `least` or above. The lowest that leads to a root is taken.
+// In a frame that has grown, it is at `least` or above. The stack is cut if two are as likely.
 bool Walk::find_frame_pointer(Position guess, const Site& site, uint64_t least) {
   constexpr uint64_t kLargestFrame = uint64_t{32} << 20;
   constexpr uint64_t kLongSearch = 64 << 10;
@@ -83,10 +89,15 @@ bool Walk::find_frame_pointer(Position guess, const Site& site, uint64_t least) 
     if (is_left_over(site, first)) {
       stack_.frames.resize(first);
       // Recursion that is over looks just like recursion that is not.
-      if (sites_.reach(*found->caller, site) == Reach::kYes) return false;
+      if (found->reach == Reach::kYes) return false;
       continue;
     }
-    if (has_rival(guess, site, found->pointer, first)) return false;
+    const Reach rival = best_rival(guess, site, *found, first);
+    if (rival == found->reach) return false;
+    if (rival > found->reach) {
+      stack_.frames.resize(first);
+      continue;
+    }
     if (found->pointer - least > kLongSearch) hints_ = {hints_.top, site.pc, sp, found->pointer};
     return true;
   }

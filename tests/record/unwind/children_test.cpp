@@ -157,7 +157,7 @@ TEST_P(Children, HaveTheTrueStackAtEachInstruction) {
     }
     last = now;
     // Most of the instructions are the loader's loops.
-    if (steps % 16 == 0 || modules.size() > 1 || GetParam() == "static") {
+    if (steps % 16 == 0 || modules.contains(program)) {
       Stack stack = process.unwind(now);
       if (stack.met_unknown_code && process.space.read_maps()) stack = process.unwind(now);
       std::vector<uint64_t> found;
@@ -165,8 +165,7 @@ TEST_P(Children, HaveTheTrueStackAtEachInstruction) {
       found.erase(found.begin());
       ASSERT_EQ(std::pair(stack.is_whole, found), std::pair(true, slots))
           << stack.frames[0].module->path() << " " << stack.frames[0].address;
-      if (stack.frames[0].module->path().find("/ld-") == std::string::npos || modules.empty())
-        modules.insert(stack.frames[0].module->path());
+      modules.insert(stack.frames[0].module->path());
     }
     ptrace(PTRACE_SINGLESTEP, child.pid, 0, 0);
   }

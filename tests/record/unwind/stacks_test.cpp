@@ -68,10 +68,10 @@ TEST_P(PlantedChains, AreWholeBeyondACopy) {
 
 TEST_P(PlantedChains, AreWholeFromTheTwoRegistersOfABlockedThread) {
   // With neither a table nor its frame pointer, a frame that has grown cannot be measured.
-  if (GetParam() == "no_tables")
-    may_be_cut.insert({"aligned", "stale", "grown_large", "own_stale"});
-  // See Walk::has_rival.
-  if (kBytesPushedByCall == 0) may_be_cut.insert({"stale", "own_stale"});
+  if (GetParam() == "no_tables") may_be_cut.insert({"aligned", "stale", "grown_large"});
+  // The earlier chains have left a second way to the root. See Walk::best_rival.
+  may_be_cut.insert("own_stale");
+  if (kBytesPushedByCall == 0) may_be_cut.insert("stale");
   expect_all([&](const Registers& registers) {
     return process.unwind({Registers::of_blocked(registers.pc, registers.sp), {}, true});
   });
