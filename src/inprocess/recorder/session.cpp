@@ -65,7 +65,7 @@ void join_now() {
     own_settings.allow_reader();
     selection::begin();
     if (&kIsPreloaded != nullptr) switch_offsets = &shared_control->switch_offsets;
-    if (!own_settings.selection.is_everything()) tell_where_switches_are();
+    if (!own_settings.selection.capture.is_empty()) tell_where_switches_are();
     watch_threads();
     if (own_settings.paused) set_paused(0, true);
     hold_switch = &shared_control->hold;

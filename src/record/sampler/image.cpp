@@ -18,6 +18,7 @@ RawFrame raw_frame_of(const unwind::Frame& frame) {
 Image::Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name)
     : shared_(shared),
       pid_(pid),
+      read_through_(pid),
       number_(++shared.processes),
       start_ns_(start_ns),
       command_(command_of(pid)),
@@ -28,12 +29,29 @@ Image::Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name
   if (command_.empty()) command_.emplace_back(name);
 }
 
+Image::Image(const Image& earlier, pid_t tid)
+    : shared_(earlier.shared_),
+      pid_(earlier.pid_),
+      read_through_(tid),
+      number_(earlier.number_),
+      start_ns_(earlier.start_ns_),
+      command_(earlier.command_),
+      has_whole_command_(true),
+      quota_(earlier.quota_),
+      memory_(tid),
+      space_(tid, earlier.space_, memory_) {}
+
 std::string Image::name() const { return std::filesystem::path(command_[0]).filename(); }
 
 void Image::read_maps() {
-  reading_maps_.run([this] { space_.read_maps(); });
+  constexpr uint64_t kSecondNs = 1'000'000'000;
+  reading_maps_.run(kSecondNs, [this] { space_.read_maps(); });
   has_read_maps_ = true;
   are_maps_in_doubt_ = shared_.way != trace::SamplingWay::kPerfEvents;
+}
+
+void Image::check_maps(const unwind::Stack& stack) {
+  if (!is_current(stack, space_)) read_maps();
 }
 
 const unwind::Stack& Image::unwind(const unwind::Snapshot& snapshot, unwind::Unwinder& unwinder) {
@@ -61,6 +79,7 @@ void Image::look_for_interpreter() {
 void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
                        TakenStack& taken) {
   const unwind::Stack& native = unwind(snapshot, taken.unwinder);
+  taken.native = &native;
   taken.outer_frames.note(native, snapshot);
   look_for_interpreter();
   taken.frames.clear();

@@ -16,6 +16,7 @@ struct TakenStack {
   bool is_perishable = false;
 
   unwind::Unwinder unwinder;
+  const unwind::Stack* native = nullptr;  // the unwinder's
   OuterFrames outer_frames;
 };
 
@@ -24,8 +25,11 @@ class Image {
  public:
   // `name` stands for the command if that can no longer be read.
   Image(Shared& shared, pid_t pid, uint64_t start_ns, std::string_view name);
+  // The same image, read through another thread. /proc tells nothing through one that has ended.
+  Image(const Image& earlier, pid_t tid);
 
   [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] pid_t read_through() const { return read_through_; }
   [[nodiscard]] uint32_t number() const { return number_; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const unwind::Memory& memory() const { return memory_; }
@@ -33,6 +37,8 @@ class Image {
   void map(const unwind::Region& region) { space_.map(region); }
   // Code may have been loaded, or unloaded, with no record of it.
   void doubt_maps() { are_maps_in_doubt_ = true; }
+  // A thread with no event may have put other code in the place of this recent stack's.
+  void check_maps(const unwind::Stack& stack);
   // After an exec that a record told of. Further ones will tell of all its code.
   void follow_records() {
     has_read_maps_ = true;
@@ -58,6 +64,7 @@ class Image {
 
   Shared& shared_;
   pid_t pid_;
+  pid_t read_through_;
   uint32_t number_;
   uint64_t start_ns_;
   std::vector<std::string> command_;

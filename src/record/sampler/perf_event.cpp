@@ -2,7 +2,9 @@
 
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -16,13 +18,24 @@
 namespace furrow::sampler {
 namespace {
 
-// A user may lock 516 KiB of rings for each CPU, so two busy threads fit on each. Beyond the
-// limit, rings and copies get smaller.
 constexpr size_t kLargestRingBytes = 256 << 10;
 constexpr size_t kSmallestRingBytes = 32 << 10;
 constexpr uint32_t kLargestCopyBytes = 16 << 10;
 
 size_t page_bytes() { return static_cast<size_t>(getpagesize()); }
+
+// A user may lock 516 KiB of rings for each CPU, so two of the largest fit on each. But io_uring
+// counts them against the program's own limit, so one on each CPU leaves it half of that.
+size_t usual_ring_bytes() {
+  static const size_t kBytes = [] {
+    rlimit locked{};
+    getrlimit(RLIMIT_MEMLOCK, &locked);
+    const size_t share = locked.rlim_cur / 2 / static_cast<size_t>(get_nprocs());
+    return std::max(std::bit_floor(std::clamp(share, kSmallestRingBytes, kLargestRingBytes)),
+                    page_bytes());
+  }();
+  return kBytes;
+}
 
 perf_event_attr timer_of(uint64_t period_ns) {
   perf_event_attr wanted{};
@@ -105,7 +118,7 @@ std::unique_ptr<PerfEvent> PerfEvent::open(pid_t tid, const Wish& wish) {
   event->wakes_at_each_ = wish.wakes_at_each;
   perf_event_attr timer = timer_of(wish.period_ns);
   timer.wakeup_events = wish.wakes_at_each ? 1 : 0;
-  for (size_t bytes = kLargestRingBytes; !event->ring_; bytes /= 2) {
+  for (size_t bytes = usual_ring_bytes(); !event->ring_; bytes /= 2) {
     if (bytes < std::max(kSmallestRingBytes, page_bytes())) return nullptr;
     timer.sample_stack_user = std::min(kLargestCopyBytes, static_cast<uint32_t>(bytes / 8));
     perf_event_attr wanted = timer;

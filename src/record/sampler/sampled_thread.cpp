@@ -32,15 +32,17 @@ SampledThread::SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_
   blocked_paid_ns_ = blocked_debt_ns(now_ns);
   refresh(now_ns);
   if (unseen_ns == 0) return;
-  // Threads that live only briefly are found only by chance. One that is found stands for all the
-  // time since the last search, and so for those that were missed.
+  const uint64_t cpu_ns = std::min(counts_.cpu_ns, unseen_ns);
+  cpu_debt_ns_ = to_signed(cpu_ns);
+  if (status_.state != 'R') {
+    blocked_paid_ns_ -= std::max<int64_t>(to_signed(unseen_ns - cpu_ns - counts_.ready_ns), 0);
+    return;
+  }
+  // Threads that live only briefly are found only by chance. So one that is found stands for all
+  // the time since the last search, if it ends before it has had that much of its own.
   const double share = static_cast<double>(counts_.cpu_ns + 1) /
                        static_cast<double>(counts_.cpu_ns + counts_.ready_ns + 1);
-  const auto stood_for_ns = static_cast<uint64_t>(share * static_cast<double>(unseen_ns));
-  cpu_debt_ns_ = to_signed(std::max(counts_.cpu_ns, status_.state == 'R' ? stood_for_ns : 0));
-  if (status_.state != 'R')
-    blocked_paid_ns_ -=
-        std::max<int64_t>(to_signed(unseen_ns - counts_.cpu_ns - counts_.ready_ns), 0);
+  stands_for_ns_ = static_cast<uint64_t>(share * static_cast<double>(unseen_ns));
 }
 
 // Names and CPUs are mostly set as a thread starts.
@@ -60,11 +62,18 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   if (now_ns < next_look_ns_ && !is_forced) return true;
   drain(false);
   const std::optional<SchedulerCounts> counts = files_.counts();
+  if (std::exchange(has_unchecked_stack_, false)) image_->check_maps(*taken_.native);
+  // A thread that calls exec takes over the main thread's id, and with it these files.
+  const bool is_same = counts && counts->cpu_ns >= counts_.cpu_ns &&
+                       counts->ready_ns >= counts_.ready_ns && counts->turns >= counts_.turns;
   BlockedAt where;
-  Sight sight = counts ? files_.look(where) : Sight::kGone;
+  Sight sight = is_same ? files_.look(where) : Sight::kGone;
+  if (sight == Sight::kForbidden)
+    sight = look_from_afar(now_ns);
+  else
+    forbidden_since_ns_ = 0;
   if (sight == Sight::kGone) {
-    // It ended at some time since the last look. Half of a usual gap was paid at its discovery.
-    if (blocked_) pay_blocked(now_ns, (to_signed(now_ns - looked_ns_ - shared_.look_ns)) / 2);
+    end(now_ns);
     return false;
   }
   if (blocked_ && *counts == counts_ && sight != Sight::kRunning) {
@@ -75,7 +84,12 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
     return true;
   }
 
-  cpu_debt_ns_ += to_signed(counts->cpu_ns - counts_.cpu_ns);
+  // The timer runs on while a hypervisor has the CPU, and the scheduler's count does not. But on a
+  // CPU with no tick, that count is a second late.
+  if (counts->cpu_ns != counts_.cpu_ns) {
+    cpu_debt_ns_ = std::max(cpu_debt_ns_ + to_signed(counts->cpu_ns - counts_.cpu_ns),
+                            -2 * to_signed(shared_.look_ns));
+  }
   if (blocked_) {
     // Some kernels count the whole sleep of a thread that they moved meanwhile as time ready.
     const uint64_t excess_ns =
@@ -86,20 +100,6 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   counts_ = *counts;
   // With no event, no record tells of an exec.
   if (!event_ || now_ns >= next_refresh_ns_) refresh(now_ns);
-
-  if (sight != Sight::kForbidden) {
-    forbidden_since_ns_ = 0;
-  } else {
-    const ThreadStatus status = files_.status();
-    if (status.has_ended()) return false;
-    sight = status.state == 'R' ? Sight::kRunning : Sight::kBlocked;
-    // A new process needs a moment to allow it. See ring::Settings::allow_reader.
-    if (forbidden_since_ns_ == 0) forbidden_since_ns_ = now_ns;
-    if (now_ns - forbidden_since_ns_ > 200 * kMs) {
-      shared_.remark(Notice::kNotSampled,
-                     fmt::format("all of {}, whose memory it may not read", image_->name()));
-    }
-  }
 
   end_long_block(now_ns, sight == Sight::kBlocked);
   account_for_cpu(now_ns, sight == Sight::kRunning);
@@ -115,10 +115,34 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
   return true;
 }
 
+// For a thread whose call and stack may not be read.
+Sight SampledThread::look_from_afar(uint64_t now_ns) {
+  const ThreadStatus status = files_.status();
+  if (status.has_ended()) return Sight::kGone;
+  // A new process needs a moment to allow it. See ring::Settings::allow_reader.
+  if (forbidden_since_ns_ == 0) forbidden_since_ns_ = now_ns;
+  if (now_ns - forbidden_since_ns_ > 200 * kMs) {
+    shared_.remark(Notice::kNotSampled,
+                   fmt::format("the waits of {}, whose memory it may not read", image_->name()));
+  }
+  return status.state == 'R' ? Sight::kRunning : Sight::kBlocked;
+}
+
+void SampledThread::end(uint64_t now_ns) {
+  // That was some time after the last look. Half of a usual gap was paid at its discovery.
+  if (blocked_) pay_blocked(now_ns, to_signed(now_ns - looked_ns_ - shared_.look_ns) / 2);
+  if (stands_for_ns_ > cpu_paid_ns_) {
+    add(now_ns, stands_for_ns_ - cpu_paid_ns_, ThreadState::kRunning,
+        running_stack_.number_in(shared_.batch));
+  } else if (cpu_debt_ns_ >= to_signed(shared_.period_ns)) {
+    add(now_ns, at_least_0(cpu_debt_ns_), ThreadState::kRunning, 0);
+  }
+}
+
 void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
   const int64_t period_ns = to_signed(shared_.period_ns);
-  // The timer runs on while a hypervisor has the CPU, and the scheduler's count does not.
-  cpu_debt_ns_ = std::max(cpu_debt_ns_, -2 * to_signed(shared_.look_ns));
+  // Whether the program has paused is known only as of now.
+  is_perishable_ |= shared_.control.switch_offsets.are_known != 0;
   const bool wants_sample = is_running ? cpu_debt_ns_ > 0 : cpu_debt_ns_ >= period_ns / 4;
   if (shared_.way == trace::SamplingWay::kPtrace) {
     if (is_running && cpu_debt_ns_ >= period_ns / 2) ask_to_stop(now_ns);
@@ -180,6 +204,7 @@ void SampledThread::sample(uint64_t time_ns, const unwind::Snapshot* snapshot, b
   next_look_ns_ = 0;
   const uint64_t weight_ns = std::exchange(first_weight_ns_, 0);
   take_running(time_ns, weight_ns != 0 ? weight_ns : shared_.period_ns, snapshot, is_in_kernel);
+  has_unchecked_stack_ = snapshot != nullptr;
 }
 
 void SampledThread::take_stopped(const unwind::Registers& registers, bool was_in_kernel) {
@@ -206,6 +231,7 @@ void SampledThread::take_running(uint64_t time_ns, uint64_t weight_ns,
 void SampledThread::executed(uint64_t time_ns, std::string_view name) {
   image_ = std::make_unique<Image>(shared_, image_->pid(), time_ns, name);
   image_->follow_records();
+  has_unchecked_stack_ = false;
   status_.image = 0;
   description_.name = name;
 }
@@ -243,7 +269,7 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   taken_.frames.clear();
   taken_.awaits_lock = false;
   if (where.sp != 0) {
-    state = state_in_call(image_->pid(), where.call, image_->memory());
+    state = state_in_call(image_->read_through(), where.call, image_->memory());
     image_->take_stack(
         tid_, {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
         taken_);
@@ -274,6 +300,7 @@ void SampledThread::forget(const unwind::Module& module) {
 }
 
 void SampledThread::add(uint64_t time_ns, uint64_t weight_ns, ThreadState state, uint32_t stack) {
+  if (is_on_cpu(state)) cpu_paid_ns_ += weight_ns;
   const ring::Selection& chosen = shared_.selection;
   if (weight_ns == 0 || time_ns <= chosen.from_ns || time_ns >= chosen.until_ns ||
       !image_->is_recording(tid_))

@@ -25,6 +25,7 @@ class SampledThread final : PerfEvent::Reader {
   void drain(bool has_hung_up);
   // While ptrace holds it.
   void take_stopped(const unwind::Registers& registers, bool was_in_kernel);
+  [[nodiscard]] bool is_idle(uint64_t now_ns) const { return next_look_ns_ > now_ns; }
   void add_children_to(std::vector<pid_t>& pids) { files_.add_children_to(pids); }
   // Before it is gone.
   void forget(const unwind::Module& module);
@@ -36,6 +37,8 @@ class SampledThread final : PerfEvent::Reader {
   void lost(uint64_t records) override;
 
   void refresh(uint64_t now_ns);
+  ThreadFiles::Sight look_from_afar(uint64_t now_ns);
+  void end(uint64_t now_ns);
   void account_for_cpu(uint64_t now_ns, bool is_running);
   void open_event(uint64_t now_ns, bool is_running);
   void ask_to_stop(uint64_t now_ns);
@@ -67,6 +70,8 @@ class SampledThread final : PerfEvent::Reader {
   uint64_t looked_ns_;
   uint64_t next_look_ns_ = 0;
   int64_t cpu_debt_ns_ = 0;
+  uint64_t cpu_paid_ns_ = 0;
+  uint64_t stands_for_ns_ = 0;  // at least
   uint64_t ready_paid_ns_ = 0;
   int64_t blocked_paid_ns_ = 0;
   std::optional<trace::ThreadState> blocked_;  // at the last look
@@ -79,6 +84,7 @@ class SampledThread final : PerfEvent::Reader {
   uint64_t first_weight_ns_ = 0;  // of the next sample, if that is the one at the start
   uint64_t next_attempt_ns_ = 0;
   bool is_perishable_ = false;
+  bool has_unchecked_stack_ = false;
 
   TakenStack taken_;
   KeptStack running_stack_;

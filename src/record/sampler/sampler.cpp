@@ -146,6 +146,9 @@ void Sampler::look(uint64_t now_ns, bool is_forced) {
       const bool lives = thread->second.look(now_ns, is_forced);
       thread = lives ? std::next(thread) : process.threads.erase(thread);
     }
+    if (!process.threads.empty() && !process.threads.contains(process.image->read_through()))
+      process.image = std::make_unique<Image>(*process.image, process.threads.begin()->first);
+    has_births_ |= process.threads.empty();  // it may have been an exec
     const Image& image = *process.image;
     const bool is_stranger =
         std::exchange(process.checked_image, image.number()) != image.number() && is_recorder(pid);
@@ -155,16 +158,18 @@ void Sampler::look(uint64_t now_ns, bool is_forced) {
 
 // Finds new threads and children, and then theirs.
 void Sampler::search(uint64_t now_ns) {
-  has_births_ |= births_.has_new() || now_ns >= next_whole_search_ns_;
+  const bool is_whole = now_ns >= next_whole_search_ns_;
+  has_births_ |= births_.has_new() || is_whole;
   if (!has_births_) searched_ns_ = now_ns;
   if (!has_births_ || !searching_.is_due(now_ns)) return;
-  const bool is_first = std::exchange(next_whole_search_ns_, now_ns + kSecondNs) == 0;
+  const bool is_first = next_whole_search_ns_ == 0;
+  if (is_whole) next_whole_search_ns_ = now_ns + kSecondNs;
   if (is_first) choose_way();
   const uint64_t unseen_ns = is_first && !target_.is_new ? 0 : now_ns - searched_ns_ + 1;
   has_births_ = false;
   searched_ns_ = now_ns;
 
-  searching_.run([&] {
+  searching_.run(2 * shared_.look_ns, [&] {
     std::vector<pid_t> pids;
     for (const auto& [pid, process] : processes_) pids.push_back(pid);
     if (is_first) pids.push_back(target_.program);
@@ -181,8 +186,13 @@ void Sampler::search(uint64_t now_ns) {
       }
       Process& process = processes_.at(pid);
       for (const pid_t tid : process.list.read()) {
-        process.threads.try_emplace(tid, shared_, process.image, tid, now_ns, unseen_ns)
-            .first->second.add_children_to(pids);
+        SampledThread& thread =
+            process.threads.try_emplace(tid, shared_, process.image, tid, now_ns, unseen_ns)
+                .first->second;
+        constexpr size_t kFewThreads = 64;
+        if (is_whole || process.threads.size() <= kFewThreads || !thread.is_idle(now_ns) ||
+            tid == pid)
+          thread.add_children_to(pids);
       }
     }
   });

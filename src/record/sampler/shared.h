@@ -16,10 +16,12 @@ class Chore {
  public:
   [[nodiscard]] bool is_due(uint64_t now_ns) const { return now_ns >= due_ns_; }
 
-  void run(const auto& work) {
+  // It is put off by `longest_ns` at most.
+  void run(uint64_t longest_ns, const auto& work) {
     const uint64_t began_ns = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
     work();
-    due_ns_ = ring::monotonic_ns() + 100 * (cpu_time_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+    due_ns_ = ring::monotonic_ns() +
+              std::min(100 * (cpu_time_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns), longest_ns);
   }
 
  private:

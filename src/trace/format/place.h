@@ -28,7 +28,7 @@ constexpr std::string_view name_of(Layer layer) { return kLayers[static_cast<siz
 
 // Where in a program's code something is. What is not known is empty or 0.
 struct Place {
-  // The outermost frame of a stack whose true one was not reached.
+  // It stands for callers that could not be found.
   static Place cut() { return {.function = "[cut]", .layer = Layer::kMarker}; }
   // The innermost frame of time on the CPU in the kernel.
   static Place kernel() { return {.function = "[kernel]", .layer = Layer::kMarker}; }

@@ -1,5 +1,5 @@
-// Spends time in the ways that its arguments name, each followed by milliseconds, and prints how many
-// nanoseconds each function really took: of CPU time if it computes, or else blocked.
+// Spends time in the ways that its arguments name, each followed by milliseconds, and prints how
+// many nanoseconds each function really took: of CPU time if it computes, or else blocked.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -45,11 +45,11 @@ static long blocked_clock(void) {
   return now(CLOCK_MONOTONIC) - now(CLOCK_THREAD_CPUTIME_ID) - ready;
 }
 
-#define BLOCKING(...)                         \
-  do {                                        \
-    const long began = blocked_clock();       \
-    __VA_ARGS__;                              \
-    tell(__func__, blocked_clock() - began);  \
+#define BLOCKING(...)                        \
+  do {                                       \
+    const long began = blocked_clock();      \
+    __VA_ARGS__;                             \
+    tell(__func__, blocked_clock() - began); \
   } while (0)
 
 FUNCTION void first(long ms) { burn(__func__, ms); }
@@ -171,6 +171,43 @@ FUNCTION void plugin_in_thread(long ms) {
   pthread_join(worker, NULL);
 }
 
+static void* idle(void* unused) {
+  pause();
+  return unused;
+}
+
+FUNCTION void idle_threads(long count) {
+  for (pthread_t each; count > 0; --count) pthread_create(&each, NULL, idle, NULL);
+}
+
+static void* (*late_work)(void*);
+
+static void* after_main(void* ms) {
+  usleep(50000);
+  return late_work(ms);
+}
+
+static void* run_second(void* ms) {
+  char text[32];
+  snprintf(text, sizeof text, "%ld", (long)ms);
+  execl("/proc/self/exe", "spend", "second", text, NULL);
+  abort();
+}
+
+FUNCTION void main_ends(long ms) {
+  pthread_t worker;
+  late_work = in_thread;
+  pthread_create(&worker, NULL, after_main, (void*)ms);
+  pthread_exit(NULL);
+}
+
+FUNCTION void thread_execs(long ms) {
+  pthread_t worker;
+  late_work = run_second;
+  pthread_create(&worker, NULL, after_main, (void*)ms);
+  pthread_join(worker, NULL);
+}
+
 FUNCTION void await_input(long unused) {
   tell(__func__, unused);
   getchar();
@@ -178,7 +215,9 @@ FUNCTION void await_input(long unused) {
 
 #ifdef ANNOTATED
 void paused(long is_paused) { (is_paused ? roctxProfilerPause : roctxProfilerResume)(0); }
-void thread_paused(long is_paused) { (is_paused ? roctxProfilerPause : roctxProfilerResume)(gettid()); }
+void thread_paused(long is_paused) {
+  (is_paused ? roctxProfilerPause : roctxProfilerResume)(gettid());
+}
 void chosen(long is_open) { is_open ? roctxRangePush("chosen") : roctxRangePop(); }
 #endif
 
@@ -187,11 +226,13 @@ static const struct {
   const char* name;
   void (*spend)(long);
 } kWays[] = {
-    WAY(first),   WAY(second),    WAY(thread),     WAY(brief_threads), WAY(child),
-    WAY(orphan),  WAY(in_kernel), WAY(nap),        WAY(brief_naps),    WAY(on_pipe),
-    WAY(on_socket), WAY(hold_mutex), WAY(plugin), WAY(plugin_in_thread), WAY(await_input),
+    WAY(first),      WAY(second),           WAY(thread),      WAY(brief_threads),
+    WAY(child),      WAY(orphan),           WAY(in_kernel),   WAY(nap),
+    WAY(brief_naps), WAY(on_pipe),          WAY(on_socket),   WAY(hold_mutex),
+    WAY(plugin),     WAY(plugin_in_thread), WAY(await_input), WAY(idle_threads),
+    WAY(main_ends),  WAY(thread_execs),
 #ifdef ANNOTATED
-    WAY(paused), WAY(thread_paused), WAY(chosen),
+    WAY(paused),     WAY(thread_paused),    WAY(chosen),
 #endif
 };
 

@@ -14,7 +14,8 @@ from faults import kill_all
 from harness import PATIENCE_S, child_named, environment, is_gone, need, run, wait_until
 
 MS = 1_000_000
-both_ways = pytest.mark.parametrize("way", ["perf events", "ptrace"])
+only_x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="ptrace is for x86-64")
+both_ways = pytest.mark.parametrize("way", ["perf events", pytest.param("ptrace", marks=only_x86)])
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +90,28 @@ def test_waits_that_are_shorter_than_the_time_between_looks(furrow, spend):
 def test_threads_that_are_shorter_than_a_period(furrow, spend):
     trace, own = record(furrow, spend, "brief_threads 1500")
     assert own["in_thread"] / 4 < cpu_ns(trace, "in_thread") < 2 * own["in_thread"]
+
+
+def test_new_threads_among_many_idle_ones(furrow, spend):
+    trace, own = record(furrow, spend, "idle_threads 300 nap 100" + " thread 80" * 6)
+    assert cpu_ns(trace, "in_thread") == about(own["in_thread"], 0.3)
+
+
+@both_ways
+def test_a_thread_that_outlives_main(furrow, spend, way):
+    trace, own = record(furrow, spend, "main_ends 300", way)
+    assert cpu_ns(trace, "in_thread") == about(own["in_thread"])
+
+
+def test_an_exec_by_another_thread_than_main(furrow, spend):
+    trace, own = record(furrow, spend, "first 200 thread_execs 300")
+    assert [cpu_ns(trace, name) for name in own] == [about(ns) for ns in own.values()]
+
+
+def test_a_capture_that_is_shorter_than_the_time_between_looks(furrow, annotated):
+    script = "first 15 chosen 1 second 5 chosen 0 " * 60
+    trace, _ = record(furrow, annotated, script, flags=["--capture=chosen"])
+    assert cpu_ns(trace, "first") < cpu_ns(trace, "second") / 2
 
 
 def test_an_orphan(furrow, spend):
@@ -315,6 +338,7 @@ def test_names_are_in_the_trace_and_stacks_bytes_are_not(furrow, spend):
     assert stream.stat().st_size < 8192 and b"sesame" not in stream.read_bytes()
 
 
+@only_x86
 def test_doctor_names_the_way(furrow, build):
     lines = run(build("no_perf_events.c"), furrow.command, "doctor").stdout
     assert "note  sampling       by ptrace" in lines
