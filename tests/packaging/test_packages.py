@@ -68,8 +68,10 @@ def build_and_trace(apart, env=None):
 def check_every_export(apart, prefix):
     """Some formats load a library of their own."""
     usage = apart(prefix / "bin/furrow", "export", "--help").stdout
+    sampled = "out/steps; sleep 0.2; timeout 0.2 sh -c 'while :; do :; done'; true"
+    apart(prefix / "bin/furrow", "record", "-o", "all.furrow", "--", "sh", "-c", sampled)
     for name in re.search(r"--to TEXT:\{(.*?)\}", usage)[1].split(","):
-        apart(prefix / "bin/furrow", "export", "out/steps.furrow", "--to", name, "-o", f"as.{name}")
+        apart(prefix / "bin/furrow", "export", "all.furrow", "--to", name, "-o", f"as.{name}")
         assert Path(f"as.{name}").stat().st_size > 0
 
 

@@ -235,7 +235,8 @@ def test_more_processes_than_the_collector_has_descriptors(furrow):
     chain = "push link fork { " * 40 + "sleep 100 " + "} pop " * 40
     limit = [need("prlimit"), "--nofile=24"]
     trace = same_as_untraced(furrow, *furrow.script(chain), flags=[SMALL_RING], under=limit)
-    assert (trace.counts, trace.summary["unfinished"], is_whole(trace)) == ({"link": 40}, 0, True)
+    assert (trace.counts, trace.summary["unfinished"]) == ({"link": 40}, 0)
+    assert trace.summary["complete"] and set(trace.notices) <= {"not_sampled"}
 
 
 # From little more than the loader needs for the program and for Furrow's library.
