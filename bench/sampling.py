@@ -120,7 +120,7 @@ def default_rate(lab: Lab, name: str, program: Command) -> None:
 
 def beside_peers(lab: Lab, name: str, program: Command) -> None:
     samplers: dict[str, Callable[[Command], Sampled]] = {"Furrow": lab.furrow}
-    for peer, file, sampler in (
+    for peer, file, way in (
         ("perf", shutil.which("perf"), lab.perf),
         ("samply", shutil.which(PEERS / "samply"), lab.samply),
         ("py-spy", shutil.which(PEERS / "py-spy"), lab.py_spy),
@@ -128,7 +128,7 @@ def beside_peers(lab: Lab, name: str, program: Command) -> None:
         if file is None:
             print(f"{peer} was skipped: it is not installed.\n")
         elif peer != "py-spy" or name == "NumPy":
-            samplers[peer] = sampler
+            samplers[peer] = way
     runs: dict[str, list[Sampled]] = {each: [] for each in samplers}
     plain_s = []
     for _ in range(lab.bench.rounds):

@@ -76,8 +76,14 @@ void Image::look_for_interpreter() {
   if (!problem.empty()) shared_.remark(Notice::kNoPythonFrames, problem);
 }
 
-void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked,
-                       TakenStack& taken) {
+bool Image::has_interpreter() {
+  prepare();
+  look_for_interpreter();
+  return interpreter_ != nullptr;
+}
+
+void Image::take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snapshot,
+                       bool is_blocked, TakenStack& taken) {
   const unwind::Stack& native = unwind(snapshot, taken.unwinder);
   taken.native = &native;
   taken.outer_frames.note(native, snapshot);
@@ -86,7 +92,9 @@ void Image::take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_bloc
   taken.is_perishable = taken.outer_frames.change_often() || interpreter_;
   bool is_whole = native.is_whole;
   taken.awaits_lock = false;
-  if (interpreter_) {
+  // Python's frames are those of now, which say nothing of an old sample.
+  constexpr uint64_t kFreshNs = 5'000'000;
+  if (interpreter_ && (snapshot.is_still || ring::monotonic_ns() - time_ns < kFreshNs)) {
     const python::MixedStack& mixed =
         interpreter_->mix(static_cast<uint32_t>(tid), native, snapshot, is_blocked);
     for (const python::MixedFrame& frame : mixed.frames) {

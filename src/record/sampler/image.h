@@ -49,7 +49,9 @@ class Image {
     if (!has_read_maps_) read_maps();
   }
 
-  void take_stack(pid_t tid, const unwind::Snapshot& snapshot, bool is_blocked, TakenStack& taken);
+  bool has_interpreter();
+  void take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snapshot, bool is_blocked,
+                  TakenStack& taken);
 
   // Not paused, and inside any range that the user asked to capture.
   bool is_recording(pid_t tid);

@@ -169,6 +169,7 @@ void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
 
 void SampledThread::open_event(uint64_t now_ns, bool is_running) {
   event_.reset();
+  is_perishable_ |= image_->has_interpreter();
   event_ = PerfEvent::open(tid_, {shared_.period_ns, is_perishable_, is_running});
   if (!event_) {
     const std::string cause = errno == ENOMEM ? "locked memory ran out; raise ulimit -l" : reason();
@@ -181,10 +182,14 @@ void SampledThread::open_event(uint64_t now_ns, bool is_running) {
   epoll_event wanted{EPOLLIN, {.u64 = key_of(image_->pid(), tid_)}};
   epoll_ctl(shared_.poller.fd(), EPOLL_CTL_ADD, event_->fd(), &wanted);
   sampled_ns_ = now_ns;
-  first_weight_ns_ = is_running ? at_least_0(cpu_debt_ns_) : 0;
+  // One stack must not stand for much. The rest of the time so far has none.
+  first_weight_ns_ = is_running ? std::min(at_least_0(cpu_debt_ns_), shared_.look_ns) : 0;
+  if (const int64_t rest_ns = cpu_debt_ns_ - to_signed(shared_.look_ns); rest_ns > 0) {
+    add(now_ns, at_least_0(rest_ns), ThreadState::kRunning, 0);
+    cpu_debt_ns_ -= rest_ns;
+  }
   refresh(now_ns);  // in case of an exec just before
   image_->doubt_maps();
-  image_->prepare();
 }
 
 void SampledThread::ask_to_stop(uint64_t now_ns) {
@@ -216,7 +221,7 @@ void SampledThread::take_running(uint64_t time_ns, uint64_t weight_ns,
                                  const unwind::Snapshot* snapshot, bool is_in_kernel) {
   cpu_debt_ns_ -= to_signed(weight_ns);
   if (snapshot != nullptr) {
-    image_->take_stack(tid_, *snapshot, false, taken_);
+    image_->take_stack(tid_, time_ns, *snapshot, false, taken_);
     is_perishable_ |= taken_.is_perishable;
   } else {
     taken_.frames = {RawFrame::cut()};
@@ -271,7 +276,7 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   if (where.sp != 0) {
     state = state_in_call(image_->read_through(), where.call, image_->memory());
     image_->take_stack(
-        tid_, {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
+        tid_, now_ns, {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
         taken_);
     // If it has moved meanwhile the stack may be torn, unless it is one that was seen before.
     BlockedAt again;

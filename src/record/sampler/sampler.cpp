@@ -172,10 +172,11 @@ void Sampler::search(uint64_t now_ns) {
   searching_.run(2 * shared_.look_ns, [&] {
     std::vector<pid_t> pids;
     for (const auto& [pid, process] : processes_) pids.push_back(pid);
-    if (is_first) pids.push_back(target_.program);
+    if (!strangers_.contains(target_.program)) pids.push_back(target_.program);
     adopter_.add_children_to(pids);
 
     const std::set<pid_t> known_strangers = std::exchange(strangers_, {});
+    if (known_strangers.contains(target_.program)) strangers_.insert(target_.program);  // it ended
     for (std::set<pid_t> seen; !pids.empty();) {
       const pid_t pid = pids.back();
       pids.pop_back();

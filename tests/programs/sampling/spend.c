@@ -156,7 +156,8 @@ FUNCTION void* in_plugin(void* ms) {
   static int count = 0;
   void* plugin = dlopen(getenv(count++ == 0 ? "EARLY" : "LATE"), RTLD_NOW);
   const long began = now(CLOCK_THREAD_CPUTIME_ID);
-  while (now(CLOCK_THREAD_CPUTIME_ID) - began < (long)ms * 1000000)
+  // A call for the CPU clock invites a preemption, and so draws the stops of ptrace to itself.
+  for (const long end = now(CLOCK_MONOTONIC) + (long)ms * 1000000; now(CLOCK_MONOTONIC) < end;)
     ((void (*)(void))dlsym(plugin, "work"))();
   tell(count == 1 ? "early" : "late", now(CLOCK_THREAD_CPUTIME_ID) - began);
   dlclose(plugin);

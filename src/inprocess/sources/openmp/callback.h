@@ -81,6 +81,9 @@ class Callback {
   void close_if_innermost(Construct construct) {
     if (is_innermost(construct)) close(construct);
   }
+  // For where the thread is known to be back in the task that another interrupted. If two threads
+  // run parts of an untied task at once, libomp tells only one of them that its part has ended.
+  void close_abandoned_task() { close_if_innermost(Construct::kTask); }
 
  private:
   static ThreadState* attach_thread();

@@ -136,7 +136,9 @@ void close_within_region(Callback& callback, Construct construct) {
   if ((endpoint & ompt_scope_begin) != 0) {
     callback.open(kWait[kind], {Construct::kSyncWait, callback.site(nullptr)});
   }
-  if ((endpoint & ompt_scope_end) != 0) close_within_region(callback, Construct::kSyncWait);
+  if ((endpoint & ompt_scope_end) == 0) return;
+  callback.close_abandoned_task();
+  close_within_region(callback, Construct::kSyncWait);
 }
 
 void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t* /*region*/, ompt_data_t* /*task*/,

@@ -51,6 +51,7 @@ void on_task_create(ompt_data_t* /*parent*/, const void* /*frame*/, ompt_data_t*
 void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next) {
   Callback callback;
   if (status == ompt_taskwait_complete) {
+    callback.close_abandoned_task();
     callback.close(Construct::kDependenceWait);
     // libomp keeps this word in the thread, and checks that it is empty before the next use.
     if (prior != nullptr) prior->value = 0;
@@ -71,6 +72,7 @@ void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t
   } else if (prior_is_running && running->resumes == next) {
     callback.close(Construct::kTask);  // an untied task steps aside
   } else if (id_of(next) != 0) {
+    if (running != nullptr && running->resumes == prior) callback.close_abandoned_task();
     callback.open(operation("task"), {Construct::kTask, site_of(next), id_of(next), nullptr, prior},
                   id_of(next));
   }

@@ -73,6 +73,13 @@ def test_every_construct(furrow, build, source, family):
             trace.paths()
 
 
+def test_an_untied_task_that_two_threads_finish_at_once(furrow, build):
+    """That happens in about one run of ten."""
+    program = program_of(build, "every.cpp", "llvm")
+    script = 'for _ in $(seq 40); do "$0" dependences; done'
+    assert furrow.record("sh", "-c", script, program, env=SETTINGS).summary["unfinished"] == 0
+
+
 @pytest.mark.parametrize(
     "source, part, expected",
     [
