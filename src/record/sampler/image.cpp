@@ -89,7 +89,7 @@ void Image::take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snap
   taken.outer_frames.note(native, snapshot);
   look_for_interpreter();
   taken.frames.clear();
-  taken.is_perishable = taken.outer_frames.change_often() || interpreter_;
+  taken.has_python = interpreter_ != nullptr;
   bool is_whole = native.is_whole;
   taken.awaits_lock = false;
   // Python's frames are those of now, which say nothing of an old sample.

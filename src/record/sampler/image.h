@@ -12,8 +12,7 @@ namespace furrow::sampler {
 struct TakenStack {
   std::vector<RawFrame> frames;  // outermost first
   bool awaits_lock = false;      // Python's
-  // It was read in part from memory that changes, which is right only if that is done at once.
-  bool is_perishable = false;
+  bool has_python = false;
 
   unwind::Unwinder unwinder;
   const unwind::Stack* native = nullptr;  // the unwinder's

@@ -24,6 +24,7 @@ class OuterFrames {
     earlier_.swap(latest_);
   }
 
+  [[nodiscard]] bool have_changed() const { return unrest_ > 0; }
   // In over one sample of kChange, and more than a few times.
   [[nodiscard]] bool change_often() const { return unrest_ > 4 * kChange; }
 

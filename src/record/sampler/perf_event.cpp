@@ -18,20 +18,21 @@
 namespace furrow::sampler {
 namespace {
 
-constexpr size_t kLargestRingBytes = 256 << 10;
+constexpr size_t kUsualRingBytes = 256 << 10;
 constexpr size_t kSmallestRingBytes = 32 << 10;
-constexpr uint32_t kLargestCopyBytes = 16 << 10;
+constexpr uint32_t kUsualCopyBytes = 16 << 10;
+constexpr uint32_t kLargestCopyBytes = 65'000;  // a record's size has 16 bits
 
 size_t page_bytes() { return static_cast<size_t>(getpagesize()); }
 
-// A user may lock 516 KiB of rings for each CPU, so two of the largest fit on each. But io_uring
+// A user may lock 516 KiB of rings for each CPU, so two of the usual size fit on each. But io_uring
 // counts them against the program's own limit, so one on each CPU leaves it half of that.
 size_t usual_ring_bytes() {
   static const size_t kBytes = [] {
     rlimit locked{};
     getrlimit(RLIMIT_MEMLOCK, &locked);
     const size_t share = locked.rlim_cur / 2 / static_cast<size_t>(get_nprocs());
-    return std::max(std::bit_floor(std::clamp(share, kSmallestRingBytes, kLargestRingBytes)),
+    return std::max(std::bit_floor(std::clamp(share, kSmallestRingBytes, kUsualRingBytes)),
                     page_bytes());
   }();
   return kBytes;
@@ -45,7 +46,7 @@ perf_event_attr timer_of(uint64_t period_ns) {
   wanted.sample_period = period_ns;
   wanted.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   wanted.sample_regs_user = unwind::Registers::perf_mask();
-  wanted.sample_stack_user = kLargestCopyBytes;
+  wanted.sample_stack_user = kUsualCopyBytes;
   wanted.use_clockid = 1;
   wanted.clockid = CLOCK_MONOTONIC;
   wanted.exclude_hv = 1;
@@ -113,14 +114,15 @@ std::optional<std::string> PerfEvent::obstacle() {
   return fmt::format("perf_event_open gave \"{}\", as it does in many containers", cause);
 }
 
-std::unique_ptr<PerfEvent> PerfEvent::open(pid_t tid, const Wish& wish) {
+std::unique_ptr<PerfEvent> PerfEvent::open(pid_t tid, const Wish& wish, bool starts_at_once) {
   auto event = std::make_unique<PerfEvent>();
-  event->wakes_at_each_ = wish.wakes_at_each;
+  event->wish_ = wish;
   perf_event_attr timer = timer_of(wish.period_ns);
   timer.wakeup_events = wish.wakes_at_each ? 1 : 0;
-  for (size_t bytes = usual_ring_bytes(); !event->ring_; bytes /= 2) {
+  for (size_t bytes = usual_ring_bytes() * (wish.copies_much ? 2 : 1); !event->ring_; bytes /= 2) {
     if (bytes < std::max(kSmallestRingBytes, page_bytes())) return nullptr;
-    timer.sample_stack_user = std::min(kLargestCopyBytes, static_cast<uint32_t>(bytes / 8));
+    timer.sample_stack_user = std::min(wish.copies_much ? kLargestCopyBytes : kUsualCopyBytes,
+                                       static_cast<uint32_t>(bytes / 8));
     perf_event_attr wanted = timer;
     wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.sample_id_all = 1;
     event->file_ = open_event(wanted, tid);
@@ -132,7 +134,7 @@ std::unique_ptr<PerfEvent> PerfEvent::open(pid_t tid, const Wish& wish) {
     }
   }
 
-  if (wish.starts_at_once) {
+  if (starts_at_once) {
     constexpr uint64_t kAtOnceNs = 50'000;
     timer.sample_period = kAtOnceNs;
     timer.disabled = 1;

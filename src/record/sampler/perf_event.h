@@ -27,21 +27,23 @@ class PerfEvent {
   };
 
   struct Wish {
+    bool operator==(const Wish&) const = default;
+
     uint64_t period_ns = 0;
-    bool wakes_at_each = false;   // and not only when the ring is half full
-    bool starts_at_once = false;  // with a sample now, and not only after a period
+    bool wakes_at_each = false;  // and not only when the ring is half full
+    bool copies_much = false;    // of the stack: as much as the kernel will
   };
 
   // Why this machine does not allow them, and the way out, if it does not.
   static std::optional<std::string> obstacle();
   // Only a privileged user gets the samples that fall while a thread is in the kernel.
   static bool sees_kernel();
-  // Null on failure, with errno set.
-  static std::unique_ptr<PerfEvent> open(pid_t tid, const Wish& wish);
+  // Null on failure, with errno set. The first sample comes at once, or else after a period.
+  static std::unique_ptr<PerfEvent> open(pid_t tid, const Wish& wish, bool starts_at_once);
 
   // Readable as wished. It hangs up when the thread ends.
   [[nodiscard]] int fd() const { return file_.fd(); }
-  [[nodiscard]] bool wakes_at_each() const { return wakes_at_each_; }
+  [[nodiscard]] const Wish& wish() const { return wish_; }
 
   void drain(Reader& reader);
 
@@ -51,7 +53,7 @@ class PerfEvent {
   File file_;
   File opener_;  // gives the sample at the start
   std::unique_ptr<Mapping> ring_;
-  bool wakes_at_each_ = false;
+  Wish wish_;
 };
 
 }  // namespace furrow::sampler

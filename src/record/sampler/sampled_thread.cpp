@@ -28,7 +28,8 @@ SampledThread::SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_
       description_{.tid = static_cast<uint32_t>(tid)},
       counts_(files_.counts().value_or(SchedulerCounts())),
       looked_ns_(now_ns),
-      ready_paid_ns_(counts_.ready_ns) {
+      ready_paid_ns_(counts_.ready_ns),
+      wish_{shared.period_ns} {
   blocked_paid_ns_ = blocked_debt_ns(now_ns);
   refresh(now_ns);
   if (unseen_ns == 0) return;
@@ -40,8 +41,11 @@ SampledThread::SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_
   }
   // Threads that live only briefly are found only by chance. So one that is found stands for all
   // the time since the last search, if it ends before it has had that much of its own.
-  const double share = static_cast<double>(counts_.cpu_ns + 1) /
-                       static_cast<double>(counts_.cpu_ns + counts_.ready_ns + 1);
+  // The counts lag, so after only a turn or two they do not tell whether it is running or ready.
+  const double share = counts_.turns <= 2
+                           ? static_cast<double>(counts_.turns != 0)
+                           : static_cast<double>(counts_.cpu_ns) /
+                                 static_cast<double>(counts_.cpu_ns + counts_.ready_ns + 1);
   stands_for_ns_ = static_cast<uint64_t>(share * static_cast<double>(unseen_ns));
 }
 
@@ -142,13 +146,13 @@ void SampledThread::end(uint64_t now_ns) {
 void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
   const int64_t period_ns = to_signed(shared_.period_ns);
   // Whether the program has paused is known only as of now.
-  is_perishable_ |= shared_.control.switch_offsets.are_known != 0;
+  wish_.wakes_at_each |= shared_.control.switch_offsets.are_known != 0;
   const bool wants_sample = is_running ? cpu_debt_ns_ > 0 : cpu_debt_ns_ >= period_ns / 4;
   if (shared_.way == trace::SamplingWay::kPtrace) {
     if (is_running && cpu_debt_ns_ >= period_ns / 2) ask_to_stop(now_ns);
   } else if (!event_) {
     if (wants_sample && now_ns >= next_attempt_ns_) open_event(now_ns, is_running);
-  } else if (is_perishable_ && !event_->wakes_at_each()) {
+  } else if (wish_ != event_->wish()) {
     open_event(now_ns, false);
   } else {
     first_weight_ns_ = 0;
@@ -169,8 +173,8 @@ void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
 
 void SampledThread::open_event(uint64_t now_ns, bool is_running) {
   event_.reset();
-  is_perishable_ |= image_->has_interpreter();
-  event_ = PerfEvent::open(tid_, {shared_.period_ns, is_perishable_, is_running});
+  wish_.wakes_at_each |= image_->has_interpreter();
+  event_ = PerfEvent::open(tid_, wish_, is_running);
   if (!event_) {
     const std::string cause = errno == ENOMEM ? "locked memory ran out; raise ulimit -l" : reason();
     if (errno == ESRCH || files_.status().has_ended()) return;
@@ -222,7 +226,12 @@ void SampledThread::take_running(uint64_t time_ns, uint64_t weight_ns,
   cpu_debt_ns_ -= to_signed(weight_ns);
   if (snapshot != nullptr) {
     image_->take_stack(tid_, time_ns, *snapshot, false, taken_);
-    is_perishable_ |= taken_.is_perishable;
+    wish_.wakes_at_each |= taken_.has_python;
+    if (!wish_.copies_much && taken_.outer_frames.have_changed()) {
+      wish_.copies_much = true;
+      taken_.outer_frames = {};
+    }
+    wish_.wakes_at_each |= taken_.outer_frames.change_often();
   } else {
     taken_.frames = {RawFrame::cut()};
   }
@@ -276,7 +285,8 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   if (where.sp != 0) {
     state = state_in_call(image_->read_through(), where.call, image_->memory());
     image_->take_stack(
-        tid_, now_ns, {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
+        tid_, now_ns,
+        {unwind::Registers::of_blocked(where.pc, where.sp, where.call.args), {}, true}, true,
         taken_);
     // If it has moved meanwhile the stack may be torn, unless it is one that was seen before.
     BlockedAt again;

@@ -79,11 +79,11 @@ class SampledThread final : PerfEvent::Reader {
   uint64_t turns_when_blocked_ = 0;
   uint64_t forbidden_since_ns_ = 0;
 
+  PerfEvent::Wish wish_;
   std::unique_ptr<PerfEvent> event_;
   uint64_t sampled_ns_ = 0;
   uint64_t first_weight_ns_ = 0;  // of the next sample, if that is the one at the start
   uint64_t next_attempt_ns_ = 0;
-  bool is_perishable_ = false;
   bool has_unchecked_stack_ = false;
 
   TakenStack taken_;
