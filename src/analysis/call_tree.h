@@ -47,6 +47,9 @@ inline trace::Place unknown_place() {
   return {.function = "[unknown]", .layer = trace::Layer::kMarker};
 }
 
+// With a smaller share of stacks that reach their thread's start, answers say so.
+inline constexpr double kEnoughWholeStacks = 0.9;
+
 class CallTree {
  public:
   using NodeId = uint32_t;

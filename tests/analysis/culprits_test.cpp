@@ -156,6 +156,14 @@ TEST(Culprits, UnevenWorkIsStillFoundWhereAllRanksLackCpus) {
                                          Named{"rank_imbalance", "extra", 200}));
 }
 
+TEST(Culprits, AJobOfOneRankIsJudgedByItsSamples) {
+  JobScript script(1);
+  play_steps(script, [&](uint32_t) { script.spend(0, 40, kRunning, "extra"); });
+  ASSERT_TRUE(named(script).empty());
+  EXPECT_EQ(script.diagnosis.verdict.value().title, "No findings");
+  EXPECT_THAT(script.diagnosis.verdict.value().reason, HasSubstr("the hottest functions"));
+}
+
 TEST(Culprits, RanksThatShareACoreDoNotTakeTurns) {
   JobScript script(2);
   script.each([&](uint32_t rank) { script.bind(rank, "0"); });

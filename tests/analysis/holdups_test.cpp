@@ -13,6 +13,8 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
+using ::testing::StartsWith;
 using enum trace::ThreadState;
 
 // Each thread has a clock of its own. Thread 100 is the main one of process 100, and 101 another.
@@ -42,10 +44,10 @@ class SampleScript {
     if (!trace_) {
       for (auto& [pid, samples] : processes_) samples.write();
       scratch_.stream.clock({0, 0}, {end_ns_, end_ns_});
-      scratch_.builder.finish(outcome, end_ns_);
+      scratch_.builder.finish(outcome, end_ns_, cost);
     }
     trace_.emplace(scratch_.folder).filter = filter;
-    diagnosis = analysis::diagnose(*trace_, {});
+    diagnosis = analysis::diagnose(*trace_, options);
     std::vector<Found> found;
     for (const analysis::Finding& each : diagnosis.findings)
       found.emplace_back(each.kind, each.function, (each.lost_ns + kMs / 2) / kMs,
@@ -54,6 +56,8 @@ class SampleScript {
   }
 
   trace::Outcome outcome{trace::Outcome::Kind::kExited, 0};
+  trace::Cost cost{};
+  analysis::DiagnosisOptions options;
   analysis::Diagnosis diagnosis;
 
  private:
@@ -100,6 +104,81 @@ TEST(Holdups, WaitsForAFileAPipeAndASocketAreNamedWithTheirTime) {
   EXPECT_THAT(script.findings(named), ElementsAre(Found{"io_wait", "ask", 200, 200}));
   EXPECT_THAT(script.findings(trace::during({0, 100 * SampleScript::kMs})),
               ElementsAre(Found{"io_wait", "load", 100, 100}));
+}
+
+TEST(Holdups, AWaitInCodeWithNoNameGoesToItsNamedCaller) {
+  SampleScript script;
+  for (const uint64_t offset : {0x10U, 0x20U}) {
+    script.spend(100, 500, kFile,
+                 {{.function = "step", .module = "db.so"},
+                  {.function = "commit", .module = "db.so"},
+                  {.module = "db.so", .offset = offset},
+                  {.function = "fdatasync", .layer = trace::Layer::kSystem},
+                  {.function = "syscall", .layer = trace::Layer::kSystem}});
+  }
+  ASSERT_THAT(script.findings(), ElementsAre(Found{"io_wait", "commit", 1000, 1000}));
+  EXPECT_THAT(script.diagnosis.findings[0].evidence[0], HasSubstr("in all, in fdatasync."));
+  EXPECT_TRUE(script.diagnosis.findings[0].is_from_samples);
+}
+
+TEST(Holdups, NativeCodeWithNoLineCountsForItsPythonCaller) {
+  const trace::Place product{"product", "a.py", 4, "a.py", 0, trace::Language::kPython};
+  SampleScript script;
+  script.spend(100, 700, kRunning, {product, {.module = "a.so", .offset = 1}, {"dgemm_"}});
+  script.spend(100, 300, kRunning, {product, {"own", "own.c", 9, "own.so"}});
+  script.findings();
+  const analysis::Hottest hottest = script.diagnosis.hottest.value();
+  EXPECT_EQ(hottest.functions.at(0).function, "product");
+  EXPECT_EQ(hottest.lines.at(0).source, "a.py:4");
+  EXPECT_DOUBLE_EQ(hottest.lines.at(0).share, 0.7);
+  EXPECT_EQ(hottest.lines.at(1).source, "own.c:9");
+}
+
+TEST(Holdups, TheBalanceOfPlainProcessesIsNotJudged) {
+  for (const bool is_even : {false, true}) {
+    SampleScript script;
+    script.options.least_share = 0;
+    script.spend(100, 600, kRunning, in("solve"));
+    script.spend(200, is_even ? 600 : 150, kRunning, in("solve"));
+    EXPECT_THAT(script.findings(), IsEmpty());
+    ASSERT_THAT(script.diagnosis.unjudged,
+                ElementsAre(StartsWith("The balance of work between 2")));
+    EXPECT_EQ(script.diagnosis.unjudged[0].find("from 150 ms to 600 ms") == std::string::npos,
+              is_even);
+    EXPECT_THAT(script.diagnosis.verdict.value().reason, Not(HasSubstr("--threshold")));
+    EXPECT_THAT(script.diagnosis.verdict.value().reason, HasSubstr("the hottest functions"));
+  }
+}
+
+TEST(Holdups, TwoCausesOfTheLackOfACpuAreOneFinding) {
+  SampleScript script;
+  for (const uint32_t pid : {100U, 200U, 300U}) {
+    script.process(pid).cpus[pid] = pid == 300 ? "4" : "3";
+    script.share_cpu(pid);
+  }
+  ASSERT_THAT(script.findings(), ElementsAre(Found{"cpu_contention", "", 500, 1500}));
+  EXPECT_THAT(script.diagnosis.findings[0].evidence,
+              ElementsAre(StartsWith("For 1.00 s of the waiting: Threads outnumber"),
+                          StartsWith("For 500 ms more of the waiting: Other processes"),
+                          HasSubstr("1.50 s in all")));
+}
+
+TEST(Holdups, ManyCutStacksAreNoted) {
+  SampleScript script;
+  script.spend(100, 440, kRunning, in("solve"));
+  script.spend(100, 560, kRunning, {trace::Place::cut(), {"solve"}});
+  script.findings();
+  EXPECT_THAT(script.diagnosis.caveats, ElementsAre(StartsWith("Only 44.0% of the stacks")));
+}
+
+TEST(Holdups, TheSamplersOwnTimeIsNoPartOfWhatSamplesCost) {
+  SampleScript script;
+  script.cost.collector_ns = 50 * SampleScript::kMs;
+  script.spend(100, 1000, kRunning, in("solve"));
+  script.findings();
+  const analysis::Overhead& overhead = script.diagnosis.overhead;
+  EXPECT_EQ(overhead.recording_ns - overhead.launch_ns, 10 * SampleScript::kMs);
+  EXPECT_EQ(overhead.collector_ns, 50 * SampleScript::kMs);
 }
 
 TEST(Holdups, APipesReaderLosesTimeOnlyWhileItsWriterDoesNotWork) {

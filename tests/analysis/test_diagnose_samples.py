@@ -73,14 +73,14 @@ def test_a_core_that_another_process_takes_is_no_fault_of_the_program(furrow, ho
             busy.kill()
     finding = diagnose(furrow)["findings"][0]
     assert (finding["kind"], finding["function"]) == ("cpu_contention", None)
-    assert finding["evidence"][0].startswith("Other processes take")
+    assert "Other processes take" in finding["evidence"][0]
 
 
 def test_threads_that_outnumber_their_cpus_are_told_so(furrow, holdups, on_one_cpu):
     furrow.record(*on_one_cpu, holdups, "threads")
     findings = diagnose(furrow)["findings"]
     assert {each["kind"] for each in findings} == {"cpu_contention"}
-    assert any("Threads outnumber" in each["evidence"][0] for each in findings)
+    assert any("Threads outnumber" in sentence for sentence in findings[0]["evidence"])
 
 
 def test_ranks_on_one_core_get_the_same_answer_from_any_readers(furrow, holdups, on_one_cpu):

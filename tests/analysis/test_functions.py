@@ -68,6 +68,27 @@ def test_text_has_lines_waits_callers_and_callees(furrow):
     assert "no sampled function matches" in furrow("summary", "trace", "--callers=mem").stderr
 
 
+def test_waits_and_lines_go_to_a_frame_that_a_reader_knows(furrow):
+    script = Frame("product", "a.py", file="a.py", line=4, language="python")
+    pool = Frame("recv", "pool.py", file="pool.py", line=9, language="python", layer="system")
+    progress = Frame("progress", "libmpi.so", layer="runtime")
+    app = Process().run(50, script, "dgemm_")
+    app.add("file", 40, "main commit", Frame("", offset=16), libc("fdatasync"))
+    app.add("pipe", 30, libc("start_thread"), pool, libc("read"))
+    app.add("socket", 20, libc("start_thread"), progress, libc("poll"))
+    write_trace(furrow, app)
+    text = text_of(furrow, "--functions")
+    assert "40.0 ms file fdatasync commit\n" in text
+    assert "30.0 ms pipe read pool.py:9 recv\n" in text
+    assert "20.0 ms socket poll progress\n" in text
+    assert "50.0 ms a.py:4 product\n" in text
+
+
+def test_the_brief_summary_says_if_many_stacks_are_cut(furrow):
+    write_trace(furrow, Process().run(44, "main").run(56, CUT, "solve"))
+    assert "Only 44.0% of the stacks are whole" in text_of(furrow)
+
+
 def test_a_program_with_no_ranges_gets_a_summary_and_no_advice(furrow):
     write_trace(furrow, solver())
     done = furrow("summary", "trace")

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/call_tree.h"
 #include "analysis/diagnose/account/device_analyzer.h"
 #include "analysis/diagnose/account/thread_analyzer.h"
 #include "analysis/diagnose/deadlock/hangs.h"
@@ -29,6 +30,10 @@ std::vector<std::string> caveats_on(const trace::Trace& trace, const Accounts& a
   add_if(
       trace.has(Notice::kSamplesLost) || (trace.has(Notice::kNotSampled) && trace.samples != 0),
       "Samples are missing from the trace, so functions may be misjudged, and waits overlooked.");
+  const double whole = 1 - ratio(accounts.samples.cut_stacks, accounts.samples.stacks);
+  add_if(whole < kEnoughWholeStacks,
+         fmt::format("Only {} of the stacks are whole, so the function to blame may be missing.",
+                     readable_share(whole)));
   add_if(trace.has(Notice::kExcluded),
          "Some names were not recorded. If waits were among them, those count as work.");
   add_if(trace.has_holes(),

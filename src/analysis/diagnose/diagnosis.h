@@ -91,6 +91,7 @@ struct Finding {
   std::string function{};  // of the program's, to blame; empty if samples do not tell
   std::string function_source{};      // "a.c:42", if one line of it stands out
   std::vector<ThreadStack> stacks{};  // of those in a deadlock
+  bool is_from_samples = false;       // which cannot tell one long wait from many brief ones
 };
 
 struct Traffic {
@@ -178,8 +179,8 @@ struct Overhead {
   uint64_t processes_ns = 0;  // of starting in each process and thread, and of forking
   uint64_t launch_ns = 0;     // that `record` takes before and after the program
   uint64_t waiting_ns = 0;
-  std::optional<uint64_t> collector_ns;
-  double share = 0;  // on the thread that paid most
+  std::optional<uint64_t> collector_ns;  // with the sampler's; no part of the figures above
+  double share = 0;                      // on the thread that paid most
 };
 
 // What is said in place of findings.

@@ -89,6 +89,17 @@ void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
         "--functions` shows what they do.",
         readable_duration(samples.on_peers.ns()), mostly_in(samples.on_peers)));
   }
+  if (!samples.workers_cpu_ns.empty()) {
+    const auto [least_ns, most_ns] = std::ranges::minmax(samples.workers_cpu_ns);
+    diagnosis.unjudged.push_back(fmt::format(
+        "The balance of work between {} threads or processes that use no OpenMP or MPI.{} `furrow "
+        "summary --by thread` compares them.",
+        samples.workers_cpu_ns.size(),
+        ratio(least_ns, most_ns) > 1 - kNotable
+            ? ""
+            : fmt::format(" Their CPU times are uneven, from {} to {}.",
+                          readable_duration(least_ns), readable_duration(most_ns))));
+  }
   // Time that no sample covers is not known to be dormant.
   const double dormant =
       ratio(std::min(samples.dormant_ns, samples.dormant.ns()), accounts.sampled_capacity.ns);
@@ -106,9 +117,22 @@ std::string judged_in(const Accounts& accounts, const Diagnosis& diagnosis) {
   if (accounts.job.ranks.size() > 1) kinds.emplace_back("MPI ranks");
   if (has_teams(accounts)) kinds.emplace_back("OpenMP threads");
   if (!diagnosis.devices.empty()) kinds.emplace_back("devices");
-  if (kinds.empty() && accounts.samples.is_telling() && accounts.job.ranks.empty())
-    return "threads";
   return fmt::format("{}", fmt::join(kinds, " and "));
+}
+
+// The rest of a job may be what a rank waits for.
+bool do_samples_tell(const Accounts& accounts, const Diagnosis& diagnosis) {
+  return accounts.samples.is_telling() &&
+         (accounts.job.ranks.empty() || (diagnosis.job && diagnosis.job->ranks == 1));
+}
+
+// With nothing `judged`, there are only samples to go by.
+std::string what_is_absent(const std::string& judged, double least_share) {
+  const std::string text = judged.empty() ? "No wait for I/O, a lock or a CPU holds the program up"
+                                          : fmt::format("No one cause keeps {} waiting", judged);
+  if (least_share == 0) return text + " for long enough to tell.";
+  return fmt::format("{} for {:g}% of the run; --threshold 0 shows the smaller ones.", text,
+                     100 * least_share);
 }
 
 Conclusion verdict_on_nothing(const trace::Trace& trace, const trace::Filter& asked,
@@ -141,7 +165,8 @@ Conclusion verdict_on(const trace::Trace& trace, const Accounts& accounts,
                       const Diagnosis& diagnosis) {
   constexpr double kGoodEfficiency = 0.8;  // as the POP method has it
   const std::string judged = judged_in(accounts, diagnosis);
-  if (judged.empty()) return verdict_on_nothing(trace, asked, diagnosis);
+  if (judged.empty() && !do_samples_tell(accounts, diagnosis))
+    return verdict_on_nothing(trace, asked, diagnosis);
   if (const size_t hidden = asked.chooses_names() ? find_all(accounts, options, {}).size() : 0) {
     return {"No findings at the chosen names",
             fmt::format("{} leaves out {}.", asked.text.empty() ? "The filter" : asked.text,
@@ -151,12 +176,12 @@ Conclusion verdict_on(const trace::Trace& trace, const Accounts& accounts,
   const bool is_efficient =
       diagnosis.basis == Basis::kRanges || diagnosis.efficiency.parallel >= kGoodEfficiency;
   return {is_whole ? "No findings" : "No findings in what could be judged",
-          fmt::format("{}No one cause keeps {} waiting for {:g}% of the run; --threshold 0 shows "
-                      "the smaller ones. How fast the work itself runs is not judged.",
+          fmt::format("{}{} How fast the work itself runs is not judged{}.",
                       is_efficient ? ""
                                    : fmt::format("Efficiency is only {}. ",
                                                  readable_share(diagnosis.efficiency.parallel)),
-                      judged, 100 * options.least_share),
+                      what_is_absent(judged, options.least_share),
+                      diagnosis.hottest ? "; the hottest functions show where its time goes" : ""),
           is_whole && is_efficient};
 }
 

@@ -14,6 +14,50 @@ using trace::ThreadState;
 
 bool is_python(const Place& place) { return place.language == trace::Language::kPython; }
 
+bool is_programs(const Place& place) { return place.layer == trace::Layer::kProgram; }
+
+// For each node, the innermost frame of the program's, or else the innermost Python frame, or else
+// the function with which a runtime began its thread, or else the node itself.
+std::vector<NodeId> callers_in(const CallTree& tree) {
+  std::vector<NodeId> callers = tree.innermost(is_programs);
+  const std::vector<NodeId> python = tree.innermost(is_python);
+  std::vector<NodeId> starts(callers.size(), CallTree::kRoot);
+  for (NodeId node = 1; node < callers.size(); ++node) {
+    const Place& place = tree.place_of(node);
+    starts[node] = starts[tree.nodes[node].parent];
+    if (starts[node] == CallTree::kRoot && place.layer == trace::Layer::kRuntime &&
+        !place.function.empty())
+      starts[node] = node;
+    for (const NodeId other : {python[node], starts[node], node}) {
+      if (callers[node] == CallTree::kRoot) callers[node] = other;
+    }
+  }
+  return callers;
+}
+
+// Replaces each owner that `lacks` something with the innermost frame that passes `test`, if any.
+std::vector<NodeId> passed_up(const CallTree& tree, std::vector<NodeId> owners,
+                              bool (*lacks)(const Place&), bool (*test)(const Place&)) {
+  const std::vector<NodeId> others = tree.innermost(test);
+  for (NodeId node = 1; node < owners.size(); ++node) {
+    if (others[node] != CallTree::kRoot && lacks(tree.place_of(owners[node])))
+      owners[node] = others[node];
+  }
+  return owners;
+}
+
+std::vector<NodeId> with_python_lines(const CallTree& tree, std::vector<NodeId> owners) {
+  return passed_up(
+      tree, std::move(owners), [](const Place& at) { return at.line == 0; },
+      [](const Place& at) { return is_programs(at) && is_python(at); });
+}
+
+std::vector<NodeId> with_names(const CallTree& tree, std::vector<NodeId> owners) {
+  return passed_up(
+      tree, std::move(owners), [](const Place& at) { return at.function.empty(); },
+      [](const Place& at) { return is_programs(at) && !at.function.empty(); });
+}
+
 Place without_line(const Place& place) {
   const Function function = Function::at(place);
   return {function.name, "", 0, function.module, 0, function.language, function.layer};
@@ -126,12 +170,14 @@ class Tabulator {
   }
 
   void add_waits() {
-    // For each node, the outermost named frame below its owner.
+    const std::vector<NodeId> callers = callers_in(active_);
+    const std::vector<NodeId> waiters = with_names(active_, with_python_lines(active_, callers));
+    // For each node, the outermost named frame below its caller.
     std::vector<const Place*> calls(owners_.size());
     std::map<std::tuple<size_t, std::string, std::string, ThreadState>, uint64_t> waits;
     for (NodeId node = 0; node < owners_.size(); ++node) {
-      const NodeId owner = owners_[node];
-      if (owner != node) {
+      const NodeId owner = waiters[node];
+      if (callers[node] != node) {
         const Place& place = active_.place_of(node);
         calls[node] = calls[active_.nodes[node].parent];
         if (calls[node] == nullptr && !place.function.empty()) calls[node] = &place;
@@ -188,7 +234,7 @@ class Tabulator {
   FunctionTable& table_;
   const CallTree& active_;
   const CallTree& idle_;
-  std::vector<NodeId> owners_ = active_.owners();
+  std::vector<NodeId> owners_ = with_python_lines(active_, active_.owners());
   std::map<Function, size_t> rows_;
   std::vector<size_t> row_of_place_;  // of `active_`
 };

@@ -40,7 +40,7 @@ struct FunctionTable {
     uint64_t cpu_ns;
   };
 
-  // Time that was blocked or spinning, at the innermost frame that is the program's.
+  // Time that was blocked or spinning, at the innermost named frame that is the program's.
   struct Wait {
     size_t row;
     std::string source;  // may be empty

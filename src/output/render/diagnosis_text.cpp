@@ -76,10 +76,10 @@ class DiagnosisText {
       line("   advice  ", finding.advice);
       if (const Interval& example = finding.example; example.thread != nullptr) {
         line("   worst   ",
-             fmt::format("{} from {:.6f} s, on {}",
-                         readable_duration(example.end_ns - example.start_ns),
-                         real(saturating_sub(example.start_ns, trace_.start_ns)) / 1e9,
-                         name_of(*example.thread)));
+             fmt::format(
+                 "{} from {:.6f} s, on {}{}", readable_duration(example.end_ns - example.start_ns),
+                 real(saturating_sub(example.start_ns, trace_.start_ns)) / 1e9,
+                 name_of(*example.thread), finding.is_from_samples ? ", in one wait or many" : ""));
       }
     }
   }
@@ -210,7 +210,8 @@ class DiagnosisText {
     text += fmt::format(". That is {} of the run on the thread that paid most.",
                         readable_share(overhead.share));
     if (overhead.collector_ns)
-      text += fmt::format(" Its collector used {} of CPU time.",
+      text += fmt::format(" Its collector{} used {} of CPU time.",
+                          trace_.samples == 0 ? "" : " and sampler",
                           readable_duration(*overhead.collector_ns));
     line("\n", text);
   }

@@ -160,6 +160,11 @@ void write_functions_briefly(const SummaryReport& report, Output& output) {
   const analysis::FunctionSummary& summary = report.functions;
   if (summary.groups.empty()) return;
   if (summary.options.by == Grouping::kThread) return write_threads(report, output);
+  if (summary.whole_share() < analysis::kEnoughWholeStacks) {
+    output.buffer() +=
+        fmt::format("\nOnly {} of the stacks are whole, so callers' totals are too low.\n",
+                    readable_share(summary.whole_share()));
+  }
   const bool is_alone = report.trace.events == 0;
   const size_t most = std::min<size_t>(report.ranges.options.top, is_alone ? 10 : 5);
   for (const FunctionGroup* group : working_groups(summary)) {

@@ -37,12 +37,12 @@ FURROW_SERIALIZE(Blame, causes, by_rank, passed_on_ns, causes_by_rank, held_up, 
 FURROW_SERIALIZE(WaitAccount, loss, by_late_rank, samples, blame)
 FURROW_SERIALIZE(JobAccount, ranks, ranges, sites, waits, traffic, most_early_ns)
 
-FURROW_SERIALIZE(Holdup, loss, seen_ns, lost_ns, by_rank)
+FURROW_SERIALIZE(Holdup, loss, seen_ns, lost_ns, by_rank, by_call)
 void serialize(auto& archive, CpuHoldup& of) {
   archive(static_cast<Holdup&>(of), of.threads, of.ranks, of.quota_millicpus, of.throttled_ns);
 }
 FURROW_SERIALIZE(SampleAccount, waits, cpus, ready_in_waits_ns, work, dormant_ns, dormant, on_peers,
-                 active_ns, cpu_samples, cost_ns, most_cost_ns)
+                 active_ns, workers_cpu_ns, stacks, cut_stacks, cpu_samples, cost_ns, most_cost_ns)
 
 // Periods are not sent, since their best is in `step`. The rest is set after the last merge.
 void serialize(auto& archive, Accounts& of) {

@@ -58,7 +58,7 @@ std::vector<Stuck> stuck_threads(const trace::Trace& trace, const trace::Process
     if (!is_at_lock(wait) && (wait.state != ThreadState::kPeers || wait.weight_ns < kHangNs))
       return {};
     stuck.push_back(
-        {wait, site.program == nullptr ? std::nullopt : std::optional(site.program->place)});
+        {wait, site.waiter == nullptr ? std::nullopt : std::optional(site.waiter->place)});
   }
   std::ranges::stable_sort(stuck, {}, [](const Stuck& each) { return !is_at_lock(each.wait); });
   if (stuck.empty() || !is_at_lock(stuck[0].wait)) return {};

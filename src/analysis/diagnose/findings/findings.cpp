@@ -81,7 +81,9 @@ Finding finding_of(std::string_view key, const Kind& kind, Candidate candidate,
           std::move(candidate.doubt),
           name == nullptr ? "" : name->text,
           candidate.culprit.function,
-          candidate.culprit.source};
+          candidate.culprit.source,
+          {},
+          candidate.lost_ns.has_value()};
 }
 
 bool is_wanted(const trace::Filter& asked, const Candidate& candidate) {

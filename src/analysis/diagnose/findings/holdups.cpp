@@ -1,6 +1,16 @@
 #include "analysis/diagnose/findings/holdups.h"
 
 namespace furrow::analysis {
+namespace {
+
+std::string in_call(const Holdup& holdup) {
+  if (holdup.by_call.empty()) return "";
+  const auto& [call, ns] = largest_entry(holdup.by_call);
+  if (call.empty() || 2 * ns <= holdup.loss.thread_ns) return "";
+  return (ns == holdup.loss.thread_ns ? ", in " : ", mostly in ") + call;
+}
+
+}  // namespace
 
 Candidate candidate_of(const Holdup& holdup, const Accounts& accounts) {
   const double ranks = accounts.sampled_capacity.mean_count;
@@ -35,7 +45,7 @@ std::vector<FunctionHoldup> holdups_by_function(const Accounts& accounts,
     candidate.where =
         candidate.culprit ? candidate.culprit.text() : "outside the program's own code";
     candidate.takes = waits.takes;
-    return FunctionHoldup{key.first, std::move(candidate), waits.all.seen_ns};
+    return FunctionHoldup{key.first, std::move(candidate), waits.all.seen_ns, in_call(waits.all)};
   });
 }
 

@@ -13,6 +13,7 @@ struct FunctionHoldup {
   ThreadState state;
   Candidate candidate;  // with no evidence or advice
   uint64_t seen_ns;     // with the waits that other work hid
+  std::string in_call;  // ", mostly in fsync", or empty
 };
 std::vector<FunctionHoldup> holdups_by_function(const Accounts& accounts,
                                                 Profile::Choice is_chosen);

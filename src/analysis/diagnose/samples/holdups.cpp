@@ -105,6 +105,9 @@ class StreamHoldups {
       const Profile::Key key = sites_->key_of(sample);
       const Bearing bearing = bearings.of(actor, key);
       if (!filter_.keeps(*actor.thread)) return;
+      const Site& site = sites_->of(sample.stack);
+      account_.stacks += site.has_code ? 1 : 0;
+      account_.cut_stacks += site.is_cut ? 1 : 0;
       if (!is_holdup(key.first)) {
         add_other(actor, sample, key);
       } else if (bearing != kIrrelevant) {
@@ -112,6 +115,7 @@ class StreamHoldups {
       }
       if (actor.matters()) account_.active_ns += sample.weight_ns;
     });
+    if (!is_job_) list_workers();
     return std::move(account_);
   }
 
@@ -160,17 +164,37 @@ class StreamHoldups {
     workers_ = sum_of(cast_.actors, [](const auto& entry) { return entry.second.is_worker; });
   }
 
+  void list_workers() {
+    const uint64_t least_ns = std::max(cast_.span.length() / 20, SampleAccount::kLeastNs);
+    std::vector<const Actor*> workers;
+    for (const auto& [thread, actor] : cast_.actors) {
+      if (!actor.is_pooled && filter_.keeps(*thread) &&
+          actor.times[ThreadState::kRunning] >= least_ns)
+        workers.push_back(&actor);
+    }
+    for (const Actor* one : workers) {
+      const auto lives_beside = [one](const Actor* other) {
+        const trace::Process& ours = *one->thread->process;
+        const trace::Process& theirs = *other->thread->process;
+        return other != one && ours.start_ns < theirs.end_ns && theirs.start_ns < ours.end_ns;
+      };
+      if (std::ranges::any_of(workers, lives_beside))
+        account_.workers_cpu_ns.push_back(one->times[ThreadState::kRunning]);
+    }
+  }
+
   void charge(const trace::Sample& sample, const Profile::Key& key, Bearing bearing) {
     const trace::Process& process = *sample.thread->process;
     const std::vector<Slice>& slices = slices_of(process);
     if (bearing == kIfAllWait && sample.thread->tid == process.pid)
       account_.ready_in_waits_ns += sample.weight_ns;
-    // One wait may be stored as several samples.
+    // A stretch of waiting may be several samples, and a sample may be many brief waits.
     auto& [last_key, wait] = latest_[sample.thread];
     if (last_key != key || sample.start_ns() > wait.end_ns + kBetweenLooksNs / 10)
       wait = {sample.thread, sample.start_ns(), 0};
     wait.end_ns = sample.time_ns;
     last_key = key;
+    const std::string& call = sites_->of(sample.stack).call;
 
     slices_.divide(sample, [&, &wait = wait](size_t at, uint64_t seen_ns) {
       Holdup& holdup = key.first == ThreadState::kReady
@@ -180,6 +204,7 @@ class StreamHoldups {
       const uint64_t ns = rounded(real(seen_ns) * slices[at].counted[bearing]);
       if (ns == 0) return;
       holdup.loss.thread_ns += ns;
+      holdup.by_call[call] += ns;
       holdup.loss.consider(wait.end_ns - wait.start_ns, wait);
       holdup.lost_ns += rounded(real(ns) / slices[at].threads);
       if (process.rank.is_known()) holdup.by_rank.add(process.rank.number, ns);
@@ -191,8 +216,8 @@ class StreamHoldups {
     const auto [state, site] = key;
     if (is_on_cpu(state)) add_cost(sample);
     if (state == kRunning) {
-      account_.work.add({state, site != nullptr ? site : sites_->of(sample.stack).innermost},
-                        sample.weight_ns);
+      const Site& at = sites_->of(sample.stack);
+      account_.work.add({state, at.worker != nullptr ? at.worker : at.innermost}, sample.weight_ns);
       return;
     }
     const bool is_for_peers = state == kPeers || state == kSpinning;
@@ -205,7 +230,8 @@ class StreamHoldups {
     });
   }
 
-  // As bench/ finds it: the interrupt and the copy of the stack, or a stop and a start.
+  // As bench/ finds it: the interrupt and the copy of the stack, or a stop and a start. That
+  // is the sampled thread's time alone. The sampler's own is measured, in Cost::collector_ns.
   void add_cost(const trace::Sample& sample) {
     const bool stops = sample.thread->process->sampling.way == trace::SamplingWay::kPtrace;
     const uint64_t ns = stops ? 40'000 : 10'000;

@@ -37,7 +37,7 @@ struct Tally {
 };
 
 struct Profile {
-  // The state, and the innermost frame of the program's own, if there is one. See sites.h.
+  // The state, and the frame of the program's that stands for it, if there is one. See sites.h.
   using Key = std::pair<ThreadState, const RangeName*>;
   using Choice = bool (*)(ThreadState);
 

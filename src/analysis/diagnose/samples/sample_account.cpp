@@ -7,6 +7,7 @@ void Holdup::merge(const Holdup& other) {
   seen_ns += other.seen_ns;
   lost_ns += other.lost_ns;
   by_rank.merge(other.by_rank);
+  for (const auto& [call, ns] : other.by_call) by_call[call] += ns;
 }
 
 void CpuHoldup::merge(const CpuHoldup& other) {
@@ -26,6 +27,10 @@ void SampleAccount::merge(const SampleAccount& later) {
   dormant.merge(later.dormant);
   on_peers.merge(later.on_peers);
   active_ns += later.active_ns;
+  workers_cpu_ns.insert(workers_cpu_ns.end(), later.workers_cpu_ns.begin(),
+                        later.workers_cpu_ns.end());
+  stacks += later.stacks;
+  cut_stacks += later.cut_stacks;
   cpu_samples += later.cpu_samples;
   cost_ns += later.cost_ns;
   most_cost_ns = std::max(most_cost_ns, later.most_cost_ns);

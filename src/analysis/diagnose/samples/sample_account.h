@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "analysis/diagnose/account/loss.h"
 #include "analysis/diagnose/samples/profile.h"
@@ -15,6 +16,7 @@ struct Holdup {
   uint64_t seen_ns = 0;  // with the rest, which other work hid
   uint64_t lost_ns = 0;  // by which each rank, or else the run, would be shorter; summed over ranks
   ByMember by_rank;
+  std::map<std::string, uint64_t> by_call;  // of `loss`; see Site::call
 
   void merge(const Holdup& other);
 };
@@ -43,6 +45,11 @@ struct SampleAccount {
   Profile on_peers;  // threads that share work, waiting for each other with no events to say why
   uint64_t active_ns = 0;  // of all threads that work, on a CPU or not
 
+  // Of each thread that works beside another, with no events to tell how they share the work.
+  std::vector<uint64_t> workers_cpu_ns;
+
+  uint64_t stacks = 0;  // samples that have one
+  uint64_t cut_stacks = 0;
   uint64_t cpu_samples = 0;
   uint64_t cost_ns = 0;       // of taking those, to the program
   uint64_t most_cost_ns = 0;  // on one thread

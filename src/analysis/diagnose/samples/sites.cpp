@@ -16,13 +16,34 @@ const Site& Sites::of(trace::CallStackId stack) {
   Site& site = entry->second;
   if (!is_new) return site;
   if (!stacks_) stacks_.emplace(stream_);
-  while (stack != trace::CallStackId{} && site.program == nullptr) {
+  const trace::Place* program = nullptr;
+  const trace::Place* python = nullptr;
+  const trace::Place* named = nullptr;
+  while (stack != trace::CallStackId{}) {
     const auto [place, callers] = stacks_->top_of(stack);
-    if (site.innermost == nullptr) site.innermost = name_of(*place);
-    if (place->layer == trace::Layer::kProgram) site.program = name_of(*place);
-    site.is_in_runtime |= place->layer == trace::Layer::kRuntime;
     stack = callers;
+    if (site.innermost == nullptr) site.innermost = name_of(*place);
+    if (stack == trace::CallStackId{}) {
+      site.has_code = *place != trace::Place::kernel();
+      site.is_cut = *place == trace::Place::cut();
+    }
+    if (place->layer == trace::Layer::kProgram) {
+      if (program == nullptr) program = place;
+      if (python == nullptr && place->language == trace::Language::kPython) python = place;
+      if (named == nullptr && !place->function.empty()) named = place;
+    } else if (program == nullptr && place->layer != trace::Layer::kMarker) {
+      site.is_in_runtime |= place->layer == trace::Layer::kRuntime;
+      if (!place->function.empty()) site.call = place->function;
+    }
   }
+  if (program == nullptr) {
+    site.call.clear();
+    return site;
+  }
+  const trace::Place* worker = program->line == 0 && python != nullptr ? python : program;
+  site.program = name_of(*program);
+  site.worker = name_of(*worker);
+  site.waiter = worker->function.empty() && named != nullptr ? name_of(*named) : site.worker;
   return site;
 }
 
@@ -33,7 +54,8 @@ Profile::Key Sites::key_of(const trace::Sample& sample) {
   const bool is_runtimes =
       site.is_in_runtime && sample.thread->process->twin != nullptr &&
       (sample.state == kLock || sample.state == kPipe || sample.state == kSocket);
-  return {is_runtimes ? kPeers : sample.state, site.program};
+  return {is_runtimes ? kPeers : sample.state,
+          is_blocked(sample.state) ? site.waiter : site.program};
 }
 
 std::shared_ptr<Sites> RecentSites::of(const trace::Process& process) {

@@ -15,9 +15,14 @@ namespace furrow::analysis {
 
 // Each frame is a name whose place has a function, as Function::at names it.
 struct Site {
-  const RangeName* program = nullptr;    // the innermost frame of the program's own
+  const RangeName* program = nullptr;  // the innermost frame of the program's own
+  const RangeName* worker = nullptr;   // the same, or if that has no line, its Python caller
+  const RangeName* waiter = nullptr;   // `worker`, or if that has no name, its nearest named caller
   const RangeName* innermost = nullptr;  // of any layer
+  std::string call;                      // the named function that `program` has called, if any
   bool is_in_runtime = false;            // which the program has called, or on a runtime's thread
+  bool has_code = false;
+  bool is_cut = false;
 };
 
 // Of one stream, whose stacks are read when the first is asked for. All cores may use it at once.

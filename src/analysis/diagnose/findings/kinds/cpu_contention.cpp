@@ -7,11 +7,6 @@
 namespace furrow::analysis::kinds {
 namespace {
 
-struct Shortfall {
-  CpuHoldup all;
-  std::map<std::string, uint64_t> by_cpus;
-};
-
 // The reason, and the advice.
 std::pair<std::string, std::string> explain(Shortage cause, const CpuHoldup& worst, uint64_t cpus) {
   switch (cause) {
@@ -43,58 +38,64 @@ std::pair<std::string, std::string> explain(Shortage cause, const CpuHoldup& wor
       "Other processes take the CPUs: the program's own threads would fit those that they are "
       "allowed.",
       "Run it where nothing else is busy, or bind it to cores that are free (`top` shows what "
-      "else runs). The program is not to blame."};
+      "else runs)."};
 }
 
-Candidate describe_shortage(Shortage cause, const Shortfall& shortfall, const Accounts& accounts) {
-  const std::string& worst = largest_entry(shortfall.by_cpus).first;
-  trace::RankSet cpus;
-  for (const auto& [text, ns] : shortfall.by_cpus)
-    cpus.add(trace::RankSet::parse(text).value_or(trace::RankSet()));
+using ByCpus = std::map<std::string, uint64_t>;
+
+// One finding for all causes, since each holds at other times.
+std::vector<Candidate> find_cpu_contention(const Accounts& accounts) {
+  Holdup all;
+  std::map<Shortage, ByCpus> by_cause;
+  for (const auto& [key, holdup] : accounts.samples.cpus) {
+    all.merge(holdup);
+    by_cause[key.first][key.second] = holdup.seen_ns;
+  }
+  if (all.seen_ns == 0) return {};
+  const auto ns_of = [&](Shortage cause) { return sum_of_values(by_cause.at(cause)); };
+  auto causes = list_of<Shortage>(by_cause, [](const auto& entry) { return entry.first; });
+  std::ranges::stable_sort(causes, std::greater(), ns_of);
+  // A cause is judged in each slice of time, so one that is seen only at times is noise.
+  std::erase_if(causes, [&](Shortage cause) { return ns_of(cause) < all.seen_ns / 4; });
 
   // Also the time that would only have been spent spinning, since others may wait for its end.
-  Holdup all = shortfall.all;
   all.loss.thread_ns = all.seen_ns;
   Candidate candidate = candidate_of(all, accounts);
-  if (cause == Shortage::kRanksShare) candidate.ranks.clear();  // none more than another
-  candidate.where = cpus.empty() ? "the CPUs" : (cpus.size() == 1 ? "CPU " : "CPUs ") + cpus.text();
-  auto [reason, advice] = explain(cause, accounts.samples.cpus.at({cause, worst}),
-                                  trace::RankSet::parse(worst).value_or(trace::RankSet()).size());
-  candidate.evidence = {
-      std::move(reason),
-      fmt::format("Threads are ready to run, and are kept off the CPU, for {} in all.",
-                  readable_duration(all.seen_ns))};
-  candidate.advice = std::move(advice);
+  candidate.takes[{ThreadState::kReady, nullptr}] = 1;
+  if (causes.at(0) == Shortage::kRanksShare) candidate.ranks.clear();  // none more than another
 
+  const auto set_of = [](const std::string& text) {
+    return trace::RankSet::parse(text).value_or(trace::RankSet());
+  };
+  trace::RankSet cpus;
+  for (const Shortage cause : causes) {
+    for (const auto& [text, ns] : by_cause[cause]) cpus.add(set_of(text));
+    const std::string& worst = largest_entry(by_cause[cause]).first;
+    auto [reason, advice] =
+        explain(cause, accounts.samples.cpus.at({cause, worst}), set_of(worst).size());
+    if (causes.size() > 1) {
+      reason = fmt::format("For {} {}of the waiting: {}", readable_duration(ns_of(cause)),
+                           cause == causes[0] ? "" : "more ", reason);
+    }
+    candidate.evidence.push_back(std::move(reason));
+    candidate.advice += (cause == causes[0] ? "" : " ") + advice;
+  }
+  candidate.where = cpus.empty() ? "the CPUs" : (cpus.size() == 1 ? "CPU " : "CPUs ") + cpus.text();
+  candidate.evidence.push_back(
+      fmt::format("Threads are ready to run, and are kept off the CPU, for {} in all.",
+                  readable_duration(all.seen_ns)));
+  if (std::ranges::count(causes, Shortage::kTaken) == 0) return {candidate};
+
+  if (causes.size() == 1) candidate.advice += " The program is not to blame.";
   const uint64_t collector_ns =
       sum_of(accounts.trace->streams, [](const auto& stream) { return stream.cost.collector_ns; });
-  if (cause == Shortage::kTaken && collector_ns >= all.seen_ns / 4) {
+  if (collector_ns >= ns_of(Shortage::kTaken) / 4) {
     candidate.doubt = fmt::format(
-        "Furrow's own collector used {} of CPU time, and may be what took them. Leave it a core.",
+        "Furrow's own collector and sampler used {} of CPU time, and may be what took them. Leave "
+        "them a core.",
         readable_duration(collector_ns));
   }
-  return candidate;
-}
-
-std::vector<Candidate> find_cpu_contention(const Accounts& accounts) {
-  std::map<Shortage, uint64_t> by_cause;
-  for (const auto& [key, holdup] : accounts.samples.cpus) by_cause[key.first] += holdup.seen_ns;
-  const uint64_t all_ns = sum_of_values(by_cause);
-  if (all_ns == 0) return {};
-
-  // A cause is judged in each slice of time, so one that is seen only at times is noise.
-  std::map<Shortage, Shortfall> shortfalls;
-  for (const auto& [key, holdup] : accounts.samples.cpus) {
-    const Shortage cause =
-        by_cause[key.first] >= all_ns / 4 ? key.first : largest_entry(by_cause).first;
-    shortfalls[cause].all.merge(holdup);
-    if (cause == key.first) shortfalls[cause].by_cpus[key.second] = holdup.seen_ns;
-  }
-  return list_of<Candidate>(shortfalls, [&](const auto& entry) {
-    Candidate candidate = describe_shortage(entry.first, entry.second, accounts);
-    candidate.takes[{ThreadState::kReady, nullptr}] = ratio(entry.second.all.seen_ns, all_ns);
-    return candidate;
-  });
+  return {candidate};
 }
 
 }  // namespace

@@ -9,13 +9,14 @@ namespace {
 
 std::vector<Candidate> find_io_waits(const Accounts& accounts) {
   std::vector<Candidate> candidates;
-  for (auto& [state, candidate, seen_ns] : holdups_by_function(accounts, is_io)) {
+  for (auto& [state, candidate, seen_ns, in_call] : holdups_by_function(accounts, is_io)) {
     const Loss& loss = candidate.loss;
     const bool is_file = state == ThreadState::kFile;
     // Samples miss some of the work at the other end, as in a process that has only just started.
     if (!is_file && loss.thread_ns < seen_ns / 5) continue;
-    candidate.evidence.push_back(fmt::format("Threads wait here for a {} for {} in all{}.",
+    candidate.evidence.push_back(fmt::format("Threads wait here for a {} for {} in all{}{}.",
                                              name_of(state), readable_duration(loss.thread_ns),
+                                             in_call,
                                              is_file ? "" : ", while nothing else has work to do"));
     if (const uint64_t hidden_ns = seen_ns - loss.thread_ns; hidden_ns >= seen_ns / 5) {
       candidate.evidence.push_back(

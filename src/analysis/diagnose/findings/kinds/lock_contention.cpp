@@ -43,13 +43,13 @@ Candidate describe_lock(const RangeName& name, const Contention& lock, const Ran
 bool is_lock(ThreadState state) { return state == ThreadState::kLock; }
 
 // Any other lock than OpenMP's, of which only samples tell.
-Candidate describe_sampled_lock(Candidate candidate) {
+Candidate describe_sampled_lock(Candidate candidate, const std::string& in_call) {
   const bool is_python = std::ranges::any_of(candidate.takes, [](const auto& entry) {
     const RangeName* site = entry.first.second;
     return site != nullptr && site->place.language == trace::Language::kPython;
   });
-  candidate.evidence.push_back(fmt::format("Threads are blocked on a lock here for {} in all.",
-                                           readable_duration(candidate.loss.thread_ns)));
+  candidate.evidence.push_back(fmt::format("Threads are blocked on a lock here for {} in all{}.",
+                                           readable_duration(candidate.loss.thread_ns), in_call));
   candidate.advice =
       is_python
           ? "If this code takes no lock itself, it waits for the interpreter's own (the GIL): use "
@@ -75,7 +75,7 @@ std::vector<Candidate> find_lock_contention(const Accounts& accounts) {
         describe_lock(*name, lock, heaviest(annotations[name], std::identity())->first, accounts));
   }
   for (FunctionHoldup& holdup : holdups_by_function(accounts, is_lock))
-    candidates.push_back(describe_sampled_lock(std::move(holdup.candidate)));
+    candidates.push_back(describe_sampled_lock(std::move(holdup.candidate), holdup.in_call));
   return candidates;
 }
 

@@ -31,3 +31,7 @@ export function parsePrintable(json: string): unknown {
   makePrintable(value);
   return value;
 }
+
+/** The name of a function that has no symbol begins with its module already. */
+export const moduleBeside = (name: string, module: string): string =>
+  name.startsWith(`${module}+0x`) ? "" : module;

@@ -110,7 +110,11 @@ export function Efficiency() {
       note={known && `Of ${counted(efficiency.threads, worker)}${basis}`}
     >
       <div class="figures">
-        {!known && <p class="figure muted">The trace does not show when threads work.</p>}
+        {!known && (
+          <p class="figure muted">
+            Efficiency needs the events of OpenMP, MPI, a device or annotations.
+          </p>
+        )}
         {known &&
           FIGURES.map(({ field, title, meaning }) => (
             <div key={field} class="figure">

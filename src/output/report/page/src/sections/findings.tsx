@@ -55,6 +55,9 @@ function ThreadStack({ who, frames }: Finding["stacks"][number]) {
 
 function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
   const { title, where, source, within, ranks, lost_ns, share, evidence, doubt, advice } = finding;
+  const { function: culprit, function_source: line } = finding;
+  // The function has a line of its own.
+  const isFunction = where === (line ? `${culprit} (${line})` : culprit);
   return (
     <li class="finding">
       <span class="rank">{rank}</span>
@@ -69,7 +72,7 @@ function FindingItem({ finding, rank }: { finding: Finding; rank: number }) {
           <button onClick={() => showFinding(finding)}>Show on timeline</button>
         </div>
         <p class="place">
-          <NameText text={where} />
+          {!isFunction && <NameText text={where} />}
           {source && !where.includes(source) && <bdi class="source">{source}</bdi>}
           {within && (
             <span class="muted">

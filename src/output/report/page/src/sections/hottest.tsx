@@ -2,6 +2,7 @@ import type { HotSpot } from "../data";
 import { duration, percent } from "../model/format";
 import { diagnosis } from "../model/overview";
 import { functionNames } from "../model/samples";
+import { moduleBeside } from "../model/text";
 import { Meter } from "../widgets/pieces";
 import { showFunction } from "./stacks";
 
@@ -27,7 +28,9 @@ function Spots({ title, spots }: { title: string; spots: HotSpot[] }) {
                 onClick={() => name && showFunction(name)}
               >
                 <bdi>{spot.source || spot.function}</bdi>{" "}
-                <bdi class="source">{spot.source ? spot.function : spot.module}</bdi>
+                <bdi class="source">
+                  {spot.source ? spot.function : moduleBeside(spot.function, spot.module)}
+                </bdi>
               </button>
             </li>
           );

@@ -3,6 +3,7 @@ import { count, counted, duration, moment, percent } from "../model/format";
 import { nameAt } from "../model/names";
 import { holdsMarks, threads, wordFor } from "../model/overview";
 import { betweenNameAndActivity, framesOf, STATES } from "../model/samples";
+import { moduleBeside } from "../model/text";
 import { ColoredName, Facts } from "../widgets/pieces";
 
 const FRAMES_IN_TOOLTIP = 12;
@@ -14,7 +15,7 @@ function Stack({ box, most }: { box: Box; most: number }) {
       {frames.slice(0, most).map((frame, at) => (
         <li key={at}>
           <ColoredName name={frame} />
-          <bdi class="source">{frame.domain}</bdi>
+          <bdi class="source">{moduleBeside(frame.text, frame.domain)}</bdi>
         </li>
       ))}
       {frames.length > most && (
