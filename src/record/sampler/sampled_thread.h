@@ -1,5 +1,6 @@
 // Accounts for one thread's time. The scheduler's counts say exactly how much of it was on a CPU,
-// ready and blocked, and stacks say where.
+// ready and blocked, and stacks say where. A debt is time that has passed, and for which no sample
+// stands yet; a sample pays it.
 #pragma once
 
 #include "record/sampler/image.h"
@@ -31,13 +32,19 @@ class SampledThread final : PerfEvent::Reader {
   void forget(const unwind::Module& module);
 
  private:
+  using Sight = ThreadFiles::Sight;
+  static constexpr uint64_t kMs = 1'000'000;
+
+  static int64_t to_signed(uint64_t ns) { return static_cast<int64_t>(ns); }
+  static uint64_t at_least_0(int64_t ns) { return static_cast<uint64_t>(std::max<int64_t>(ns, 0)); }
+
   void sample(uint64_t time_ns, const unwind::Snapshot* snapshot, bool is_in_kernel) override;
   void mapped(const unwind::Region& region) override { image_->map(region); }
   void executed(uint64_t time_ns, std::string_view name) override;
   void lost(uint64_t records) override;
 
   void refresh(uint64_t now_ns);
-  ThreadFiles::Sight look_from_afar(uint64_t now_ns);
+  Sight look_from_afar(uint64_t now_ns);
   void end(uint64_t now_ns);
   void account_for_cpu(uint64_t now_ns, bool is_running);
   void open_event(uint64_t now_ns, bool is_running);
@@ -65,7 +72,6 @@ class SampledThread final : PerfEvent::Reader {
   size_t listed_at_ = 0;  // these two are indices in that batch
   size_t last_sample_ = 0;
 
-  // Its time, and how much of that samples stand for already.
   SchedulerCounts counts_;
   uint64_t looked_ns_;
   uint64_t next_look_ns_ = 0;
