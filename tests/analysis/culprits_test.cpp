@@ -19,6 +19,7 @@ using Named = std::tuple<std::string_view, std::string, uint64_t>;
 
 std::vector<Named> named(const analysis::Diagnosis& diagnosis) {
   std::vector<Named> all;
+  all.reserve(diagnosis.findings.size());
   for (const analysis::Finding& each : diagnosis.findings)
     all.emplace_back(each.kind, each.function, (each.lost_ns + kMs / 2) / kMs);
   return all;

@@ -49,6 +49,7 @@ class SampleScript {
     trace_.emplace(scratch_.folder).filter = filter;
     diagnosis = analysis::diagnose(*trace_, options);
     std::vector<Found> found;
+    found.reserve(diagnosis.findings.size());
     for (const analysis::Finding& each : diagnosis.findings)
       found.emplace_back(each.kind, each.function, (each.lost_ns + kMs / 2) / kMs,
                          each.thread_ns / kMs);

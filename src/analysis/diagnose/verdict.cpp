@@ -80,10 +80,10 @@ std::string mostly_in(const Profile& profile) {
 
 // The waits that samples show, and that no kind of finding covers.
 void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
-  constexpr double kNotable = 0.2;
+  constexpr double kLargeShare = 0.2;
   const SampleAccount& samples = accounts.samples;
   if (!samples.is_telling() || !diagnosis.devices.empty()) return;
-  if (ratio(samples.on_peers.ns(), samples.active_ns) >= kNotable) {
+  if (ratio(samples.on_peers.ns(), samples.active_ns) >= kLargeShare) {
     diagnosis.unjudged.push_back(fmt::format(
         "{} in which threads wait for each other at conditions or barriers{}. `furrow summary "
         "--functions` shows what they do.",
@@ -95,7 +95,7 @@ void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
         "The balance of work between {} threads or processes that use no OpenMP or MPI.{} `furrow "
         "summary --by thread` compares them.",
         samples.workers_cpu_ns.size(),
-        ratio(least_ns, most_ns) > 1 - kNotable
+        ratio(least_ns, most_ns) > 1 - kLargeShare
             ? ""
             : fmt::format(" Their CPU times are uneven, from {} to {}.",
                           readable_duration(least_ns), readable_duration(most_ns))));
@@ -103,7 +103,7 @@ void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
   // Time that no sample covers is not known to be dormant.
   const double dormant =
       ratio(std::min(samples.dormant_ns, samples.dormant.ns()), accounts.sampled_capacity.ns);
-  if (dormant >= kNotable && !has_teams(accounts) && !diagnosis.job) {
+  if (dormant >= kLargeShare && !has_teams(accounts) && !diagnosis.job) {
     diagnosis.unjudged.push_back(fmt::format(
         "{} of the run, in which nothing runs because threads sleep, or wait for a terminal, a "
         "device or something unknown{}. `furrow summary --functions` shows where they are blocked.",

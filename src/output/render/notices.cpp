@@ -100,7 +100,7 @@ std::string text_of(const trace::NoticeEntry& notice) {
   const bool is_counted = notice.severity == Severity::kDropped || is_left_out(notice.key) ||
                           notice.is(Notice::kSamplesLost);
   if (!is_counted) return notice.message;
-  const std::string text = readable_count(notice.count) + " " + notice.message;
+  std::string text = readable_count(notice.count) + " " + notice.message;
   if (notice.count != 1) return text;
   return replaced(replaced(text, "events were", "event was"), "samples were", "sample was");
 }

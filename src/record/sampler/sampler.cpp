@@ -6,6 +6,8 @@
 
 #include <array>
 
+#include "base/lists.h"
+
 namespace furrow::sampler {
 namespace {
 
@@ -170,8 +172,7 @@ void Sampler::search(uint64_t now_ns) {
   searched_ns_ = now_ns;
 
   searching_.run(2 * shared_.look_ns, [&] {
-    std::vector<pid_t> pids;
-    for (const auto& [pid, process] : processes_) pids.push_back(pid);
+    auto pids = list_of<pid_t>(processes_, [](const auto& entry) { return entry.first; });
     if (!strangers_.contains(target_.program)) pids.push_back(target_.program);
     adopter_.add_children_to(pids);
 

@@ -25,7 +25,8 @@ auto rank_of_alias(const GElf_Sym& symbol, std::string_view name) {
 
 SymbolSection::SymbolSection(const ElfFile& file, unsigned type) : elf_(file.elf()) {
   const ElfFile::Section* section = file.section(type);
-  if (section == nullptr || (entries_ = elf_getdata(section->handle, nullptr)) == nullptr) return;
+  if (section != nullptr) entries_ = elf_getdata(section->handle, nullptr);
+  if (section == nullptr || entries_ == nullptr) return;
   size_ = entries_->d_size / gelf_fsize(elf_, ELF_T_SYM, 1, EV_CURRENT);
   names_ = section->header.sh_link;
 }

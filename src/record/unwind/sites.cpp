@@ -174,7 +174,7 @@ const Sites::Exits& Sites::exits_of(uint64_t entry) {
 }
 
 Sites::Reach Sites::follow_call(const Site& caller, const Site& callee) {
-  constexpr size_t kMostFunctions = 32;
+  constexpr size_t kMostTargets = 32;
   constexpr uint64_t kStubBytes = 24;
   Reach reach = Reach::kNo;
   std::vector<Value> targets = {caller.callee};
@@ -190,7 +190,7 @@ Sites::Reach Sites::follow_call(const Site& caller, const Site& callee) {
     }
     for (const Value& next : exits_of(*entry).targets) {
       if (std::ranges::find(targets, next) != targets.end()) continue;
-      if (targets.size() == kMostFunctions) return Reach::kUnlikely;
+      if (targets.size() == kMostTargets) return Reach::kUnlikely;
       targets.push_back(next);
     }
   }

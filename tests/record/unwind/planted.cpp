@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -155,7 +156,7 @@ FUNCTION in_context() {
 
 FUNCTION in_thread() {
   pthread_t thread;
-  const auto start = reinterpret_cast<void* (*)(void*)>(reinterpret_cast<void*>(middle));
+  const auto start = reinterpret_cast<void* (*)(void*)>(reinterpret_cast<uintptr_t>(middle));
   pthread_create(&thread, nullptr, start, nullptr);
   pthread_join(thread, nullptr);
 }

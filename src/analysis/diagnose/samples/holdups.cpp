@@ -189,14 +189,15 @@ class StreamHoldups {
     if (bearing == kIfAllWait && sample.thread->tid == process.pid)
       account_.ready_in_waits_ns += sample.weight_ns;
     // A stretch of waiting may be several samples, and a sample may be many brief waits.
-    auto& [last_key, wait] = latest_[sample.thread];
+    auto& last_key = latest_[sample.thread].first;
+    Interval& wait = latest_[sample.thread].second;
     if (last_key != key || sample.start_ns() > wait.end_ns + kBetweenLooksNs / 10)
       wait = {sample.thread, sample.start_ns(), 0};
     wait.end_ns = sample.time_ns;
     last_key = key;
     const std::string& call = sites_->of(sample.stack).call;
 
-    slices_.divide(sample, [&, &wait = wait](size_t at, uint64_t seen_ns) {
+    slices_.divide(sample, [&](size_t at, uint64_t seen_ns) {
       Holdup& holdup = key.first == ThreadState::kReady
                            ? shortages_.holdup_for(*sample.thread, at, account_)
                            : account_.waits[key];

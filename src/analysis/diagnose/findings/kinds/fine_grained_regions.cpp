@@ -18,13 +18,13 @@ std::string advice_on_grain(const RegionAccount& region) {
 
 Candidate describe_grain(const RangeName& name, const RegionAccount& region) {
   Candidate candidate{&name, region.within, region.overhead, {}, advice_on_grain(region)};
-  candidate.loss.thread_ns = region.runtime_ns();
   candidate.culprit = function_of(name);
-  if (region.is_tiny()) {
-    for (const auto& [barrier, lateness] : region.lateness) {
-      candidate.loss.thread_ns += saturating_sub(lateness.loss.thread_ns, lateness.held_up.ns());
-      candidate.held_up.merge(lateness.held_up);
-    }
+  if (!region.is_tiny()) {
+    candidate.loss.thread_ns = region.runtime_ns();
+  } else {
+    // Also the waits for threads that had no CPU, which would go with the region.
+    for (const auto& [barrier, lateness] : region.lateness)
+      candidate.loss.thread_ns += lateness.loss.thread_ns;
     for (const auto& [construct, loss] : region.alone) candidate.loss.thread_ns += loss.thread_ns;
   }
 
