@@ -16,6 +16,7 @@ from results import Bench, print_table
 
 ROOT = Path(__file__).parent.parent
 PEERS = ROOT / ".tools/samplers/bin"
+PARANOIA = Path("/proc/sys/kernel/perf_event_paranoid")
 RATE = 1000  # for all, where samplers are compared
 TIMED: Command = ["time", "--format=%U %S", "--output=cpu"]
 
@@ -127,6 +128,8 @@ def beside_peers(lab: Lab, name: str, program: Command) -> None:
     ):
         if file is None:
             print(f"{peer} was skipped: it is not installed.\n")
+        elif peer == "samply" and int(PARANOIA.read_text()) > 1:
+            print("samply was skipped: it refuses a kernel.perf_event_paranoid above 1.\n")
         elif peer != "py-spy" or name == "NumPy":
             samplers[peer] = way
     runs: dict[str, list[Sampled]] = {each: [] for each in samplers}

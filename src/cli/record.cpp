@@ -41,7 +41,7 @@ struct RecordOptions {
   std::optional<std::string> max_size;
   std::string terms;  // of an invitation
   double linger_seconds = recording.linger.count();
-  uint32_t sample_rate = 0;
+  uint32_t sample_rate = sampler::kDefaultRate;
   bool has_no_sampling = false;
   pid_t pid = 0;
   bool quiet = false;
@@ -331,7 +331,7 @@ void define_options(CLI::App& app, RecordOptions& options) {
                                      "Stacks to take in each second of a thread's CPU time")
                           ->check(CLI::Range(1U, sampler::kHighestRate).description(""))
                           ->type_name("HZ")
-                          ->default_str(std::to_string(sampler::kDefaultRate));
+                          ->capture_default_str();
   CLI::Option* pid = app.add_option("--pid", options.pid,
                                     "Sample a process that is running already, and its children")
                          ->check(CLI::Range(1, 1 << 22).description(""))

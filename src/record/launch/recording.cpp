@@ -181,7 +181,7 @@ void record_running(pid_t pid, const Recording& recording, const Warn& warn) {
   trace::NewStream stream =
       trace::begin_trace(recording.trace, recording.force, recording.limits.keeps_last());
   CollectorProcess collector(session, stream, job, warn);
-  SamplerProcess sampler(session, recording.sample_rate.value_or(0), false);
+  SamplerProcess sampler(session, recording.sample_rate.value_or(sampler::kDefaultRate), false);
   collector.replace_earlier_trace(warn);
   sampler.start({.program = pid, .is_new = false});
 

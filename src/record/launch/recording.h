@@ -27,7 +27,7 @@ struct Recording {
   trace::Membership place{};              // but for its clock
   std::string invitation{};               // to the ranks of any job that the command starts
   bool measures_clocks = true;            // if this is a rank
-  std::optional<uint32_t> sample_rate{};  // 0 is the default rate, and none is no sampling
+  std::optional<uint32_t> sample_rate{};  // none is no sampling
   std::string results{};                  // where the user finds them, if not in the trace
 };
 

@@ -65,14 +65,15 @@ Sampler::Sampler(const std::filesystem::path& session, const ring::Control& cont
                  const std::filesystem::path& preload_library, uint32_t rate, Target target)
     : target_(target),
       adopter_(target.adopter, target.adopter),
-      rate_(rate),
       shared_{control, control.settings.selection, real_path(preload_library)},
       namer_(session),
       searched_ns_(ring::monotonic_ns()),
       jitter_(static_cast<uint32_t>(getpid())) {
   shared_.poller = File(epoll_create1(EPOLL_CLOEXEC));
-  shared_.period_ns = kSecondNs / (rate != 0 ? rate : kDefaultRate);
-  shared_.look_ns = std::clamp(shared_.period_ns * 5 / 2, kSecondNs / 1000, kSecondNs / 10);
+  shared_.period_ns = kSecondNs / rate;
+  // Often enough to see waits, and to empty the rings.
+  shared_.look_ns = std::clamp(shared_.period_ns * 5 / 2, kSecondNs / 1000,
+                               std::clamp(shared_.period_ns, kSecondNs / 100, kSecondNs / 10));
   // A program that ends sooner costs nothing.
   next_look_ns_ = searched_ns_ + (target.is_new ? kSecondNs / 200 : 0);
   next_batch_ns_ = searched_ns_ + kBatchNs;
@@ -85,8 +86,7 @@ void Sampler::choose_way() {
   const std::optional<std::string> against_events = PerfEvent::obstacle();
   if (!against_events) return;
   shared_.way = trace::SamplingWay::kPtrace;
-  shared_.period_ns =
-      kSecondNs / std::min(rate_ != 0 ? rate_ : kDefaultPtraceRate, kHighestPtraceRate);
+  shared_.period_ns = std::max(shared_.period_ns, kSecondNs / kHighestPtraceRate);
   shared_.look_ns = std::min(shared_.period_ns, kSecondNs / 10);
   if (const auto against_ptrace = Stopper::obstacle()) {
     shared_.remark(Notice::kNotSampled,
@@ -127,7 +127,7 @@ bool Sampler::work(int fd) {
   look(now_ns, is_batch_due);
   if (is_batch_due) hand_over();
   // While threads only compute, their rings do the work, and have room for a longer gap.
-  const uint64_t gap_ns = shared_.look_ns * (now_ns - shared_.stirred_ns > kSecondNs / 4 ? 2 : 1);
+  const uint64_t gap_ns = shared_.look_ns * (now_ns - shared_.stirred_ns > kSecondNs / 4 ? 3 : 1);
   // Uneven, so as not to fall into step with the program.
   next_look_ns_ = now_ns + gap_ns * 3 / 4 + jitter_() % (gap_ns / 2);
   return false;

@@ -10,8 +10,7 @@
 
 namespace furrow::sampler {
 
-inline constexpr uint32_t kDefaultRate = 250;
-inline constexpr uint32_t kDefaultPtraceRate = 100;
+inline constexpr uint32_t kDefaultRate = 100;
 inline constexpr uint32_t kHighestRate = 10'000;
 inline constexpr uint32_t kHighestPtraceRate = 1'000;
 
@@ -28,7 +27,7 @@ std::optional<std::string> obstacle_to_sampling(pid_t pid);
 
 class Sampler {
  public:
-  // `rate` is in samples for each second of a thread's CPU time, or 0 for the default.
+  // `rate` is in samples for each second of a thread's CPU time.
   Sampler(const std::filesystem::path& session, const ring::Control& control,
           const std::filesystem::path& preload_library, uint32_t rate, Target target);
 
@@ -54,7 +53,6 @@ class Sampler {
 
   Target target_;
   ThreadFiles adopter_;
-  uint32_t rate_;
   Shared shared_;
   Namer namer_;  // after `shared_`, since its batches point into that
   std::map<pid_t, Process> processes_;
