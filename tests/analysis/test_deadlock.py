@@ -22,10 +22,11 @@ def status(furrow):
 
 def kill_launcher(recorder):
     """Open MPI's can deadlock in PMIx, once a rank has died in MPI_Finalize."""
-    for pid in Path(f"/proc/{recorder}/task/{recorder}/children").read_text().split():
+    for children in Path(f"/proc/{recorder}/task").glob("*/children"):  # not the main thread's
         with suppress(OSError):
-            if Path(f"/proc/{pid}/comm").read_text().startswith("mpirun"):
-                os.kill(int(pid), signal.SIGKILL)
+            for pid in children.read_text().split():
+                if Path(f"/proc/{pid}/comm").read_text().startswith("mpirun"):
+                    os.kill(int(pid), signal.SIGKILL)
 
 
 @contextmanager
