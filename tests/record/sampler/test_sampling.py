@@ -311,7 +311,7 @@ def test_the_samplers_death_leaves_the_rest(furrow, annotated):
 def test_a_sampler_that_fell_behind_counts_what_it_lost(furrow, spend):
     need_perf_events()
     script = ["first", "100", "second", "400", "first", "100"]
-    with furrow.start(spend, *script) as job:
+    with furrow.start(spend, *script, flags=["--sample-rate=250"]) as job:
         job.stdout.readline()
         sampler = child_named(job.pid, "furrow-sample")
         os.kill(sampler, signal.SIGSTOP)
