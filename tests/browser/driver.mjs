@@ -68,6 +68,13 @@ export class Report {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
+  /** Until what the last step changed is drawn, and its effects have run. */
+  async settle() {
+    await this.page.evaluate(async () => {
+      for (let frame = 0; frame < 3; ++frame) await new Promise(requestAnimationFrame);
+    });
+  }
+
   /** The stretch of time in view. */
   view() {
     return this.page.locator(".corner").evaluate(async ({ dataset }) => {
