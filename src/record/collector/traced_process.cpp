@@ -24,11 +24,8 @@ size_t checked_size(const File& file) {
 }
 
 std::vector<std::string> command_of(const ring::Owner& owner) {
-  std::vector<std::string> words;
-  std::string_view rest(owner.command.data(),
-                        std::min<size_t>(owner.command_bytes, owner.command.size()));
-  while (!rest.empty()) words.emplace_back(trace::take_part(rest));
-  return words;
+  return trace::parts_of(
+      {owner.command.data(), std::min<size_t>(owner.command_bytes, owner.command.size())});
 }
 
 // Half of the descriptors are left for finding rings, for symbols and for snapshots.

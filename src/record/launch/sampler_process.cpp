@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/process_status.h"
+#include "common/discovery/system_files.h"
 #include "record/launch/installation.h"
 
 namespace furrow::launch {
@@ -61,7 +62,7 @@ SamplerProcess::SamplerProcess(collector::SessionFolder& session, uint32_t rate,
         sample(session, rate, supervisor);
       }) {
   session.control().sampler = helper_.pid();
-  if (sampler::text_of("/proc/sys/kernel/yama/ptrace_scope").starts_with('1'))
+  if (system_files::text_of("/proc/sys/kernel/yama/ptrace_scope").starts_with('1'))
     session.control().settings.reader = helper_.pid();
 }
 

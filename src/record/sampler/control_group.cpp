@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "record/sampler/proc.h"
+#include "common/discovery/system_files.h"
 
 namespace furrow::sampler {
 
@@ -24,8 +24,9 @@ CpuQuota::CpuQuota(std::string_view membership, const std::string& mount) {
 }
 
 void CpuQuota::consider(const std::string& folder) {
-  std::istringstream limit(text_of(folder + "/cpu.max") + text_of(folder + "/cpu.cfs_quota_us") +
-                           text_of(folder + "/cpu.cfs_period_us"));
+  std::istringstream limit(system_files::text_of(folder + "/cpu.max") +
+                           system_files::text_of(folder + "/cpu.cfs_quota_us") + " " +
+                           system_files::text_of(folder + "/cpu.cfs_period_us"));
   int64_t quota = 0;  // "max" or -1 for none
   int64_t period = 0;
   if (!(limit >> quota >> period) || quota <= 0 || period <= 0) return;
@@ -37,7 +38,7 @@ void CpuQuota::consider(const std::string& folder) {
 
 uint64_t CpuQuota::throttled_ns() const {
   if (millicpus_ == 0) return 0;
-  std::istringstream lines(text_of(statistics_));
+  std::istringstream lines(system_files::text_of(statistics_));
   std::string key;
   for (uint64_t value = 0; lines >> key >> value;) {
     if (key == "throttled_usec") return value * 1000 - throttled_before_ns_;
@@ -47,7 +48,7 @@ uint64_t CpuQuota::throttled_ns() const {
 }
 
 const CpuQuota& CpuQuotas::of(pid_t pid) {
-  const std::string membership = text_of(fmt::format("/proc/{}/cgroup", pid));
+  const std::string membership = system_files::text_of(fmt::format("/proc/{}/cgroup", pid));
   return by_membership_.try_emplace(membership, membership).first->second;
 }
 

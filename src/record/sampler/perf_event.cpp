@@ -13,7 +13,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "record/sampler/proc.h"
+#include "common/discovery/system_files.h"
 
 namespace furrow::sampler {
 namespace {
@@ -109,7 +109,8 @@ bool PerfEvent::sees_kernel() {
 std::optional<std::string> PerfEvent::obstacle() {
   if (sees_kernel() || open_event(timer_of(0), 0)) return {};
   const std::string cause = reason();
-  const int level = std::atoi(text_of("/proc/sys/kernel/perf_event_paranoid").c_str());
+  const int level =
+      std::atoi(system_files::text_of("/proc/sys/kernel/perf_event_paranoid").c_str());
   if (level > 2) return fmt::format("kernel.perf_event_paranoid is {}, and they need 2", level);
   return fmt::format("perf_event_open gave \"{}\", as it does in many containers", cause);
 }

@@ -61,15 +61,10 @@ std::string text_in(const File& file) {
 
 }  // namespace
 
-std::string text_of(const std::string& path) { return text_in(File::open(path, O_RDONLY)); }
-
 std::vector<std::string> command_of(pid_t pid) {
   constexpr size_t kMostBytes = 2048;  // as for a process that records
-  const std::string text = text_of(fmt::format("/proc/{}/cmdline", pid));
-  std::vector<std::string> words;
-  for (auto rest = std::string_view(text).substr(0, kMostBytes); !rest.empty();)
-    words.emplace_back(trace::take_part(rest));
-  return words;
+  const File file = File::open(fmt::format("/proc/{}/cmdline", pid), O_RDONLY);
+  return trace::parts_of(text_in(file).substr(0, kMostBytes));
 }
 
 std::string cpus_of(pid_t tid) {

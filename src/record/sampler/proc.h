@@ -12,9 +12,6 @@
 
 namespace furrow::sampler {
 
-// The whole of a file whose size is not known.
-std::string text_of(const std::string& path);
-
 std::vector<std::string> command_of(pid_t pid);
 // As in "0,4-7".
 std::string cpus_of(pid_t tid);

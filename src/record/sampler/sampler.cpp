@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/lists.h"
+#include "common/discovery/system_files.h"
 
 namespace furrow::sampler {
 namespace {
@@ -47,7 +48,7 @@ std::optional<std::string> obstacle_in_kernel() {
 
 std::optional<std::string> obstacle_to_sampling(pid_t pid) {
   if (auto obstacle = obstacle_in_kernel()) return obstacle;
-  const std::string status = text_of(fmt::format("/proc/{}/status", pid));
+  const std::string status = system_files::text_of(fmt::format("/proc/{}/status", pid));
   ThreadFiles files(pid, pid);
   if (files.status().has_ended()) return "there is no such process";
   if (status.find(fmt::format("\nTgid:\t{}\n", pid)) == std::string::npos)
@@ -56,7 +57,7 @@ std::optional<std::string> obstacle_to_sampling(pid_t pid) {
   if (command.empty()) return "it is the kernel's own";
   if (is_recorder(pid)) return "it is `furrow record`; give the program's own id";
   if (BlockedAt where; files.look(where) != ThreadFiles::Sight::kForbidden) return {};
-  if (std::atoi(text_of("/proc/sys/kernel/yama/ptrace_scope").c_str()) > 0)
+  if (std::atoi(system_files::text_of("/proc/sys/kernel/yama/ptrace_scope").c_str()) > 0)
     return "kernel.yama.ptrace_scope is not 0; use sudo, or start it under `furrow record`";
   return "this user may not read its memory; use sudo, or start it under `furrow record`";
 }

@@ -40,6 +40,12 @@ std::string_view take_part(std::string_view& text) {
   return part;
 }
 
+std::vector<std::string> parts_of(std::string_view text) {
+  std::vector<std::string> parts;
+  while (!text.empty()) parts.emplace_back(take_part(text));
+  return parts;
+}
+
 void read_label_text(std::string_view text, Label& label) {
   label.name = to_utf8(take_part(text));
   if (text.starts_with('@')) {

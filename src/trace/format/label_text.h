@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trace/format/label.h"
 
@@ -14,6 +15,8 @@ std::string label_text(std::string_view title, const Place& place);
 void add_tag(std::string& text, std::string_view key, std::string_view value);
 // Returns the text up to the next NUL, and removes both.
 std::string_view take_part(std::string_view& text);
+// All of them, as of a command line.
+std::vector<std::string> parts_of(std::string_view text);
 
 // Sets the label's name, place and tags.
 void read_label_text(std::string_view text, Label& label);
