@@ -96,6 +96,7 @@ export class Report {
    * @returns {Promise<[number, number]>} */
   async at(element, across, down) {
     await element.scrollIntoViewIfNeeded();
+    await this.settle(); // The page hears of a scroll only at its next frame, and hides the tooltip.
     const box = await element.boundingBox();
     assert.ok(box);
     return [box.x + across * box.width, box.y + down];
