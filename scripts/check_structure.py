@@ -35,6 +35,9 @@ USES = {
     "record/collector": "record/symbols",
     "record/sampler": "record/collector record/python",
     "record/launch": "record/sampler",
+    "import": "trace",
+    "import/*": "import",
+    "import/job": "import/*",
     "analysis": "trace",
     "analysis/*": "analysis",
     "output": "analysis/*",
@@ -42,7 +45,7 @@ USES = {
     "output/render": "output",
     "output/query": "output/render",
     "output/report": "output/render",
-    "cli": "record/launch output/export output/query output/report",
+    "cli": "record/launch import/job output/export output/query output/report",
     "rocprofiler/rocprofv3": "record/launch output/export output/render rocprofiler/kinds",
 }
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)

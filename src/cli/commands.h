@@ -20,6 +20,7 @@ Action define_status(CLI::App& app);
 Action define_pause(CLI::App& app);
 Action define_resume(CLI::App& app);
 Action define_recover(CLI::App& app);
+Action define_import(CLI::App& app);
 Action define_summary(CLI::App& app);
 Action define_diagnose(CLI::App& app);
 Action define_diff(CLI::App& app);

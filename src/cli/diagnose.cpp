@@ -4,6 +4,7 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "cli/values.h"
 #include "output/render/formats.h"
@@ -22,7 +23,7 @@ struct DiagnoseRequest {
 
 int run_diagnose(const DiagnoseRequest& options) {
   const analysis::DiagnosisOptions wanted{percent_in("--threshold", options.threshold) / 100};
-  const auto trace = cluster::open_trace(rank_group(), options.reading.path);
+  const auto trace = open_shared_trace(rank_group(), options.reading.path);
   options.reading.apply_to(*trace);
   std::optional<output::Output> output;
   if (rank_group().is_first()) output.emplace(options.output, *trace);

@@ -9,8 +9,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "cli/values.h"
+#include "import/job/sources.h"
 #include "output/render/diff_formats.h"
 #include "output/render/notices.h"
 
@@ -29,12 +31,14 @@ struct DiffRequest {
   bool all = false;
 };
 
-using Traces = std::deque<trace::Trace>;
+using Traces = std::vector<std::unique_ptr<trace::Trace>>;
 
 Traces open_side(const std::string& path, const DiffRequest& options) {
   Traces traces;
-  for (const std::filesystem::path& each : analysis::diff::traces_in(path)) {
-    trace::Trace& trace = traces.emplace_back(each);
+  const auto runs = import::is_one_job(path) ? std::vector<std::filesystem::path>{path}
+                                             : analysis::diff::traces_in(path);
+  for (const std::filesystem::path& each : runs) {
+    trace::Trace& trace = *traces.emplace_back(open_trace(each));
     try {
       options.filter.apply_to(trace);
     } catch (const Error& error) {
@@ -47,8 +51,8 @@ Traces open_side(const std::string& path, const DiffRequest& options) {
 
 analysis::diff::Profile read_side(Traces& traces, std::string_view work) {
   analysis::diff::Profile side;
-  for (trace::Trace& trace : traces) {
-    add_repeat(side, analysis::diff::profile_of(trace, ProgressLine(work).callback()));
+  for (const auto& trace : traces) {
+    add_repeat(side, analysis::diff::profile_of(*trace, ProgressLine(work).callback()));
   }
   return side;
 }
@@ -57,7 +61,7 @@ analysis::diff::Profile read_side(Traces& traces, std::string_view work) {
 void warn_of_faults(const Traces& traces, const analysis::diff::Profile& side) {
   std::set<std::string> said;
   for (size_t at = 0; at < traces.size(); ++at) {
-    for (const trace::NoticeEntry& notice : notices_on(traces[at], output::Subject::kDurations)) {
+    for (const trace::NoticeEntry& notice : notices_on(*traces[at], output::Subject::kDurations)) {
       if (notice.severity == Severity::kInfo || notice.severity == Severity::kMisuse) continue;
       if (!said.insert(notice.message).second) continue;
       warn(fmt::format("{}: {}", side.runs[at].path, output::text_of(notice)));
@@ -72,7 +76,7 @@ int run_diff(const DiffRequest& options) {
   if (!options.by.empty()) wanted.by = row_named(output::kDiffMetrics, options.by).metric;
   Traces before = open_side(options.before, options);
   Traces after = open_side(options.after, options);
-  output::Output output(options.output, after[0]);
+  output::Output output(options.output, *after[0]);
 
   diff::Profile first = read_side(before, "reading the run before");
   diff::Profile second = read_side(after, "reading the run after");

@@ -13,8 +13,7 @@ namespace furrow::cli {
 namespace {
 
 std::string command_for(const trace::Trace& trace, std::string_view command) {
-  return fmt::format("`furrow {} {}`", command,
-                     shell_word(trace.streams[0].path.parent_path().native()));
+  return fmt::format("`furrow {} {}`", command, shell_word(trace.path.native()));
 }
 
 }  // namespace

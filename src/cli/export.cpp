@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "output/export/formats.h"
 #include "trace/cluster/shared_trace.h"
@@ -50,7 +51,7 @@ void explain_mismatch(const output::TraceFormat& format, const trace::Trace& tra
 
 void write_export(cluster::RankGroup& writers, const output::TraceFormat& format,
                   const ExportOptions& options) {
-  const auto trace = cluster::open_trace(writers, options.reading.path);
+  const auto trace = open_shared_trace(writers, options.reading.path);
   options.reading.apply_to(*trace);
   const bool shows_progress =
       writers.is_first() && (options.output != "-" || isatty(STDOUT_FILENO) == 0);

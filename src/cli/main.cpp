@@ -28,6 +28,8 @@ constexpr std::array kCommands = {
     Command{"pause", "Switch a running recording off", define_pause},
     Command{"resume", "Switch it on", define_resume},
     Command{"recover", "Complete a trace whose recording was killed", define_recover},
+    Command{"import", "Make a trace of the files of PyTorch, Nsight Systems, rocprofv3 or Score-P",
+            define_import},
     Command{"summary", "Show where a trace's time went", define_summary, true},
     Command{"diagnose", "Say why the time went there, and what to change", define_diagnose, true},
     Command{"diff", "Show what changed between two traces", define_diff},

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "output/query/answer.h"
 #include "output/staged.h"
@@ -30,7 +31,8 @@ uint64_t write_answer(trace::Trace& trace, const QueryRequest& options) {
 
 int run_query(const QueryRequest& options) {
   output::clean_up_on_signals();
-  trace::Trace trace(options.reading.path);
+  const auto opened = open_trace(options.reading.path);
+  trace::Trace& trace = *opened;
   options.reading.apply_to(trace);
   const uint64_t decoded = write_answer(trace, options);
   report_on(trace);

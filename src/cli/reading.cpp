@@ -61,7 +61,7 @@ void warn_if_empty(trace::Trace& trace, const std::vector<trace::Filter>& option
     return options.size() == 1 || !trace::keeps_any_event(trace);
   });
   trace.filter = all;
-  const std::string folder = trace.streams.front().path.parent_path().string();
+  const std::string folder = trace.path.string();
   if (culprit == options.end()) {
     warn(fmt::format("no event of {} matches all of {}, though each keeps some", folder, all.text));
   } else {
@@ -153,7 +153,8 @@ void FilterOptions::apply_to(trace::Trace& trace, Names names) const {
 }
 
 void ReadingOptions::define(CLI::App& app, Times times) {
-  app.add_option("trace", path, "The folder that `furrow record` made")->required();
+  app.add_option("trace", path, "The folder that `furrow record` made, or another tool's file")
+      ->required();
   FilterOptions::define(app, times);
 }
 

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "output/output.h"
 #include "output/report/html.h"
@@ -17,13 +18,14 @@ struct ReportRequest {
 
 // In the working folder, and named for the trace: "runs/a.furrow/" gives "a.furrow.html".
 std::string default_report_name(const trace::Trace& trace) {
-  const auto stream = std::filesystem::absolute(trace.streams.front().path).lexically_normal();
-  return stream.parent_path().filename().string() + ".html";
+  const auto path = std::filesystem::absolute(trace.path / "").lexically_normal();
+  return path.parent_path().filename().string() + ".html";
 }
 
 int run_report(const ReportRequest& options) {
   output::clean_up_on_signals();
-  trace::Trace trace(options.reading.path);
+  const auto opened = open_trace(options.reading.path);
+  trace::Trace& trace = *opened;
   options.reading.apply_to(trace);
   const std::string path = options.output.empty() ? default_report_name(trace) : options.output;
   output::Output output(path, trace);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "cli/values.h"
 #include "common/model/pattern.h"
@@ -92,7 +93,7 @@ int run_summary(const SummaryRequest& options) {
   analysis::SummaryOptions wanted = options.wanted;
   if (!options.by.empty()) wanted.by = row_named(kGroupings, options.by).by;
   const output::FunctionView view = view_in(options);
-  const auto trace = cluster::open_trace(rank_group(), options.reading.path);
+  const auto trace = open_shared_trace(rank_group(), options.reading.path);
   options.reading.apply_to(*trace, view.is_wanted ? FilterOptions::Names::kOfFunctions
                                                   : FilterOptions::Names::kOfEvents);
   check_grouping(wanted.by, *trace, options.reading.path);

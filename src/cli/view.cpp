@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/opening.h"
 #include "cli/reading.h"
 #include "output/report/browser.h"
 #include "output/report/server.h"
@@ -30,7 +31,8 @@ std::string tunnel_command(uint16_t port) {
 }
 
 int run_view(const ViewRequest& options) {
-  trace::Trace trace(options.reading.path);
+  const auto opened = open_trace(options.reading.path);
+  trace::Trace& trace = *opened;
   options.reading.apply_to(trace);
   report::Server server(options.port);
   const report::Site site(trace, ProgressLine("reading").callback());

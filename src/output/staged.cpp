@@ -49,21 +49,32 @@ bool is_part_of(const trace::Trace& source, const fs::path& path) {
   });
 }
 
+fs::path outside_of(const trace::Trace& source, const fs::path& destination) {
+  if (!destination.empty()) refuse_part_of(source, destination);
+  return destination;
+}
+
 }  // namespace
 
 void refuse_part_of(const trace::Trace& trace, const fs::path& destination) {
   if (is_part_of(trace, destination))
     throw Error("{} is part of the trace; choose another name with -o", destination.string());
+  for (const fs::path& input : trace.inputs) {
+    if (std::error_code ignored; fs::equivalent(input, destination, ignored))
+      throw Error("{} is being read; choose another name with -o", destination.string());
+  }
 }
 
 Staged::Staged(const fs::path& destination, const trace::Trace& source, IsOurs is_ours)
+    : Staged(outside_of(source, destination), std::move(is_ours)) {}
+
+Staged::Staged(const fs::path& destination, IsOurs is_ours)
     : destination_(destination), is_ours_(std::move(is_ours)) {
   std::error_code error;
   if (destination == "-")
     throw Error("this format cannot go to standard output; name a {} with -o",
                 is_ours_ ? "folder" : "file");
   if (destination.empty()) throw Error("the output's name is empty; give one with -o");
-  refuse_part_of(source, destination);
   if (is_ours_ && !destination_.has_filename()) destination_ = destination_.parent_path();
   if (fs::is_symlink(destination_, error) || fs::is_directory(destination_, error)) {
     destination_ = fs::weakly_canonical(destination_, error);

@@ -18,6 +18,7 @@ class Staged {
   // With `is_ours` it is a folder, which is made; else it is a file, which is made empty. Throws an
   // Error if it would replace a part of the trace, or a folder with other things in it.
   Staged(const std::filesystem::path& destination, const trace::Trace& source, IsOurs is_ours = {});
+  Staged(const std::filesystem::path& destination, IsOurs is_ours);
   Staged(const Staged&) = delete;
   Staged& operator=(const Staged&) = delete;
   ~Staged();

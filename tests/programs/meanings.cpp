@@ -5,7 +5,7 @@
 #include "trace/format/chunk_scanner.h"
 #include "trace/format/folder.h"
 #include "trace/read/event_chunk.h"
-#include "trace/read/old_formats.h"
+#include "trace/read/known_names.h"
 
 int main(int count, char** words) {
   using namespace furrow::trace;

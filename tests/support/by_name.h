@@ -1,7 +1,7 @@
 // Lets a made-up trace give its events as they are shown, and leave out what the names imply.
 #pragma once
 
-#include "trace/read/old_formats.h"
+#include "trace/read/known_names.h"
 #include "trace/write/builder.h"
 
 namespace furrow::testing {

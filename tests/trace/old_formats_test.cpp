@@ -1,4 +1,4 @@
-#include "trace/read/old_formats.h"
+#include "trace/read/known_names.h"
 
 #include <gmock/gmock.h>
 

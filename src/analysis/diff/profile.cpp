@@ -302,7 +302,7 @@ Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
 
   Profile profile = std::move(whole).finish();
   Run& run = profile.runs[0];
-  run.path = to_utf8(trace.streams[0].path.parent_path().string());
+  run.path = to_utf8(trace.path.string());
   run.program = program_of(trace);
   run.recorded = trace.run;
   if (trace.filter.chooses_names()) run.name_filter = trace.filter.text;

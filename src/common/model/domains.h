@@ -34,7 +34,9 @@
   X(kKernel, "kernel", none)                                                                      \
   X(kCopy,   "copy",   none)                                                                      \
   X(kAlloc,  "alloc",  none)                                                                      \
-  X(kFurrow, "furrow", none,   .selectable = false)  /* the recorder's own overhead */
+  X(kFurrow, "furrow", none,   .selectable = false)  /* the recorder's own overhead */            \
+  X(kTorch,  "torch",  none,   .selectable = false)                                               \
+  X(kPython, "python", none,   .selectable = false)  /* calls, as another tool has traced them */
 // clang-format on
 
 namespace furrow {

@@ -70,6 +70,12 @@ inline constexpr std::string_view kCategoryTag = "category";
 inline constexpr std::string_view kColorTag = "color";
 inline constexpr std::string_view kRangeTag = "range";  // the annotation that work was launched in
 inline constexpr std::string_view kSymbolTag = "symbol";  // a kernel's mangled name
+// The innermost operator that work was launched in, and the one that the program called, if that is
+// another: aten::addmm and aten::linear.
+inline constexpr std::string_view kOperatorTag = "operator";
+inline constexpr std::string_view kOuterOperatorTag = "outer_operator";
+// Of work whose queue was told to wait for another just before it: that queue's number.
+inline constexpr std::string_view kAwaitsTag = "awaits_queue";
 
 // Longer names and values of tags are cut, and counted.
 inline constexpr size_t kMaxNameBytes = 4096;

@@ -94,7 +94,15 @@ enum class Severity : uint8_t {
   X(kRingDamaged, "ring_damaged", kDamage,                                                         \
     "the program overwrote a ring, so events are missing; look for a stray pointer")               \
   X(kRingUnreadable, "ring_unreadable", kDamage, "the collector could not read a ring: {}")        \
-  X(kStreamDamaged, "stream_damaged", kDamage, "{}")
+  X(kStreamDamaged, "stream_damaged", kDamage, "{}")                                               \
+  X(kImported, "imported", kInfo, "imported from {}")                                              \
+  X(kImportMended, "import_mended", kInfo, "mended: {}")                                           \
+  X(kImportLeftOut, "import_left_out", kInfo, "left out: {}")                                      \
+  X(kImportUnreadable, "import_unreadable", kDropped, "events were left out because {}")           \
+  X(kImportCutShort, "import_cut_short", kDamage,                                                  \
+    "{} is cut short or damaged, and was read as far as it goes")                                  \
+  X(kImportSkipped, "import_skipped", kWarning,                                                    \
+    "{} was left out: it is empty, or of no format that Furrow imports")
 
 #define FURROW_NOTICE_ID(id, key, severity, message) id,
 enum class Notice : uint8_t { FURROW_NOTICES(FURROW_NOTICE_ID) };

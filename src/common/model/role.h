@@ -57,8 +57,11 @@ enum class Role : uint8_t {
   kJoin,
   kStalled,
   kPending,
+
+  kOperator,  // of a framework such as PyTorch
+  kFunction,  // a call of any of the program's functions, with its place
 };
-inline constexpr Role kLastRole = Role::kPending;
+inline constexpr Role kLastRole = Role::kFunction;
 
 // Which construct it is, where a role has several.
 enum class Detail : uint8_t {
@@ -121,8 +124,25 @@ enum class Detail : uint8_t {
   kExclusiveScan,
   kNeighbors,
   kSplit,  // MPI_Comm_split
+
+  // Of kAnnotation: a profiler's own mark of one step. Its first argument is the step's number.
+  kStep,
+  // Of kOperator: one that only holds others, as a node of the backward pass does.
+  kCompound,
+
+  // Of kKernel: its kind.
+  kCommunication,
+  kMatrixProduct,
+  kConvolution,
+  kAttention,
+  kNormalization,
+  kReduction,
+  kElementwise,
+  kDataMovement,
+  kTransform,  // Fourier's
+  kOptimizer,
 };
-inline constexpr Detail kLastDetail = Detail::kSplit;
+inline constexpr Detail kLastDetail = Detail::kOptimizer;
 
 template <typename... Roles>
 constexpr bool is_any_of(Role role, Roles... others) {
@@ -138,7 +158,9 @@ constexpr bool is_api_call(Role role) {
 constexpr bool is_memory_change(Role role) { return is_any_of(role, Role::kAllocate, Role::kFree); }
 
 // A thread that enters such a range goes on with its own work, as far as its team can tell.
-constexpr bool is_plain(Role role) { return role == Role::kAnnotation || is_api_call(role); }
+constexpr bool is_plain(Role role) {
+  return is_any_of(role, Role::kAnnotation, Role::kOperator, Role::kFunction) || is_api_call(role);
+}
 
 constexpr bool is_mpi_call(Role role) { return role >= Role::kMpiCall && role <= Role::kJobAbort; }
 // A call, or a mark inside one.

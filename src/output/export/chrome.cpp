@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/lists.h"
 #include "base/text.h"
 #include "output/export/event_rows.h"
 #include "output/export/formats.h"
@@ -22,8 +23,11 @@ class ChromeFormat {
 
   void write_heading(const trace::Trace& trace) {
     out_ << fmt::format(
-        R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"start_ns":{}}},"traceEvents":[)",
-        json_string(shell_command(trace.run.command)), origin_ns_);
+        R"({{"displayTimeUnit":"ns","otherData":{{"command":{},"words":[{}],"start_ns":{},)"
+        R"("duration_ns":{}}},"traceEvents":[)",
+        json_string(shell_command(trace.run.command)),
+        fmt::join(list_of<std::string>(trace.run.command, json_string), ","), origin_ns_,
+        trace.run.duration_ns);
     for (const trace::Process& process : trace.processes) {
       if (!process.has_thread_in(trace.filter)) continue;
       write_name("process_name", ids_.pid(process), 0, title_of(process));
@@ -35,9 +39,11 @@ class ChromeFormat {
   }
 
   [[nodiscard]] std::string fixed(const trace::Thread& thread, const trace::Label& label) const {
-    return fmt::format(
-        ",\n{{\"name\":{},\"cat\":{},\"pid\":{},\"tid\":{},\"ts\":", json_string(label.name),
-        json_string(label.operation->domain), ids_.pid(*thread.process), ids_.tid(thread));
+    const std::string& op = label.operation->op;
+    return fmt::format(",\n{{\"name\":{},\"cat\":{},{}\"pid\":{},\"tid\":{},\"ts\":",
+                       json_string(label.name), json_string(label.operation->domain),
+                       op == label.name ? "" : R"("op":)" + json_string(op) + ',',
+                       ids_.pid(*thread.process), ids_.tid(thread));
   }
 
   void write(const EventRow& row) {
@@ -51,6 +57,7 @@ class ChromeFormat {
       out_ << R"(,"ph":"i","s":"t")";
     } else if (is_async) {
       out_ << R"(,"ph":"b","id":)" << id;
+      if (row.depth) out_ << R"(,"nests":true)";
     } else {
       out_ << R"(,"ph":"X","dur":)";
       write_microseconds(row.ending.ns - row.event.start_ns);

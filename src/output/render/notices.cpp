@@ -99,6 +99,8 @@ std::string ending_of(const trace::Outcome& outcome) {
 std::string text_of(const trace::NoticeEntry& notice) {
   const bool is_counted = notice.severity == Severity::kDropped || is_left_out(notice.key) ||
                           notice.is(Notice::kSamplesLost);
+  if (notice.is(Notice::kImportMended) || notice.is(Notice::kImportLeftOut))
+    return fmt::format("{} ({})", notice.message, readable_count(notice.count));
   if (!is_counted) return notice.message;
   std::string text = readable_count(notice.count) + " " + notice.message;
   if (notice.count != 1) return text;

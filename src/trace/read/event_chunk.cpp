@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "trace/format/label_text.h"
-#include "trace/read/old_formats.h"
+#include "trace/read/known_names.h"
 
 namespace furrow::trace {
 namespace {

@@ -105,6 +105,13 @@ void report_absences(Trace& trace, bool has_outer_stream) {
     if (process.rank.is_known()) present.add(process.rank.number);
   }
   const RankSet absent = RankSet::below(trace.ranks).without(present);
+  // Other tools are usually asked for a few ranks, and users bring fewer.
+  if (trace.has(Notice::kImported)) {
+    trace.left_out = absent;
+    if (absent.empty()) return;
+    return trace.add_notice(Notice::kImportLeftOut, absent.size(),
+                            "ranks of the job whose files were not given");
+  }
   const auto with_choice = std::ranges::find_if(
       trace.streams, [](const Stream& stream) { return !stream.membership.chosen.empty(); });
   if (with_choice != trace.streams.end())

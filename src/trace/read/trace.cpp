@@ -366,7 +366,8 @@ std::string Process::name() const {
 
 Trace::Trace(const std::filesystem::path& folder) : Trace(list_streams(folder), Readers()) {}
 
-Trace::Trace(const Paths& paths, Readers&& readers) : reader(readers.own()) {
+Trace::Trace(const Paths& paths, Readers&& readers)
+    : path(paths.at(0).parent_path()), reader(readers.own()) {
   std::deque<StreamIndexer> indexers = index_streams(*this, paths, readers);
   if (const auto others = streams_of_other_jobs(*this); !others.empty()) {
     indexers = index_streams(*this, paths, readers, {others.begin(), others.end()});

@@ -183,6 +183,9 @@ class Trace {
     return has(Notice::kPaused) || has(Notice::kOutsideWindow) || has(Notice::kOutsideCapture);
   }
 
+  std::filesystem::path path;  // by which the user knows it
+  // Other tools' files, if its streams have just been made from them.
+  std::vector<std::filesystem::path> inputs;
   Run run;  // of the first stream
   std::vector<Stream> streams;
   // Those that have events.

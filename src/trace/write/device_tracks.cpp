@@ -81,6 +81,7 @@ std::string DeviceTracks::device_name(int32_t number) const {
 // A runtime may run several of the program's streams in one queue.
 std::string DeviceTracks::queue_name(const TrackId& id, const Queue& queue) const {
   if (id.kind == TrackKind::kMemory) return "memory";
+  if (!queue.name.empty()) return queue.name;
   if (id.queue == 0) return "copies";
   std::set<std::string> names = queue.former_names;
   for (const uint64_t stream : queue.streams) {

@@ -69,7 +69,7 @@ class DeviceTracks {
   // Moves the counter of the bytes in use on a device.
   void count_memory(int32_t device, uint64_t more_bytes, Ticks time);
 
-  // `name` is a kernel's symbol or a copy's name.
+  // `name` is a kernel's symbol or a copy's name, and may have tags.
   void set_label(Work& work, std::string_view name, std::string_view annotation);
   // An overlap of up to `slack` is taken for an error of the clock, and opens no lane.
   void write(const Work& work, Ticks slack = 0);
@@ -81,6 +81,8 @@ class DeviceTracks {
   // The program's handle of a stream now stands for this queue.
   void describe_stream(const TrackId& queue, uint64_t stream);
   void note_stream(const TrackId& queue, uint64_t stream);
+  // For a queue that is known by the runtime's own number, which may be 0, and perhaps by a name.
+  void name_queue(const TrackId& queue, std::string name) { queues_[queue].name = std::move(name); }
   // Takes the name if the mark is one by which a program names a device or a stream.
   void note_mark(Operation marked, uint64_t handle, std::string_view text);
 
@@ -95,7 +97,7 @@ class DeviceTracks {
     archive(process_, devices_, given_names_, described_streams_, bytes_in_use_, lane_counts);
     for (const auto& [id, count] : lane_counts) {
       Queue& queue = queues_[id];
-      archive(queue.streams, queue.former_names);
+      archive(queue.streams, queue.former_names, queue.name);
       while (queue.lanes.size() < count) queue.lanes.emplace_back(builder_, process_, id);
       for (Track& lane : queue.lanes) archive(lane);
     }
@@ -116,6 +118,7 @@ class DeviceTracks {
     std::deque<Track> lanes;
     std::set<uint64_t> streams;
     std::set<std::string> former_names;  // of streams whose handles now stand for others
+    std::string name;                    // in the place of all those
   };
 
   static uint64_t as_word(int32_t number) { return static_cast<uint64_t>(int64_t{number}); }

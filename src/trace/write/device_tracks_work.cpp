@@ -42,9 +42,12 @@ const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domai
     label_bytes_ = 0;
   }
 
+  const std::string_view tags = name.substr(std::min(name.find('\0'), name.size()));
+  name.remove_suffix(tags.size());
   std::string text = domain == Domain::kKernel ? kernel_name(name) : std::string(name);
   if (text != name) add_tag(text, kSymbolTag, name);
   add_tag(text, kRangeTag, annotation);
+  text += tags;
   label_bytes_ += key_.size() + text.size() + sizeof(Label);
   return labels_[key_] = std::make_shared<Label>(
              Label{{&builder_.operation(operation_for(domain, name)), std::move(text)}});

@@ -35,8 +35,8 @@ class StreamWriter {
            Ticks time);
   void membership(const Membership& membership);
   void clock(ClockPoint first, ClockPoint latest);
-  // In place of `clock`, for times that are in nanoseconds already.
-  void tick_in_nanoseconds() { clock({0, 0}, {uint64_t{1} << 58, uint64_t{1} << 58}); }
+  // In place of `clock`, for ticks that are nanoseconds since `origin_ns`.
+  void tick_in_nanoseconds(uint64_t origin_ns = 0) { clock({0, origin_ns}, {1, origin_ns + 1}); }
   void exchange(const Exchange& exchange);
   void process(const Origin& origin, const std::vector<std::string>& command, Ticks since,
                Rank rank = {});

@@ -47,6 +47,11 @@ class ThreadWriter {
       stack_ = stack;
     }
 
+    Name(const StoredOperation& stored, std::string text, Stack stack)
+        : Name(stored, std::move(text)) {
+      stack_ = stack;
+    }
+
     // The table's first row, if it is none of the table's.
     [[nodiscard]] Operation operation() const { return operation_; }
     [[nodiscard]] size_t given_arg_count() const { return given_arg_count_; }  // all but a result

@@ -1,5 +1,6 @@
-// The names here are those of released versions. They do not follow the sources' tables.
-#include "trace/read/old_formats.h"
+// The names here are those of released versions and of vendors. They do not follow the sources'
+// tables.
+#include "trace/read/known_names.h"
 
 #include <algorithm>
 #include <array>
@@ -123,12 +124,17 @@ constexpr auto kMemoryRules = std::to_array<Rule>({
 // For "DOMAIN OP".
 constexpr auto kRest = std::to_array<Rule>({
     {"roctx *|nvtx *|itt *|user *", R::kAnnotation},
+    {"torch operator", R::kOperator},
+    {"torch compound_operator", R::kOperator, D::kCompound},
+    {"torch step", R::kAnnotation, D::kStep},
+    {"torch record_function", R::kAnnotation},
+    {"python function", R::kFunction},
     {"kernel kernel", R::kKernel},
     {"kernel code object loaded", R::kCodeLoad},
     {"kernel kernel symbol", R::kKernelSymbol},
     {"furrow variable", R::kVariable},
     {"furrow *", R::kOverhead},
-    {"kernel *|alloc *", R::kOther},
+    {"kernel *|alloc *|torch *", R::kOther},
     {"hip hipLaunch*|hip hipExtLaunch*|hip hipGraphLaunch*|hip hip*ModuleLaunch*", R::kLaunch},
     {"cuda cuLaunch*|cuda cudaLaunch*|cuda cuGraphLaunch*|cuda cudaGraphLaunch*", R::kLaunch},
     {"opencl clEnqueueNDRangeKernel|opencl clEnqueueTask|opencl clEnqueueNativeKernel", R::kLaunch},

@@ -1,3 +1,4 @@
+// The meaning of events that come with nothing but names: those of old formats, and of other tools.
 #pragma once
 
 #include <string_view>

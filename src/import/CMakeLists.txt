@@ -1,0 +1,2 @@
+find_package(ZLIB REQUIRED)
+furrow_part(import USES furrow_trace ZLIB::ZLIB)

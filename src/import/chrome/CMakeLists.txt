@@ -1,0 +1,1 @@
+furrow_part(import_chrome USES furrow_import)

@@ -1,0 +1,1 @@
+furrow_part(import_job USES furrow_import_chrome)

@@ -1,0 +1,24 @@
+// What an importer refuses, so that no file can take all memory. See docs/importing.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace furrow::import {
+
+inline constexpr size_t kMostJsonDepth = 200;
+// Of one event, or another value that is read whole.
+inline constexpr size_t kMostJsonValueBytes = 16 << 20;
+inline constexpr size_t kMostJsonValueParts = 1 << 20;
+
+// These are of one file.
+inline constexpr size_t kMostThreads = 100'000;  // and as many processes, and queues
+inline constexpr size_t kMostOperations = 50'000;
+inline constexpr size_t kMostImportedDepth = 4096;  // deeper ranges are kept as spans
+inline constexpr size_t kMostOpenPairs = 100'000;   // deeper beginnings get no end
+// Of any time, either way. It is the year 2116 in Unix time.
+inline constexpr int64_t kLatestTime = int64_t{1} << 62;
+// Two years. The reader's arithmetic is exact up to there.
+inline constexpr int64_t kLongestRun = int64_t{1} << 56;
+
+}  // namespace furrow::import
