@@ -1,3 +1,4 @@
+import os
 import signal
 from pathlib import Path
 
@@ -46,3 +47,12 @@ def pocl(build):
 def bed(build_tree, build):
     """AMD's runtimes on a simulated driver."""
     return Bed(build_tree, build)
+
+
+@pytest.fixture(scope="session")
+def real_traces():
+    """Other tools' traces from real GPUs. They are not the project's to ship."""
+    folder = os.environ.get("FURROW_REAL_TRACES")
+    if not folder:
+        pytest.skip("FURROW_REAL_TRACES does not name the folder of public traces")
+    return Path(folder).resolve()
