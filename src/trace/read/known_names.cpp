@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "common/model/pattern.h"
+#include "trace/format/kernel_kind.h"
 
 namespace furrow::trace {
 namespace {
@@ -164,7 +165,8 @@ const Rule& rule_for_mpi_call(std::string_view function) {
 }
 
 bool goes_by_name(const OperationInfo& operation) {
-  return operation.op == "collective" || operation.op == "copy" || operation.op == "memory";
+  return operation.op == "collective" || operation.op == "copy" || operation.op == "memory" ||
+         operation.op == "kernel";
 }
 
 Rule rule_for(const Label& label) {
@@ -173,8 +175,10 @@ Rule rule_for(const Label& label) {
   if (of.domain == "mpi" && of.shape != Shape::kMark) return rule_for_mpi_call(of.op);
   if (of.op == "collective") return {"", R::kCollective, rule_for_mpi_call(label.subject()).detail};
   if (of.domain == "mpi") return rule_for(kMpiMarks, of.op);
-  return goes_by_name(of) ? rule_for(kMemoryRules, label.name)
-                          : rule_for(kRest, of.domain + ' ' + of.op);
+  if (of.op == "copy" || of.op == "memory") return rule_for(kMemoryRules, label.name);
+  Rule rule = rule_for(kRest, of.domain + ' ' + of.op);
+  if (rule.role == R::kKernel) rule.detail = kind_of_kernel(label.name);
+  return rule;
 }
 
 // Cuts a number, with the `lead` before it, from the end of the text.

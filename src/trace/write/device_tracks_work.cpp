@@ -1,6 +1,7 @@
 // The part of DeviceTracks for kernels, copies and memory.
 #include <fmt/core.h>
 
+#include "trace/format/kernel_kind.h"
 #include "trace/write/builder.h"
 #include "trace/write/kernel_name.h"
 
@@ -18,7 +19,11 @@ StoredOperation operation_for(Domain domain, std::string_view name) {
       "u bytes,c correlation,u thread,s source_device,s destination_device", Role::kCopy);
   static const StoredOperation kMemory(Domain::kAlloc, Shape::kRange, "memory",
                                        "u bytes,c correlation,a address,s device", Role::kAllocate);
-  if (domain == Domain::kKernel) return kKernel;
+  if (domain == Domain::kKernel) {
+    StoredOperation kernel = kKernel;
+    kernel.detail = kind_of_kernel(name);
+    return kernel;
+  }
   StoredOperation operation = domain == Domain::kCopy ? kCopy : kMemory;
   const auto* known = std::ranges::find(kMemoryOperations, name, &MemoryOperation::name);
   if (known != kMemoryOperations.end()) {
@@ -45,12 +50,12 @@ const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domai
   const std::string_view tags = name.substr(std::min(name.find('\0'), name.size()));
   name.remove_suffix(tags.size());
   std::string text = domain == Domain::kKernel ? kernel_name(name) : std::string(name);
+  const StoredOperation& operation = builder_.operation(operation_for(domain, text));
   if (text != name) add_tag(text, kSymbolTag, name);
   add_tag(text, kRangeTag, annotation);
   text += tags;
   label_bytes_ += key_.size() + text.size() + sizeof(Label);
-  return labels_[key_] = std::make_shared<Label>(
-             Label{{&builder_.operation(operation_for(domain, name)), std::move(text)}});
+  return labels_[key_] = std::make_shared<Label>(Label{{&operation, std::move(text)}});
 }
 
 void DeviceTracks::set_label(Work& work, std::string_view name, std::string_view annotation) {
