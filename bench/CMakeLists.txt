@@ -74,6 +74,9 @@ endif()
 add_executable(job_trace job_trace.cpp)
 target_link_libraries(job_trace PRIVATE furrow_trace)
 
+add_executable(kineto_file kineto_file.cpp)
+target_link_libraries(kineto_file PRIVATE furrow_base)
+
 add_executable(openmp_loop openmp_loop.cpp)
 target_compile_options(openmp_loop PRIVATE -fopenmp)
 target_link_libraries(openmp_loop PRIVATE furrow_options -fopenmp)

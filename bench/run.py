@@ -10,6 +10,7 @@ import clusters
 import cuda_launches
 import exporting
 import gate
+import importing
 import mpi_calls
 import opencl
 import processes
@@ -37,6 +38,7 @@ PARTS = {
         reading.scale,
         reading.answers,
         exporting.exports,
+        importing.imports,
         clusters.clusters,
         recording.start,
         processes.processes,

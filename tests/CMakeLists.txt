@@ -29,6 +29,7 @@ furrow_test(record FOLDERS record record/* USES furrow_launch furrow_ring)
 target_compile_definitions(record_tests PRIVATE FURROW_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 add_subdirectory(record/unwind)
 furrow_test(trace FOLDERS trace USES furrow_summary furrow_diagnose furrow_launch)
+furrow_test(import FOLDERS import USES furrow_import)
 furrow_test(analysis FOLDERS analysis USES furrow_summary furrow_diagnose furrow_diff)
 furrow_test(output FOLDERS output USES furrow_export furrow_query furrow_report)
 

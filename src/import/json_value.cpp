@@ -37,6 +37,7 @@ std::optional<int64_t> JsonValue::scaled(int shift) const {
   int64_t power = shift;
   bool has_digit = false;
   bool is_fraction = false;
+  std::optional<uint8_t> first_dropped;
   for (; !rest.empty(); rest.remove_prefix(1)) {
     const auto digit = static_cast<uint8_t>(rest[0] - '0');
     if (digit > 9) {
@@ -46,6 +47,7 @@ std::optional<int64_t> JsonValue::scaled(int shift) const {
       power -= is_fraction ? 1 : 0;
     } else {
       power += is_fraction ? 0 : 1;
+      first_dropped = first_dropped.value_or(digit);
     }
   }
   if (!has_digit) return std::nullopt;
@@ -57,6 +59,7 @@ std::optional<int64_t> JsonValue::scaled(int shift) const {
     power += std::clamp(exponent, -kMostExponent, kMostExponent);
   }
 
+  if (power == 0 && first_dropped >= 5) ++digits;
   for (; power < 0 && digits != 0; ++power)
     digits = digits / 10 + (power == -1 && digits % 10 >= 5 ? 1 : 0);
   for (; power > 0 && digits != 0; --power) {

@@ -1,4 +1,4 @@
-add_library(fuzz_parsers STATIC filters.cpp input_files.cpp parsers.cpp python.cpp readings.cpp ring.cpp
+add_library(fuzz_parsers STATIC filters.cpp import_chrome.cpp input_files.cpp parsers.cpp python.cpp readings.cpp ring.cpp
                                 sample_job.cpp trace.cpp unwinding.cpp viewer.cpp)
 target_include_directories(fuzz_parsers PUBLIC ..)
 target_compile_definitions(fuzz_parsers PUBLIC FURROW_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")

@@ -13,6 +13,7 @@ namespace furrow::fuzz {
 using Seeds = std::vector<std::string>;
 
 // Each catches only the refusals that its parser promises. Anything else is a finding.
+void parse_chrome(std::string_view input);
 void parse_filters(std::string_view input);
 void parse_input_file(std::string_view input);
 void parse_python(std::string_view input);
@@ -22,6 +23,7 @@ void parse_symbols(std::string_view input);
 void parse_stack(std::string_view input);
 void parse_trace(std::string_view input);
 
+Seeds chrome_seeds();
 Seeds filter_seeds();
 Seeds input_file_seeds();
 Seeds python_seeds();
@@ -38,6 +40,7 @@ struct Parser {
 };
 
 inline constexpr std::array kParsers = {
+    Parser{"chrome", parse_chrome, chrome_seeds},
     Parser{"filters", parse_filters, filter_seeds},
     Parser{"input_files", parse_input_file, input_file_seeds},
     Parser{"python", parse_python, python_seeds},

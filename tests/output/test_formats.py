@@ -150,6 +150,14 @@ def test_every_format_has_the_same_counts_and_times(furrow, everything, schema):
     assert {key: found[key] for key in expected} == expected
 
 
+def test_exports_come_back_with_the_same_summary(furrow, everything):
+    for name in ("json",):
+        furrow("export", "trace", "--to", name, "-o", name)
+        back = furrow.open(name).summary
+        for part in ("ranges", "marks", "counters", "unfinished", "duration_ns"):
+            assert back[part] == everything.summary[part], (name, part)
+
+
 @pytest.mark.parametrize("name", FORMATS[:5])
 def test_a_full_disk_leaves_the_earlier_file(furrow, name):
     furrow.play("repeat 3000 { push @new pop }")
