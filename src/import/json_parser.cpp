@@ -168,6 +168,7 @@ bool JsonParser::ends_member(const char* after_quote) const {
 const char* JsonParser::parse_odd_string(const char* start, std::string_view& text,
                                          bool is_member) {
   std::string& letters = unescaped_.emplace_back();
+  bool has_bare_quote = false;
   for (const char* at = start;;) {
     const char* stop = past_plain_letters(at);
     letters.append(at, stop);
@@ -176,6 +177,9 @@ const char* JsonParser::parse_odd_string(const char* start, std::string_view& te
       text = letters;
       return stop + 1;
     }
+    // What has run past its line for a quote of its own has swallowed the next member.
+    has_bare_quote = has_bare_quote || *stop == '"';
+    if (has_bare_quote && *stop == '\n') return fail(stop);
     if (*stop == '\\') {
       at = unescape(stop, letters);
     } else {

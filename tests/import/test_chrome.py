@@ -132,7 +132,7 @@ def test_events_of_other_writers(furrow):
         {"ph": "O", "name": "snapshot", "ts": 9, **at},
     ]
     trace = opened(furrow, json.dumps(events))
-    assert totals(trace) == {"load": (2, 3_000 + 7_000)} and trace.summary["unfinished"] == 1
+    assert totals(trace) == {"load": (2, 8_000)} and trace.summary["unfinished"] == 1
     assert trace.select("mark")[0]["args"] == {"category": "c", "n": -3, "x": 0.5}
     counters = {row["name"]: row["value"]["last"] for row in trace.summary["counters"]}
     assert counters == {"heap: used": 7, "heap: free": 8}

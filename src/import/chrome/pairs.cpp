@@ -17,11 +17,11 @@ Spool::Key Pairs::key_of(const Event& event, const Thread& thread) {
 }
 
 void Pairs::begin(const Event& event, const Thread& thread, LabelId label, Recording::Args args,
-                  bool nests) {
+                  std::optional<uint32_t> depth) {
   threads_.resize(std::max<size_t>(threads_.size(), thread.number + 1));
   threads_[thread.number] = &thread;
-  spool_.add(key_of(event, thread), {thread.number, static_cast<uint64_t>(label), nests ? 1U : 0U},
-             args);
+  spool_.add(key_of(event, thread),
+             {thread.number, static_cast<uint64_t>(label), depth ? uint64_t{*depth} + 1 : 0}, args);
 }
 
 void Pairs::end(const Event& event, const Thread& thread) { spool_.add(key_of(event, thread), {}); }
@@ -39,7 +39,7 @@ void Pairs::finish() {
     const Recording::Args args = std::span(words).subspan(3);
     if (words[2] != 0) {
       recording_.range(thread, LabelId{words[1]}, start, end, args,
-                       {.depth = static_cast<uint32_t>(open.size())});
+                       {.depth = static_cast<uint32_t>(words[2] + open.size())});
     } else {
       recording_.span(thread, LabelId{words[1]}, start, end, args);
     }

@@ -11,9 +11,9 @@ class Pairs {
  public:
   explicit Pairs(Recording& recording) : recording_(recording), spool_(recording.scratch()) {}
 
-  // With `nests` it becomes a range, and else a span.
+  // With a depth, as Nesting has it, it becomes a range, and else a span.
   void begin(const Event& event, const Thread& thread, LabelId label, Recording::Args args,
-             bool nests);
+             std::optional<uint32_t> depth);
   void end(const Event& event, const Thread& thread);
   void finish();
 

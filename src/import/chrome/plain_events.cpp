@@ -85,9 +85,8 @@ void PlainEvents::take(const Event& event) {
       describe(event, Shape::kRange);
       const Thread& thread = thread_of(event);
       if (is_unfinished) threads_.latest_process().end = event.end();
-      // Furrow writes a range when it ends, and so the inner first.
       recording_.range(thread, label(), *event.time, is_unfinished ? kNoEnd : event.end(), args_,
-                       {.depth = is_furrows_ ? --depth_ : 0});
+                       {.depth = next_depth()});
       break;
     }
     case 'B':
@@ -95,7 +94,8 @@ void PlainEvents::take(const Event& event) {
     case 'S': {
       const bool nests = event.phase == 'B' || (is_furrows_ && event.json["nests"]);
       describe(event, nests ? Shape::kRange : Shape::kSpan);
-      pairs_.begin(event, thread_of(event), label(), args_, nests);
+      pairs_.begin(event, thread_of(event), label(), args_,
+                   nests ? std::optional(next_depth()) : std::nullopt);
       skips_end_ = is_unfinished;
       break;
     }

@@ -28,6 +28,8 @@ class PlainEvents {
   void describe_own(const Event& event, Shape shape);
   bool add_number(std::string_view name, const JsonValue& value);
   LabelId label();
+  // Furrow writes a range when it ends, and so the inner first.
+  uint32_t next_depth() { return is_furrows_ ? --depth_ : 0; }
 
   void add_counters(const Event& event);
   bool add_own_work(const Event& event);
@@ -38,7 +40,7 @@ class PlainEvents {
   Pairs pairs_;
   bool is_furrows_ = false;
   bool skips_end_ = false;  // of a span that Furrow has called unfinished
-  uint32_t depth_ = ~0U;
+  uint32_t depth_ = ~0U - 2;
   std::unordered_map<std::string, const trace::StoredOperation*> operations_;  // by `key_`
   std::map<std::pair<uint32_t, std::string>, int32_t> named_devices_;
 

@@ -43,7 +43,9 @@ void PlainEvents::describe_own(const Event& event, Shape shape) {
     if (shape == Shape::kCounter) break;
     if (arg.key == "unfinished" || (arg.key == "kind" && !info_.kind.empty())) continue;
     JsonValue number = arg;
-    if (arg.key == kPayloadArg || arg.key == kValueArg) number.kind = JsonValue::Kind::kWord;
+    // JSON has no such number, so NaN is in quotes.
+    if ((arg.key == kPayloadArg || arg.key == kValueArg) && arg.real())
+      number.kind = JsonValue::Kind::kWord;
     if (!add_number(arg.key, number)) {
       append_tag(tags, arg.key, arg.string());
     } else if (arg.key == kCorrelationArg) {

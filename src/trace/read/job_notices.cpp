@@ -96,7 +96,7 @@ std::optional<Outcome> report_failures(Trace& trace) {
   return failures.front().outcome;
 }
 
-void report_absences(Trace& trace, bool has_outer_stream) {
+RankSet absent_ranks(const Trace& trace) {
   RankSet present;
   for (const Stream& stream : trace.streams) {
     if (is_of_rank(stream)) present.add(stream.membership.rank.number);
@@ -104,14 +104,21 @@ void report_absences(Trace& trace, bool has_outer_stream) {
   for (const Process& process : trace.processes) {
     if (process.rank.is_known()) present.add(process.rank.number);
   }
-  const RankSet absent = RankSet::below(trace.ranks).without(present);
-  // Other tools are usually asked for a few ranks, and users bring fewer.
-  if (trace.has(Notice::kImported)) {
-    trace.left_out = absent;
-    if (absent.empty()) return;
-    return trace.add_notice(Notice::kImportLeftOut, absent.size(),
-                            "ranks of the job whose files were not given");
-  }
+  return RankSet::below(trace.ranks).without(present);
+}
+
+// Other tools are usually asked for a few ranks, so the absence of the rest is no damage.
+void describe_imported_job(Trace& trace) {
+  trace.run.duration_ns = trace.end_ns - trace.start_ns;
+  if (trace.run.unix_time_ns != 0) trace.run.unix_time_ns = trace.start_ns;
+  trace.left_out = absent_ranks(trace);
+  if (trace.left_out.empty()) return;
+  trace.add_notice(Notice::kImportLeftOut, trace.left_out.size(),
+                   "ranks of the job whose files were not given");
+}
+
+void report_absences(Trace& trace, bool has_outer_stream) {
+  const RankSet absent = absent_ranks(trace);
   const auto with_choice = std::ranges::find_if(
       trace.streams, [](const Stream& stream) { return !stream.membership.chosen.empty(); });
   if (with_choice != trace.streams.end())
@@ -154,6 +161,7 @@ std::vector<std::filesystem::path> streams_of_other_jobs(const Trace& trace) {
 }
 
 void describe_job(Trace& trace) {
+  if (trace.has(Notice::kImported)) return describe_imported_job(trace);
   if (std::ranges::none_of(trace.streams, is_of_rank)) return;
   for (const Stream& stream : trace.streams) {
     const Rank rank = stream.membership.rank;

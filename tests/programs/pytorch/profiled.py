@@ -16,7 +16,7 @@ def train(profiler):
     model = torch.nn.Sequential(*layers)
     optimizer = torch.optim.Adam(model.parameters())
     for batch in torch.utils.data.DataLoader(torch.rand(40, 32), batch_size=8):
-        with record_function('say "forward"'):
+        with record_function("forward"):
             loss = model(batch).sum()
         loss.backward()
         optimizer.step()
