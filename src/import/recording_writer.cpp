@@ -39,7 +39,11 @@ void RecordingWriter::write() {
   for (const Process& process : in_.processes_) {
     if (in_.command.empty()) in_.command = process.command;
   }
-  in_.stream_.run(in_.command.empty() ? std::vector{in_.file_name} : in_.command, in_.host,
+  if (in_.command.empty()) in_.command = {in_.file_name};
+  for (Process& process : in_.processes_) {
+    if (process.command.empty()) process.command = in_.command;
+  }
+  in_.stream_.run(in_.command, in_.host,
                   origin_ns > kYear2001 ? static_cast<uint64_t>(origin_ns) : 0, 0);
   in_.stream_.tick_in_nanoseconds(static_cast<uint64_t>(origin_ns));
 
