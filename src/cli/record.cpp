@@ -337,6 +337,8 @@ void define_options(CLI::App& app, RecordOptions& options) {
                          ->check(CLI::Range(1, 1 << 22).description(""))
                          ->type_name("PID");
   app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")->excludes(rate, pid);
+  app.add_flag("--shapes", recording.settings.records_shapes,
+               "Also record the shapes of the inputs of PyTorch's operators");
   app.add_flag("--paused", recording.settings.paused,
                "Record nothing until `furrow resume`, roctxProfilerResume or __itt_resume");
   options.selection.define(app);

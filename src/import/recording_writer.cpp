@@ -172,15 +172,7 @@ void RecordingWriter::write_range(const Thread& thread, Label& of, LabelId id,
     return write_span(*state.track, of, key, args);
   }
   Context context = context_of(state, 0);
-  if (operation.role == Role::kAnnotation) context.annotation = id;
-  if (operation.role == Role::kOperator) {
-    context.inner_operator = id;
-    if (operation.detail == Detail::kCompound) {
-      context.outer_operator = {};
-    } else if (context.outer_operator == LabelId{}) {
-      context.outer_operator = id;
-    }
-  }
+  context.enter(operation, id);
   state.track->begin(name_on(thread, of), start, args.data());
   state.open.push_back(
       {end, of.stack, operation.role == Role::kOperator ? operator_id : 0, context});

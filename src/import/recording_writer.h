@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "import/recording.h"
+#include "trace/write/launch_context.h"
 
 namespace furrow::import {
 
@@ -40,12 +41,7 @@ class RecordingWriter {
  private:
   using Record = Recording::Record;
 
-  // What a call was made in.
-  struct Context {
-    LabelId annotation{};
-    LabelId inner_operator{};
-    LabelId outer_operator{};
-  };
+  using Context = trace::LaunchContext<LabelId>;
 
   struct OpenRange {
     Ticks end;

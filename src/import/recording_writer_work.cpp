@@ -69,19 +69,13 @@ std::string RecordingWriter::text_of_work(Spool::Words ids) {
   std::string text = label(LabelId{ids[kName]}).stored.text;
   trace::Label given;
   trace::read_label_text(text, given);
-  const auto title_of = [&](WorkWord word) {
-    trace::Label read;
-    if (ids[word] != 0) trace::read_label_text(label(LabelId{ids[word]}).stored.text, read);
-    return read.name.substr(0, kMaxTagBytes);
-  };
-  const auto add = [&](std::string_view key, const std::string& value) {
-    if (given.tag(key).empty()) trace::add_tag(text, key, value);
-  };
-  add(kRangeTag, title_of(kAnnotation));
-  add(kOperatorTag, title_of(kOperator));
-  if (title_of(kOuterOperator) != title_of(kOperator))
-    add(kOuterOperatorTag, title_of(kOuterOperator));
-  if (ids[kAwaited] != 0) add(kAwaitsTag, std::to_string(ids[kAwaited] - 1));
+  // Furrow's own exports have these already.
+  if (given.tag(kRangeTag).empty() && given.tag(kOperatorTag).empty()) {
+    const Context context{LabelId{ids[kAnnotation]}, LabelId{ids[kOperator]},
+                          LabelId{ids[kOuterOperator]}};
+    context.add_tags(text, [this](LabelId id) { return label(id).stored.text; });
+  }
+  if (ids[kAwaited] != 0) trace::add_tag(text, kAwaitsTag, std::to_string(ids[kAwaited] - 1));
   return text;
 }
 

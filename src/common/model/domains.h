@@ -35,7 +35,7 @@
   X(kCopy,   "copy",   none)                                                                      \
   X(kAlloc,  "alloc",  none)                                                                      \
   X(kFurrow, "furrow", none,   .selectable = false)  /* the recorder's own overhead */            \
-  X(kTorch,  "torch",  none,   .selectable = false)                                               \
+  X(kTorch,  "torch",  torch)                                                                     \
   X(kPython, "python", none,   .selectable = false)  /* calls, as another tool has traced them */
 // clang-format on
 

@@ -69,6 +69,9 @@ constexpr OperationSpec own(Domain domain, Shape shape, Text op, Role role, Text
                             ArgSpecs args = {}) {
   return {domain, shape, op, title, args, "", 0, role};
 }
+constexpr OperationSpec torch(Text op, Role role, Detail detail = Detail::kNone, ArgSpec arg = {}) {
+  return {Domain::kTorch, kRange, op, "", {arg}, "", 0, role, detail};
+}
 constexpr OperationSpec omp_kind(Shape shape, Text op, int variant, Text kind, Text title,
                                  ArgSpecs args = {}) {
   return {Domain::kOpenMp, shape, op, title, args, kind, variant, Role::kOther};
@@ -124,6 +127,18 @@ inline constexpr auto kAll = std::to_array<OperationSpec>({
     {Domain::kAlloc, kMark, "memory"},
 
     own(Domain::kAlloc, kCounter, "memory_in_use", Role::kOther, "", {{{kValueArg}}}),
+
+    // See torch.h.
+    torch("operator", Role::kOperator),
+    torch("compound_operator", Role::kOperator, Detail::kCompound),
+    torch("backward", Role::kOperator, Detail::kBackward),
+    torch("compiled_region", Role::kOperator, Detail::kCompiled),
+    torch("record_function", Role::kAnnotation),
+    torch("loader", Role::kAnnotation, Detail::kLoader),
+    torch("optimizer", Role::kAnnotation, Detail::kOptimizer),
+    torch("compile", Role::kAnnotation, Detail::kCompile),
+    torch("step", Role::kAnnotation, Detail::kStep, {"step"}),
+    own(Domain::kTorch, kSpan, "asynchronous", Role::kOther),
 
     roctx(kRange, "roctxRangePushA"),
     roctx(kSpan, "roctxRangeStartA"),

@@ -127,7 +127,7 @@ enum class Detail : uint8_t {
 
   // Of kAnnotation: a profiler's own mark of one step. Its first argument is the step's number.
   kStep,
-  // Of kOperator: one that only holds others, as a node of the backward pass does.
+  // Of kOperator: one that only holds others.
   kCompound,
 
   // Of kKernel: its kind.
@@ -140,9 +140,16 @@ enum class Detail : uint8_t {
   kElementwise,
   kDataMovement,
   kTransform,  // Fourier's
-  kOptimizer,
+  kOptimizer,  // also of kAnnotation: an optimizer's step
+
+  // Of kAnnotation.
+  kLoader,   // fetches the next batch
+  kCompile,  // a part of a compilation
+  // Of kOperator. Like kCompound, these only hold others.
+  kBackward,
+  kCompiled,  // a region of compiled code
 };
-inline constexpr Detail kLastDetail = Detail::kOptimizer;
+inline constexpr Detail kLastDetail = Detail::kCompiled;
 
 template <typename... Roles>
 constexpr bool is_any_of(Role role, Roles... others) {

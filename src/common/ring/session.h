@@ -54,8 +54,9 @@ struct Settings {
   ClockKind clock = ClockKind::kCounter;
   OnFull on_full = OnFull::kWait;
   bool paused = false;
-  bool offers_roctx = true;  // see inprocess/preload/child_environment.h
-  pid_t reader = 0;          // the sampler, where it has to be named
+  bool records_shapes = false;  // of the inputs of PyTorch's operators
+  bool offers_roctx = true;     // see inprocess/preload/child_environment.h
+  pid_t reader = 0;             // the sampler, where it has to be named
   // Each process marks its values of these. Every name has a terminator, and an empty one is last.
   std::array<char, 256> variables{};
   Selection selection{};  // last, so that the rest can be copied without it

@@ -24,6 +24,7 @@ class Kineto {
 
  private:
   Thread& host_thread(const Event& event);
+  const trace::StoredOperation& operation_for(Operation row);
   void add_operator(const Event& event, bool is_annotation);
   void add_python_call(const Event& event);
   void add_runtime_call(const Event& event);
@@ -40,6 +41,7 @@ class Kineto {
   std::map<int32_t, std::string> models_;
   std::set<std::pair<Process*, int32_t>> used_devices_;
   std::vector<std::pair<std::string, LabelId>> python_names_;  // recent ones, by hash
+  std::array<const trace::StoredOperation*, kOperationCount> operators_{};
   std::string text_;
 };
 

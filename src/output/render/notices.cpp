@@ -37,6 +37,7 @@ constexpr auto kApiDomains = std::to_array<ApiDomains>({
     {"HIP", bit_of(Domain::kHip) | kDeviceWorkDomains},
     {"HSA", bit_of(Domain::kHsa) | kDeviceWorkDomains},
     {"NCCL", bit_of(Domain::kNccl)},
+    {"PyTorch", bit_of(Domain::kTorch)},
     {"RCCL", bit_of(Domain::kRccl)},
 });
 

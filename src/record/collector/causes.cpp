@@ -5,13 +5,11 @@
 
 namespace furrow::collector {
 
-void Causes::add(const ring::CauseRecord& record, Ticks time, uint32_t tid,
-                 std::string_view annotation) {
+void Causes::add(const ring::CauseRecord& record, Ticks time, uint32_t tid, std::string_view tags) {
   constexpr uint64_t kCausesPerRound = 1 << 13;
   if (++added_in_round_ == kCausesPerRound) begin_round();
-  if (!last_annotation_ || *last_annotation_ != annotation)
-    last_annotation_ = std::make_shared<const std::string>(annotation);
-  causes_[record.id] = {record.correlation, time, tid, record.is_wanted != 0, last_annotation_};
+  if (!last_tags_ || *last_tags_ != tags) last_tags_ = std::make_shared<const std::string>(tags);
+  causes_[record.id] = {record.correlation, time, tid, record.is_wanted != 0, last_tags_};
 }
 
 const Causes::Cause* Causes::answer(uint64_t id) {

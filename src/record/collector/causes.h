@@ -13,19 +13,17 @@ namespace furrow::collector {
 class Causes {
  public:
   struct Cause {
-    void serialize(auto& archive) {
-      archive(correlation, time, tid, is_wanted, annotation, answered_in);
-    }
+    void serialize(auto& archive) { archive(correlation, time, tid, is_wanted, tags, answered_in); }
 
     uint64_t correlation = 0;
     Ticks time = 0;
     uint32_t tid = 0;
     bool is_wanted = false;
-    std::shared_ptr<const std::string> annotation{};
+    std::shared_ptr<const std::string> tags{};
     uint64_t answered_in = 0;  // the latest round in which work was found to be its own
   };
 
-  void add(const ring::CauseRecord& record, Ticks time, uint32_t tid, std::string_view annotation);
+  void add(const ring::CauseRecord& record, Ticks time, uint32_t tid, std::string_view tags);
   // Null if there is none. One cause may have much work, as the launch of a graph does.
   const Cause* answer(uint64_t id);
   // No work is to come from the causes until then.
@@ -40,7 +38,7 @@ class Causes {
   void begin_round();
 
   std::unordered_map<uint64_t, Cause> causes_;  // by id
-  std::shared_ptr<const std::string> last_annotation_;
+  std::shared_ptr<const std::string> last_tags_;
   uint64_t round_ = 1;
   uint64_t added_in_round_ = 0;
   Ticks answered_until_ = 0;

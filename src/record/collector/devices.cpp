@@ -7,7 +7,7 @@ namespace furrow::collector {
 void Devices::launch(Work work, const ring::LaunchRecord& launch, const Name& name,
                      ThreadRecord& thread, Ticks time) {
   OpenWork& open = open_[launch.ticket];
-  tracks_.set_label(work, name.text(), thread.track().innermost_annotation());
+  tracks_.set_label(work, name.text(), thread.track().launch_tags());
   tracks_.note_stream(work.queue, launch.stream);
   work.set_cause(launch.correlation, thread.track().origin().tid);
   work.start = open.work.start;  // if its completion was read first
@@ -49,8 +49,7 @@ void Devices::write(const Work& work) {
 }
 
 void Devices::note_cause(const ring::CauseRecord& cause, ThreadRecord& thread, Ticks time) {
-  causes_.add(cause, time, thread.track().origin().tid,
-              thread.track().innermost_annotation().substr(0, kMaxTagBytes));
+  causes_.add(cause, time, thread.track().origin().tid, thread.track().launch_tags());
 }
 
 void Devices::add_report(const Report& report, const Name* name) {
@@ -63,7 +62,7 @@ void Devices::add_report(const Report& report, const Name* name) {
 void Devices::join(const Report& report, std::string_view text, const Causes::Cause& cause) {
   if (!cause.is_wanted) return;
   Work work = report.work;
-  tracks_.set_label(work, text, cause.annotation ? *cause.annotation : std::string_view());
+  tracks_.set_label(work, text, cause.tags ? *cause.tags : std::string_view());
   work.set_cause(cause.correlation, cause.tid);
   const auto placed = [&](uint64_t ns) {
     return std::max(std::min(destination_.ticks_at(ns), report.time), cause.time);

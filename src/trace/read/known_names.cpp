@@ -8,6 +8,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "common/model/operations.h"
 #include "common/model/pattern.h"
 #include "trace/format/kernel_kind.h"
 
@@ -125,10 +126,6 @@ constexpr auto kMemoryRules = std::to_array<Rule>({
 // For "DOMAIN OP".
 constexpr auto kRest = std::to_array<Rule>({
     {"roctx *|nvtx *|itt *|user *", R::kAnnotation},
-    {"torch operator", R::kOperator},
-    {"torch compound_operator", R::kOperator, D::kCompound},
-    {"torch step", R::kAnnotation, D::kStep},
-    {"torch record_function", R::kAnnotation},
     {"python function", R::kFunction},
     {"kernel kernel", R::kKernel},
     {"kernel code object loaded", R::kCodeLoad},
@@ -171,6 +168,11 @@ bool goes_by_name(const OperationInfo& operation) {
 
 Rule rule_for(const Label& label) {
   const OperationInfo& of = *label.operation;
+  if (of.domain == name_of(Domain::kTorch)) {
+    for (const OperationSpec& row : rows::kAll) {
+      if (row.domain == Domain::kTorch && row.op == of.op) return {"", row.role, row.detail};
+    }
+  }
   if (of.domain == "openmp") return rule_for(kOpenMp, of.op + ' ' + of.kind);
   if (of.domain == "mpi" && of.shape != Shape::kMark) return rule_for_mpi_call(of.op);
   if (of.op == "collective") return {"", R::kCollective, rule_for_mpi_call(label.subject()).detail};

@@ -69,8 +69,9 @@ class DeviceTracks {
   // Moves the counter of the bytes in use on a device.
   void count_memory(int32_t device, uint64_t more_bytes, Ticks time);
 
-  // `name` is a kernel's symbol or a copy's name, and may have tags.
-  void set_label(Work& work, std::string_view name, std::string_view annotation);
+  // `name` is a kernel's symbol or a copy's name, and may have tags. `context` is more tags, as
+  // from `launch_tags`.
+  void set_label(Work& work, std::string_view name, std::string_view context);
   // An overlap of up to `slack` is taken for an error of the clock, and opens no lane.
   void write(const Work& work, Ticks slack = 0);
   // For work that had not ended by `time`. It may have been running since its start, or `id` is not
@@ -128,7 +129,7 @@ class DeviceTracks {
   // One that is free from `start` on. If too much overlaps, it is the first, and busy.
   Track& lane_for(const TrackId& queue, Ticks start);
   const std::shared_ptr<Label>& label_for(Domain domain, std::string_view name,
-                                          std::string_view annotation);
+                                          std::string_view context);
   Track::Name& name_on(const Track& track, Label& label, Shape shape = Shape::kRange);
 
   [[nodiscard]] const std::string* given_name(Named what, uint64_t handle) const;

@@ -37,10 +37,9 @@ StoredOperation operation_for(Domain domain, std::string_view name) {
 
 const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domain,
                                                                     std::string_view name,
-                                                                    std::string_view annotation) {
+                                                                    std::string_view context) {
   constexpr size_t kMostLabelBytes = 8 << 20;
-  annotation = annotation.substr(0, kMaxTagBytes);
-  key_.assign(1, static_cast<char>(domain)).append(name).append(1, '\0').append(annotation);
+  key_.assign(1, static_cast<char>(domain)).append(name).append(context);
   if (const auto found = labels_.find(key_); found != labels_.end()) return found->second;
   if (label_bytes_ > kMostLabelBytes) {
     labels_.clear();
@@ -52,14 +51,13 @@ const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domai
   std::string text = domain == Domain::kKernel ? kernel_name(name) : std::string(name);
   const StoredOperation& operation = builder_.operation(operation_for(domain, text));
   if (text != name) add_tag(text, kSymbolTag, name);
-  add_tag(text, kRangeTag, annotation);
-  text += tags;
+  text.append(context).append(tags);
   label_bytes_ += key_.size() + text.size() + sizeof(Label);
   return labels_[key_] = std::make_shared<Label>(Label{{&operation, std::move(text)}});
 }
 
-void DeviceTracks::set_label(Work& work, std::string_view name, std::string_view annotation) {
-  work.label = label_for(work.is_copy ? Domain::kCopy : Domain::kKernel, name, annotation);
+void DeviceTracks::set_label(Work& work, std::string_view name, std::string_view context) {
+  work.label = label_for(work.is_copy ? Domain::kCopy : Domain::kKernel, name, context);
 }
 
 Track::Name& DeviceTracks::name_on(const Track& track, Label& label, Shape shape) {
@@ -75,7 +73,9 @@ Track::Name& DeviceTracks::name_on(const Track& track, Label& label, Shape shape
 
 void DeviceTracks::add(Work work, const Launch& launch, std::string_view name, Ticks start,
                        Ticks end, uint32_t tid, std::string_view annotation) {
-  set_label(work, name, annotation);
+  std::string context;
+  add_tag(context, kRangeTag, annotation.substr(0, kMaxTagBytes));
+  set_label(work, name, context);
   work.set_cause(launch.correlation, tid);
   work.start = start;
   work.end = std::max(start, end);
@@ -103,7 +103,7 @@ void DeviceTracks::write_unfinished(const Work& work, Ticks time, uint64_t id) {
 
 void DeviceTracks::change_memory(Track& thread, std::string_view name, const MemoryChange& change,
                                  Ticks start, Ticks end) {
-  Label& label = *label_for(Domain::kAlloc, name, thread.innermost_annotation());
+  Label& label = *label_for(Domain::kAlloc, name, thread.launch_tags());
   const std::array args = {change.bytes, change.correlation, change.address,
                            as_word(change.device)};
   thread.begin(name_on(thread, label), start, args.data());

@@ -5,6 +5,7 @@
 
 #include "trace/format/label_text.h"
 #include "trace/format/limits.h"
+#include "trace/write/launch_context.h"
 
 namespace furrow::trace {
 namespace {
@@ -59,18 +60,14 @@ void ThreadWriter::set_result(Stack stack, Ticks time, uint64_t result) {
   mark(result_, time, Args{static_cast<uint64_t>(range - open_.rbegin()), result});
 }
 
-std::string_view ThreadWriter::innermost_annotation() {
-  for (auto range = open_.rbegin(); range != open_.rend(); ++range) {
-    const StoredLabel& label = labels_[range->label];
-    if (label.operation->role != Role::kAnnotation) continue;
-    std::string_view tags = label.text;
-    const std::string_view title = take_part(tags);
-    if (!tags.starts_with('@')) return title;
-    Label with_place;
-    read_label_text(label.text, with_place);
-    return annotation_ = with_place.name;
-  }
-  return "";
+std::string_view ThreadWriter::launch_tags() {
+  LaunchContext<const StoredLabel*> context;
+  for (const Open& range : open_)
+    context.enter(*labels_[range.label].operation, &labels_[range.label]);
+  launch_tags_.clear();
+  context.add_tags(launch_tags_,
+                   [](const StoredLabel* label) { return std::string_view(label->text); });
+  return launch_tags_;
 }
 
 void ThreadWriter::start(Name& name, Ticks time, uint64_t id, Words args) {

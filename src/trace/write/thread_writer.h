@@ -189,9 +189,9 @@ class ThreadWriter {
   [[nodiscard]] Ticks last() const { return last_; }
   [[nodiscard]] size_t depth() const { return open_.size(); }
   [[nodiscard]] bool has_events() const { return generation_ != 0; }
-  // The name of the innermost open range that the program named itself, or "". It is valid until
+  // The tags of work that is launched now: its annotation and its operators. They are valid until
   // the next call.
-  std::string_view innermost_annotation();
+  std::string_view launch_tags();
 
   // After a flush, so that another process can go on.
   void serialize(auto& archive) {
@@ -229,7 +229,7 @@ class ThreadWriter {
   std::vector<Open> open_;
   std::vector<uint64_t> open_args_;
   Ticks last_ = 0;
-  std::string annotation_;
+  std::string launch_tags_;
 
   // The chunk that is being gathered.
   uint64_t generation_ = 0;

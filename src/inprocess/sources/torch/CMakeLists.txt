@@ -1,0 +1,1 @@
+furrow_source(torch USES furrow_annotation)
