@@ -14,6 +14,7 @@ import importing
 import mpi_calls
 import opencl
 import processes
+import pytorch
 import reading
 import recording
 import sampling
@@ -45,6 +46,7 @@ PARTS = {
         recording.gromacs,
         mpi_calls.lammps,
         sampling.sampling,
+        pytorch.pytorch,
         gate.gate,
     )
 }

@@ -158,7 +158,7 @@ def test_pytorch(furrow):
                     total = torch.relu(weights @ weights).sum()
         print(total.item())
     """
-    trace = furrow.record(python, "-c", script)
+    trace = furrow.record(python, "-c", script, flags=["--trace=itt"])
     assert trace.recording.stdout == f"{64.0**3}\n"
     paths = trace.paths()
     assert paths["step"] == paths["step/aten::matmul/aten::mm"] == paths["step/aten::relu"] == 20
