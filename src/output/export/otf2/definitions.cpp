@@ -13,6 +13,11 @@ OTF2_Type type_for(ArgType type) {
   return type == ArgType::kSigned ? OTF2_TYPE_INT64 : OTF2_TYPE_UINT64;
 }
 
+std::string_view description_of(ArgType type) {
+  if (type == ArgType::kAddress) return "address";
+  return type == ArgType::kLink ? "link" : "";
+}
+
 // The index in `list` of what `key` stands for. `make` is called for a new key.
 template <typename Ids, typename List, typename Make>
 uint32_t id_in(Ids& ids, const typename Ids::key_type& key, List& list, Make make) {
@@ -36,15 +41,20 @@ constexpr auto kParadigms = std::to_array<ParadigmRow>({
 });
 
 // The rest of MPI's marks stay marks.
-bool take_as_mpi_record(Description& description, const trace::Label& label) {
+void take_as_mpi_record(Description& description, const trace::Label& label) {
   using enum Role;
   const trace::MpiMark mark(label);
   const auto collective = mark.role() == kCollective ? collective_of(label.detail()) : std::nullopt;
-  if (!mark.has_flow() && mark.role() != kCommunicator && !collective && !mark.is_of_request())
-    return false;
+  if (!mark.has_flow() && !collective && !is_any_of(mark.role(), kCommunicator, kPost, kComplete))
+    return;
   description.mpi = mark;
   description.collective = collective.value_or(0);
-  return true;
+  const auto& args = label.operation->args;
+  for (size_t at = 0; at < args.size(); ++at) {
+    const std::string& name = args[at].name;
+    if (mark.role() == kPost ? name != "request" : name == "sequence" || name == "size")
+      description.beyond_record.push_back(at);
+  }
 }
 
 std::string key_of(const trace::Label& label) {
@@ -66,8 +76,9 @@ OTF2_StringRef Definitions::string(std::string_view text) {
   return id;
 }
 
-Attribute Definitions::attribute(std::string_view name, OTF2_Type type) {
-  const std::pair key(string(name), type);
+Attribute Definitions::attribute(std::string_view name, OTF2_Type type,
+                                 std::string_view description) {
+  const Typed key{string(name), string(description), type};
   return {id_in(attribute_ids_, key, attributes_, [&] { return key; }), type};
 }
 
@@ -82,22 +93,28 @@ Description& Definitions::find_or_add(const trace::Label& label) {
   made.stack =
       string(label.scope().empty() ? operation.domain
                                    : fmt::format("{} {}", operation.domain, label.scope()));
-  if (take_as_mpi_record(made, label)) return made;
+  take_as_mpi_record(made, label);
   made.id = label.shape == Shape::kCounter ? member(label, made.stack) : region(label, made.stack);
-  made.correlation_at = label.correlation_at;
+  // A correlation of 0 is left out, unless a reader would then take the next argument for a value.
+  const bool hides_value =
+      label.correlation_at == 0 && operation.args.size() > 1 &&
+      (operation.args[1].name == kBytesArg || operation.args[1].name == kValueArg);
+  made.correlation_at = hides_value ? label.arg_count : label.correlation_at;
   made.has_result = label.has_result;
 
   std::set<std::string> taken;  // an event may have each attribute once
-  const auto distinct = [&](std::string name, OTF2_Type type) {
+  const auto distinct = [&](std::string name, OTF2_Type type, std::string_view description = "") {
     while (!taken.insert(name).second) name += '_';
-    return attribute(name, type);
+    return attribute(name, type, description);
   };
   for (const auto& [name, type] : operation.args)
-    made.args.push_back(distinct(name, type_for(type)));
+    made.args.push_back(distinct(name, type_for(type), description_of(type)));
   for (const auto& [name, value] : label.tags) {
     const OTF2_AttributeRef id = distinct(name, OTF2_TYPE_STRING).id;
     made.tags.emplace_back(id, string(value));
   }
+  if (made.mpi.role() == Role::kCollective)
+    made.tags.emplace_back(distinct("function", OTF2_TYPE_STRING).id, string(label.subject()));
   return made;
 }
 
@@ -124,7 +141,7 @@ OTF2_RegionRef Definitions::region(const trace::Label& label, OTF2_StringRef sta
 }
 
 OTF2_MetricMemberRef Definitions::member(const trace::Label& label, OTF2_StringRef stack) {
-  const Member key(string(label.name), stack, type_for(label.operation->args.at(0).type));
+  const Typed key(string(label.name), stack, type_for(label.operation->args.at(0).type));
   return id_in(member_ids_, key, members_, [&] { return key; });
 }
 
@@ -167,8 +184,8 @@ OTF2_GroupRef Definitions::write_the_rest(OTF2_GlobalDefWriter* writer) const {
         std::ranges::find(kParadigms, paradigm, &ParadigmRow::paradigm)->paradigm_class);
   }
   for (OTF2_AttributeRef id = 0; id < attributes_.size(); ++id) {
-    OTF2_GlobalDefWriter_WriteAttribute(writer, id, attributes_[id].first, empty_,
-                                        attributes_[id].second);
+    const auto& [name, description, type] = attributes_[id];
+    OTF2_GlobalDefWriter_WriteAttribute(writer, id, name, description, type);
   }
   const OTF2_GroupRef groups = write_regions(writer);
   write_metrics(writer);

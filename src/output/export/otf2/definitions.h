@@ -29,16 +29,17 @@ struct Description {
   std::vector<Attribute> args;
   uint32_t correlation_at = 0;
   bool has_result = false;
-  // If either has a kind, it is a record of MPI's and has no region.
+  // If it has a role, it is as a rule a record of MPI's, and not a region.
   trace::MpiMark mpi;
   OTF2_CollectiveOp collective = 0;
+  std::vector<size_t> beyond_record;  // the arguments that such a record has no field for
 };
 
 class Definitions {
  public:
   OTF2_StringRef string(std::string_view text);
   [[nodiscard]] const std::string& text_of(OTF2_StringRef id) const { return strings_[id]; }
-  Attribute attribute(std::string_view name, OTF2_Type type);
+  Attribute attribute(std::string_view name, OTF2_Type type, std::string_view description = "");
 
   const Description& describe(const trace::Label& label) {
     if (label.memo == nullptr) label.memo = &find_or_add(label);
@@ -79,7 +80,8 @@ class Definitions {
     OTF2_LocationGroupRef group;
   };
 
-  using Member = std::tuple<OTF2_StringRef, OTF2_StringRef, OTF2_Type>;  // name, domain and type
+  // An attribute or a metric's member: its name, description and type.
+  using Typed = std::tuple<OTF2_StringRef, OTF2_StringRef, OTF2_Type>;
 
   Description& find_or_add(const trace::Label& label);
   OTF2_RegionRef region(const trace::Label& label, OTF2_StringRef stack);
@@ -92,14 +94,14 @@ class Definitions {
   const OTF2_StringRef empty_ = string("");
   std::unordered_map<std::string, Description> by_label_;
   std::vector<const Description*> descriptions_;
-  std::vector<std::pair<OTF2_StringRef, OTF2_Type>> attributes_;
-  std::map<std::pair<OTF2_StringRef, OTF2_Type>, OTF2_AttributeRef> attribute_ids_;
+  std::vector<Typed> attributes_;
+  std::map<Typed, OTF2_AttributeRef> attribute_ids_;
   std::vector<Region> regions_;
   std::map<std::pair<OTF2_StringRef, OTF2_StringRef>, OTF2_RegionRef> region_ids_;
   std::map<OTF2_StringRef, std::vector<uint64_t>> regions_by_stack_;
   std::map<OTF2_Paradigm, OTF2_StringRef> paradigms_;
-  std::vector<Member> members_;
-  std::map<Member, OTF2_MetricMemberRef> member_ids_;
+  std::vector<Typed> members_;
+  std::map<Typed, OTF2_MetricMemberRef> member_ids_;
   std::vector<Metric> metrics_;
   std::map<std::pair<OTF2_MetricMemberRef, OTF2_LocationRef>, OTF2_MetricRef> metric_ids_;
 };

@@ -40,8 +40,8 @@ class Writer {
   void mark(const Thread& thread, const Event& mark) {
     const Description& description = definitions_.describe(*mark.label);
     Timeline& timeline = locations_.for_range(thread, description);
-    if (description.mpi.is_of_request()) return add_request_record(timeline, description, mark);
-    if (description.mpi.is_traffic()) return add_mpi_record(thread, timeline, description, mark);
+    if (description.mpi.is_of_request() && add_request_record(timeline, description, mark)) return;
+    if (description.mpi.is_traffic() && add_mpi_record(thread, timeline, description, mark)) return;
     enter(timeline, mark);
     leave(timeline, mark, {mark.start_ns, false});
   }
@@ -74,15 +74,18 @@ class Writer {
   }
 
  private:
-  void add_mpi_record(const Thread& thread, Timeline& timeline, const Description& description,
+  // This and `add_request_record` return false where OTF2 has no record for the mark.
+  bool add_mpi_record(const Thread& thread, Timeline& timeline, const Description& description,
                       const Event& mark) {
     using enum Role;
     using Arg = trace::MpiMark::Arg;
     const auto get = [&](Arg arg) { return description.mpi.get(arg, mark.args); };
     const uint32_t rank = world_rank(*thread.process);
     locations_.stand_for(rank, timeline);
-    if (description.mpi.role() == kCommunicator)
-      return communicators_.add_member(get(Arg::kCommunicator), get(Arg::kRank), rank);
+    if (description.mpi.role() == kCommunicator) {
+      communicators_.add_member(get(Arg::kCommunicator), get(Arg::kRank), rank);
+      return false;
+    }
 
     const uint64_t communicator = communicators_.id_of(get(Arg::kCommunicator));
     if (description.mpi.role() == kCollective) {
@@ -91,12 +94,18 @@ class Writer {
                      timeline.events == 0 ? mark.start_ns : timeline.last_ns, description);
       timelines_.add(
           timeline, Step::kCollectiveEnd, mark.start_ns, description,
-          std::array{communicator, get(Arg::kRoot), get(Arg::kBytes), get(Arg::kReceivedBytes)});
-    } else if (get(Arg::kPeer) < std::max(trace_.ranks, 1U)) {  // or it is of another job
-      const std::array message = {get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)};
-      if (description.mpi.role() == kUnsent) return timeline.take_back_send(message);
+          std::array{communicator, get(Arg::kRoot), get(Arg::kBytes), get(Arg::kReceivedBytes)},
+          mark);
+      return true;
+    }
+    if (get(Arg::kPeer) >= std::max(trace_.ranks, 1U)) return false;  // it is of another job
+    const std::array message = {get(Arg::kPeer), communicator, get(Arg::kTag), get(Arg::kBytes)};
+    if (description.mpi.role() == kUnsent) {
+      timeline.take_back_send(message);
+    } else {
       add_message(timeline, description, mark, message);
     }
+    return true;
   }
 
   void add_message(Timeline& timeline, const Description& description, const Event& mark,
@@ -105,33 +114,35 @@ class Writer {
     const uint64_t request = description.mpi.get(trace::MpiMark::Arg::kRequest, mark.args);
     if (request == 0) {
       return timelines_.add(timeline, is_send ? Step::kSend : Step::kReceive, mark.start_ns,
-                            description, message);
+                            description, message, mark);
     }
     if (is_send) {
       open_requests_[{timeline.location, request}] = Step::kIsend;
     } else if (open_requests_.erase({timeline.location, request}) == 0) {
       // It was posted on another thread, or before the part that is read.
-      timelines_.add(timeline, Step::kIrecvRequest, mark.start_ns, description, {&request, 1});
+      timelines_.add(timeline, Step::kIrecvRequest, mark.start_ns, description, {&request, 1},
+                     mark);
     }
     timelines_.add(timeline, is_send ? Step::kIsend : Step::kIrecv, mark.start_ns, description,
-                   std::array{message[0], message[1], message[2], message[3], request});
+                   std::array{message[0], message[1], message[2], message[3], request}, mark);
   }
 
   // In OTF2 a request belongs to its location, so only one that began there can end there.
-  void add_request_record(Timeline& timeline, const Description& description, const Event& mark) {
+  bool add_request_record(Timeline& timeline, const Description& description, const Event& mark) {
     using enum Role;
     const uint64_t request = description.mpi.get(trace::MpiMark::Arg::kRequest, mark.args);
     const auto add = [&](Step step) {
-      timelines_.add(timeline, step, mark.start_ns, description, {&request, 1});
+      timelines_.add(timeline, step, mark.start_ns, description, {&request, 1}, mark);
+      return true;
     };
     if (description.mpi.role() == kPost) {
       open_requests_[{timeline.location, request}] = Step::kIrecvRequest;
       return add(Step::kIrecvRequest);
     }
     const auto open = open_requests_.extract({timeline.location, request});
-    if (open.empty()) return;
+    if (open.empty()) return false;
     if (mark.arg("cancelled") != 0) return add(Step::kCancelled);
-    if (open.mapped() == Step::kIsend) add(Step::kIsendComplete);
+    return open.mapped() == Step::kIsend && add(Step::kIsendComplete);
   }
 
   void enter(Timeline& timeline, const Event& event) {

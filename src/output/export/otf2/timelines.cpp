@@ -76,6 +76,14 @@ void Timelines::attach(Attribute attribute, uint64_t bits) {
                                   std::bit_cast<OTF2_AttributeValue>(bits));
 }
 
+OTF2_AttributeList* Timelines::beyond_record(const Description& description,
+                                             const uint64_t* values) {
+  for (const auto& [id, text] : description.tags)
+    OTF2_AttributeList_AddStringRef(attributes_.get(), id, text);
+  for (const size_t at : description.beyond_record) attach(description.args[at], *values++);
+  return attributes_.get();
+}
+
 const uint64_t* Timelines::write_enter(OTF2_EvtWriter* writer, uint64_t ns,
                                        const Description& description, const uint64_t* values) {
   for (const auto& [id, text] : description.tags)
@@ -102,6 +110,7 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
     const auto step = static_cast<Step>(static_cast<uint8_t>(*word));
     const Description& description = definitions_.description(*word++ >> kStepBits);
     const auto narrow = [&word](size_t at) { return static_cast<uint32_t>(word[at]); };
+    const size_t more = description.beyond_record.size();
     switch (step) {
       case Step::kEnter: word = write_enter(timeline.writer, ns, description, word); break;
       case Step::kLeave: OTF2_EvtWriter_Leave(timeline.writer, nullptr, ns, description.id); break;
@@ -117,20 +126,24 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
       case Step::kSend:
       case Step::kReceive:
         (step == Step::kSend ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
-            timeline.writer, nullptr, ns, narrow(0), narrow(1), narrow(2), word[3]);
-        word += 4;
+            timeline.writer, beyond_record(description, word + 4), ns, narrow(0), narrow(1),
+            narrow(2), word[3]);
+        word += 4 + more;
         break;
       case Step::kIsend:
       case Step::kIrecv:
         (step == Step::kIsend ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
-            timeline.writer, nullptr, ns, narrow(0), narrow(1), narrow(2), word[3], word[4]);
-        word += 5;
+            timeline.writer, beyond_record(description, word + 5), ns, narrow(0), narrow(1),
+            narrow(2), word[3], word[4]);
+        word += 5 + more;
         break;
       case Step::kIsendComplete:
         OTF2_EvtWriter_MpiIsendComplete(timeline.writer, nullptr, ns, *word++);
         break;
       case Step::kIrecvRequest:
-        OTF2_EvtWriter_MpiIrecvRequest(timeline.writer, nullptr, ns, *word++);
+        OTF2_EvtWriter_MpiIrecvRequest(timeline.writer, beyond_record(description, word + 1), ns,
+                                       word[0]);
+        word += 1 + more;
         break;
       case Step::kCancelled:
         OTF2_EvtWriter_MpiRequestCancelled(timeline.writer, nullptr, ns, *word++);
@@ -139,9 +152,10 @@ void Timelines::write(const Timeline& timeline, std::span<const uint64_t> words)
         OTF2_EvtWriter_MpiCollectiveBegin(timeline.writer, nullptr, ns);
         break;
       case Step::kCollectiveEnd:
-        OTF2_EvtWriter_MpiCollectiveEnd(timeline.writer, nullptr, ns, description.collective,
-                                        narrow(0), narrow(1), word[2], word[3]);
-        word += 4;
+        OTF2_EvtWriter_MpiCollectiveEnd(timeline.writer, beyond_record(description, word + 4), ns,
+                                        description.collective, narrow(0), narrow(1), word[2],
+                                        word[3]);
+        word += 4 + more;
         break;
       case Step::kSample: {
         const auto value = std::bit_cast<OTF2_MetricValue>(*word++);

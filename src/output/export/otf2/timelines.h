@@ -74,6 +74,14 @@ class Timelines {
     if (timeline.recent.size() >= kBlockWords && !is_send) pass_on(timeline);
   }
 
+  // For MPI's records. `mark` has the arguments that they have no field for.
+  void add(Timeline& timeline, Step step, uint64_t ns, const Description& description,
+           std::span<const uint64_t> values, const trace::Event& mark) {
+    values_.assign(values.begin(), values.end());
+    for (const size_t at : description.beyond_record) values_.push_back(mark.args[at]);
+    add(timeline, step, ns, description, values_);
+  }
+
   // Writes a timeline after those before it on the same location. Its first range gets the
   // attribute `recorded on`, if a name is given.
   void write_out(Timeline& timeline, Timeline& location, std::optional<OTF2_StringRef> name = {});
@@ -92,12 +100,14 @@ class Timelines {
   const uint64_t* write_enter(OTF2_EvtWriter* writer, uint64_t ns, const Description& description,
                               const uint64_t* values);
   void attach(Attribute attribute, uint64_t bits);
+  OTF2_AttributeList* beyond_record(const Description& description, const uint64_t* values);
 
   const Archive& archive_;
   Definitions& definitions_;
   std::unique_ptr<OTF2_AttributeList, decltype(&OTF2_AttributeList_Delete)> attributes_{
       OTF2_AttributeList_New(), OTF2_AttributeList_Delete};
   std::optional<OTF2_StringRef> recorded_on_;  // for the next enter
+  std::vector<uint64_t> values_;
   size_t writers_ = 0;
   File aside_;
   uint64_t aside_bytes_ = 0;
