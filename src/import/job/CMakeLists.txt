@@ -1,1 +1,1 @@
-furrow_part(import_job USES furrow_import_chrome)
+furrow_part(import_job USES furrow_import_chrome furrow_import_otf2)

@@ -46,6 +46,7 @@ std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
   if (lacks_events(trace)) return "since events are missing";
   if (trace.has_holes() || trace.has(Notice::kExcluded)) return "since not all was recorded";
   if (!job.unfinished_ranks.empty()) return "since ranks ended early";
+  if (trace.has(Notice::kImported)) return "or the two could not be paired when they were imported";
   return "as when a receive is freed or never made, or jobs run side by side";
 }
 
@@ -89,7 +90,9 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
       job.finalize_ns = rank.end.length();
     const bool would_be_seen = trace.filter.window.to_ns > process.end_ns && !trace.has_holes() &&
                                !trace.has(Notice::kExcluded);
-    if (rank.uses_mpi && !rank.end.is_seen() && would_be_seen) {
+    // Some tools record neither MPI_Init nor MPI_Finalize.
+    const bool has_bounds = rank.start.is_seen() || !trace.has(Notice::kImported);
+    if (rank.uses_mpi && !rank.end.is_seen() && would_be_seen && has_bounds) {
       unfinished[rank.stuck_in == nullptr ? "" : rank.stuck_in->text].insert(process.rank.number);
       all_unfinished.insert(process.rank.number);
     }
