@@ -10,7 +10,7 @@ add_library(fuzz_module MODULE small_module.cpp)
 target_compile_options(fuzz_module PRIVATE -g -O2 -fno-sanitize=all)
 target_link_options(fuzz_module PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,noseparate-code,-z,norelro)
 target_compile_definitions(fuzz_parsers PRIVATE FURROW_SMALL_MODULE="$<TARGET_FILE:fuzz_module>")
-target_sources(fuzz_parsers PRIVATE symbols.cpp)
+target_sources(fuzz_parsers PRIVATE import_otf2.cpp symbols.cpp)
 add_dependencies(fuzz_parsers fuzz_module)
 
 add_executable(fuzz_replay replay.cpp)

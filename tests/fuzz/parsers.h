@@ -16,6 +16,7 @@ using Seeds = std::vector<std::string>;
 void parse_chrome(std::string_view input);
 void parse_filters(std::string_view input);
 void parse_input_file(std::string_view input);
+void parse_otf2(std::string_view input);
 void parse_python(std::string_view input);
 void parse_request(std::string_view input);
 void parse_ring(std::string_view input);
@@ -26,6 +27,7 @@ void parse_trace(std::string_view input);
 Seeds chrome_seeds();
 Seeds filter_seeds();
 Seeds input_file_seeds();
+Seeds otf2_seeds();
 Seeds python_seeds();
 Seeds request_seeds();
 Seeds ring_seeds();
@@ -43,6 +45,7 @@ inline constexpr std::array kParsers = {
     Parser{"chrome", parse_chrome, chrome_seeds},
     Parser{"filters", parse_filters, filter_seeds},
     Parser{"input_files", parse_input_file, input_file_seeds},
+    Parser{"otf2", parse_otf2, otf2_seeds},
     Parser{"python", parse_python, python_seeds},
     Parser{"viewer", parse_request, request_seeds},
     Parser{"ring", parse_ring, ring_seeds},

@@ -93,6 +93,8 @@ std::optional<Messages::Communicator> Messages::describe(const Comm& comm, uint6
 
   const auto place_in = [this](const Group* group) {
     if (group->type == OTF2_GROUP_TYPE_COMM_SELF) return uint64_t{0};
+    if (own_rank() < group->members.size() && group->members[own_rank()] == own_rank())
+      return own_rank();
     return static_cast<uint64_t>(std::ranges::find(group->members, own_rank()) -
                                  group->members.begin());
   };
