@@ -44,6 +44,11 @@ void TextTable::write_held() {
       widths_[at] = std::max(widths_[at], width);
     }
   }
+  for (size_t at = 0; at < widths_.size(); ++at) {
+    if (columns_[at].widest == 0) continue;
+    widths_[at] = std::min(widths_[at], columns_[at].widest);
+    if (room_ == 0) shorten(at);
+  }
   if (room_ != 0) {
     drop_columns();
     shorten_names();
@@ -87,10 +92,12 @@ void TextTable::shorten_names() {
     if (widest <= kNarrowest) break;
     --widest;
   }
-  for (const size_t at : names) {
-    const auto cell = [at](Line& line) { return &line.cells[at]; };
-    shorten_apart(list_of<std::string*>(held_, cell), widths_[at]);
-  }
+  for (const size_t at : names) shorten(at);
+}
+
+void TextTable::shorten(size_t column) {
+  const auto cell = [column](Line& line) { return &line.cells[column]; };
+  shorten_apart(list_of<std::string*>(held_, cell), widths_[column]);
 }
 
 void TextTable::write(const Line& line) {

@@ -1,4 +1,4 @@
-// Aligned columns. On a terminal they fit its width; anywhere else nothing is cut or left out.
+// Aligned columns. On a terminal they fit its width; anywhere else none is left out.
 #pragma once
 
 #include <string>
@@ -20,7 +20,11 @@ struct TextColumn {
   // If names would get too little room, columns are dropped, the highest first. Those with 0 stay.
   size_t drop_order = 0;
   bool is_shown = true;
+  size_t widest = 0;  // of a name, even in a pipe; 0 for no limit
 };
+
+// For the names in other tools' traces, where a kernel's may have a thousand letters.
+inline constexpr size_t kWidestImportedName = 80;
 
 class TextTable {
  public:
@@ -42,6 +46,7 @@ class TextTable {
   void write_held();
   void drop_columns();
   void shorten_names();
+  void shorten(size_t column);
   void write(const Line& line);
 
   Output& output_;

@@ -22,6 +22,7 @@ from every_call import RCCL, Programs, symbols
 from harness import environment, wait_until
 from mpi import OPEN_MPI
 from readers_perfetto import decode
+from torch_runs import Run
 
 FORMATS = ["perfetto", "jsonl", "csv", "json", "folded", "sqlite", "otf2", "parquet"]
 SAMPLE_FORMATS = ["folded-cpu", "folded-off-cpu", "pprof"]  # in test_sample_exports.py
@@ -156,6 +157,45 @@ def test_exports_come_back_with_the_same_summary(furrow, everything):
         back = furrow.open(name).summary
         for part in ("ranges", "marks", "counters", "unfinished", "duration_ns"):
             assert back[part] == everything.summary[part], (name, part)
+
+
+def check_exports_of_import(furrow, schema, path):
+    """rocpd and OTF2 have their own tests of imported traces."""
+    furrow("import", path, "-o", "trace")
+    trace = furrow.open()
+    sql = "SELECT domain, name, count(*) AS n, sum(duration_ns) AS ns FROM ranges GROUP BY 1, 2"
+    rows = json.loads(furrow("query", "trace", sql, "--format=json").stdout)["rows"]
+    expected = {(row["domain"], row["name"]): (row["n"], row["ns"]) for row in rows}
+    assert {key: n for key, (n, _) in expected.items()} == {
+        (row["domain"], row["name"]): row["count"] for row in trace.summary["ranges"]
+    }
+
+    def exported(name):
+        furrow("export", "trace", "--to", name, "-o", f"out.{name}")
+        return Path(f"out.{name}")
+
+    assert read_jsonl(exported("jsonl")) == expected
+    assert read_csv(exported("csv")) == expected
+    assert read_chrome(exported("json")) == expected
+    assert readers_parquet.totals(exported("parquet")) == expected
+    slices, *_ = decode(schema, trace)
+    assert add_up(((each.domain, each.name), each.ns) for each in slices) == expected
+    folded_ns = (int(line.split()[-1]) for line in exported("folded").read_text().splitlines())
+    assert sum(folded_ns) == sum(row["self_ns"] for row in trace.summary["ranges"])
+
+
+def test_an_imported_trace_has_the_same_counts_and_times(furrow, schema):
+    """It has Unix times, a queue 0, ranges that cross, and one rank of many."""
+    run = Run().steps(2)
+    run.add("python_function", "train.py(30): across", 1030, 1075)
+    run.add("user_annotation", "not nested", 1100, 1310)
+    path = run.write("run.json", distributedInfo={"rank": 77, "world_size": 128})
+    check_exports_of_import(furrow, schema, path)
+
+
+@pytest.mark.parametrize("name", ["h100-bert", "a100-event-sync", "mi250-toy", "thinned-rank-1"])
+def test_so_has_a_real_one(furrow, schema, real_traces, name):
+    check_exports_of_import(furrow, schema, real_traces / f"kineto/{name}.json.gz")
 
 
 @pytest.mark.parametrize("name", FORMATS[:5])

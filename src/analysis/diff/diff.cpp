@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/device_work.h"
 #include "base/text.h"
 
 namespace furrow::analysis::diff {
@@ -136,12 +137,30 @@ class Explainer {
     return nullptr;
   }
 
+  // A kernel's name says less than its operator's. A range on the host may only wait for devices,
+  // so it keeps the blame only if they explain the lesser part of the change.
+  [[nodiscard]] const WorkChange* blame(const DeviceChange& device, const Blame& of_ranges) const {
+    const double change_ns = timing_.change().ns();
+    if (change_ns == 0 || device.is_per_step != (steps_ != 0)) return nullptr;
+    if (of_ranges.range != nullptr && device.all.time.ns() / change_ns < 0.5 &&
+        !is_device_work(of_ranges.range->entry().role))
+      return nullptr;
+    double largest = kLeastPart;
+    const WorkChange* found = nullptr;
+    for (const WorkChange& row : device.operators) {
+      if (row.name.empty() || row.time.ns() / change_ns <= largest) continue;
+      largest = row.time.ns() / change_ns;
+      found = &row;
+    }
+    return found;
+  }
+
   // In parts of runs, the step may not show all that got slower: a checkpoint beside a pause, or a
   // thread with too few steps of its own. Returns the largest such range, if together they exceed
   // the limit.
   [[nodiscard]] const RangeChange* loss_beside_step(const std::vector<RangeChange>& ranges,
                                                     double limit_percent) const {
-    if (!timing_.is_partial || steps_ == 0) return nullptr;
+    if (!timing_.is_partial || steps_ == 0 || timing_.step->is_marked) return nullptr;
     const bool has_pauses = after_.runs[0].has_pauses || before_.runs[0].has_pauses;
     const RangeChange* largest = nullptr;
     double largest_ns = 0;
@@ -165,6 +184,9 @@ class Explainer {
 
   // In a comparison by step: whether it is set-up or the like, which one trace may not cover.
   [[nodiscard]] bool is_beside_steps(const Pair& pair) const {
+    // A profiler ends with one wait, for all that the host has run ahead in its steps.
+    if (steps_ != 0 && timing_.step->is_marked && pair.entry().role == Role::kDeviceWait)
+      return false;
     const Profile& side = pair.after != nullptr ? after_ : before_;
     const double steps = pair.after != nullptr ? steps_ : steps_ / coverage_;
     return (timing_.is_partial || coverage_ != 1) &&
@@ -186,7 +208,30 @@ class Explainer {
   double coverage_ = 1;
 };
 
+// On another vendor's device every kernel is added or removed, which explains nothing.
+void note_replaced_kernels(std::vector<RangeChange>& ranges) {
+  constexpr double kLeastCommonShare = 0.25;
+  std::array<double, 2> alone_ns{};  // before and after
+  double all_ns = 0;
+  for (const RangeChange& range : ranges) {
+    if (range.entry().role != Role::kKernel) continue;
+    const double ns = self_ns_of(range.before) + self_ns_of(range.after);
+    all_ns += ns;
+    if (!range.is_matched()) alone_ns[range.before == nullptr ? 1 : 0] += ns;
+  }
+  if (std::ranges::min(alone_ns) == 0 ||
+      alone_ns[0] + alone_ns[1] < (1 - kLeastCommonShare) * all_ns)
+    return;
+  for (RangeChange& range : ranges) {
+    if (range.entry().role != Role::kKernel || range.is_matched()) continue;
+    range.is_replaced = true;
+    range.matters = false;
+    range.per_thread_ns = 0;
+  }
+}
+
 std::pair<int, double> rank_of(const RangeChange& range) {
+  if (range.is_replaced) return {4, -std::abs(range.self.ns())};
   if (range.verdict == Verdict::kSame) {
     return {3, -range.self.base_ns - std::max(range.self.ns(), 0.0)};
   }
@@ -221,8 +266,16 @@ Comparison compare(Profile before, Profile after, const Options& options) {
   const std::vector<Pair> pairs = match(comparison.before, comparison.after);
   comparison.ranges.reserve(pairs.size());
   for (const Pair& pair : pairs) comparison.ranges.push_back(explainer.explain(pair));
+  const Timing& timing = comparison.timing;
+  comparison.device =
+      compare_device_time(comparison.before, comparison.after,
+                          timing.judged_by == Metric::kStep && timing.step->is_marked);
+  if (comparison.device && !comparison.device->operators.empty())
+    note_replaced_kernels(comparison.ranges);
   std::ranges::sort(comparison.ranges, comes_before);
   comparison.blame = explainer.blame(comparison.ranges);
+  if (comparison.device)
+    comparison.blame.launcher = explainer.blame(*comparison.device, comparison.blame);
   comparison.functions =
       compare_functions(comparison.before, comparison.after, explainer.scale_of_samples());
   if (comparison.ranges.empty()) comparison.blame.function = explainer.blame(comparison.functions);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/diff/device_change.h"
 #include "analysis/diff/functions.h"
 #include "analysis/diff/matching.h"
 #include "analysis/diff/timing.h"
@@ -29,8 +30,9 @@ struct RangeChange : Pair {
   double per_thread_ns = 0;  // the change in the self time of one of the threads that share it
   Verdict verdict = Verdict::kSame;
   Cause cause = Cause::kNone;
-  bool is_inside = false;  // only its total changed, and not its self time
-  bool matters = false;    // it changed by enough of the run to count
+  bool is_inside = false;    // only its total changed, and not its self time
+  bool matters = false;      // it changed by enough of the run to count
+  bool is_replaced = false;  // a kernel of one side, where the sides have few in common
 
   // The one that the verdict is about. With no verdict, the one that holds most of the time.
   [[nodiscard]] const Change& change() const {
@@ -44,6 +46,7 @@ struct Blame {
   const RangeChange* range = nullptr;
   bool is_outside_ranges = false;
   const FunctionChange* function = nullptr;  // only where there are no ranges
+  const WorkChange* launcher = nullptr;      // an operator, for its device time
 };
 
 struct Comparison {
@@ -55,6 +58,7 @@ struct Comparison {
   // rest.
   std::vector<RangeChange> ranges{};
   std::vector<FunctionChange> functions{};
+  std::optional<DeviceChange> device{};
   Blame blame{};
   std::vector<Warning> warnings{};
 

@@ -1,6 +1,7 @@
 #include "analysis/diff/matching.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <tuple>
 
@@ -58,7 +59,7 @@ bool has_running_number(Family before, Family after, size_t runs) {
 const Entry* pool(Family family, Profile& profile) {
   if (family.empty()) return nullptr;
   Entry& pooled = profile.entries.emplace_back(
-      Entry{family[0].entry->kind, family[0].stem.text, nullptr, true});
+      Entry{family[0].entry->kind, family[0].stem.text, nullptr, true, family[0].entry->role});
   for (const Member& member : family) {
     pooled.calls.merge(member.entry->calls);
     pooled.calls.take_from_total(member.entry->inside_stem_ns);
@@ -106,6 +107,26 @@ void match_by_name(Family before, Family after, std::vector<Pair>& pairs) {
   }
 }
 
+// Joins the operators and calls that each side has under another vendor's name, if it has just one.
+void match_across_vendors(std::vector<Pair>& pairs) {
+  std::map<std::string, std::vector<Pair*>> alike;
+  for (Pair& pair : pairs) {
+    const Entry& entry = pair.entry();
+    if (!pair.is_matched() && (entry.role == Role::kOperator || is_api_call(entry.role)))
+      alike[without_vendor(entry.name)].push_back(&pair);
+  }
+  for (const auto& [name, found] : alike) {
+    if (found.size() != 2) continue;
+    Pair& one = *found[0];
+    Pair& other = *found[1];
+    if ((one.before == nullptr) == (other.before == nullptr)) continue;
+    one = one.before != nullptr ? Pair{one.before, other.after} : Pair{other.before, one.after};
+    other = {};
+  }
+  std::erase_if(pairs,
+                [](const Pair& pair) { return pair.before == nullptr && pair.after == nullptr; });
+}
+
 }  // namespace
 
 std::vector<Pair> match(Profile& before, Profile& after) {
@@ -130,6 +151,7 @@ std::vector<Pair> match(Profile& before, Profile& after) {
       match_by_name(old, now, pairs);
     }
   }
+  if (is_either_imported(before, after)) match_across_vendors(pairs);
   return pairs;
 }
 

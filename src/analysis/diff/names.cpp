@@ -1,12 +1,41 @@
 #include "analysis/diff/names.h"
 
 #include <algorithm>
+#include <array>
+
+#include "base/text.h"
 
 namespace furrow::analysis::diff {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
+
+using Rewording = std::pair<std::string_view, std::string_view>;
+
+// PyTorch names a backward operator, and its node, after the library that ran the forward one.
+constexpr auto kOperatorWords = std::to_array<Rewording>({
+    {"::_", "::"},
+    {"cudnn_", ""},
+    {"miopen_", ""},
+    {"mkldnn_", ""},
+    {"native_", ""},
+    {"flash_attention", "attention"},
+    {"efficient_attention", "attention"},
+    {"Cudnn", ""},
+    {"Miopen", ""},
+    {"Mkldnn", ""},
+    {"Native", ""},
+    {"FlashAttention", "Attention"},
+    {"EfficientAttention", "Attention"},
+});
+
+// The first that fits holds.
+constexpr auto kCallOpenings = std::to_array<Rewording>({
+    {"cuLaunchKernel", "gpuModuleLaunchKernel"},
+    {"cuda", "gpu"},
+    {"hip", "gpu"},
+});
 
 // The name ends with the place's text.
 Stem site_stem(std::string_view name, const trace::Place& place) {
@@ -48,6 +77,16 @@ Stem stem_of(std::string_view name, const trace::Place* place) {
     name.remove_prefix(std::max<size_t>(length, 1));
   }
   return stem;
+}
+
+std::string without_vendor(std::string_view name) {
+  std::string text(name);
+  for (const auto& [opening, common] : kCallOpenings) {
+    if (name.starts_with(opening) && name.find(':') == std::string_view::npos)
+      return text.replace(0, opening.size(), common);
+  }
+  for (const auto& [word, common] : kOperatorWords) text = replaced(text, word, common);
+  return text;
 }
 
 }  // namespace furrow::analysis::diff

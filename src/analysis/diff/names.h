@@ -19,4 +19,8 @@ struct Stem {
 // "buffer 0x7f3a" become "step #" and "buffer #".
 Stem stem_of(std::string_view name, const trace::Place* place = nullptr);
 
+// The same for an operator or a runtime's call on any vendor's devices: "aten::batch_norm_backward"
+// for "aten::miopen_batch_norm_backward", and "gpuMemcpy" for "cudaMemcpy".
+std::string without_vendor(std::string_view name);
+
 }  // namespace furrow::analysis::diff

@@ -11,7 +11,6 @@
 #include "analysis/diff/sampled_run.h"
 #include "analysis/hash_index.h"
 #include "analysis/reading.h"
-#include "base/text.h"
 #include "trace/read/pass.h"
 
 namespace furrow::analysis::diff {
@@ -81,6 +80,7 @@ class Profiler : public trace::NullConsumer {
   }
 
   void merge(Profiler& later) {
+    later.note_work();
     if (profile_.entries.empty()) {  // spares a second copy of every name
       std::swap(profile_.kinds, later.profile_.kinds);
       std::swap(profile_.entries, later.profile_.entries);
@@ -94,6 +94,8 @@ class Profiler : public trace::NullConsumer {
       Entry* entry = ours(theirs);
       entry->calls.merge(theirs.calls);
       entry->inside_stem_ns += theirs.inside_stem_ns;
+      entry->role = theirs.role;
+      entry->is_beside_work |= theirs.is_beside_work;
     }
     for (const Piece& piece : later.resumed_) {
       Entry* entry = ours(*piece.entry);
@@ -114,6 +116,10 @@ class Profiler : public trace::NullConsumer {
   Profile finish() && {
     // A range that begins under its name in one share can end under its stem in the next.
     std::erase_if(profile_.entries, [](const Entry& entry) { return entry.calls.count() == 0; });
+    // A thread that runs no operator, such as a progress bar's, waits for as long as the run takes.
+    if (std::ranges::count(profile_.entries, Role::kOperator, &Entry::role) != 0) {
+      std::erase_if(profile_.entries, [](const Entry& entry) { return !entry.is_beside_work; });
+    }
     for (Entry& entry : profile_.entries) {
       entry.calls.settle();
       profile_.self_ns += entry.calls.self().ns;
@@ -161,6 +167,15 @@ class Profiler : public trace::NullConsumer {
     return HashIndex::combine(std::bit_cast<uintptr_t>(&kind), std::hash<std::string>()(name));
   }
 
+  void note_work() {
+    std::set<size_t> working;
+    for (const auto& [key, slot] : slots_) {
+      if (slot.role != Role::kFunction) working.insert(key.first);
+    }
+    for (const auto& [key, slot] : slots_)
+      slot.entry->is_beside_work |= working.contains(key.first);
+  }
+
   uint64_t& busy_ns_of(size_t thread) {
     if (last_busy_ == nullptr || last_busy_->first != thread) [[unlikely]] {
       last_busy_ = &*busy_ns_.try_emplace(thread).first;
@@ -204,6 +219,7 @@ class Profiler : public trace::NullConsumer {
     Slot& slot = slots_[{thread.index, &entry}];
     if (slot.entry != nullptr) return slot;
 
+    entry.role = label.role();
     const std::string stem = entry.stem().text;
     const auto [state, is_new] = stems_.try_emplace({thread.index, {kind, stem}});
     state->second.loop.name = is_new ? entry.name : stem;
@@ -249,42 +265,6 @@ class Profiler : public trace::NullConsumer {
       open_self_ns_;  // by thread, entry and start
 };
 
-std::string program_of(const trace::Trace& trace) {
-  std::map<std::string, uint64_t> events;
-  for (const trace::Thread& thread : trace.threads) {
-    if (!thread.chunks.empty()) events[thread.process->name()] += event_count(thread);
-  }
-  if (!events.empty()) return largest_entry(events).first;
-  return trace::Process{.command = trace.run.command}.name();
-}
-
-std::string cut_of(const trace::Trace& trace, const Run& run) {
-  if (trace.has(Notice::kKeptLast)) return "--keep-last";
-  if (run.was_full) return "--max-size";
-  if (run.cut_ns) return "--to-time";
-  return trace.filter.window.from_ns > trace.start_ns ? "--from" : "";
-}
-
-// Sorts what the trace lacks by whether its elapsed time is still right.
-void note_faults(const trace::Trace& trace, Run& run) {
-  for (const trace::NoticeEntry& notice : trace.notices) {
-    if (notice.is(Notice::kNotFollowed) || notice.is(Notice::kOpenMpToolOff) ||
-        notice.is(Notice::kOutlived)) {
-      run.unfollowed.insert(notice.message);
-    } else if (notice.severity == Severity::kDamage && !notice.is(Notice::kCutAtMaxSize) &&
-               run.damage.empty()) {
-      run.damage = notice.message;
-    }
-  }
-  run.dropped = trace.total(Severity::kDropped);
-  run.is_complete = trace.is_complete();
-  run.was_full = trace.has(Notice::kMaxSize) || trace.has(Notice::kCutAtMaxSize);
-  if (trace.filter.window.to_ns < trace.end_ns) run.cut_ns = trace.filter.window.to_ns;
-  run.cut_by = cut_of(trace, run);
-  run.has_holes = trace.has_holes();
-  run.has_pauses = trace.has(Notice::kPaused) || trace.has(Notice::kOutsideCapture);
-}
-
 }  // namespace
 
 Figures per_run(const Profile& profile, const Entry* entry) {
@@ -295,18 +275,17 @@ Figures per_run(const Profile& profile, const Entry* entry) {
 
 Profile profile_of(trace::Trace& trace, const trace::Progress& progress) {
   Profiler whole(trace, {});
-  const trace::Pass pass = trace::make_pass<Profiler>(
+  DeviceTimeReader devices(trace);
+  std::vector<trace::Pass> passes = devices.passes();
+  passes.push_back(trace::make_pass<Profiler>(
       [&trace](const trace::Share& share) { return Profiler(trace, share); },
-      [&whole](Profiler& part) { whole.merge(part); }, [] {});
-  trace::run_passes(trace, {pass}, progress);
+      [&whole](Profiler& part) { whole.merge(part); }, [] {}));
+  trace::run_passes(trace, passes, progress);
 
   Profile profile = std::move(whole).finish();
   Run& run = profile.runs[0];
-  run.path = to_utf8(trace.path.string());
-  run.program = program_of(trace);
-  run.recorded = trace.run;
-  if (trace.filter.chooses_names()) run.name_filter = trace.filter.text;
-  note_faults(trace, run);
+  devices.finish(run);
+  describe_run(trace, run);
   run.samples = sampled_run_of(trace);
   return profile;
 }

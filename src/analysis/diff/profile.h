@@ -12,6 +12,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/diff/calls.h"
+#include "analysis/diff/device_time.h"
 #include "analysis/diff/names.h"
 #include "analysis/diff/periods.h"
 #include "trace/read/trace.h"
@@ -38,7 +39,9 @@ struct Entry {
   const Kind* kind = nullptr;
   std::string name;
   std::shared_ptr<const trace::Place> place{};
-  bool is_pooled = false;       // it stands for all names with this stem
+  bool is_pooled = false;  // it stands for all names with this stem
+  Role role{};
+  bool is_beside_work = false;  // on a thread that has more than calls of functions
   Calls calls{};                // one that is inside another of these adds nothing to the total
   uint64_t inside_stem_ns = 0;  // of the total, inside other names with its stem
 };
@@ -68,6 +71,7 @@ struct Run {
   uint64_t dropped = 0;
   size_t threads = 0;  // that have ranges
   bool is_complete = true;
+  bool is_imported = false;
   std::string damage;                // what is wrong with its files, if anything
   std::set<std::string> unfollowed;  // what ran without being recorded
   std::string cut_by;                // the option that took its start or end away, if any
@@ -78,10 +82,15 @@ struct Run {
   std::string name_filter;           // as typed, if one is set
   std::map<Loop::Key, Loop> loops;
   std::shared_ptr<const SampledRun> samples;  // null if it has none
+  DeviceTime device;
+  MarkedSteps steps;
 
   [[nodiscard]] double own_ns() const { return real(duration_ns) - real(mpi_startup_ns); }
   [[nodiscard]] bool is_partial() const { return has_holes || !cut_by.empty(); }
 };
+
+// Sets what does not come from its events. Call it once they have been read.
+void describe_run(const trace::Trace& trace, Run& run);
 
 struct Profile {
   std::vector<Run> runs;
@@ -100,6 +109,10 @@ struct Profile {
     return per_run(sum_of(runs, figure));
   }
 };
+
+inline bool is_either_imported(const Profile& one, const Profile& other) {
+  return one.runs[0].is_imported || other.runs[0].is_imported;
+}
 
 struct Figures {
   uint64_t count = 0;

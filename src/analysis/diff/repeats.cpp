@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/diff/device_change.h"
 #include "base/error.h"
 #include "trace/format/format.h"
 
@@ -64,6 +65,7 @@ void add_repeat(Profile& side, Profile repeat) {
     const Kind* kind = &*side.kinds.insert(*theirs.kind).first;
     Entry*& ours = known[{kind, theirs.name}];
     if (ours == nullptr) ours = &side.entries.emplace_back(Entry{kind, theirs.name, theirs.place});
+    ours->role = theirs.role;
     ours->calls.merge(theirs.calls);
     ours->calls.settle();
     ours->inside_stem_ns += theirs.inside_stem_ns;
@@ -76,13 +78,17 @@ bool are_unrelated(const Profile& one, const Profile& other) {
   if (one.entries.empty() || other.entries.empty()) {
     return one.entries.empty() != other.entries.empty();
   }
-  const auto shares_little = [](const Profile& profile, const Profile& with) {
+  const auto name_of = [is_imported = is_either_imported(one, other)](const Entry& entry) {
+    return is_imported ? without_vendor(entry.stem().text) : entry.stem().text;
+  };
+  const auto shares_little = [&](const Profile& profile, const Profile& with) {
     constexpr uint64_t kLeastPart = 10;
+    if (share_of_common_operators(profile, with) >= 1.0 / kLeastPart) return false;
     std::set<std::string> stems;
-    for (const Entry& entry : with.entries) stems.insert(entry.stem().text);
+    for (const Entry& entry : with.entries) stems.insert(name_of(entry));
     uint64_t shared_ns = 0;
     for (const Entry& entry : profile.entries) {
-      if (stems.contains(entry.stem().text)) shared_ns += entry.calls.self().ns;
+      if (stems.contains(name_of(entry))) shared_ns += entry.calls.self().ns;
     }
     return shared_ns * kLeastPart < profile.self_ns;
   };

@@ -15,7 +15,7 @@ std::vector<std::filesystem::path> traces_in(const std::filesystem::path& path);
 // if it is of another program.
 void add_repeat(Profile& side, Profile repeat);
 
-// Whether the two have little or no time in ranges of the same names.
+// Whether the two have little or no time in ranges or operators of the same names.
 bool are_unrelated(const Profile& one, const Profile& other);
 
 }  // namespace furrow::analysis::diff

@@ -188,9 +188,44 @@ class StepFinder {
   std::vector<const Loop::Key*> keys_;  // that could be the step, best first
 };
 
+// A profiler's marks need no search, and may be too few to show their noise.
+StepChange compare_marked_steps(const Profile& before, const Profile& after) {
+  const MarkedSteps& old = before.runs[0].steps;
+  const MarkedSteps& now = after.runs[0].steps;
+  const bool is_few = std::min(old.lengths_ns.size(), now.lengths_ns.size()) < kFewestSteps;
+  const auto noise_of =
+      old.lengths_ns.size() == now.lengths_ns.size() ? noise_of_paired_means : noise_of_means;
+  const double scatter_ns = is_few ? 0 : noise_of(old.lengths_ns, now.lengths_ns);
+  const double count = real(old.lengths_ns.size());
+  const double noise_ns =
+      std::min(std::hypot(scatter_ns, (is_few ? kNoiseWithoutSteps : kRunToRun) * old.mean_ns),
+               most_noise_ns(old.mean_ns * count) / count);
+  const auto periods = [](const Profile& side) {
+    return list_of<double>(side.runs, [](const Run& run) { return run.steps.mean_ns; });
+  };
+  const auto steps = [](const Profile& side) {
+    return side.per_run(
+        sum_of(side.runs, [](const Run& run) { return run.steps.lengths_ns.size(); }));
+  };
+  StepChange change{now.name,
+                    true,
+                    steps(before),
+                    steps(after),
+                    now.count < old.count,
+                    change_of_runs(periods(before), periods(after), noise_ns),
+                    scatter_ns,
+                    scatter_ns};
+  if (is_few && change.period.basis == Basis::kSum) change.period.basis = Basis::kFewCalls;
+  change.is_marked = true;
+  return change;
+}
+
 }  // namespace
 
 std::optional<StepChange> compare_steps(const Profile& before, const Profile& after) {
+  const auto has_marks = [](const Run& run) { return run.steps.count != 0; };
+  if (std::ranges::all_of(before.runs, has_marks) && std::ranges::all_of(after.runs, has_marks))
+    return compare_marked_steps(before, after);
   return StepFinder(before, after).find();
 }
 

@@ -24,6 +24,7 @@ struct StepChange {
   // to tell.
   std::vector<double> slow_phases_before{};
   std::vector<double> slow_phases_after{};
+  bool is_marked = false;  // by the profiler, which then has recorded only those steps
 };
 
 std::optional<StepChange> compare_steps(const Profile& before, const Profile& after);

@@ -101,6 +101,21 @@ Warning partial_warning(const Run& run, bool wants_step) {
           true};
 }
 
+// Another tool's file does not say whether it holds a whole run. Two that were cut to one length
+// show it by holding different amounts of work.
+bool look_like_windows(const Profile& before, const Profile& after) {
+  const auto differ = [&](const auto& figure, double share) {
+    const double old = before.per_run(sum_of(before.runs, figure));
+    const double now = after.per_run(sum_of(after.runs, figure));
+    return std::abs(now - old) > share * old;
+  };
+  const auto work_of = [](const Run& run) {
+    return sum_of(run.device.work, [](const auto& each) { return each.second.all.count; });
+  };
+  return before.runs[0].is_imported && after.runs[0].is_imported &&
+         !differ(&Run::duration_ns, 0.01) && differ(work_of, 0.05);
+}
+
 // Whole runs go by their elapsed time, unless that hides steps that got slower.
 void look_at_step(Timing& timing, double limit_percent) {
   const Change& elapsed = timing.elapsed;
@@ -127,7 +142,8 @@ Timing compare_timing(const Profile& before, const Profile& after, const Options
   Timing timing{.step = compare_steps(before, after)};
   compare_elapsed(before, after, timing);
   const Run* partial = first_partial(before, after, options.by != Metric::kElapsed);
-  timing.is_partial = partial != nullptr;
+  const bool is_marked = timing.step && timing.step->is_marked;
+  timing.is_partial = partial != nullptr || (is_marked && options.by != Metric::kElapsed);
   const Metric wanted = options.by.value_or(timing.is_partial ? Metric::kStep : Metric::kElapsed);
   if (wanted == Metric::kStep && timing.step) {
     timing.judged_by = Metric::kStep;
@@ -138,6 +154,14 @@ Timing compare_timing(const Profile& before, const Profile& after, const Options
                        "the traces have no step in common; put a range around each step, or leave "
                        "out --by step",
                        true};
+  } else if (!options.by && look_like_windows(before, after)) {
+    timing.is_partial = true;
+    timing.obstacle = {
+        "windows",
+        fmt::format("the traces are equally long and hold unequal work, as windows "
+                    "cut from longer runs do; add {}--by elapsed if the runs are whole",
+                    timing.step ? "--by step, or " : ""),
+        true};
   } else if (!options.by) {
     look_at_step(timing, options.limit_percent);
   }

@@ -42,6 +42,7 @@ class Checker {
       }
     }
     check_ranges();
+    check_operators();
     if (comparison_.timing.obstacle) warnings_.push_back(*comparison_.timing.obstacle);
     if (!old_.unfollowed.empty() && !has("not_followed")) {
       add("not_followed",
@@ -125,6 +126,18 @@ class Checker {
           "unrelated",
           "the traces have few or no ranges in common; check that they are of one program, "
           "recorded with the same options");
+    }
+  }
+
+  void check_operators() {
+    for (const auto& [one, other] : {std::pair(&comparison_.before, &comparison_.after),
+                                     std::pair(&comparison_.after, &comparison_.before)}) {
+      const double share = share_of_common_operators(*one, *other).value_or(1);
+      if (share >= 0.5 || has("unrelated")) continue;
+      add("operators",
+          fmt::format("{:.0f}% of the operators' device time in {} is in those that the "
+                      "other side lacks, so they may not do the same work",
+                      100 * (1 - share), title_of(one->runs[0])));
     }
   }
 

@@ -37,11 +37,12 @@ struct Node : Row {
     return root;
   }
 
-  bool is_instant = false;  // of marks, or of a counter
-  bool has_children = false;
-  bool has_nested = false;   // ranges that nest, as opposed to start/stop ranges
-  bool is_in_chunk = false;  // begun in the chunk that is being read, or open there
-  uint32_t open = 0;         // on that chunk's thread
+  bool is_instant = false;      // of marks, or of a counter
+  bool is_beside_work = false;  // of a function: on a thread that has more than functions
+  bool has_children : 1 = false;
+  bool has_nested : 1 = false;  // ranges that nest, as opposed to start/stop ranges
+  bool is_in_chunk = false;     // begun in the chunk that is being read, or open there
+  uint32_t open = 0;            // on that chunk's thread
   SeenThreads seen_on;
   const Node* parent = nullptr;
   Node* merged = nullptr;  // the same row in the summary that this one is merged into

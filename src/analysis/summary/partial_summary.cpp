@@ -13,7 +13,7 @@ void serialize(auto& archive, Roots& roots) { archive(roots.thread); }
 
 void serialize(auto& archive, Node& node) {
   archive(node.durations, node.self_ns, node.repeated_ns, node.unfinished, node.threads,
-          node.details, node.over_ranks);
+          node.details, node.over_ranks, node.is_beside_work);
 }
 
 namespace {
@@ -54,6 +54,7 @@ void merge_rows(PartialSummary& partial, PartialSummary& later) {
     // Another reader sends only the number, since all its processes are its own.
     ours.threads += theirs.seen_on.empty() ? theirs.threads : ours.seen_on.merge(theirs.seen_on);
     ours.unfinished += theirs.unfinished;
+    ours.is_beside_work |= theirs.is_beside_work;
     if (theirs.details) details_of(ours).merge(*theirs.details);
     if (theirs.over_ranks) merge_over_ranks(ours, *theirs.over_ranks);
   }

@@ -29,12 +29,12 @@ struct GroupKey {
   size_t stream = 0;
   uint32_t pid = 0;
   uint32_t tid = 0;
-  std::string range{};
+  std::string title{};
 
   auto operator<=>(const GroupKey&) const = default;
 };
 
-FURROW_SERIALIZE(GroupKey, rank, stream, pid, tid, range)
+FURROW_SERIALIZE(GroupKey, rank, stream, pid, tid, title)
 
 struct Roots {
   const trace::Thread* thread = nullptr;

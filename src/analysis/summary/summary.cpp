@@ -1,12 +1,13 @@
 #include "analysis/summary/summary.h"
 
 #include <algorithm>
-#include <span>
-#include <tuple>
+#include <unordered_set>
 
+#include "analysis/device_work.h"
 #include "analysis/reading.h"
 #include "analysis/summary/overlaps.h"
 #include "analysis/summary/partial_summary.h"
+#include "analysis/summary/ranking.h"
 #include "trace/cluster/shared_trace.h"
 
 namespace furrow::analysis {
@@ -17,62 +18,6 @@ using trace::Event;
 using trace::Label;
 using trace::Range;
 using trace::Thread;
-
-// The children of each node: heaviest first, and the same on every run.
-class Ranking {
- public:
-  Ranking(const std::deque<Node>& nodes, bool tree) {
-    ranked_.reserve(nodes.size());
-    for (const Node& node : nodes) {
-      const uint64_t ns = tree ? node.total_ns() : node.self_ns;
-      const uint64_t weight = node.is_instant ? node.durations.count() : ns;
-      ranked_.push_back({node.parent, weight, node.name->text, &node});
-    }
-    std::ranges::sort(ranked_, comes_before);
-  }
-
-  // In pre-order, and without recursion: a tree can be 100,000 deep.
-  [[nodiscard]] std::vector<const Row*> rows_below(const Node& root) const {
-    std::vector<std::span<const Ranked>> pending = {children_of(root)};
-    std::vector<const Row*> rows;
-    rows.reserve(pending[0].size());
-    while (!pending.empty()) {
-      std::span<const Ranked>& siblings = pending.back();
-      if (siblings.empty()) {
-        pending.pop_back();
-        continue;
-      }
-      const Node& node = *siblings.front().node;
-      siblings = siblings.subspan(1);
-      rows.push_back(&node);
-      if (node.has_children) pending.push_back(children_of(node));
-    }
-    return rows;
-  }
-
- private:
-  // What sorting needs, so that it seldom has to follow the pointer.
-  struct Ranked {
-    const Node* parent;
-    uint64_t weight;
-    std::string_view text;
-    const Node* node;
-  };
-
-  static bool comes_before(const Ranked& left, const Ranked& right) {
-    if (left.parent != right.parent) return std::less()(left.parent, right.parent);
-    if (left.weight != right.weight) return left.weight > right.weight;
-    if (const auto order = left.text <=> right.text; order != 0) return order < 0;
-    return std::tie(left.node->name->operation->domain, left.node->name->scope) <
-           std::tie(right.node->name->operation->domain, right.node->name->scope);
-  }
-
-  [[nodiscard]] std::span<const Ranked> children_of(const Node& parent) const {
-    return std::ranges::equal_range(ranked_, &parent, std::less(), &Ranked::parent);
-  }
-
-  std::vector<Ranked> ranked_;
-};
 
 class Summarizer {
  public:
@@ -122,6 +67,7 @@ class Summarizer {
   }
 
   PartialSummary take_partial(const trace::Trace& trace, Overlaps& overlaps) {
+    for (const auto& [node, thread] : functions_) node->is_beside_work |= working_.contains(thread);
     overlaps.note(share_, extents_, *partial_.nodes);
     if (share_.is_last) {
       overlaps.take_out(trace, *share_.process, tree_,
@@ -150,19 +96,26 @@ class Summarizer {
 
   void list_in_chunk(Node& node, const Thread& thread) {
     node.is_in_chunk = node.has_nested = true;
-    node.threads += node.seen_on.add(thread);
+    const uint32_t is_new = node.seen_on.add(thread);
+    node.threads += is_new;
     in_chunk_.push_back(&node);
+    if (is_new == 0) return;
+    if (node.name->operation->role == Role::kFunction) {
+      functions_.emplace_back(&node, &thread);
+    } else {
+      working_.insert(&thread);
+    }
   }
 
   Row* outermost_row(const Thread& thread, const Label& label) {
-    const bool is_by_range = by_ == Grouping::kRange;
-    if (is_by_range && !is_device_queue(thread)) return nullptr;
-    Node& root = is_by_range ? root_by_range(label) : roots_of(thread).ranges;
+    const bool is_of_work = is_of_device_work(by_);
+    if (is_of_work && !is_device_queue(thread)) return nullptr;
+    Node& root = is_of_work ? root_of_work(label) : roots_of(thread).ranges;
     return &partial_.nodes->child_of(root, partial_.nodes->name_of(label));
   }
 
   Roots& roots_of(const Thread& thread) {
-    if (by_ == Grouping::kNone || by_ == Grouping::kRange) return partial_.groups[{}];
+    if (by_ == Grouping::kNone || is_of_device_work(by_)) return partial_.groups[{}];
     Roots& roots = partial_.groups[GroupKey::of(thread, by_)];
     // After an exec, the later program names the group.
     if (roots.thread == nullptr || roots.thread->index < thread.index) roots.thread = &thread;
@@ -203,21 +156,23 @@ class Summarizer {
   }
 
   Node& find_node(Node& parent, const Label& label) {
-    const bool is_by_range = by_ == Grouping::kRange;
+    const bool is_of_work = is_of_device_work(by_);
     const auto* last = static_cast<Node*>(label.memo);
-    if (is_by_range && last != nullptr) return *static_cast<Node*>(label.memo);
+    if (is_of_work && last != nullptr) return *static_cast<Node*>(label.memo);
     const Name& name = last == nullptr ? partial_.nodes->name_of(label) : *last->name;
-    Node& node = partial_.nodes->child_of(is_by_range ? root_by_range(label) : parent, name);
+    Node& node = partial_.nodes->child_of(is_of_work ? root_of_work(label) : parent, name);
     if (label.tags.size() > (name.scope.empty() ? 0 : 1)) {
-      details_of(node).add_tags(label, is_by_range ? kRangeTag : "");
+      details_of(node).add_tags(label, is_of_work ? key_of(by_) : "");
     }
     if (label.shape == Shape::kRange && !node.is_in_chunk) list_in_chunk(node, *thread_);
     label.memo = &node;
     return node;
   }
 
-  Node& root_by_range(const Label& label) {
-    Roots& roots = partial_.groups[{.range = std::string(label.tag(kRangeTag))}];
+  Node& root_of_work(const Label& label) {
+    const std::string_view title =
+        by_ == Grouping::kKind ? kind_of_work(label) : label.tag(key_of(by_));
+    Roots& roots = partial_.groups[{.title = std::string(title)}];
     if (label.shape == Shape::kMark) return roots.marks;
     return label.shape == Shape::kCounter ? roots.counters : roots.ranges;
   }
@@ -232,6 +187,8 @@ class Summarizer {
   std::vector<Node*> in_chunk_;
   std::unordered_map<const Thread*, std::vector<std::pair<Node*, uint32_t>>> left_open_;
   Extents extents_;
+  std::vector<std::pair<Node*, const Thread*>> functions_;
+  std::unordered_set<const Thread*> working_;  // those with other ranges than functions
 };
 
 Table table_of(std::vector<const Row*> rows, size_t top) {
@@ -254,12 +211,14 @@ Summary summary_of(const trace::Trace& trace, PartialSummary partial,
   for (const auto& [key, roots] : partial.groups) {
     std::vector<const Row*> ranges = ranking.rows_below(roots.ranges);
     const uint64_t self_ns = sum_of(ranges, &Row::self_ns);
+    std::vector<Part> parts = options.parts ? parts_of(ranges) : std::vector<Part>();
     Group group{roots.thread,
-                key.range,
+                key.title,
                 table_of(std::move(ranges), options.top),
                 table_of(ranking.rows_below(roots.marks), options.top),
                 table_of(ranking.rows_below(roots.counters), options.top),
-                self_ns};
+                self_ns,
+                std::move(parts)};
     summary.range_count += group.ranges.events;
     summary.mark_count += group.marks.events;
     summary.counter_value_count += group.counters.events;
@@ -267,7 +226,7 @@ Summary summary_of(const trace::Trace& trace, PartialSummary partial,
       summary.groups.push_back(std::move(group));
     }
   }
-  if (options.by == Grouping::kRange) {
+  if (is_of_device_work(options.by)) {
     std::ranges::stable_sort(summary.groups, std::greater(), &Group::self_ns);
   }
   summary.unfinished_count = partial.unfinished_count;
@@ -290,7 +249,7 @@ trace::Pass partial_pass(const trace::Trace& trace, const SummaryOptions& option
         if (part.share().is_last) whole->rank_times.settle_through(process.index);
       },
       [whole, finish = std::move(finish)] { finish(std::move(*whole)); });
-  if (options.by == Grouping::kRange) pass.wants = is_device_queue;
+  if (is_of_device_work(options.by)) pass.wants = is_device_queue;
   return pass;
 }
 
@@ -316,19 +275,31 @@ Summary summarize(trace::Trace& trace, const SummaryOptions& options,
 
 Summary summarize(cluster::RankGroup& readers, trace::Trace& trace, const SummaryOptions& options,
                   const trace::Progress& progress) {
+  return std::move(summarize_each(readers, trace, {options}, progress)[0]);
+}
+
+std::vector<Summary> summarize_each(cluster::RankGroup& readers, trace::Trace& trace,
+                                    const std::vector<SummaryOptions>& options,
+                                    const trace::Progress& progress) {
   // A range that outlives its parent would be begun again under another.
   const uint64_t events_per_share = trace.events_per_share;
-  if (options.tree && std::ranges::any_of(trace.threads, &Thread::has_crossing))
+  if (std::ranges::any_of(options, &SummaryOptions::tree) &&
+      std::ranges::any_of(trace.threads, &Thread::has_crossing))
     trace.events_per_share = ~uint64_t{0};
-  PartialSummary partial;
-  trace::run_passes(
-      trace, {partial_pass(trace, options, [&](PartialSummary own) { partial = std::move(own); })},
-      progress);
+  std::deque<PartialSummary> partials;
+  const auto keep = [&](PartialSummary own) { partials.push_back(std::move(own)); };
+  const auto pass_for = [&](const SummaryOptions& each) { return partial_pass(trace, each, keep); };
+  trace::run_passes(trace, list_of<trace::Pass>(options, pass_for), progress);
   trace.events_per_share = events_per_share;
 
   cluster::pool_faults(readers, trace);
-  partial.reduce_over(readers, trace);
-  return summary_of(trace, std::move(partial), options);
+  std::vector<Summary> summaries;
+  summaries.reserve(options.size());
+  for (PartialSummary& partial : partials) {
+    partial.reduce_over(readers, trace);
+    summaries.push_back(summary_of(trace, std::move(partial), options[summaries.size()]));
+  }
+  return summaries;
 }
 
 }  // namespace furrow::analysis

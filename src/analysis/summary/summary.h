@@ -9,6 +9,7 @@
 #include "analysis/durations.h"
 #include "analysis/hash_index.h"
 #include "analysis/summary/details.h"
+#include "analysis/summary/parts.h"
 #include "trace/cluster/rank_group.h"
 #include "trace/format/label.h"
 #include "trace/read/pass.h"
@@ -16,13 +17,23 @@
 
 namespace furrow::analysis {
 
-// By range there is only the work of devices, under the annotation that it was launched in.
-enum class Grouping : uint8_t { kNone, kProcess, kThread, kRank, kRange };
+// From kRange on there is only the work of devices: under the innermost annotation or operator that
+// it was launched in, or under its kind.
+enum class Grouping : uint8_t { kNone, kProcess, kThread, kRank, kRange, kOperator, kKind };
+
+constexpr bool is_of_device_work(Grouping by) { return by >= Grouping::kRange; }
+
+// What such a grouping's titles are called. But for the kind, that is a tag.
+constexpr std::string_view key_of(Grouping by) {
+  if (by == Grouping::kKind) return "kind";
+  return by == Grouping::kOperator ? kOperatorTag : kRangeTag;
+}
 
 struct SummaryOptions {
   Grouping by = Grouping::kNone;
   bool tree = false;        // one row for each path of names, and not for each name
   size_t top = ~size_t{0};  // how many rows of each table to keep
+  bool parts = false;       // whether to fill Group::parts; not for a tree
 };
 
 // Never 0. Among a million names, two share one in about one trace of ten million.
@@ -81,13 +92,14 @@ struct Table {
 };
 
 struct Group {
-  const trace::Thread* thread = nullptr;  // one of its threads; null with no grouping, or by range
-  std::string range;                      // empty for work that was launched outside all
+  const trace::Thread* thread = nullptr;  // one of its threads; null with no grouping by threads
+  std::string title;                      // of device work; empty if it was launched outside all
   // By self time. A tree is in pre-order, with siblings by total time.
   Table ranges;
-  Table marks;           // by count
-  Table counters;        // by count
-  uint64_t self_ns = 0;  // of all rows
+  Table marks;              // by count
+  Table counters;           // by count
+  uint64_t self_ns = 0;     // of all rows
+  std::vector<Part> parts;  // of the ranges, with those beyond `top`
 };
 
 struct UnfinishedRange {
@@ -123,5 +135,10 @@ Summary summarize(trace::Trace& trace, const SummaryOptions& options,
 // process would have made, and the rest get an empty one.
 Summary summarize(cluster::RankGroup& readers, trace::Trace& trace, const SummaryOptions& options,
                   const trace::Progress& progress = {});
+
+// The same for several options, in one reading.
+std::vector<Summary> summarize_each(cluster::RankGroup& readers, trace::Trace& trace,
+                                    const std::vector<SummaryOptions>& options,
+                                    const trace::Progress& progress = {});
 
 }  // namespace furrow::analysis

@@ -1,8 +1,12 @@
 #include "output/query/columns.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <limits>
 
+#include "analysis/device_work.h"
+#include "common/model/domains.h"
 #include "output/query/tables.h"
 #include "output/whole_events.h"
 
@@ -43,6 +47,12 @@ std::optional<int64_t> queue_of(const trace::Thread& thread) {
 
 void give_type(sqlite3_context* out, const Batch& /*batch*/, const Row& row) {
   sqlite3_result_text(out, output::type_of(row.of->label), -1, SQLITE_STATIC);
+}
+
+void give_kind(sqlite3_context* out, const Batch& /*batch*/, const Row& row) {
+  const std::string_view kind = analysis::kind_of_work(row.of->label);
+  if (!kind.empty())
+    sqlite3_result_text(out, kind.data(), static_cast<int>(kind.size()), SQLITE_STATIC);
 }
 
 void give_correlation(sqlite3_context* out, const Batch& batch, const Row& row) {
@@ -106,10 +116,22 @@ std::vector<Column> columns_of(Table table) {
                      {"correlation", "INTEGER", kCorrelation, give_correlation},
                      {"args", "TEXT", kNone, give_args},
                  });
+  if (table == Table::kRanges) columns.push_back({"kind_of_work", "TEXT HIDDEN", kNone, give_kind});
   return columns;
 }
 
 #undef FURROW_GIVE
+
+void add_device_work(output::Store& store) {
+  store.run(fmt::format(
+      "CREATE TEMP VIEW device_work AS SELECT domain, name, kind_of_work AS kind,"
+      "  args ->> '{0}' AS {0}, coalesce(args ->> '{1}', args ->> '{0}') AS {1},"
+      "  args ->> '{2}' AS \"{2}\","
+      "  pid, tid, rank, start_ns, end_ns, duration_ns, device, queue, correlation, args"
+      "  FROM ranges WHERE domain IN ('{3}', '{4}') AND kind_of_work IS NOT NULL",
+      kOperatorTag, kOuterOperatorTag, kRangeTag, name_of(Domain::kKernel),
+      name_of(Domain::kCopy)));
+}
 
 void add_threads(output::Store& store, const trace::Trace& trace) {
   store.run(

@@ -71,6 +71,7 @@ Query::Query(trace::Trace& trace, const std::string& sql, trace::Progress progre
   add_threads(store_, trace_);
   add_summary(store_);
   add_sample_tables(store_);
+  add_device_work(store_);
   add_percentiles(store_);
   // Or a misspelt "column" would pass as text.
   sqlite3_db_config(store_.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);

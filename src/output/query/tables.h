@@ -11,6 +11,9 @@ namespace furrow::query {
 // The virtual tables `ranges`, `marks` and `counters`.
 void add_event_tables(output::Store& store, Source& source);
 
+// The view of the kernels and copies in `ranges`, with their kinds and operators.
+void add_device_work(output::Store& store);
+
 void add_threads(output::Store& store, const trace::Trace& trace);
 
 // The rows of `furrow summary`. A sum over `ranges` cannot give their totals, in which a range

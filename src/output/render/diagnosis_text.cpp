@@ -24,7 +24,7 @@ class DiagnosisText {
 
   void write() {
     line("", shown(shell_command(trace_.run.command)));
-    line("", fmt::format("{} after {}{}{}.", ending_of(trace_.run.outcome),
+    line("", fmt::format("{} after {}{}{}.", ending_of(trace_),
                          readable_duration(trace_.run.duration_ns),
                          trace_.is_complete() ? "" : "; the trace is incomplete",
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));

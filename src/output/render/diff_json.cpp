@@ -19,15 +19,6 @@ static_assert(kCauseNames.size() == static_cast<size_t>(diff::Cause::kChildren) 
 constexpr std::array kBasisNames = {"sum", "few_calls", "runs"};
 static_assert(kBasisNames.size() == static_cast<size_t>(diff::Basis::kRuns) + 1);
 
-void add_change(JsonWriter& json, const diff::Change& change) {
-  json.add("change_ns", std::llround(change.ns())).add("noise_ns", std::llround(change.noise_ns));
-  json.add("base_ns", std::llround(change.base_ns));
-  json.add("percent", Rounded{change.base_ns == 0 ? NAN : change.percent(), 2});
-  json.add("by_count_ns", std::llround(change.by_count_ns));
-  json.add("per_call_ns", std::llround(change.by_call_ns));
-  json.add("basis", kBasisNames[static_cast<size_t>(change.basis)]);
-}
-
 void add_entry(JsonWriter& json, std::string_view key, const diff::Profile& profile,
                const diff::Entry* found) {
   json.add(key, found, [&](const diff::Entry& entry) {
@@ -100,6 +91,9 @@ void add_comparison(JsonWriter& json, const DiffReport& report) {
         .add("fails_gate", warning.fails_gate)
         .add("message", warning.message);
   });
+  json.add("device_time", comparison.device, [&](const diff::DeviceChange& change) {
+    add_device_change(json, change, report.top.value_or(SIZE_MAX));
+  });
 
   const size_t all = comparison.ranges.size();
   const auto shown = std::span(comparison.ranges).first(std::min(all, report.top.value_or(all)));
@@ -117,6 +111,15 @@ void add_comparison(JsonWriter& json, const DiffReport& report) {
 }
 
 }  // namespace
+
+void add_change(JsonWriter& json, const diff::Change& change) {
+  json.add("change_ns", std::llround(change.ns())).add("noise_ns", std::llround(change.noise_ns));
+  json.add("base_ns", std::llround(change.base_ns));
+  json.add("percent", Rounded{change.base_ns == 0 ? NAN : change.percent(), 2});
+  json.add("by_count_ns", std::llround(change.by_count_ns));
+  json.add("per_call_ns", std::llround(change.by_call_ns));
+  json.add("basis", kBasisNames[static_cast<size_t>(change.basis)]);
+}
 
 void write_diff_json(const DiffReport& report, Output& output) {
   JsonWriter::write(output, [&](JsonWriter& json) { add_comparison(json, report); });

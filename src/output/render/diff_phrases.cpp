@@ -19,13 +19,18 @@ std::string by_how_much(double percent) {
   return fmt::format("is {:.1f}% {}", std::abs(percent), percent > 0 ? "slower" : "faster");
 }
 
+// For a sentence.
+std::string brief(std::string_view title) { return shortened_in_middle(title, 120); }
+
 std::string blame_in(const diff::Comparison& comparison) {
+  if (const diff::WorkChange* row = comparison.blame.launcher)
+    return fmt::format(", most of all in the device time of '{}'", brief(printable(row->name)));
   const diff::RangeChange* range = comparison.blame.range;
   if (const diff::FunctionChange* row = comparison.blame.function) {
     const bool waits = row->cause == diff::FunctionChange::Cause::kBlocked;
-    return fmt::format(", most of all in {}'{}'", waits ? "the waits of " : "",
-                       printable(shortened_in_middle(
-                           row->is_pooled ? row->function.module : row->function.name, 120)));
+    return fmt::format(
+        ", most of all in {}'{}'", waits ? "the waits of " : "",
+        printable(brief(row->is_pooled ? row->function.module : row->function.name)));
   }
   if (comparison.ranges.empty()) return "";
   if (comparison.blame.is_outside_ranges) {
@@ -37,7 +42,7 @@ std::string blame_in(const diff::Comparison& comparison) {
                                ? fmt::format("the {} range ", name_of(range->verdict))
                            : range->entry().kind->is_wait ? "the waits of "
                                                           : "";
-  return fmt::format(", most of all in {}'{}'", what, range_title(*range));
+  return fmt::format(", most of all in {}'{}'", what, brief(range_title(*range)));
 }
 
 bool is_by_step(const diff::Timing& timing) { return timing.judged_by == diff::Metric::kStep; }
@@ -87,6 +92,17 @@ std::string diff_duration(double ns) {
   return readable_duration(static_cast<uint64_t>(std::clamp(std::round(ns), 0.0, kLongestNs)));
 }
 
+std::string signed_duration(double ns) {
+  return std::abs(ns) < 0.5 ? "0" : (ns < 0 ? "-" : "+") + diff_duration(std::abs(ns));
+}
+
+std::string short_percent(double percent, bool is_signed) {
+  if (percent >= 999.5) return ">999%";
+  const int decimals = std::abs(percent) < 99.95 ? 1 : 0;
+  return is_signed ? fmt::format("{:+.{}f}%", percent, decimals)
+                   : fmt::format("{:.{}f}%", percent, decimals);
+}
+
 std::string range_title(const diff::RangeChange& range) {
   const diff::Entry& entry = range.entry();
   const std::string name = entry.name.empty() ? "(empty name)" : printable(entry.name);
@@ -124,7 +140,7 @@ std::string gate_outcome(const diff::Gate& gate, const diff::Comparison& compari
       fmt::format("{} {}{}", subject_of(comparison.timing), by_how_much(change.percent()),
                   gate.offenders.empty() ? blame_in(comparison) : "")};
   for (const auto& [range, percent] : gate.offenders | std::views::take(kMostNamed)) {
-    reasons.push_back(fmt::format("'{}' {}", range_title(*range), by_how_much(percent)));
+    reasons.push_back(fmt::format("'{}' {}", brief(range_title(*range)), by_how_much(percent)));
   }
   if (gate.offenders.size() > kMostNamed) {
     reasons.push_back(

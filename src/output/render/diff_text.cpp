@@ -14,17 +14,6 @@ namespace {
 
 namespace diff = analysis::diff;
 
-std::string signed_duration(double ns) {
-  return std::abs(ns) < 0.5 ? "0" : (ns < 0 ? "-" : "+") + diff_duration(std::abs(ns));
-}
-
-std::string short_percent(double percent, bool is_signed) {
-  if (percent >= 999.5) return ">999%";
-  const int decimals = std::abs(percent) < 99.95 ? 1 : 0;
-  return is_signed ? fmt::format("{:+.{}f}%", percent, decimals)
-                   : fmt::format("{:.{}f}%", percent, decimals);
-}
-
 std::string calls_of(const diff::RangeChange& range, const diff::Comparison& comparison) {
   const std::string before = readable_count(per_run(comparison.before, range.before).count);
   const std::string after = readable_count(per_run(comparison.after, range.after).count);
@@ -61,7 +50,8 @@ size_t default_rows(const diff::Comparison& comparison) {
 void write_changes(std::span<const diff::RangeChange> ranges, const diff::Comparison& comparison,
                    Output& output) {
   using enum TextColumn::Kind;
-  output.buffer() += '\n';
+  const size_t widest =
+      is_either_imported(comparison.before, comparison.after) ? kWidestImportedName : 0;
   TextTable table(output, {{"self"},
                            {"total", kNumber, 1},
                            {"change"},
@@ -70,7 +60,7 @@ void write_changes(std::span<const diff::RangeChange> ranges, const diff::Compar
                            {"calls", kNumber, 2},
                            {"finding", kWord},
                            {"domain", kWord, 5},
-                           {"name", kName}});
+                           {.title = "name", .kind = kName, .widest = widest}});
   for (const diff::RangeChange& range : ranges) {
     const diff::Change& change = range.change();
     const bool is_matched = range.is_matched();
@@ -150,6 +140,15 @@ void write_function_changes(const DiffReport& report, Output& output) {
         fmt::format("  ... and {}; --all shows them\n", counted(rest, "more function"));
 }
 
+std::string heading_of_ranges(const diff::Comparison& comparison) {
+  const diff::Timing& timing = comparison.timing;
+  const bool is_by_step = timing.judged_by == diff::Metric::kStep;
+  return fmt::format(
+      "Ranges{}{}:\n",
+      is_by_step ? ", over " + counted(analysis::rounded(timing.step->steps_after), "step") : "",
+      comparison.ranges.back().is_replaced ? "; kernels that only one side has come last" : "");
+}
+
 std::string with_noise(const diff::Change& change) {
   return fmt::format("{}, noise {}", short_percent(change.percent(), true),
                      short_percent(change.percent_of_base(change.noise_ns), false));
@@ -183,22 +182,31 @@ void write_clock(const diff::Comparison& comparison, Output& output) {
 
 }  // namespace
 
+void write_rest_of_changes(size_t rows, ptrdiff_t that_matter, Output& output) {
+  output.buffer() += fmt::format(
+      "  ... and {} more, {} with a change that matters; --all shows them\n", readable_count(rows),
+      that_matter == 0 ? "none" : readable_count(static_cast<uint64_t>(that_matter)));
+}
+
 void write_diff_text(const DiffReport& report, Output& output) {
   const diff::Comparison& comparison = report.comparison;
   output.buffer() += diff_headline(comparison) + ".\n";
   write_clock(comparison, output);
+  const bool tells_of_devices =
+      comparison.device && is_either_imported(comparison.before, comparison.after);
+  if (tells_of_devices) write_device_change(report, output);
 
   const size_t all = comparison.ranges.size();
   const auto shown = std::span(comparison.ranges)
                          .first(std::min(all, report.top.value_or(default_rows(comparison))));
-  if (!shown.empty()) write_changes(shown, comparison, output);
+  if (!shown.empty()) {
+    output.buffer() += '\n' + (tells_of_devices ? heading_of_ranges(comparison) : "");
+    write_changes(shown, comparison, output);
+  }
   if (shown.size() < all) {
     const auto rest = std::span(comparison.ranges).subspan(shown.size());
-    const auto changed =
-        static_cast<uint64_t>(std::ranges::count_if(rest, &diff::RangeChange::matters));
-    output.buffer() +=
-        fmt::format("  ... and {} more, {} with a change that matters; --all shows them\n",
-                    readable_count(rest.size()), changed == 0 ? "none" : readable_count(changed));
+    write_rest_of_changes(rest.size(), std::ranges::count_if(rest, &diff::RangeChange::matters),
+                          output);
   }
   write_function_changes(report, output);
 }

@@ -86,14 +86,15 @@ std::vector<trace::NoticeEntry> notices_on(const trace::Trace& trace, Subject su
   return notices;
 }
 
-std::string ending_of(const trace::Outcome& outcome) {
+std::string ending_of(const trace::Trace& trace) {
+  const trace::Outcome outcome = trace.run.outcome;
   switch (outcome.kind) {
     case trace::Outcome::Kind::kExited: return fmt::format("Exited with status {}", outcome.code);
     case trace::Outcome::Kind::kSignalled:
       return fmt::format("Ended by signal {} ({})", outcome.code, strsignal(outcome.code));
     case trace::Outcome::Kind::kUnknown: break;
   }
-  return "Last seen";
+  return trace.has(Notice::kImported) ? "Profiling ended" : "Last seen";
 }
 
 std::string text_of(const trace::NoticeEntry& notice) {

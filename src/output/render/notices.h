@@ -21,6 +21,6 @@ std::vector<trace::NoticeEntry> notices_on(const trace::Trace& trace, Subject su
 std::string text_of(const trace::NoticeEntry& notice);
 std::string_view name_of(Severity severity);
 
-std::string ending_of(const trace::Outcome& outcome);  // "Exited with status 0"
+std::string ending_of(const trace::Trace& trace);  // "Exited with status 0"
 
 }  // namespace furrow::output

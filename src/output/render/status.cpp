@@ -121,7 +121,7 @@ void add_thread_status(JsonWriter& json, const ThreadStatus& status) {
 void write_status_text(const trace::Trace& trace, const Status& status, Output& output) {
   using enum Status::State;
   const std::string opening = status.state == kRecording ? "Recording for"
-                              : status.state == kEnded   ? ending_of(trace.run.outcome) + " after"
+                              : status.state == kEnded   ? ending_of(trace) + " after"
                                                          : "Cut off after";
   output.buffer() +=
       fmt::format("{} {}: {}\n", opening, readable_duration(trace.end_ns - trace.start_ns),

@@ -55,7 +55,7 @@ void write_summary_csv(const SummaryReport& report, Output& output) {
   out += "domain,name";
   for (const SummaryField& field : kSummaryFields) out += fmt::format(",{}", field.name);
   if (summary.options.tree) out += ",depth";
-  if (by == Grouping::kRange) out += fmt::format(",{}", kRangeTag);
+  if (is_of_device_work(by)) out += fmt::format(",{}", key_of(by));
   out += owner_headings(trace, by);
   out += fmt::format(",type,{}", kScopeTag);
   for (const std::string_view key : kTagColumns) out += fmt::format(",{}", key);
@@ -70,7 +70,7 @@ void write_summary_csv(const SummaryReport& report, Output& output) {
         out += csv_field(row->name->operation->domain) + ',' + csv_field(row->name->text);
         for (const SummaryField& field : kSummaryFields) out += fmt::format(",{}", field.of(*row));
         if (summary.options.tree) out += fmt::format(",{}", row->depth);
-        if (by == Grouping::kRange) out += ',' + csv_field(group.range);
+        if (is_of_device_work(by)) out += ',' + csv_field(group.title);
         out += owner_columns(trace, by, group.thread);
         out += fmt::format(",{}{}{}", type, detail_columns(*row),
                            has_spread ? spread_columns(*row) : "");

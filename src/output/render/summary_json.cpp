@@ -37,8 +37,8 @@ void add_spreads(JsonWriter& json, const analysis::OverRanks& over_ranks) {
 }
 
 void add_group(JsonWriter& json, Grouping by, const Group& group) {
-  if (!group.range.empty()) {
-    json.add(kRangeTag, group.range);
+  if (!group.title.empty()) {
+    json.add(key_of(by), group.title);
   } else if (group.thread != nullptr) {
     add_owner(json, by, *group.thread);
   }
@@ -87,10 +87,10 @@ void write_summary_json(const SummaryReport& report, Output& output) {
       json.add("key", notice.key).add("severity", name_of(notice.severity));
       json.add("count", notice.count).add("message", notice.message);
     });
-    if (summary.options.by == Grouping::kRange) {
+    if (is_of_device_work(summary.options.by)) {
       json.add("device_time", summary.groups, [&](const Group& group) {
         json.add("count", group.ranges.events).add("total_ns", group.self_ns);
-        add_group(json, Grouping::kRange, group);
+        add_group(json, summary.options.by, group);
       });
     }
     add_tables(json, summary);

@@ -46,8 +46,9 @@ std::string owner_title(const trace::Thread& thread, Grouping by) {
   if (by == Grouping::kProcess) {
     return fmt::format("Process {} ({}){}", process.pid, printable(process.name()), of_rank);
   }
-  return fmt::format("{} {} ({}) of process {}{}", thread.is_device() ? "Track" : "Thread",
-                     thread.tid, printable(thread.name), process.pid, of_rank);
+  const std::string name = thread.name.empty() ? "" : fmt::format(" ({})", printable(thread.name));
+  return fmt::format("{} {}{} of process {}{}", thread.is_device() ? "Track" : "Thread", thread.tid,
+                     name, process.pid, of_rank);
 }
 
 void add_owner(JsonWriter& json, Grouping by, const trace::Thread& thread) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct SummaryReport {
   const analysis::Summary& ranges;  // its options hold for the functions too
   const analysis::FunctionSummary& functions;
   FunctionView view{};
+  std::span<const analysis::Summary> device_time{};  // other groupings, with which the text opens
 };
 
 void write_summary_text(const SummaryReport& report, Output& output);

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/notices.h"
+#include "output/render/summary_notes.h"
 #include "output/render/summary_report.h"
-#include "output/summary_fields.h"
 #include "output/terminal_text.h"
 #include "output/text_table.h"
 #include "trace/read/emptiness.h"
@@ -18,15 +18,32 @@ namespace {
 
 using analysis::Group;
 using analysis::Grouping;
+using analysis::Part;
 using analysis::Row;
 using analysis::Summary;
 using Kind = TextColumn::Kind;
 
 constexpr size_t kMostLetters = 200;
 
-std::string launched_in(const Group& group) {
-  return group.range.empty() ? "(no range)" : printable(group.range);
+constexpr size_t kRowsOfPart = 10;
+
+using Rows = std::span<const Row* const>;
+
+std::string title_of(const Group& group, Grouping by) {
+  return group.title.empty() ? fmt::format("(no {})", key_of(by)) : printable(group.title);
 }
+
+// Of the column of those titles, and before one in a line of its own.
+std::pair<const char*, const char*> headings_of(Grouping by) {
+  if (by == Grouping::kKind) return {"kind", "Kind: "};
+  if (by == Grouping::kOperator) return {"operator", "Launched by "};
+  return {"launched in", "Launched in "};
+}
+
+constexpr std::array kPartTitles = {"Kernels and copies", "Operators and annotations, on the host",
+                                    "Ranges on the host", "Calls of runtimes",
+                                    "Calls of functions"};
+static_assert(kPartTitles.size() == static_cast<size_t>(Part::Of::kFunctionsAside));
 
 std::string recorded_ranks(const trace::Trace& trace) {
   std::set<uint32_t> ranks;
@@ -51,36 +68,6 @@ std::string threads_and_devices(const trace::Trace& trace) {
          (devices.empty() ? "" : " and " + counted(devices.size(), "device"));
 }
 
-std::string short_number(long double number) {
-  const bool is_whole = number == std::trunc(number) && std::abs(number) < 1e12L;
-  return is_whole ? exact_number(number) : fmt::format("{:.6g}", number);
-}
-
-// What follows a row's name.
-std::string notes_on(const Row& row) {
-  std::vector<std::string> notes;
-  if (row.details) {
-    for (const analysis::Details::Tag& tag : row.details->tags()) {
-      if (tag.key == kSymbolTag) continue;
-      notes.push_back(printable(tag.key + ' ' + all_values(tag)));
-    }
-    const analysis::Details::Values& values = row.details->values();
-    if (values.count != 0 && !row.name->operation->args.empty() &&
-        row.name->operation->args[0].name == kBytesArg) {
-      notes.push_back(readable_bytes(static_cast<uint64_t>(std::min(values.sum, 1e19L))) +
-                      " in all");
-    } else if (values.count != 0 && values.min == values.max) {
-      notes.push_back("value " + short_number(values.min));
-    } else if (values.count != 0) {
-      notes.push_back(fmt::format("values {} to {}, mean {}, last {}", short_number(values.min),
-                                  short_number(values.max), short_number(values.mean()),
-                                  short_number(values.last)));
-    }
-  }
-  if (row.unfinished != 0) notes.push_back(readable_count(row.unfinished) + " unfinished");
-  return notes.empty() ? "" : fmt::format("[{}]", fmt::join(notes, "; "));
-}
-
 class TextWriter {
  public:
   TextWriter(const SummaryReport& report, Output& output)
@@ -90,19 +77,26 @@ class TextWriter {
     write_heading(trace);
     if (report_.view.is_wanted) return write_functions_text(report_, output_);
     write_unfinished();
+    for (const Summary& other : report_.device_time) {
+      if (std::ranges::all_of(other.groups, [](const Group& each) { return each.title.empty(); }))
+        continue;
+      line("\nDevice time by {}:", key_of(other.options.by));
+      write_device_time(other, rows_of_part());
+    }
+    const Grouping by = summary_.options.by;
     std::span groups(summary_.groups);
-    const bool is_by_range = summary_.options.by == Grouping::kRange;
-    if (is_by_range) {
-      groups = groups.first(std::min(groups.size(), summary_.options.top));
-      write_device_time(groups);
+    if (is_of_device_work(by) && !groups.empty()) {
+      line("");
+      groups = write_device_time(summary_, summary_.options.top);
     }
     for (const Group& group : groups) {
-      if (group.thread != nullptr) line("\n{}", owner_title(*group.thread, summary_.options.by));
-      if (is_by_range) line("\n{}", fitted_line(columns_, "Launched in ", launched_in(group)));
-      write_ranges(group);
-      if (trace.ranks > 1) write_over_ranks(group.ranges.rows);
-      write_instants(group.marks, "mark");
-      write_instants(group.counters, "counter");
+      if (group.thread != nullptr) line("\n{}", owner_title(*group.thread, by));
+      if (is_of_device_work(by))
+        line("\n{}", fitted_line(columns_, headings_of(by).second, title_of(group, by)));
+      group.parts.empty() ? write_whole(group) : write_parts(group);
+      const size_t most = group.parts.empty() ? summary_.options.top : rows_of_part();
+      write_instants(group.marks, "mark", most);
+      write_instants(group.counters, "counter", most);
     }
     if (is_telling_of_samples()) write_functions_briefly(report_, output_);
     write_misuse(trace);
@@ -125,15 +119,36 @@ class TextWriter {
     return text + (name.text.empty() ? "(empty name)" : printable(name.text));
   }
 
+  [[nodiscard]] bool has_top() const {
+    return summary_.options.top != analysis::SummaryOptions().top;
+  }
+  [[nodiscard]] size_t rows_of_part() const {
+    return has_top() ? summary_.options.top : kRowsOfPart;
+  }
+
+  [[nodiscard]] TextColumn name_column(const char* title) const {
+    const size_t widest = (summary_.options.tree ? 2 : 1) * kWidestImportedName;  // with its indent
+    return {.title = title, .kind = Kind::kName, .widest = is_imported_ ? widest : 0};
+  }
+
+  [[nodiscard]] std::string notes_of(const Row& row) const {
+    if (summary_.options.by == Grouping::kOperator) return notes_on(row, TagNotes::kNoLauncher);
+    return notes_on(row, is_imported_ ? TagNotes::kBrief : TagNotes::kAll);
+  }
+
   void write_rest(uint64_t all, size_t written) {
-    if (all > written) line("  ... and {} more", readable_count(all - written));
+    if (all <= written) return;
+    const bool has_hint =
+        summary_.options.parts && !has_top() && !std::exchange(has_told_of_top_, true);
+    line("  ... and {} more{}", readable_count(all - written),
+         has_hint ? "; --top N shows more of each table" : "");
   }
 
   // Not where the user has asked for certain ranges, or for the work of devices.
   [[nodiscard]] bool is_telling_of_samples() const {
     const trace::Trace& trace = report_.trace;
     const bool is_of_ranges = trace.filter.chooses_names() && trace.events != 0;
-    return trace::has_profile(trace) && !is_of_ranges && summary_.options.by != Grouping::kRange;
+    return trace::has_profile(trace) && !is_of_ranges && !is_of_device_work(summary_.options.by);
   }
 
   [[nodiscard]] std::string events_phrase(const trace::Trace& trace) const {
@@ -166,8 +181,7 @@ class TextWriter {
     if (const uint64_t dropped = trace.total(Severity::kDropped); dropped != 0) {
       counts += fmt::format("; {} dropped", readable_count(dropped));
     }
-    line("{} after {}. {}{}.", ending_of(trace.run.outcome),
-         readable_duration(trace.run.duration_ns), counts,
+    line("{} after {}. {}{}.", ending_of(trace), readable_duration(trace.run.duration_ns), counts,
          trace.is_complete() ? "" : "; the trace is incomplete");
   }
 
@@ -189,12 +203,37 @@ class TextWriter {
     write_rest(summary_.unfinished_count, listed.size());
   }
 
-  void write_ranges(const Group& group) {
-    const std::vector<const Row*>& rows = group.ranges.rows;
+  void write_whole(const Group& group) {
+    const Rows rows = group.ranges.rows;
     if (rows.empty()) return;
+    line("");
+    write_ranges(rows, group.self_ns);
+    write_rest(group.ranges.all_rows, rows.size());
+    if (report_.trace.ranks > 1) write_over_ranks(rows);
+  }
+
+  void write_parts(const Group& group) {
+    std::vector<const Row*> of_ranks;
+    for (const Part& part : group.parts) {
+      if (part.of == Part::Of::kFunctionsAside) {
+        line("Left out: {} of threads that ran no operator; --by thread shows all.",
+             counted(part.rows.size(), "function"));
+        continue;
+      }
+      const Rows rows = Rows(part.rows).first(std::min(part.rows.size(), rows_of_part()));
+      line("\n{}:", kPartTitles[static_cast<size_t>(part.of)]);
+      write_ranges(rows, part.self_ns);
+      write_rest(part.rows.size(), rows.size());
+      std::ranges::copy_if(rows, std::back_inserter(of_ranks), [](const Row* row) {
+        return row->over_ranks && row->over_ranks->ranks > 1;
+      });
+    }
+    write_over_ranks(of_ranks);
+  }
+
+  void write_ranges(Rows rows, uint64_t all_ns) {
     const bool has_sums =
         std::ranges::any_of(rows, [](const Row* row) { return row->threads > 1; });
-    line("");
     if (has_sums && !std::exchange(has_told_of_sums_, true))
       line("Times are summed over threads; run % is the share of one, on average.");
     TextTable table(output_, {{"self %", Kind::kNumber, 3},
@@ -208,23 +247,22 @@ class TextWriter {
                               {"p99", Kind::kNumber, 6},
                               {"max", Kind::kNumber, 5},
                               {"domain", Kind::kWord, 2},
-                              {"name", Kind::kName}});
+                              name_column("name")});
     for (const Row* row : rows) {
       const analysis::Durations& durations = row->durations;
       table.add(
-          {percent_of(row->self_ns, group.self_ns), readable_duration(row->self_ns),
+          {percent_of(row->self_ns, all_ns), readable_duration(row->self_ns),
            readable_duration(row->total_ns()), fmt::format("{:.1f}", 100 * summary_.share_of(*row)),
            readable_count(row->threads), readable_count(durations.count()),
            readable_duration(durations.mean()), readable_duration(durations.percentile(50)),
            readable_duration(durations.percentile(99)), readable_duration(durations.max()),
            domain_of(*row->name), shown(*row->name, row->depth)},
-          notes_on(*row));
+          notes_of(*row));
     }
     table.finish();
-    write_rest(group.ranges.all_rows, rows.size());
   }
 
-  void write_over_ranks(const std::vector<const Row*>& rows) {
+  void write_over_ranks(Rows rows) {
     if (std::ranges::none_of(rows, [](const Row* row) { return bool(row->over_ranks); })) return;
     line("\nTotal time on one rank:");
     TextTable table(output_, {{"min"},
@@ -235,7 +273,7 @@ class TextWriter {
                               {"max/mean", Kind::kNumber, 2},
                               {"ranks", Kind::kNumber, 3},
                               {"domain", Kind::kWord, 4},
-                              {"name", Kind::kName}});
+                              name_column("name")});
     for (const Row* row : rows) {
       if (!row->over_ranks) continue;
       const analysis::Spread& total = row->over_ranks->total;
@@ -251,29 +289,33 @@ class TextWriter {
     table.finish();
   }
 
-  void write_device_time(std::span<const Group> groups) {
-    if (groups.empty()) return;
-    const uint64_t all_ns = sum_of(summary_.groups, &Group::self_ns);
-    line("");
-    TextTable table(output_, {{"%"}, {"device time"}, {"count"}, {"launched in", Kind::kName}});
+  // Returns the groups that it has listed.
+  std::span<const Group> write_device_time(const Summary& summary, size_t most) {
+    const Grouping by = summary.options.by;
+    const auto groups = std::span(summary.groups).first(std::min(summary.groups.size(), most));
+    const uint64_t all_ns = sum_of(summary.groups, &Group::self_ns);
+    TextTable table(output_,
+                    {{"%"}, {"device time"}, {"count"}, name_column(headings_of(by).first)});
     for (const Group& group : groups) {
       table.add({percent_of(group.self_ns, all_ns), readable_duration(group.self_ns),
-                 readable_count(group.ranges.events), launched_in(group)});
+                 readable_count(group.ranges.events), title_of(group, by)});
     }
     table.finish();
-    write_rest(summary_.groups.size(), groups.size());
+    write_rest(summary.groups.size(), groups.size());
+    return groups;
   }
 
-  void write_instants(const analysis::Table& instants, const char* title) {
-    if (instants.rows.empty()) return;
+  void write_instants(const analysis::Table& instants, const char* title, size_t most) {
+    const Rows rows = Rows(instants.rows).first(std::min(instants.rows.size(), most));
+    if (rows.empty()) return;
     line("");
-    TextTable table(output_, {{" count"}, {"domain", Kind::kWord}, {title, Kind::kName}});
-    for (const Row* row : instants.rows) {
+    TextTable table(output_, {{" count"}, {"domain", Kind::kWord}, name_column(title)});
+    for (const Row* row : rows) {
       table.add({readable_count(row->durations.count()), domain_of(*row->name), shown(*row->name)},
-                notes_on(*row));
+                notes_of(*row));
     }
     table.finish();
-    write_rest(instants.all_rows, instants.rows.size());
+    write_rest(instants.all_rows, rows.size());
   }
 
   void write_misuse(const trace::Trace& trace) {
@@ -289,7 +331,9 @@ class TextWriter {
   const Summary& summary_;
   Output& output_;
   size_t columns_ = output_.terminal_columns();
+  bool is_imported_ = report_.trace.has(Notice::kImported);
   bool has_told_of_sums_ = false;
+  bool has_told_of_top_ = false;
 };
 
 }  // namespace

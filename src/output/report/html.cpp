@@ -29,7 +29,7 @@ void add_run(JsonWriter& json, const trace::Trace& trace, const analysis::Summar
   json.add("command", shortened(shell_command(run.command), kLettersOfSentence));
   json.add("host", shortened(run.host, kLettersOfSentence));
   json.add("unix_time_ms", run.unix_time_ns / 1'000'000);
-  json.add("outcome", output::ending_of(run.outcome)).add("complete", trace.is_complete());
+  json.add("outcome", output::ending_of(trace)).add("complete", trace.is_complete());
   json.add("filter", shortened(trace.filter.text, kLettersOfSentence));
   json.add("from_ns", page_time(trace, trace.period().from_ns));
   json.add("to_ns", page_time(trace, trace.period().to_ns));
