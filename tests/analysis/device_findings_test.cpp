@@ -79,7 +79,8 @@ TEST(DeviceFindings, AreNoneWhereKernelsHideTheCopiesAndTheHost) {
     script.host("prepare", 1005);
   }
   EXPECT_THAT(script.findings(), ::testing::IsEmpty());
-  EXPECT_DOUBLE_EQ(script.diagnosis.devices.at(0).kernels, 50'000.0 / (50'000 + 49 * 5));
+  EXPECT_EQ(script.diagnosis.devices.at(0).computing_ns, 50'000'000);
+  EXPECT_EQ(script.diagnosis.devices.at(0).idle.rest_ns, 49 * 5000);
 }
 
 TEST(DeviceFindings, NameWhatTheHostDoesWhileTheDeviceIsIdle) {

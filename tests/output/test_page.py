@@ -1,5 +1,6 @@
 """The page in Chromium. This records the traces, and the scripts in browser/ drive their pages."""
 
+import json
 import shlex
 import signal
 import subprocess
@@ -91,6 +92,29 @@ def test_stacks_functions_and_states(drive, furrow, made_up):
         made_up(what)
         report(furrow, what)
     drive("samples.mjs")
+
+
+def test_devices_of_an_imported_trace(drive, furrow):
+    def event(category, name, start, length, **args):
+        times = {"ts": start, "dur": length}
+        return {"ph": "X", "cat": category, "name": name, "pid": 7, "tid": 7, "args": args, **times}
+
+    kernel = f"void sgemm<{'float, ' * 140}int>()"
+    events = []
+    for step in range(3):
+        at, link = 1600 * step, {"correlation": 2 * step + 1}
+        events += [
+            event("user_annotation", f"ProfilerStep#{step + 8}", at, 1600),
+            event("cpu_op", "aten::mm", at + 1, 20),
+            event("cuda_runtime", "cudaLaunchKernel", at + 2, 10, **link),
+            event("kernel", kernel, at + 10.001, 1000, device=0, stream=7, **link),
+            event("cpu_op", "aten::item", at + 30, 1000),
+            event("cuda_runtime", "cudaStreamSynchronize", at + 31, 990, correlation=2 * step + 2),
+        ]
+    whole = {"baseTimeNanoseconds": 1_700_000_000_000_000_001, "traceEvents": events}
+    Path("torch.json").write_text(json.dumps(whole))
+    furrow("report", "torch.json", "-o", "imported.html")
+    drive("devices.mjs")
 
 
 def test_view_fetches_detail(drive, furrow):

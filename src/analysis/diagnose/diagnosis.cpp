@@ -111,11 +111,12 @@ struct SharedState {
 
     Diagnosis result;
     judge_efficiency(accounts, asked, result);
+    report_devices(accounts, result);
     result.findings = find_all(accounts, options, asked);
     result.findings.insert(result.findings.begin(), hangs.begin(), hangs.end());
     if (accounts.step) result.step = std::move(accounts.step->step);
     result.hottest = hottest_in(accounts.samples.work);
-    result.overhead = overhead_of(trace, accounts);
+    if (!trace.has(Notice::kImported)) result.overhead = overhead_of(trace, accounts);
     result.caveats = caveats_on(trace, accounts, result, options);
     report_job(trace, plan.job_index, accounts, asked, result);
     give_verdict(trace, accounts, options, asked, result);
@@ -128,14 +129,16 @@ struct SharedState {
   Plan plan;
   Accounts accounts;
   Bins endpoints;
+  DeviceAnalyzer::Leftovers leftovers;
 };
 
 std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
                                     const std::function<void(SharedState&)>& finish) {
   trace::Pass devices = trace::make_pass<DeviceAnalyzer>(
       [state](const trace::Share& share) { return DeviceAnalyzer(state->plan, share); },
-      [state](DeviceAnalyzer& part) { state->accounts.merge(part.close()); }, [] {});
-  devices.wants = is_device_queue;
+      [state](DeviceAnalyzer& part) { state->accounts.merge(part.close(state->leftovers)); },
+      [] {});
+  devices.wants = DeviceAnalyzer::wants;
 
   trace::Pass ranks = trace::make_pass<RankAnalyzer>(
       [state](const trace::Share& share) {

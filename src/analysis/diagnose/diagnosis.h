@@ -47,14 +47,39 @@ struct RegionEfficiency : Efficiency {
   uint64_t total_ns = 0;
 };
 
-// Shares of the time from a device's first work to its last.
+// A device's, by cause.
+struct IdleTime {
+  uint64_t host_late_ns = 0;      // the next work had not been launched
+  uint64_t synchronizing_ns = 0;  // the same, because the host had waited for a device
+  uint64_t other_stream_ns = 0;   // the next work waited for another stream
+  uint64_t rest_ns = 0;           // it was queued, or its launch is not in the trace
+
+  [[nodiscard]] uint64_t ns() const {
+    return host_late_ns + synchronizing_ns + other_stream_ns + rest_ns;
+  }
+};
+
+// The parts of the time from a device's first work to its last.
 struct DeviceUse {
   std::string name;
-  uint32_t pid = 0;
+  const trace::Process* process = nullptr;
+  uint64_t computing_ns = 0;
+  uint64_t exposed_communication_ns = 0;  // with no other kernel running
+  uint64_t copy_ns = 0;                   // with no kernel running
+  IdleTime idle;
+  uint64_t collectives = 0;  // how many of its kernels communicate
+
+  [[nodiscard]] uint64_t kernel_ns() const { return computing_ns + exposed_communication_ns; }
+  [[nodiscard]] uint64_t busy_ns() const { return kernel_ns() + copy_ns; }
+  [[nodiscard]] uint64_t total_ns() const { return busy_ns() + idle.ns(); }
+};
+
+// Kernels of all devices.
+struct KernelGroup {
+  std::string name;  // empty for those that no operator launched
+  uint64_t count = 0;
   uint64_t total_ns = 0;
-  double kernels = 0;
-  double copies = 0;  // with no kernel running
-  double idle = 0;
+  double share = 0;  // of all kernels' time
 };
 
 // A stretch of time on one thread.
@@ -122,7 +147,7 @@ std::string readable_ranks(const std::vector<uint32_t>& ranks);
 
 struct Step {
   struct Outlier {
-    uint64_t index;  // from 1
+    uint64_t index;  // from 1, or the mark's own number
     uint64_t start_ns;
     uint64_t duration_ns;
   };
@@ -152,6 +177,7 @@ struct Step {
   std::vector<Outlier> outliers;  // slowest first
   std::optional<Drift> drift;
   std::vector<Point> series;
+  bool is_marked = false;  // by a profiler, with numbers and ends of their own
 };
 
 // CPU time in a function or on a line of the program's, with the system's code that it calls.
@@ -197,10 +223,12 @@ struct Diagnosis {
   std::vector<RegionEfficiency> regions;  // longest first
   std::vector<Finding> findings;          // largest first
   std::vector<DeviceUse> devices;
+  std::vector<KernelGroup> kernels_by_kind;  // longest first, as are the next
+  std::vector<KernelGroup> kernels_by_operator;
   std::optional<Job> job;
   std::optional<Step> step;
   std::optional<Hottest> hottest;  // if any thread was sampled at work
-  Overhead overhead;
+  Overhead overhead;               // none for an imported trace
   std::vector<std::string> caveats;
   std::vector<std::string> unjudged;  // each says what, why, and what to do about it
   std::optional<Conclusion> verdict;  // if there are no findings

@@ -13,12 +13,16 @@ namespace furrow::analysis {
 void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Process& process,
                  Accounts& accounts);
 
-// Sets `accounts.step`, if a name that the filter keeps is one. analysis/periods.h has the method.
-// Its remarks count time from `origin_ns`.
+// Sets `accounts.step`, if a name that the filter keeps is one: by a profiler's marks, or else as
+// analysis/periods.h says. Its remarks count time from `origin_ns`.
 void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns);
 
 // Sets `accounts.samples`, from this reader's streams, once their events are read.
 void account_for_samples(Plan& plan, Accounts& accounts);
+
+// Finds what the launching threads were in during the longest gaps. Call after the last merge, and
+// again once all readers' accounts are merged: it then keeps what one process would have found.
+void explain_gaps(const trace::Trace& trace, RangeNames& names, Accounts& accounts);
 
 // All readers call this. The first ends with the accounts that one process would have made.
 void reduce_accounts(cluster::RankGroup& readers, const trace::Trace& trace, RangeNames& names,
@@ -31,6 +35,9 @@ void find_causes(const JobIndex& job_index, ActivityReader& reader, double least
 
 // Sets the diagnosis's basis, duration, efficiency and regions. The filter chooses among the last.
 void judge_efficiency(const Accounts& accounts, const trace::Filter& asked, Diagnosis& diagnosis);
+
+// Sets its devices, and its kernels by kind and by operator.
+void report_devices(const Accounts& accounts, Diagnosis& diagnosis);
 
 std::optional<Hottest> hottest_in(const Profile& work);
 

@@ -27,7 +27,7 @@ size_t count_plain_threads(const Accounts& accounts, uint64_t run_ns) {
   return static_cast<size_t>(std::ranges::count_if(accounts.threads, [&](const auto& entry) {
     const auto& [thread, account] = entry;
     return !accounts.stands_for_rank(*thread) && account.pool_size() == 0 &&
-           account.covered_ns > run_ns / 10;
+           account.covered_ns > run_ns / 10 && !account.has_only_functions();
   }));
 }
 

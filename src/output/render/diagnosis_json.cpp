@@ -38,9 +38,25 @@ void add_region(JsonWriter& json, const RegionEfficiency& region) {
 }
 
 void add_device(JsonWriter& json, const DeviceUse& device) {
-  json.add("name", device.name).add("pid", device.pid).add("total_ns", device.total_ns);
-  json.add("kernels", fraction(device.kernels)).add("copies", fraction(device.copies));
-  json.add("idle", fraction(device.idle));
+  const auto share = [&](uint64_t ns) { return fraction(ratio(ns, device.total_ns())); };
+  const IdleTime& idle = device.idle;
+  json.add("name", device.name).add("pid", device.process->pid);
+  add_rank(json, *device.process);
+  json.add("total_ns", device.total_ns()).add("busy_ns", device.busy_ns());
+  json.add("kernels", share(device.kernel_ns())).add("copies", share(device.copy_ns));
+  json.add("idle", share(idle.ns())).add("computing_ns", device.computing_ns);
+  json.add("exposed_communication_ns", device.exposed_communication_ns);
+  json.add("copy_ns", device.copy_ns).add("idle_ns", idle.ns());
+  json.add("idle_by_cause", [&] {
+    json.add("host_late_ns", idle.host_late_ns).add("synchronizing_ns", idle.synchronizing_ns);
+    json.add("other_stream_ns", idle.other_stream_ns).add("rest_ns", idle.rest_ns);
+  });
+  json.add("collectives", device.collectives);
+}
+
+void add_kernel_group(JsonWriter& json, const KernelGroup& group) {
+  json.add("name", group.name).add("count", group.count).add("total_ns", group.total_ns);
+  json.add("share", fraction(group.share));
 }
 
 uint64_t since_start(const trace::Trace& trace, uint64_t ns) {
@@ -86,7 +102,7 @@ void add_finding(JsonWriter& json, const trace::Trace& trace, const Finding& fin
 }
 
 void add_step(JsonWriter& json, const trace::Trace& trace, const Step& step) {
-  json.add("name", step.name);
+  json.add("name", step.name).add("marked", step.is_marked);
   add_thread_ids(json, step.thread);
   json.add("count", step.count).add("median_ns", step.median_ns).add("remarks", step.remarks);
   json.add("outliers", step.outliers, [&](const Step::Outlier& outlier) {
@@ -141,9 +157,11 @@ void add_diagnosis(JsonWriter& json, const trace::Trace& trace, const Diagnosis&
            [&](const Finding& finding) { add_finding(json, trace, finding); });
   json.add("regions", diagnosis.regions, add_region);
   json.add("devices", diagnosis.devices, add_device);
+  json.add("kernels_by_kind", diagnosis.kernels_by_kind, add_kernel_group);
+  json.add("kernels_by_operator", diagnosis.kernels_by_operator, add_kernel_group);
   json.add("job", diagnosis.job, add_job);
   json.add("hottest", diagnosis.hottest, add_hottest);
-  json.add("overhead", diagnosis.overhead, add_overhead);
+  json.add("overhead", trace.has(Notice::kImported) ? nullptr : &diagnosis.overhead, add_overhead);
   json.add("verdict", diagnosis.verdict, [&](const auto& verdict) {
     json.add("title", verdict.title).add("reason", verdict.reason).add("clean", verdict.is_clean);
   });

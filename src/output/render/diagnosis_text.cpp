@@ -7,6 +7,7 @@
 #include "analysis/call_tree.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "output/render/diagnosis_devices.h"
 #include "output/render/formats.h"
 #include "output/render/notices.h"
 #include "output/text_table.h"
@@ -33,9 +34,9 @@ class DiagnosisText {
     write_hottest();
     write_efficiency();
     write_job();
-    write_devices();
+    write_device_use(diagnosis_, top_, output_);
     write_step();
-    write_overhead();
+    if (!trace_.has(Notice::kImported)) write_overhead();
     for (const std::string& caveat : diagnosis_.caveats) line("\nNote: ", caveat);
   }
 
@@ -167,24 +168,19 @@ class DiagnosisText {
     line("", text);
   }
 
-  void write_devices() {
-    if (diagnosis_.devices.empty()) return;
-    out_ += '\n';
-    TextTable table(output_, {{"kernels"}, {"copies only"}, {"idle"}, {"time"}, {"use of", kName}});
-    for (const DeviceUse& device : diagnosis_.devices) {
-      table.add({readable_share(device.kernels), readable_share(device.copies),
-                 readable_share(device.idle), readable_duration(device.total_ns),
-                 fmt::format("{}, by process {}", printable(device.name), device.pid)});
-    }
-    table.finish();
-  }
-
   void write_step() {
+    constexpr size_t kMostListed = 8;
     if (!diagnosis_.step) return;
     const Step& step = *diagnosis_.step;
-    line("\n",
-         fmt::format("{} with a median of {}, each starting at {}.", counted(step.count, "step"),
-                     readable_duration(step.median_ns), shown(step.name)));
+    if (step.is_marked && step.count <= kMostListed && step.series.size() == step.count) {
+      line("\n", fmt::format("{}, marked by {}:", counted(step.count, "step"), shown(step.name)));
+      for (const Step::Point& point : step.series)
+        line("  ", fmt::format("step {} takes {}", point.index, readable_duration(point.mean_ns)));
+      return;
+    }
+    line("\n", fmt::format("{} with a median of {}, each {} {}.", counted(step.count, "step"),
+                           readable_duration(step.median_ns),
+                           step.is_marked ? "marked by" : "starting at", shown(step.name)));
     for (const std::string& remark : step.remarks) line("  ", remark);
     if (step.remarks.empty()) line("  ", "None is an outlier, and they do not drift.");
   }

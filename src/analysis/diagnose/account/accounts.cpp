@@ -111,33 +111,17 @@ uint64_t ThreadAccount::judged_ns() const {
   return covered_ns + sum_of(gaps, [](const auto& gap) { return gap.second.thread_ns; });
 }
 
+bool ThreadAccount::has_only_functions() const {
+  return !serial.empty() && std::ranges::all_of(serial, [](const auto& entry) {
+    return entry.second.name->role == Role::kFunction;
+  });
+}
+
 ByMember ThreadAccount::work_of_pool(uint64_t time_ns) const {
   for (const auto& [team, time] : teams) time_ns = saturating_sub(time_ns, time.thread_ns);
   ByMember all = work;
   all.add(0, time_ns);
   return all;
-}
-
-void WorkAccount::merge(const WorkAccount& other) {
-  count += other.count;
-  total_ns += other.total_ns;
-  bytes += other.bytes;
-  if (other.long_gaps.worst_ns > long_gaps.worst_ns) launcher = other.launcher;
-  alone.merge(other.alone);
-  short_gaps.merge(other.short_gaps);
-  long_gaps.merge(other.long_gaps);
-  in_short_gaps.merge(other.in_short_gaps);
-  in_long_gaps.merge(other.in_long_gaps);
-}
-
-void DeviceAccount::merge(DeviceAccount& later) {
-  track = later.track;
-  if (later.life.length() != 0)
-    life = {std::min(life.from_ns, later.life.from_ns), later.life.to_ns};
-  kernel_ns += later.kernel_ns;
-  copy_ns += later.copy_ns;
-  idle_ns += later.idle_ns;
-  merge_each(work, later.work);
 }
 
 std::map<NamePair, WorkAccount> Accounts::work_of_all_devices() const {
@@ -162,8 +146,10 @@ void Accounts::merge(Accounts& later) {
   merge_each(threads, later.threads);
   merge_each(rank_primaries, later.rank_primaries);
   for (auto& [thread, by_name] : later.periods) merge_each(periods[thread], by_name);
-  if (later.step && (!step || std::tie(later.step->total_ns, step->step.name) >
-                                  std::tie(step->total_ns, later.step->step.name))) {
+  merge_each(marked_steps, later.marked_steps);
+  if (later.step &&
+      (!step || std::tie(later.step->step.is_marked, later.step->total_ns, step->step.name) >
+                    std::tie(step->step.is_marked, step->total_ns, later.step->step.name))) {
     step = std::move(later.step);
   }
   job.merge(later.job);

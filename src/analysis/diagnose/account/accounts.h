@@ -4,9 +4,10 @@
 // is cut into shares, each a stretch of one process, and these are read on all cores. Three
 // analyzers see each share. ThreadAnalyzer attributes a thread's time to the ranges that it is in,
 // and inside a team lets TeamSweep decide who waited for whom. DeviceAnalyzer divides a device's
-// time into kernels, copies and gaps. RankAnalyzer adds up time in MPI, and notes the ends of
-// messages, which are matched afterwards. The shares' accounts are then merged in order. They hold
-// sums by name and no events, so their size does not grow with the length of the run.
+// time into kernels, copies and gaps, and finds each gap's cause. RankAnalyzer adds up time in MPI,
+// and notes the ends of messages, which are matched afterwards. The shares' accounts are then
+// merged in order. They hold sums by name and no events, so their size does not grow with the
+// length of the run.
 //
 // Samples add what a thread did in that time, as profiles. Where it was held up, by I/O, a lock or
 // the lack of a CPU, the waiting that follows is taken out of the other losses, and goes to the
@@ -19,7 +20,9 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/diagnose/account/device_account.h"
 #include "analysis/diagnose/account/loss.h"
+#include "analysis/diagnose/account/marked_steps.h"
 #include "analysis/diagnose/account/period_statistics.h"
 #include "analysis/diagnose/ranks/extra_work.h"
 #include "analysis/diagnose/ranks/job_account.h"
@@ -133,39 +136,10 @@ struct ThreadAccount {
   [[nodiscard]] const Profile& profile_of(const RangeName* name, Part part) const;
   [[nodiscard]] uint64_t pool_size() const { return work.size(); }  // its largest team
   [[nodiscard]] uint64_t judged_ns() const;
+  // A profiler that records every call has them on idle threads too, where they only wait.
+  [[nodiscard]] bool has_only_functions() const;
   // Of each thread of its pool. What its teams leave of `time_ns` is its own, serial work.
   [[nodiscard]] ByMember work_of_pool(uint64_t time_ns) const;
-};
-
-// The kernels or copies of one name that were launched in one annotation.
-struct WorkAccount {
-  // A longer gap is more than the cost of launching and waiting.
-  static constexpr uint64_t kShortGapNs = 250'000;
-
-  uint64_t count = 0;
-  uint64_t total_ns = 0;
-  uint64_t bytes = 0;
-  Loss alone;       // copying with no kernel running
-  Loss short_gaps;  // before it, in which the device does nothing
-  Loss long_gaps;
-  uint32_t launcher = 0;               // the tid behind the longest gap
-  const RangeName* host_in = nullptr;  // what that thread was in then
-  Profile in_short_gaps;               // of the launching threads, as is the next
-  Profile in_long_gaps;
-
-  void merge(const WorkAccount& other);
-};
-
-struct DeviceAccount {
-  const trace::Thread* track = nullptr;  // any of its queues
-
-  trace::Window life{trace::Window::kForever, 0};  // from its first work to its last
-  uint64_t kernel_ns = 0;
-  uint64_t copy_ns = 0;  // with no kernel running
-  uint64_t idle_ns = 0;
-  std::map<NamePair, WorkAccount> work;  // by name and annotation
-
-  void merge(DeviceAccount& later);
 };
 
 // The time that threads or devices had to work in.
@@ -197,6 +171,7 @@ struct Accounts {
   std::map<const trace::Thread*, ThreadAccount, ThreadOrder> threads;
   std::map<uint64_t, ThreadAccount> rank_primaries;  // ranks' serial time, by size of thread pool
   std::map<const trace::Thread*, ByName<PeriodStatistics>, ThreadOrder> periods;
+  std::map<const trace::Thread*, MarkedSteps, ThreadOrder> marked_steps;
   std::optional<StepCandidate> step;  // the best of those, after which they are dropped
   JobAccount job;
   ByName<RegionAccount> regions;

@@ -2,60 +2,32 @@
 
 #include <algorithm>
 
-#include "analysis/reading.h"
-
 namespace furrow::analysis {
 namespace {
 
-// How long each name lasts within a window, on one thread.
-class DominantRangeFinder : public trace::NullConsumer {
- public:
-  explicit DominantRangeFinder(trace::Window window) : window_(window) {}
+// A copy to the host of no more than this fetches a value, and not data to work on.
+constexpr uint64_t kMostValueBytes = 256;
 
-  // What a runtime calls inside a call is nothing that the program could change.
-  void begin(const trace::Thread& /*thread*/, trace::Range& range, const trace::Range* parent) {
-    if (parent != nullptr && parent->correlation() != 0) range.memo = this;
-  }
-  void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
-           size_t /*depth*/) {
-    constexpr size_t kMostNames = 4096;
-    if (range.memo != nullptr || names_.size() == kMostNames) return;
-    Time& time = names_[RangeName::of(*range.label)];
-    time.ns += window_.clamp(ending.ns) - window_.clamp(range.start_ns);
-    time.start_ns = range.start_ns;
-  }
-  void suspend(const trace::Thread& thread, const trace::Range& range) {
-    end(thread, range, {window_.to_ns}, 0);
-  }
-
-  // The innermost that fills most of the window, or null.
-  [[nodiscard]] const RangeName* dominant() const {
-    const std::pair<const RangeName, Time>* best = nullptr;
-    for (const auto& entry : names_) {
-      const bool fills = entry.second.ns > window_.length() / 2;
-      if (fills && (best == nullptr || entry.second.start_ns > best->second.start_ns))
-        best = &entry;
-    }
-    return best == nullptr ? nullptr : &best->first;
-  }
-
- private:
-  struct Time {
-    uint64_t ns = 0;
-    uint64_t start_ns = 0;
-  };
-
-  trace::Window window_;
-  std::map<RangeName, Time> names_;
-};
+// Copy engines are no stream of their own.
+bool are_different_streams(const trace::Thread* one, const trace::Thread& other) {
+  return one != nullptr && one->track.queue != other.track.queue && one->track.queue != 0 &&
+         other.track.queue != 0;
+}
 
 }  // namespace
 
+bool DeviceAnalyzer::wants(const trace::Thread& thread) {
+  if (thread.is_device()) return is_device_queue(thread);
+  return std::ranges::any_of(thread.process->threads,
+                             [](const trace::Thread* each) { return is_device_queue(*each); });
+}
+
 DeviceAnalyzer::DeviceAnalyzer(Plan& plan, const trace::Share& share)
-    : names_(plan.names),
+    : plan_(plan),
+      share_(share),
       window_(share.window),
-      counts_gaps_(plan.counts_gaps),
-      samples_(plan.trace, plan.sites, share) {
+      samples_(plan.trace, plan.sites, share),
+      host_(plan.names) {
   for (const trace::Thread* thread : share.threads) {
     if (!is_device_queue(*thread) || thread->chunks.empty()) continue;
     Device& device = devices_[thread->track.device];
@@ -68,75 +40,180 @@ DeviceAnalyzer::DeviceAnalyzer(Plan& plan, const trace::Share& share)
 }
 
 void DeviceAnalyzer::next_chunk(const trace::Thread& thread) {
-  current_ = &devices_.at(thread.track.device);
+  current_ = is_device_queue(thread) ? &devices_.at(thread.track.device) : nullptr;
+  if (current_ == nullptr) host_.next_chunk(thread);
 }
 
 DeviceAnalyzer::WorkSlot& DeviceAnalyzer::find_slot(const trace::Label& label) {
-  const size_t count = current_->slots.size();
-  const std::string_view range = count < RangeNames::kMost ? label.tag(kRangeTag) : "";
+  RangeNames& names = plan_.names;
+  DeviceAccount& account = *current_->account;
+  const auto named_by = [&](std::string_view tag, Role role, size_t count) -> const RangeName* {
+    const std::string_view text = count < RangeNames::kMost ? label.tag(tag) : "";
+    return text.empty() ? nullptr : &names[{std::string(text), "", role}];
+  };
+  const size_t count = account.work.size();
   const NamePair key{
-      count < 2 * RangeNames::kMost ? &names_[label] : &names_.overflow(label, "(other work)"),
-      range.empty() ? nullptr : &names_[{std::string(range), "", Role::kAnnotation}]};
-  const size_t thread_at = label.operation->position_of("thread");
+      count < 2 * RangeNames::kMost ? &names[label] : &names.overflow(label, "(other work)"),
+      named_by(kRangeTag, Role::kAnnotation, count)};
+  const RangeName* its_operator =
+      named_by(kOperatorTag, Role::kOperator, account.by_operator.size());
+  const bool is_kernel = label.role() == Role::kKernel;
+  const bool awaits = !label.tag(kAwaitsTag).empty();
+  const Use use = !is_kernel                                 ? Use::kCopy
+                  : label.detail() == Detail::kCommunication ? Use::kCommunication
+                                                             : Use::kComputing;
+  account.work[key].stays_on_device =
+      label.detail() == Detail::kFill || label.detail() == Detail::kDeviceToDevice;
   return current_->slots
-      .try_emplace(
-          key, WorkSlot{&current_->account->work[key], label.role() == Role::kKernel, thread_at})
+      .try_emplace({key, its_operator, label.detail(), awaits},
+                   WorkSlot{key, its_operator, &account.work[key],
+                            is_kernel ? &account.by_kind[label.detail()] : nullptr,
+                            is_kernel ? &account.by_operator[its_operator] : nullptr, use,
+                            label.detail(), awaits, label.operation->position_of("thread")})
       .first->second;
 }
 
-void DeviceAnalyzer::begin(const trace::Thread& thread, trace::Range& range,
-                           const trace::Range* /*parent*/) {
+void DeviceAnalyzer::add_edge(const trace::Thread& thread, const trace::Range& range, uint64_t ns,
+                              bool is_start) {
   const trace::Label& label = *range.label;
-  WorkSlot* work = &memo_of(label, [&]() -> WorkSlot& { return find_slot(label); });
-  range.memo = work;
-  const auto launcher =
-      static_cast<uint32_t>(work->thread_at < label.arg_count ? range.args[work->thread_at] : 0);
-  current_->edges.push_back({range.start_ns, true, launcher, work, &thread});
-}
-
-void DeviceAnalyzer::end(const trace::Thread& thread, const trace::Range& range,
-                         trace::Ending ending, size_t /*depth*/) {
   const auto* work = static_cast<const WorkSlot*>(range.memo);
-  ++work->account->count;
-  work->account->total_ns += ending.ns - range.start_ns;
-  if (range.label->has_value) work->account->bytes += range.args[0];
-  current_->edges.push_back({ending.ns, false, 0, work, &thread});
+  const auto tid =
+      static_cast<uint32_t>(work->thread_at < label.arg_count ? range.args[work->thread_at] : 0);
+  const bool is_to_host = work->detail == Detail::kDeviceToHost;
+  current_->edges.push_back(
+      {ns,
+       {range.correlation(), tid, is_to_host || work->detail == Detail::kHostToDevice},
+       work,
+       &thread,
+       is_start,
+       is_to_host && label.has_value && range.args[0] <= kMostValueBytes});
 }
 
-void DeviceAnalyzer::pass_time(Device& device, uint64_t ns, const Edge* next) {
+void DeviceAnalyzer::begin_work(const trace::Thread& thread, trace::Range& range) {
+  range.memo = &memo_of(*range.label, [&]() -> WorkSlot& { return find_slot(*range.label); });
+  add_edge(thread, range, range.start_ns, true);
+}
+
+void DeviceAnalyzer::end_work(const trace::Thread& thread, const trace::Range& range, uint64_t ns) {
+  const auto* work = static_cast<const WorkSlot*>(range.memo);
+  const KernelSum one{1, ns - range.start_ns};
+  ++work->account->count;
+  work->account->total_ns += one.total_ns;
+  if (range.label->has_value) work->account->bytes += range.args[0];
+  if (work->use != Use::kCopy) {
+    work->of_kind->merge(one);
+    work->of_operator->merge(one);
+  }
+  add_edge(thread, range, ns, false);
+}
+
+// Idle time is added by the whole gap.
+void DeviceAnalyzer::pass_time(Device& device, uint64_t ns) {
   ns = std::max(window_.clamp(ns), device.now_ns);
   const uint64_t from_ns = std::exchange(device.now_ns, ns);
   DeviceAccount& account = *device.account;
   if (ns == from_ns) return;
-  if (device.kernels != 0) {
-    account.kernel_ns += ns - from_ns;
-  } else if (device.copies != 0) {
+  if (device.computing != 0) {
+    account.computing_ns += ns - from_ns;
+  } else if (!device.communicating.empty()) {
+    const Edge& kernel = device.communicating.back();
+    account.exposed_ns += ns - from_ns;
+    kernel.work->account->exposed.add(ns - from_ns, {kernel.track, from_ns, ns});
+  } else if (!device.copying.empty()) {
+    const Edge& copy = device.copying.back();
     account.copy_ns += ns - from_ns;
-    device.last_copy.work->account->alone.add(ns - from_ns, {device.last_copy.track, from_ns, ns});
-  } else if (counts_gaps_) {
-    account.idle_ns += ns - from_ns;
-    // What follows a gap at the end of a share is not known here.
-    const Edge& beside = next != nullptr ? *next : device.last;
-    if (beside.work == nullptr) return;
-    WorkAccount& work = *beside.work->account;
-    Loss& gaps = ns - from_ns < WorkAccount::kShortGapNs ? work.short_gaps : work.long_gaps;
-    if (&gaps == &work.long_gaps && ns - from_ns > gaps.worst_ns) work.launcher = beside.launcher;
-    gaps.add(ns - from_ns, {beside.track, from_ns, ns});
-    if (Instants& host = samples_.of(beside.launcher); host.has_any_in({from_ns, ns})) {
-      (&gaps == &work.long_gaps ? work.in_long_gaps : work.in_short_gaps)
-          .merge(host.profile_of({from_ns, ns}));
+    copy.work->account->alone.add(ns - from_ns, {copy.track, from_ns, ns});
+  }
+}
+
+void DeviceAnalyzer::pass_edge(Device& device, const Edge& edge) {
+  pass_time(device, edge.ns);
+  if (edge.is_start && device.is_idle() && edge.ns >= window_.from_ns) {
+    if (device.last.track != nullptr) {
+      add_gap(device, device.last, edge, true);
+    } else {
+      device.first = edge;
     }
   }
+  if (!edge.is_start)
+    device.last = {device.now_ns, edge.handover, edge.track, edge.work->key, edge.reads_value};
+  if (edge.work->use == Use::kComputing) {
+    device.computing += edge.is_start ? 1 : ~uint64_t{0};
+    return;
+  }
+  std::vector<Edge>& running = edge.work->use == Use::kCopy ? device.copying : device.communicating;
+  if (edge.is_start) return running.push_back(edge);
+  const auto start = std::ranges::find_if(running, [&](const Edge& each) {
+    return each.track == edge.track && each.work == edge.work;
+  });
+  if (start != running.end()) running.erase(start);
+}
+
+void DeviceAnalyzer::add_gap(Device& device, const LastWork& last, const Edge& next,
+                             bool is_logged) {
+  const Gap gap{{last.end_ns, window_.clamp(next.ns)}, last.handover, next.handover};
+  if (gap.time.to_ns <= gap.time.from_ns || !plan_.counts_gaps) return;
+  GapCause cause = is_logged ? host_.cause_of(gap)
+                             : look_up_cause(plan_.trace, *share_.process, plan_.names, gap);
+  const uint64_t ns = gap.time.length();
+  const uint64_t synchronizing_ns = cause.synchronizing_ns();
+  DeviceAccount& account = *device.account;
+  account.idle.synchronizing_ns += synchronizing_ns;
+  account.idle.host_late_ns += cause.late_ns - synchronizing_ns;
+  // Queued work that starts just as another stream runs dry has waited for that.
+  const bool follows_stream = ns < WorkAccount::kShortGapNs && next.handover.tid != 0 &&
+                              are_different_streams(last.track, *next.track);
+  const bool awaits_stream = !cause.has_launch && (next.work->awaits_stream || follows_stream);
+  (awaits_stream ? account.idle.other_stream_ns : account.idle.rest_ns) += ns - cause.late_ns;
+
+  // Where a program calls the runtime itself, it knows that it waits, and the finding is about what
+  // it does next. Inside a framework, or to read a value, the wait is the surprise.
+  const WaitSite& site = cause.site;
+  Interval rest{next.track, gap.time.from_ns, gap.time.to_ns};
+  if (synchronizing_ns != 0 && (site.in_operator != nullptr || site.in_function != nullptr ||
+                                next.work->its_operator != nullptr || last.reads_value)) {
+    rest.start_ns += synchronizing_ns;
+    Synchronization& waits = account.synchronizations[site];
+    waits.idle.add(synchronizing_ns, {next.track, gap.time.from_ns, rest.start_ns});
+    waits.blocked_ns += cause.blocked_ns;
+    waits.in_waits.merge(samples_.of(cause.waiter).profile_of(cause.wait));
+    cause = {true, cause.late_ns - synchronizing_ns};
+  }
+  const uint64_t rest_ns = rest.end_ns - rest.start_ns;
+  if (rest_ns == 0) return;
+  add_to_work(*next.work->account, rest, next.handover.tid, next.work->its_operator, cause);
+  if (rest_ns < WorkAccount::kShortGapNs && next.work->its_operator != nullptr)
+    account.short_gaps_before[next.work->its_operator] += rest_ns;
+}
+
+void DeviceAnalyzer::add_to_work(WorkAccount& work, const Interval& gap, uint32_t launcher,
+                                 const RangeName* launched_by, const GapCause& cause) {
+  const trace::Window time{gap.start_ns, gap.end_ns};
+  const bool is_long = time.length() >= WorkAccount::kShortGapNs;
+  Gaps& gaps = is_long ? work.long_gaps : work.short_gaps;
+  if (is_long && time.length() > gaps.loss.worst_ns) {
+    work.launcher = launcher;
+    work.launched_by = launched_by;
+  }
+  gaps.loss.add(time.length(), gap);
+  gaps.late_ns += cause.late_ns;
+  if (const uint64_t ns = cause.synchronizing_ns()) gaps.after_waits[cause.site.call] += ns;
+  if (Instants& host = samples_.of(launcher); is_long || host.has_any_in(time))
+    gaps.host.merge(host.profile_of(time));
 }
 
 void DeviceAnalyzer::reach(uint64_t ns) {
   const auto is_earlier = [](const Edge& left, const Edge& right) {
-    return std::pair(left.ns, !left.is_start) < std::pair(right.ns, !right.is_start);
+    return std::tuple(left.ns, !left.is_start, left.track->index) <
+           std::tuple(right.ns, !right.is_start, right.track->index);
   };
+  ns = saturating_sub(ns, Gap::kSkewNs);
+  uint64_t needed_from_ns = ns;
   for (auto& [number, device] : devices_) {
     std::vector<Edge>& edges = device.edges;
     const auto added = edges.begin() + static_cast<ptrdiff_t>(device.sorted);
-    if (!std::is_sorted(added, edges.end(), is_earlier)) std::sort(added, edges.end(), is_earlier);
+    if (!std::is_sorted(added, edges.end(), is_earlier))
+      std::stable_sort(added, edges.end(), is_earlier);
     if (added != edges.begin() && added != edges.end()) {
       merged_.clear();
       std::merge(edges.begin(), added, added, edges.end(), std::back_inserter(merged_), is_earlier);
@@ -144,50 +221,41 @@ void DeviceAnalyzer::reach(uint64_t ns) {
     }
 
     auto edge = edges.begin();
-    for (; edge != edges.end() && edge->ns < ns; ++edge) {
-      pass_time(device, edge->ns, &*edge);
-      (edge->work->is_kernel ? device.kernels : device.copies) += edge->is_start ? 1 : ~uint64_t{0};
-      if (edge->is_start) device.last = *edge;
-      if (edge->is_start && !edge->work->is_kernel) device.last_copy = *edge;
-    }
+    for (; edge != edges.end() && edge->ns < ns; ++edge) pass_edge(device, *edge);
     edges.erase(edges.begin(), edge);
     device.sorted = edges.size();
+    if (device.is_idle() && device.last.track != nullptr && device.now_ns < device.life.to_ns)
+      needed_from_ns = std::min(needed_from_ns, device.now_ns);
   }
+  host_.forget_before(needed_from_ns);
 }
 
-Accounts& DeviceAnalyzer::close() {
+Accounts& DeviceAnalyzer::close(Leftovers& leftovers) {
   reach(trace::Window::kForever);
+  if (share_.is_first) leftovers.clear();
   for (auto& [number, device] : devices_) {
-    const bool goes_on = device.kernels + device.copies != 0;
-    pass_time(device, goes_on ? window_.to_ns : device.life.to_ns, nullptr);
-    device.account->life = {window_.clamp(device.life.from_ns), device.now_ns};
+    DeviceAccount& account = *device.account;
+    const uint64_t from_ns = window_.clamp(device.life.from_ns);
+    LastWork& last =
+        leftovers
+            .try_emplace(number, LastWork{plan_.trace.filter.window.clamp(device.life.from_ns)})
+            .first->second;
+    if (device.first) add_gap(device, last, *device.first, false);
+    if (device.last.track != nullptr) last = device.last;
+    pass_time(device, device.is_idle() ? device.life.to_ns : window_.to_ns);
+    account.life = {from_ns, device.now_ns};
+    account.has_calls = host_.has_any();
+
+    // The user's window may end in a gap. What follows that is not read.
+    const uint64_t end_ns = plan_.trace.filter.window.clamp(device.life.to_ns);
+    if (!share_.is_last || !device.is_idle() || !plan_.counts_gaps || end_ns <= last.end_ns)
+      continue;
+    account.idle.rest_ns += end_ns - last.end_ns;
+    if (last.track != nullptr)
+      add_to_work(account.work[last.key], {last.track, last.end_ns, end_ns}, last.handover.tid,
+                  nullptr, {});
   }
   return accounts_;
-}
-
-void explain_gaps(const trace::Trace& trace, RangeNames& names, Accounts& accounts) {
-  constexpr size_t kMostExplained = 64;
-  std::vector<WorkAccount*> idle;
-  for (auto& [id, device] : accounts.devices) {
-    for (auto& [key, work] : device.work) {
-      if (work.long_gaps.count != 0) idle.push_back(&work);
-    }
-  }
-  std::ranges::sort(idle, {}, [](const WorkAccount* work) {
-    return std::pair(~work->long_gaps.thread_ns, work->long_gaps.worst.start_ns);
-  });
-  for (; idle.size() > kMostExplained; idle.pop_back()) idle.back()->host_in = nullptr;
-
-  for (WorkAccount* work : idle) {
-    const Interval& gap = work->long_gaps.worst;
-    if (work->host_in != nullptr || !trace.is_ours(*gap.thread->process)) continue;
-    DominantRangeFinder finder({gap.start_ns, gap.end_ns});
-    for (const trace::Thread* thread : gap.thread->process->threads) {
-      if (thread->tid == work->launcher)
-        trace::replay_nested(trace, *thread, {gap.start_ns, gap.end_ns}, finder);
-    }
-    if (const RangeName* name = finder.dominant()) work->host_in = &names[*name];
-  }
 }
 
 }  // namespace furrow::analysis

@@ -111,12 +111,12 @@ void judge_thread_pools(const Accounts& accounts, Diagnosis& diagnosis) {
                                                 accounts.thread_capacity.mean_count);
 }
 
-// Kernels are the work. The devices of processes that run side by side are counted together.
+// Computing is the work. The devices of processes that run side by side are counted together.
 void judge_devices(const Accounts& accounts, Diagnosis& diagnosis) {
   ByMember work;
   std::vector<trace::Window> lives;
   for (const auto& [id, device] : accounts.devices) {
-    work.push_back(device.kernel_ns);
+    work.push_back(device.computing_ns);
     lives.push_back(device.life);
   }
   diagnosis.basis = Basis::kDevices;
@@ -134,8 +134,12 @@ void judge_by_ranges(const Accounts& accounts, Diagnosis& diagnosis) {
   };
   std::map<size_t, Threads> by_process;
   std::vector<trace::Window> lives;
+  const bool has_more_than_functions = std::ranges::any_of(accounts.threads, [](const auto& entry) {
+    return entry.second.covered_ns != 0 && !entry.second.has_only_functions();
+  });
   for (const auto& [thread, account] : accounts.threads) {
-    if (account.covered_ns == 0) continue;
+    if (account.covered_ns == 0 || (has_more_than_functions && account.has_only_functions()))
+      continue;
     Threads& threads = by_process[thread->process->index];
     uint64_t waiting_ns = 0;
     for (const auto& [key, serial] : account.serial)
@@ -156,12 +160,6 @@ void judge_by_ranges(const Accounts& accounts, Diagnosis& diagnosis) {
 }  // namespace
 
 void judge_efficiency(const Accounts& accounts, const trace::Filter& asked, Diagnosis& diagnosis) {
-  for (const auto& [id, device] : accounts.devices) {
-    const uint64_t ns = device.kernel_ns + device.copy_ns + device.idle_ns;
-    diagnosis.devices.push_back({device.track->device_name(), device.track->process->pid, ns,
-                                 ratio(device.kernel_ns, ns), ratio(device.copy_ns, ns),
-                                 ratio(device.idle_ns, ns)});
-  }
   const bool is_job = !accounts.job.ranks.empty();
   if (accounts.thread_capacity.ns == 0 && !is_job) {
     return accounts.devices.empty() ? judge_by_ranges(accounts, diagnosis)

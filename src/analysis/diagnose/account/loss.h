@@ -57,4 +57,8 @@ void merge_each(Map& ours, auto& theirs) {
   for (auto& [key, account] : theirs) ours[key].merge(account);
 }
 
+inline void add_each(ByName<uint64_t>& ours, const ByName<uint64_t>& theirs) {
+  for (const auto& [name, ns] : theirs) ours[name] += ns;
+}
+
 }  // namespace furrow::analysis

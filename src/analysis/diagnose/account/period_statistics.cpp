@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace furrow::analysis {
-namespace {
-
-constexpr size_t kLongestKept = 32;
-
-}  // namespace
 
 void PeriodStatistics::add_long(const Period& period) {
   longest_.push_back(period);

@@ -12,6 +12,8 @@ namespace furrow::analysis {
 // the run, and the longest.
 class PeriodStatistics {
  public:
+  static constexpr size_t kLongestKept = 32;
+
   struct Period {
     void absorb(const Period& later) {
       if (later.ns > ns) ns = later.ns;

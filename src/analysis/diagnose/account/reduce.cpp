@@ -11,14 +11,20 @@ FURROW_SERIALIZE(RegionAccount, within, count, total_ns, capacity_ns, barriers, 
 FURROW_SERIALIZE(SerialAccount, name, parent, total, self_ns, is_simple)
 FURROW_SERIALIZE(ThreadAccount, life, covered_ns, serial, gaps, profiles, work, teams, annotations,
                  callbacks, held_up_ns)
-FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, alone, short_gaps, long_gaps, launcher,
-                 host_in, in_short_gaps, in_long_gaps)
-FURROW_SERIALIZE(DeviceAccount, track, life, kernel_ns, copy_ns, idle_ns, work)
+FURROW_SERIALIZE(WaitSite, call, in_operator, in_function, within)
+FURROW_SERIALIZE(Synchronization, idle, blocked_ns, in_waits)
+FURROW_SERIALIZE(Gaps, loss, late_ns, after_waits, host)
+FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, stays_on_device, alone, exposed, short_gaps,
+                 long_gaps, launcher, launched_by, host_in, host_function)
+FURROW_SERIALIZE(KernelSum, count, total_ns)
+FURROW_SERIALIZE(IdleTime, host_late_ns, synchronizing_ns, other_stream_ns, rest_ns)
+FURROW_SERIALIZE(DeviceAccount, track, life, computing_ns, exposed_ns, copy_ns, idle, has_calls,
+                 work, synchronizations, by_kind, by_operator, short_gaps_before)
 
 FURROW_SERIALIZE(Step::Outlier, index, start_ns, duration_ns)
 FURROW_SERIALIZE(Step::Drift, first_ns, last_ns)
 FURROW_SERIALIZE(Step::Point, index, count, start_ns, mean_ns, max_ns)
-FURROW_SERIALIZE(Step, name, thread, count, median_ns, remarks, outliers, drift, series)
+FURROW_SERIALIZE(Step, name, thread, count, median_ns, remarks, outliers, drift, series, is_marked)
 FURROW_SERIALIZE(StepCandidate, total_ns, step)
 
 FURROW_SERIALIZE(BoundaryCall, from_ns, to_ns)

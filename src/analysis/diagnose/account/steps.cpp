@@ -48,21 +48,22 @@ uint64_t median_of(std::span<const Step::Point> points) {
 }
 
 // Each is judged beside its neighbours, so that drift does not make outliers of all late steps.
-std::vector<Step::Outlier> outliers_of(const PeriodStatistics& periods,
+// `first` is what the index of a period lacks to be the step's.
+std::vector<Step::Outlier> outliers_of(const std::vector<PeriodStatistics::Period>& longest,
+                                       uint64_t first, const Durations& durations,
                                        std::span<const Step::Point> series) {
   constexpr size_t kNeighbours = 10;
-  const Durations& durations = periods.durations();
   std::vector<Step::Outlier> outliers;
-  for (const PeriodStatistics::Period& period : periods.longest()) {
+  for (const PeriodStatistics::Period& period : longest) {
     const auto at = static_cast<size_t>(
-        std::ranges::lower_bound(series, period.index + 1, {}, &Step::Point::index) -
+        std::ranges::lower_bound(series, period.index + first, {}, &Step::Point::index) -
         series.begin());
     const size_t from = saturating_sub(at, kNeighbours);
     const uint64_t usual =
         median_of(series.subspan(from, std::min(series.size(), at + kNeighbours + 1) - from));
     if (period.ns >= usual + std::max({usual / 2, 3 * spread_of(durations),
                                        durations.total() / 1000, uint64_t{1}})) {
-      outliers.push_back({period.index + 1, period.start_ns, period.ns});
+      outliers.push_back({period.index + first, period.start_ns, period.ns});
     }
   }
   return outliers;
@@ -139,15 +140,44 @@ Step described(Step step, const PeriodStatistics& periods, uint64_t origin_ns) {
   step.count = periods.durations().count();
   step.median_ns = periods.durations().percentile(50);
   step.series = series_of(periods);
-  step.outliers = outliers_of(periods, step.series);
+  step.outliers = outliers_of(periods.longest(), 1, periods.durations(), step.series);
   step.drift = drift_of(step.series);
   step.remarks = remarks_on(step, periods.durations(), origin_ns);
   return step;
 }
 
+Step described(const MarkedSteps& marks, const trace::Thread* thread, uint64_t origin_ns) {
+  Step step;
+  step.name = marks.name->text;
+  step.thread = thread;
+  step.is_marked = true;
+  step.count = marks.durations.count();
+  for (const MarkedSteps::Point& point : marks.series.points())
+    step.series.push_back(
+        {point.index, point.count, point.start_ns, point.total_ns / point.count, point.max_ns});
+  step.median_ns =
+      step.series.size() == step.count ? median_of(step.series) : marks.durations.percentile(50);
+  if (step.count >= kFewestSteps)
+    step.outliers = outliers_of(marks.longest, 0, marks.durations, step.series);
+  step.drift = drift_of(step.series);
+  step.remarks = remarks_on(step, marks.durations, origin_ns);
+  return step;
+}
+
+void find_marked_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns) {
+  for (auto& [thread, marks] : std::exchange(accounts.marked_steps, {})) {
+    marks.durations.settle();
+    if (!asked.keeps(*thread) || !is_chosen(asked, marks.name)) continue;
+    if (!accounts.step || marks.durations.total() > accounts.step->total_ns)
+      accounts.step = {marks.durations.total(), described(marks, thread, origin_ns)};
+  }
+}
+
 }  // namespace
 
 void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns) {
+  find_marked_step(accounts, asked, origin_ns);
+  if (accounts.step) accounts.periods.clear();
   Step step;
   const PeriodStatistics* best = nullptr;
   for (auto& [thread, by_name] : accounts.periods) {

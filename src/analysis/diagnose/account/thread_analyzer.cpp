@@ -5,10 +5,15 @@
 namespace furrow::analysis {
 namespace {
 
-// Not a `single`, which falls to another thread each time, nor a poll, which spins.
+// Not a `single`, which falls to another thread each time, nor a poll, which spins, nor an
+// operator, which repeats with a model's layers.
 bool can_be_step(Role role) {
-  return is_plain(role) ||
+  return (is_plain(role) && role != Role::kOperator) ||
          is_any_of(role, Role::kTeam, Role::kWorkshare, Role::kSync, Role::kMpiCall);
+}
+
+bool marks_step(const trace::Label& label) {
+  return label.detail() == Detail::kStep && label.arg_count != 0;
 }
 
 uint16_t as_team_size(uint64_t size) {
@@ -38,12 +43,15 @@ ThreadAnalyzer::NameSlot& ThreadAnalyzer::find_slot(const trace::Label& label) {
       .append(label.operation->domain)
       .append(1, '\0')
       .append(label.name);
+  if (marks_step(label)) key_ += '\0';
   if (const auto found = slots.find(key_); found != slots.end()) return found->second;
 
-  const bool is_overflow = is_plain(role) && slots.size() >= RangeNames::kMost;
+  const bool is_overflow =
+      is_plain(role) && !marks_step(label) && slots.size() >= RangeNames::kMost;
   NameSlot& entry = slots[is_overflow ? "" : key_];
   if (entry.name != nullptr) return entry;
   entry.role = role;
+  entry.marks_steps = marks_step(label);
   entry.name = is_overflow ? &plan_.names.overflow(label) : &plan_.names[label];
   if (plan_.may_have_steps[current_->thread->index] && can_be_step(role) && !is_overflow &&
       !plan_.once_per_parent.at(thread_->index).contains(label.name)) {
@@ -116,7 +124,8 @@ SerialAccount* ThreadAnalyzer::begin_serial(NameSlot& slot, uint64_t ns,
     slot.serial->name = slot.name;
     slot.serial->parent = parent;
     slot.serial->is_simple = (is_plain(slot.role) || is_mpi(slot.role)) &&
-                             slot.periods == nullptr && slot.periods_of_ends == nullptr;
+                             slot.periods == nullptr && slot.periods_of_ends == nullptr &&
+                             !slot.marks_steps;
   }
   if (slot.serial->is_simple) slot.simple_under = above;
   if (serial_depth_++ == 0) add_gap(&slot, ns);
@@ -197,16 +206,18 @@ void ThreadAnalyzer::begin_in_team(const NameSlot& slot, const uint64_t* args, u
   if (activity != was || name != was_in) sweep_.add(current_->timeline, ns, activity, name);
 }
 
-void ThreadAnalyzer::end_other(const trace::Label& label, SerialAccount* serial, uint64_t start_ns,
-                               uint64_t end_ns, uint64_t self_ns) {
-  NameSlot& slot = *static_cast<NameSlot*>(label.memo);
+void ThreadAnalyzer::end_other(const trace::Range& range, SerialAccount* serial, uint64_t end_ns) {
+  NameSlot& slot = *static_cast<NameSlot*>(range.label->memo);
+  const uint64_t start_ns = range.start_ns;
+  if (slot.marks_steps)
+    accounts_.marked_steps[thread_].add(*slot.name, range.args[0], start_ns, end_ns);
   if (--slot.depth == 0) {
     if (slot.periods != nullptr) slot.periods->end(start_ns, end_ns);
     if (slot.periods_of_ends != nullptr) slot.periods_of_ends->begin(end_ns);
   }
   if (slot.role == Role::kOverhead) current_->account->held_up_ns += end_ns - start_ns;
   if (serial != nullptr) {
-    end_serial(*serial, start_ns, end_ns, self_ns);
+    end_serial(*serial, start_ns, end_ns, range.self_ns);
   } else {
     ++slot.ends_in_teams;
   }
@@ -249,7 +260,12 @@ void ThreadAnalyzer::suspend(const trace::Thread& /*thread*/, const trace::Range
 }
 
 void ThreadAnalyzer::span(const trace::Thread& thread, const trace::Event& event,
-                          trace::Ending /*ending*/) {
+                          trace::Ending ending) {
+  // A step that does not nest among its thread's ranges is a span.
+  if (marks_step(*event.label)) {
+    accounts_.marked_steps[&thread].add(plan_.names[*event.label], event.args[0], event.start_ns,
+                                        ending.ns);
+  }
   accounts_.threads[&thread].count_events(event.label->role(), 2);
 }
 

@@ -48,7 +48,7 @@ class ThreadAnalyzer {
     if (serial != nullptr && serial->is_simple) [[likely]] {
       end_serial(*serial, range.start_ns, ending.ns, range.self_ns);
     } else {
-      end_other(*range.label, serial, range.start_ns, ending.ns, range.self_ns);
+      end_other(range, serial, ending.ns);
     }
   }
 
@@ -67,6 +67,7 @@ class ThreadAnalyzer {
   struct NameSlot {
     const RangeName* name = nullptr;
     Role role{};
+    bool marks_steps = false;
     uint64_t ends_in_teams = 0;
     uint64_t instants = 0;
     size_t depth = 0;  // how many are open, since only the outermost can be a step
@@ -133,8 +134,7 @@ class ThreadAnalyzer {
   void begin_in_team(const NameSlot& slot, const uint64_t* args, uint64_t ns);
   void enter_team(const NameSlot& slot, const uint64_t* args, uint64_t ns);
   void push_frame(const NameSlot& slot, uint64_t ns, Activity activity, const RangeName* name);
-  void end_other(const trace::Label& label, SerialAccount* serial, uint64_t start_ns,
-                 uint64_t end_ns, uint64_t self_ns);
+  void end_other(const trace::Range& range, SerialAccount* serial, uint64_t end_ns);
   void end_in_team(const NameSlot& slot, uint64_t start_ns, uint64_t end_ns);
   void end_outermost(const RangeName* name, uint64_t ns);
   void add_gap(NameSlot* next, uint64_t ns);

@@ -3,13 +3,6 @@
 #include <tuple>
 
 namespace furrow::analysis {
-namespace {
-
-void add_each(ByName<uint64_t>& ours, const ByName<uint64_t>& theirs) {
-  for (const auto& [name, ns] : theirs) ours[name] += ns;
-}
-
-}  // namespace
 
 void RangeTime::merge(const RangeTime& other) {
   count += other.count;

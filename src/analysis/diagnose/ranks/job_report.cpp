@@ -56,7 +56,13 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
                 const trace::Filter& asked, Diagnosis& diagnosis) {
   std::vector<std::string>& caveats = diagnosis.caveats;
   if (accounts.job.ranks.empty()) {
-    if (trace.ranks > 1 && diagnosis.basis != Basis::kNone) {
+    const bool has_collectives = std::ranges::any_of(
+        diagnosis.devices, [](const DeviceUse& device) { return device.collectives != 0; });
+    if (trace.ranks > 1 && has_collectives) {
+      diagnosis.unjudged.emplace_back(
+          "Which rank the others wait for, since collectives' kernels are not paired across ranks. "
+          "The one that comes last spends least time in them.");
+    } else if (trace.ranks > 1 && diagnosis.basis != Basis::kNone) {
       diagnosis.unjudged.emplace_back(
           "Waiting between ranks, which counts as work since no MPI call was read. `furrow summary "
           "--by rank` compares their ranges.");

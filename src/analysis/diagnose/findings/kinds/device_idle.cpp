@@ -1,63 +1,101 @@
 // A device has nothing to do while the host is busy with something else.
 #include <fmt/core.h>
 
-#include "analysis/diagnose/findings/findings.h"
+#include "analysis/diagnose/findings/devices.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace furrow::analysis::kinds {
 namespace {
 
+enum class IdlePlace : uint8_t { kInRange, kBeforeWork, kBeforeQueuedWork };
+
+struct LongGaps {
+  Gaps gaps;
+  ByName<uint64_t> before;     // by the work that follows
+  ByName<uint64_t> functions;  // of the program's, where the trace has them as ranges
+};
+
+const char* advice_on_idling(const RangeName& name, IdlePlace place, bool has_culprit) {
+  if (place == IdlePlace::kBeforeQueuedWork) {
+    return "See what its stream waits for: an event of another device, or another process on the "
+           "same one. Work that is missing from the trace looks the same.";
+  }
+  if (place == IdlePlace::kBeforeWork && !has_culprit)
+    return "Launch this work earlier; a range around what the host does before it would name the "
+           "cause.";
+  if (place == IdlePlace::kInRange &&
+      (is_api_call(name.role) || is_mpi(name.role) || name.role == Role::kOverhead))
+    return "Make this call less often, or queue more work before it.";
+  return "Launch the next work before the host turns to this, or move this to the device or to "
+         "another thread.";
+}
+
+Candidate idle_candidate(const RangeName& name, IdlePlace place, const LongGaps& all) {
+  constexpr size_t kLettersOfWork = 100;
+  constexpr uint64_t kLongCallNs = 1'000'000;
+  constexpr uint64_t kStartUpNs = 100'000'000;
+  const Loss& loss = all.gaps.loss;
+  Candidate candidate{&name, nullptr, loss, {}, ""};
+  candidate.evidence.push_back(fmt::format(
+      "The device runs out of work {}{}.", how_often(loss.count, loss.thread_ns),
+      loss.count == 1 ? "" : fmt::format(" and {} at worst", readable_duration(loss.worst_ns))));
+  mention_waits(all.gaps, candidate);
+  if (place == IdlePlace::kBeforeQueuedWork) {
+    candidate.evidence.emplace_back(
+        "The work that follows was launched in time, or its launch is not in the trace.");
+  } else {
+    const auto* function = heaviest(all.functions, std::identity());
+    name_culprit(candidate,
+                 function != nullptr && function->second > loss.thread_ns / 2
+                     ? function_of(*function->first)
+                     : culprit_in(all.gaps.host),
+                 "Meanwhile the launching thread is");
+  }
+  if (place == IdlePlace::kInRange) {
+    const RangeName& next = *heaviest(all.before, std::identity())->first;
+    candidate.evidence.push_back(fmt::format(
+        "In the longest gap the launching thread is in this range, and the work that waits is "
+        "mostly {}{}.",
+        next.role == Role::kOperator ? "that of " : "", shortened(next.text, kLettersOfWork)));
+  } else {
+    candidate.where = "before " + name.text;
+  }
+  candidate.advice = advice_on_idling(name, place, static_cast<bool>(candidate.culprit));
+  const bool is_in_call = place == IdlePlace::kInRange && is_api_call(name.role);
+  const bool stands_out = loss.worst_ns >= loss.thread_ns / 4 * 3 &&
+                          loss.worst_ns >= (is_in_call ? kLongCallNs : kStartUpNs);
+  if (stands_out && place != IdlePlace::kBeforeQueuedWork) {
+    candidate.doubt =
+        "One gap makes most of it, and may be a cost of first use, such as loading a library or "
+        "compiling kernels.";
+    candidate.advice += " If it is a warm-up, `--from` leaves it out.";
+  }
+  return candidate;
+}
+
 std::vector<Candidate> find_device_idle(const Accounts& accounts) {
-  struct Gaps {
-    Loss loss;
-    Profile host;
-    ByName<uint64_t> before;  // by the work that follows
-  };
   // By what the host was in or, where that is not known, by the work that follows.
-  std::map<std::pair<const RangeName*, bool>, Gaps> by_name;
+  std::map<std::pair<const RangeName*, IdlePlace>, LongGaps> by_place;
   for (const auto& [id, device] : accounts.devices) {
     for (const auto& [key, work] : device.work) {
-      if (work.long_gaps.count == 0) continue;
-      Gaps& gaps =
-          by_name[{work.host_in != nullptr ? work.host_in : key.first, work.host_in != nullptr}];
-      gaps.loss.merge(work.long_gaps);
-      gaps.host.merge(work.in_long_gaps);
-      gaps.before[key.first] += work.long_gaps.thread_ns;
+      const Gaps& gaps = work.long_gaps;
+      if (gaps.loss.count == 0) continue;
+      const IdlePlace place = was_launched_in_time(gaps, device.has_calls)
+                                  ? IdlePlace::kBeforeQueuedWork
+                              : work.host_in == nullptr ? IdlePlace::kBeforeWork
+                                                        : IdlePlace::kInRange;
+      const RangeName* next = work.launched_by != nullptr ? work.launched_by : key.first;
+      LongGaps& all = by_place[{place == IdlePlace::kInRange ? work.host_in : next, place}];
+      all.gaps.merge(gaps);
+      all.before[next] += gaps.loss.thread_ns;
+      if (work.host_function != nullptr) all.functions[work.host_function] += gaps.loss.thread_ns;
     }
   }
-
   std::vector<Candidate> candidates;
-  for (const auto& [key, gaps] : by_name) {
-    const auto [name, is_hosts] = key;
-    const Loss& loss = gaps.loss;
-    Candidate candidate{name,
-                        nullptr,
-                        loss,
-                        {},
-                        "Launch the next work before the host turns to this, or move this to the "
-                        "device or to another thread."};
-    candidate.evidence.push_back(
-        fmt::format("The device runs out of work {}, for {} on average and {} at worst.",
-                    counted(loss.count, "time"), readable_duration(loss.thread_ns / loss.count),
-                    readable_duration(loss.worst_ns)));
-    name_culprit(candidate, culprit_in(gaps.host), "Meanwhile the launching thread is");
-    if (is_hosts) {
-      candidate.evidence.push_back(
-          fmt::format("In the longest gap the launching thread is in this range, and the work that "
-                      "waits is mostly {}.",
-                      heaviest(gaps.before, std::identity())->first->text));
-      if (is_api_call(name->role) || is_mpi(name->role) || name->role == Role::kOverhead)
-        candidate.advice = "Make this call less often, or queue more work before it.";
-    } else {
-      candidate.where = "before " + name->text;
-      if (!candidate.culprit) {
-        candidate.advice =
-            "Launch this work earlier; a range around what the host does before it would name the "
-            "cause.";
-      }
-    }
-    candidates.push_back(std::move(candidate));
-  }
+  candidates.reserve(by_place.size());
+  for (const auto& [key, all] : by_place)
+    candidates.push_back(idle_candidate(*key.first, key.second, all));
   return candidates;
 }
 

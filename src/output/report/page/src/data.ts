@@ -196,28 +196,52 @@ export interface Diagnosis {
   efficiency: Efficiency & { basis: "runtime" | "devices" | "ranks" | "ranges" | "none" };
   /** Longest first. */
   regions: (Efficiency & { name: string; count: number; total_ns: number })[];
-  /** Shares of the time from each one's first work to its last. */
-  devices: {
-    name: string;
-    pid: number;
-    total_ns: number;
-    kernels: number;
-    copies: number;
-    idle: number;
-  }[];
+  devices: Device[];
+  /** Of all devices, longest first. The second is empty if no operator launched any. */
+  kernels_by_kind: KernelGroup[];
+  kernels_by_operator: KernelGroup[];
   /** Largest first. */
   findings: Finding[];
   job: Job | null;
   step: Step | null;
   /** Null unless a thread was sampled at work. Each list has the hottest first. */
   hottest: { functions: HotSpot[]; lines: HotSpot[] } | null;
-  overhead: Overhead;
+  /** Null for an imported trace. */
+  overhead: Overhead | null;
   /** Sentences on what limits this diagnosis. */
   caveats: string[];
   /** Each says what could not be judged, and what to do about it. */
   unjudged: string[];
   /** Null if there are findings. */
   verdict: Verdict | null;
+}
+
+/** The parts of the time from its first work to its last. */
+export interface Device {
+  name: string;
+  pid: number;
+  rank?: number;
+  total_ns: number;
+  /** The sum of the next three. */
+  busy_ns: number;
+  computing_ns: number;
+  exposed_communication_ns: number;
+  copy_ns: number;
+  idle_by_cause: {
+    host_late_ns: number;
+    synchronizing_ns: number;
+    other_stream_ns: number;
+    rest_ns: number;
+  };
+}
+
+export interface KernelGroup {
+  /** Empty for kernels that no operator launched. */
+  name: string;
+  count: number;
+  total_ns: number;
+  /** Of all kernels' time. */
+  share: number;
 }
 
 export interface HotSpot {
@@ -290,8 +314,10 @@ export interface Finding {
 }
 
 export interface Step {
-  /** A step lasts from one start of this range to the next. */
+  /** A step lasts from one start of this range to the next, unless it is `marked`. */
   name: string;
+  /** By a profiler, which gives each its number and its end. */
+  marked: boolean;
   pid: number;
   tid: number;
   count: number;

@@ -53,9 +53,17 @@ function withoutTemplateArguments(symbol: string): string {
   return shorter === symbol ? symbol : withoutTemplateArguments(shorter);
 }
 
+/** A kernel's name can have a thousand letters, of which the first say least. */
+function kernelSpellings(signature: string): string[] {
+  const bare = withoutTemplateArguments(signature.replaceAll("(anonymous namespace)::", ""));
+  const qualified = bare.replace(/^void |\(.*/g, "");
+  return [signature, qualified, ...qualified.split("::").slice(-1)].filter(Boolean);
+}
+
 /** Ever shorter ways to write a name. */
 export function spellings(name: Name): string[] {
   const { construct, subject } = partsOf(name);
+  if (name.domain === "kernel" && !construct) return kernelSpellings(subject);
   if (!construct && !name.tone) return [subject];
   const scopes = withoutTemplateArguments(subject).split("::");
   const method = scopes.slice(-2).join("::");

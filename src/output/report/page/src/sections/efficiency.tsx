@@ -32,7 +32,7 @@ const FIGURES = [
 const WORK_BY_BASIS = {
   runtime: "",
   ranks: ", with time in MPI taken as waiting",
-  devices: ", with kernels taken as work",
+  devices: ", with computing taken as work",
   ranges: ", with time in ranges taken as work",
   none: "",
 };
@@ -74,6 +74,7 @@ function Messages({ job: { messages, collectives } }: { job: Job }) {
 }
 
 function OwnCost() {
+  if (!diagnosis.overhead) return null;
   const { events, recording_ns, waiting_ns, collector_ns, share } = diagnosis.overhead;
   const starting_ns = diagnosis.overhead.processes_ns + diagnosis.overhead.launch_ns;
   return (

@@ -163,7 +163,10 @@ export function Steps() {
   const note = (
     <span class="inline">
       <span>
-        {counted(step.count, "step")} with a median of {duration(step.median_ns)}, each begun by
+        {step.count === 1
+          ? `1 step of ${duration(step.median_ns)},`
+          : `${counted(step.count, "step")} with a median of ${duration(step.median_ns)}, each`}
+        {step.marked ? " marked by" : " begun by"}
       </span>
       <NameText text={step.name} />
     </span>

@@ -12,6 +12,7 @@ const THIN_ROW_HEIGHT = 6;
 const LANE_PADDING = 3;
 const HEADING_HEIGHT = 22;
 const MOST_UNFOLDED_AT_FIRST = 16;
+const MOST_ROWS_ABOVE_DEVICES = 16;
 
 /** A process's heading, or a thread. A folded thread has one row, with its innermost ranges, and its states in a thin one below. */
 export interface Lane {
@@ -24,6 +25,12 @@ export interface Lane {
 }
 
 export const processes = group(threads.keys(), (thread) => threads[thread].process_id);
+// Under a stack as deep as Python's, devices would be out of sight.
+for (const members of processes.values()) {
+  const isHost = (thread: number) => Number(!threads[thread].on_device);
+  if (members.some((thread) => threads[thread].depth_rows > MOST_ROWS_ABOVE_DEVICES))
+    members.sort((a, b) => isHost(a) - isHost(b));
+}
 
 export const idleCount = threads.filter(({ idle }) => idle).length;
 export const showsIdle = signal(idleCount === threads.length);

@@ -1,0 +1,43 @@
+// A device communicates while it computes nothing.
+#include <fmt/core.h>
+
+#include "analysis/diagnose/findings/devices.h"
+#include "base/units.h"
+
+namespace furrow::analysis::kinds {
+namespace {
+
+std::vector<Candidate> find_exposed_communication(const Accounts& accounts) {
+  std::vector<Candidate> candidates;
+  for (const auto& [key, work] : accounts.work_of_all_devices()) {
+    const Loss& loss = work.exposed;
+    if (loss.count == 0 || work.count == 0) continue;
+    Candidate candidate{
+        key.first,
+        key.second,
+        loss,
+        {fmt::format("It runs {}.", how_often(work.count, work.total_ns)),
+         fmt::format("The device computes nothing during {} of that time.",
+                     readable_share(std::min(ratio(loss.thread_ns, work.total_ns), 1.0)))},
+        "Start it earlier, on a stream of its own, and compute while it runs; or send less."};
+    candidate.doubt =
+        "Such a kernel also runs while it waits for the other ranks, so one of them may be late.";
+    if (work.count > 2 && loss.worst_ns > work.total_ns / 2) {
+      candidate.evidence.push_back(
+          fmt::format("One run makes {} of the time lost.",
+                      readable_share(ratio(loss.worst_ns, loss.thread_ns))));
+      candidate.advice =
+          "Look for a rank that comes late to the longest run. For the others, start earlier, on "
+          "a stream of their own, and compute while they run.";
+    }
+    candidates.push_back(std::move(candidate));
+  }
+  return candidates;
+}
+
+}  // namespace
+
+extern const Kind exposed_communication = {"Exposed communication", find_exposed_communication,
+                                           &Accounts::device_capacity};
+
+}  // namespace furrow::analysis::kinds
