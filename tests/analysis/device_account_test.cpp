@@ -232,6 +232,15 @@ TEST(DeviceAccount, AddsUpToAWindowThatEndsInGaps) {
   EXPECT_EQ(parts, (Parts{19'000, 0, 0, 100, 18 * 400, 0, 200}));
 }
 
+TEST(Steps, AreNotThoseOfACallThatIsSlowOnlyAtFirst) {
+  HostAndDevice run;
+  run.call("cudaHostRegister", 300'000);
+  for (int buffer = 0; buffer < 9; ++buffer) run.call("cudaHostRegister", 1000);
+  run.kernel(run.launch(), "k", 400'000, 1000);
+  run.parts();
+  EXPECT_FALSE(run.diagnosis.step.has_value());
+}
+
 TEST(MarkedSteps, KeepTheirNumbersAndEnds) {
   HostAndDevice run;
   for (const uint64_t number : {101U, 102U}) {

@@ -16,7 +16,7 @@ uint64_t spread_of(const Durations& durations) {
 }
 
 // It must go on steadily, for much of its thread's life.
-bool can_be_step(const PeriodStatistics& periods, uint64_t life_ns) {
+bool can_be_step(const PeriodStatistics& periods, Role role, uint64_t life_ns) {
   const Durations& durations = periods.durations();
   if (periods.starts() < kFewestSteps || durations.total() < life_ns / kStepsCoverOneIn)
     return false;
@@ -24,7 +24,9 @@ bool can_be_step(const PeriodStatistics& periods, uint64_t life_ns) {
   const bool is_steady = durations.percentile(75) <= 2 * durations.percentile(25) &&
                          durations.percentile(50) >= durations.mean() / 2;
   const bool fills_its_periods = periods.total_ns() >= durations.total() / 10 * 9;
-  return is_steady || fills_its_periods;
+  // A runtime's first call can be long enough to fill them all by itself.
+  const bool is_one_call = is_api_call(role) && durations.max() > durations.total() / 2;
+  return is_steady || (fills_its_periods && !is_one_call);
 }
 
 std::vector<Step::Point> series_of(const PeriodStatistics& periods) {
@@ -187,7 +189,7 @@ void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_n
       life_ns = std::min(life_ns, rank->second.outside_ns() + rank->second.calls_ns);
     for (auto& [name, periods] : by_name) {
       periods.settle();
-      if (!can_be_step(periods, life_ns) || !is_chosen(asked, name)) continue;
+      if (!can_be_step(periods, name->role, life_ns) || !is_chosen(asked, name)) continue;
       if (best != nullptr &&
           std::pair(periods.total_ns(), step.name) <= std::pair(best->total_ns(), name->text))
         continue;

@@ -14,13 +14,17 @@ struct LongGaps {
   Gaps gaps;
   ByName<uint64_t> before;     // by the work that follows
   ByName<uint64_t> functions;  // of the program's, where the trace has them as ranges
+  bool has_calls = false;
 };
 
-const char* advice_on_idling(const RangeName& name, IdlePlace place, bool has_culprit) {
+const char* advice_on_idling(const RangeName& name, IdlePlace place, bool has_culprit,
+                             bool has_calls) {
   if (place == IdlePlace::kBeforeQueuedWork) {
     return "See what its stream waits for: an event of another device, or another process on the "
            "same one. Work that is missing from the trace looks the same.";
   }
+  if (place == IdlePlace::kBeforeWork && !has_culprit && !has_calls)
+    return "Launch this work earlier; a trace with the runtime's calls would show the cause.";
   if (place == IdlePlace::kBeforeWork && !has_culprit)
     return "Launch this work earlier; a range around what the host does before it would name the "
            "cause.";
@@ -61,7 +65,8 @@ Candidate idle_candidate(const RangeName& name, IdlePlace place, const LongGaps&
   } else {
     candidate.where = "before " + name.text;
   }
-  candidate.advice = advice_on_idling(name, place, static_cast<bool>(candidate.culprit));
+  candidate.advice =
+      advice_on_idling(name, place, static_cast<bool>(candidate.culprit), all.has_calls);
   const bool is_in_call = place == IdlePlace::kInRange && is_api_call(name.role);
   const bool stands_out = loss.worst_ns >= loss.thread_ns / 4 * 3 &&
                           loss.worst_ns >= (is_in_call ? kLongCallNs : kStartUpNs);
@@ -88,6 +93,7 @@ std::vector<Candidate> find_device_idle(const Accounts& accounts) {
       const RangeName* next = work.launched_by != nullptr ? work.launched_by : key.first;
       LongGaps& all = by_place[{place == IdlePlace::kInRange ? work.host_in : next, place}];
       all.gaps.merge(gaps);
+      all.has_calls |= device.has_calls;
       all.before[next] += gaps.loss.thread_ns;
       if (work.host_function != nullptr) all.functions[work.host_function] += gaps.loss.thread_ns;
     }
