@@ -76,6 +76,26 @@ static void truncation(void) {
   show(MPI_Recv(in[1], 64, MPI_BYTE, 0, 1, WORLD, MPI_STATUS_IGNORE));
 }
 
+// With no statuses, Open MPI 5.0 overlooks a truncation that came before the call.
+static void early_truncation(void) {
+  handle_errors_of(WORLD);
+  for (int is_persistent = 0; is_persistent < 2; ++is_persistent) {
+    for (int at = 0; at < 2; ++at) {
+      const int room = at == is_persistent ? 1 : 64;
+      if (rank == 0) {
+        MPI_Send(out, 20 + at, MPI_BYTE, 1, 4, WORLD);
+      } else if (is_persistent) {
+        MPI_Recv_init(in[at], room, MPI_BYTE, MPI_ANY_SOURCE, 4, WORLD, &requests[at]);
+        MPI_Start(&requests[at]);
+      } else {
+        MPI_Irecv(in[at], room, MPI_BYTE, MPI_ANY_SOURCE, 4, WORLD, &requests[at]);
+      }
+    }
+    MPI_Barrier(WORLD);  // whose message cannot overtake them
+    if (rank == 1) show(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+  }
+}
+
 static void abandoned(void) {
   if (rank == 1) {
     MPI_Irecv(in[0], 64, MPI_BYTE, 0, 2, WORLD, requests);
@@ -104,7 +124,8 @@ static void dies(void) {
 }
 
 int main(int argc, char** argv) {
-  const Scene scenes[] = {SCENE(refusals),  SCENE(nulls),  SCENE(truncation),
-                          SCENE(abandoned), SCENE(aborts), SCENE(dies)};
+  const Scene scenes[] = {
+      SCENE(refusals),  SCENE(nulls),  SCENE(truncation), SCENE(early_truncation),
+      SCENE(abandoned), SCENE(aborts), SCENE(dies)};
   return play(scenes, COUNT(scenes), MPI_THREAD_SINGLE, argc, argv);
 }

@@ -25,6 +25,9 @@ struct OpenMpiStatus {
   size_t bytes;
 };
 
+// The word that follows the status in one of its requests, once that is complete.
+inline constexpr Word kOpenMpiComplete = 1;
+
 struct MpichStatus {
   uint32_t low_bytes;
   uint32_t high_bytes_and_cancelled;

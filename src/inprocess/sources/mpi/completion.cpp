@@ -122,12 +122,34 @@ void settle(Call& call, std::span<Outcome> outcomes) {
   }
 }
 
+// Once a request has failed, Open MPI's MPI_Waitall returns at once, and what it returns depends on
+// whether it was asked for statuses. So there they are taken beforehand. Returns whether they were.
+bool note_early_failure(const Call& call, std::span<Outcome> outcomes) {
+  if (library.status_offset == 0 || !call.has(Param::kStatuses) || call.has(Param::kFlag) ||
+      call.has(Param::kIndices) || call.word(Param::kStatuses) != library.abi.status_ignore)
+    return false;
+  const auto status_of = [](const Outcome& outcome) {
+    return outcome.request != nullptr ? library.status_in(outcome.request->handle) : std::nullopt;
+  };
+  const auto has_failed = [&](const Outcome& outcome) {
+    const std::optional<Status> status = status_of(outcome);
+    return status && status->error != kSuccess;
+  };
+  if (std::ranges::none_of(outcomes, has_failed)) return false;
+  for (Outcome& outcome : outcomes) {
+    const std::optional<Status> status = status_of(outcome);
+    if (status && library.has_matched(status->error)) note_status(outcome, *status);
+  }
+  return true;
+}
+
 void run_completion(Call& call, std::span<Outcome> outcomes, Param statuses, AnyStatus* room) {
   const Claim claim = claim_active(call, outcomes);
   if (!claim.has_any) return behaviours::plain(call);
-  if (claim.needs_statuses) call.require_status(statuses, room);
+  const bool asks = claim.needs_statuses && !note_early_failure(call, outcomes);
+  if (asks) call.require_status(statuses, room);
   call.run();
-  if (claim.needs_statuses) note_completions(call, statuses, outcomes);
+  if (asks) note_completions(call, statuses, outcomes);
   const Guard guard;
   settle(call, outcomes);
 }

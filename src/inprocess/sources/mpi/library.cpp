@@ -29,6 +29,19 @@ class ErrorsSilenced {
   Handle handler_ = 0;
 };
 
+// It differs between builds. The empty request has a status that is known. 0 if it is not found.
+size_t status_offset_in(Handle empty_request) {
+  constexpr size_t kLastOffset = 112;  // no request ends before what is read there
+  for (size_t offset = sizeof(Word); offset <= kLastOffset; offset += sizeof(Word)) {
+    const char* const at = reinterpret_cast<const char*>(empty_request) + offset;
+    const Status status = kOpenMpi.status_at(at);
+    if (status.source == kOpenMpi.proc_null && status.tag == kAnyTag && status.bytes == 0 &&
+        Abi::load<Word>(at + sizeof(OpenMpiStatus), 0) == kOpenMpiComplete)
+      return offset;
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool Library::recognize(const LoadedObject& object) {
@@ -65,6 +78,7 @@ void Library::start() {
   no_op = handle(Op_f2c, abi.no_op);
   datatype_null = handle(Type_f2c, abi.datatype_null);
   empty_request = handle(Request_f2c, 1);  // Open MPI makes it right after MPI_REQUEST_NULL
+  status_offset = abi.has_pointers ? status_offset_in(empty_request) : 0;
 
   int level = 0;
   Query_thread(&level);

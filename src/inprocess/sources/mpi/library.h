@@ -70,6 +70,14 @@ struct Library {
   // Empty unless the request is complete. It stays the program's. Under MPI_THREAD_MULTIPLE nothing
   // is asked, since another thread could free it meanwhile; so this one may have a Guard around it.
   [[nodiscard]] std::optional<Status> status_of(Handle request) const;
+  // The same for Open MPI alone, from the request itself. Unlike a question, it makes no progress.
+  [[nodiscard]] std::optional<Status> status_in(Handle request) const {
+    const char* const status = reinterpret_cast<const char*>(request) + status_offset;
+    if (status_offset == 0 ||
+        Abi::load<Word>(status + sizeof(OpenMpiStatus), 0) != kOpenMpiComplete)
+      return std::nullopt;
+    return abi.status_at(status);
+  }
 
   Abi abi;
   bool is_threaded;
@@ -79,6 +87,7 @@ struct Library {
   Handle no_op;
   Handle datatype_null;
   Handle empty_request;
+  size_t status_offset;  // in a request of Open MPI's, or 0
   Mutex mutex;
 
 #define FURROW_MPI_QUERY(name, ...) int (*name)(__VA_ARGS__);

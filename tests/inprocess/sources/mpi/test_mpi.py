@@ -10,7 +10,7 @@ import pytest
 from api.generator.mpi import variants
 from api.generator.notation import read_table
 from harness import TESTS, need, need_module, run
-from mpi import MPICH, OPEN_MPI, each_mpi, each_release
+from mpi import MPICH, OPEN_MPI, OPEN_MPI_5, each_mpi, each_of, each_release
 
 ANY, NOBODY, THIS_ROOT = -1, -2, -3
 
@@ -283,6 +283,17 @@ def test_errors_come_back_as_they_do_untraced(furrow, mpi):
     assert warnings(trace) == [
         "Furrow does not record the arrival of messages whose requests were freed early"
     ]
+
+
+@each_of(OPEN_MPI, OPEN_MPI_5)
+def test_waitall_is_not_asked_for_statuses_that_would_change_its_answer(furrow, mpi):
+    trace = play(furrow, mpi, "trouble", 2, "early_truncation")
+    program = mpi.compile(furrow.build, "mpi/trouble.c", *furrow.build.roctx)
+    assert trace.recording.stdout == run(*mpi.launch(2), program, "early_truncation").stdout
+    received = dict(
+        told(only(in_scenes(trace)["early_truncation"], "receive"), "sequence", "bytes")
+    )
+    assert (sorted(received), received[1], received[2]) == ([0, 1, 2, 3], 21, 20)
 
 
 @pytest.mark.parametrize(
