@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/discovery/module.h"
+#include "inprocess/preload/held_variables.h"
 #include "inprocess/preload/variables.h"
 #include "inprocess/recorder/session.h"
 
@@ -74,11 +75,14 @@ void remove_startup_items() {
   remove_item(kAsanItem);
 }
 
+ChildEnvironment::ChildEnvironment(char* const* given) : given_(given) {
+  while (given != nullptr && given[given_count_] != nullptr)
+    has_held_ |= is_held(given[given_count_++]);
+}
+
 ChildEnvironment::ChildEnvironment(const char* program, char* const* given,
                                    std::string_view refused)
-    : given_(given) {
-  if (given == nullptr) return;
-  while (given[given_count_] != nullptr) ++given_count_;
+    : ChildEnvironment(given) {
   const char* const entry = last_entry_of("LD_PRELOAD", given);
   const std::string_view preloads = entry != nullptr ? entry : "";
   // Without the preloaded library, the child would keep the items for good.
@@ -118,6 +122,8 @@ void ChildEnvironment::add_item(const StartupItem& item) {
 void ChildEnvironment::write(char** entries, char* text) const {
   const std::span changes(changes_.data(), change_count_);
   for (char* entry : std::span(given_, given_count_)) {
+    if (is_held(entry)) entry = released(entry, given_);
+    if (entry == nullptr) continue;
     if (std::ranges::find(changes, entry, &Change::replaced) == changes.end()) *entries++ = entry;
   }
   for (const Change& change : changes) {

@@ -1,5 +1,6 @@
 // What Furrow changes in the environment of each program that is started: it adds the items of
 // common/model/startup_item.h, or leaves itself out of LD_PRELOAD where the loader would refuse it.
+// It also releases the variables of held_variables.h.
 #pragma once
 
 #include <alloca.h>
@@ -19,10 +20,12 @@ void remove_startup_items();
 class ChildEnvironment {
  public:
   ChildEnvironment() = default;
+  // It only releases held variables.
+  explicit ChildEnvironment(char* const* given);
   // `refused` is Furrow's item of LD_PRELOAD if the new loader would print an error about it.
   ChildEnvironment(const char* program, char* const* given, std::string_view refused);
 
-  [[nodiscard]] bool is_changed() const { return change_count_ != 0; }
+  [[nodiscard]] bool is_changed() const { return change_count_ != 0 || has_held_; }
 
   // Calls `start` with the changed environment.
   template <typename Start>
@@ -48,6 +51,7 @@ class ChildEnvironment {
   std::array<Change, 2> changes_{};
   size_t change_count_ = 0;
   size_t text_bytes_ = 0;
+  bool has_held_ = false;
 };
 
 }  // namespace furrow::preload

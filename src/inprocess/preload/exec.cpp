@@ -142,7 +142,8 @@ class Start {
     if (obstacle && is_runnable(path) && !only_lists_libraries(path))
       starts_ = &enter(path, obstacle, interpreter);
     const std::string_view refused = obstacle ? refused_library(obstacle, environment) : "";
-    if (!obstacle || !refused.empty()) environment_ = {path, environment, refused};
+    environment_ = !obstacle || !refused.empty() ? ChildEnvironment(path, environment, refused)
+                                                 : ChildEnvironment(environment);
   }
 
   [[nodiscard]] const ChildEnvironment& environment() const { return environment_; }

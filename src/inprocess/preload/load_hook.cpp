@@ -7,6 +7,7 @@
 
 #include "common/support/keep_errno.h"
 #include "inprocess/preload/child_environment.h"
+#include "inprocess/preload/held_variables.h"
 #include "inprocess/preload/launcher.h"
 #include "inprocess/recorder/code_module.h"
 #include "inprocess/recorder/sdk_loader.h"
@@ -34,10 +35,12 @@ constinit LoaderCounts seen;
   if (seen.loads == 0) {
     remove_startup_items();
     join_job();
+    hold_variables_in_interpreter();
   }
   const LoaderCounts now = LoaderCounts::now();
   if (now.unloads != seen.unloads) ++recorder::unload_generation;
   if (now.loads != seen.loads) {
+    if (seen.loads != 0) release_variables_in_python();
     const LoadedObjects loaded(seen);
     follow_launcher(loaded);
 #define FURROW_ATTACH(enumerator, name, source, ...) source::attach(loaded);

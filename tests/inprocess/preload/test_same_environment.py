@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, missing, run
+from harness import TESTS, missing, need, run
 
 
 def same(furrow, *command, **options):
@@ -24,6 +24,29 @@ def test_every_variable_that_changes_is_documented(furrow):
     table = manual.partition("## Set for the command")[2].partition("\n## ")[0]
     listed = {name for row in re.findall(r"^\| (.*?) \|", table, re.M) for name in row.split("`")}
     assert {"LD_PRELOAD"} <= changed <= listed
+
+
+@pytest.mark.parametrize(
+    "name", ["NVTX_INJECTION64_PATH", "INTEL_LIBITTNOTIFY64", "CUDA_INJECTION64_PATH"]
+)
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("sh", "-c", ': "${NAME:=mine.so}"; export NAME; printenv NAME'),
+        ("bash", "-c", "sh -c 'NAME=${NAME-mine.so} printenv NAME'; true"),
+        ("make", "-sf", "/dev/null", "--eval=export NAME ?= mine.so", "--eval=all:; printenv NAME"),
+        (
+            sys.executable,
+            "-c",
+            "import os, ctypes; os.environ.setdefault('NAME', 'mine.so');"
+            "os.system('printenv NAME')",
+        ),
+    ],
+    ids=["sh", "bash", "make", "python"],
+)
+def test_a_scripts_default_tracer_holds(furrow, name, command):
+    need(command[0])
+    assert same(furrow, *(word.replace("NAME", name) for word in command)) == "mine.so\n"
 
 
 def test_a_scripts_defaults_for_search_paths_hold(furrow):

@@ -1,5 +1,6 @@
 """NVTX, through NVIDIA's own headers, its older library, and its Python package."""
 
+import sys
 from collections import Counter
 
 import pytest
@@ -121,6 +122,23 @@ def test_the_users_own_injection_stays_and_they_are_told(furrow, program):
     assert "NVTX_INJECTION64_PATH gives it to /opt/other.so" in trace.recording.stderr
     assert "NVTX_INJECTION64_PATH" in furrow("doctor", env=own).stdout
     assert furrow.record(program, "forms", env={"NVTX_INJECTION64_PATH": ""}).counts["A"] == 1
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        ("sh", "-c", '"$@"; true', "sh"),
+        ("bash", "-c", 'LD_PRELOAD= "$@"', "bash"),
+        (sys.executable, "-c", "import os, sys; os.system(' '.join(sys.argv[1:]))"),
+        (
+            sys.executable,
+            "-c",
+            "import os, subprocess, sys; subprocess.run(sys.argv[1:], env=dict(os.environ))",
+        ),
+    ],
+)
+def test_a_script_that_names_no_tracer_passes_furrow_on(furrow, program, before):
+    assert furrow.record(*before, program, "forms").counts["A"] == 1
 
 
 def test_left_out_by_trace_it_behaves_as_untraced(furrow, program):
