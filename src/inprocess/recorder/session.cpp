@@ -12,6 +12,7 @@
 #include "inprocess/recorder/gate.h"
 #include "inprocess/recorder/pause.h"
 #include "inprocess/recorder/thread.h"
+#include "inprocess/recorder/yama.h"
 
 namespace furrow::recorder::session {
 namespace {
@@ -62,7 +63,7 @@ void join_now() {
     copy_settings(shared_control->settings);
     join_time = ring::read_clock(own_settings.clock);
     joined_pid = process_id();
-    own_settings.allow_reader();
+    allow_sampler();
     selection::begin();
     if (&kIsPreloaded != nullptr) switch_offsets = &shared_control->switch_offsets;
     if (!own_settings.selection.capture.is_empty()) tell_where_switches_are();

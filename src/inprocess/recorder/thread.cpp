@@ -7,6 +7,7 @@
 #include "inprocess/recorder/pause.h"
 #include "inprocess/recorder/recorder.h"
 #include "inprocess/recorder/session.h"
+#include "inprocess/recorder/yama.h"
 
 namespace furrow::recorder {
 
@@ -76,7 +77,7 @@ void on_fork_in_child() {
   all_threads.clear();
   pid_and_process = 0;
   selection::restart_after_fork();
-  session::settings().allow_reader();
+  allow_sampler();
   for (SpanIds& ids : all_span_ids) ids.disown();
 }
 

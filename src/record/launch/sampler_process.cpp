@@ -1,5 +1,6 @@
 #include "record/launch/sampler_process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -7,9 +8,11 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <tuple>
 
 #include "base/process_status.h"
 #include "common/discovery/system_files.h"
+#include "common/ring/named_readers.h"
 #include "record/launch/installation.h"
 
 namespace furrow::launch {
@@ -62,8 +65,12 @@ SamplerProcess::SamplerProcess(collector::SessionFolder& session, uint32_t rate,
         sample(session, rate, supervisor);
       }) {
   session.control().sampler = helper_.pid();
-  if (system_files::text_of("/proc/sys/kernel/yama/ptrace_scope").starts_with('1'))
+  if (system_files::text_of("/proc/sys/kernel/yama/ptrace_scope").starts_with('1')) {
+    // Written out, so that a process that maps it cannot find the memory used up.
+    std::ignore = File::open(session.path() / ring::kNamedReadersFile, O_WRONLY | O_CREAT, 0600)
+                      .write(std::string(sizeof(ring::NamedReaders), '\0'));
     session.control().settings.reader = helper_.pid();
+  }
 }
 
 void SamplerProcess::start(sampler::Target target) {
