@@ -61,9 +61,9 @@ if(FURROW_TEST_PYTHON)
   set(pytest ${FURROW_TEST_PYTHON} -m pytest -n auto --build=${PROJECT_BINARY_DIR})
   add_test(NAME end_to_end_tests COMMAND ${pytest} ${selection} . WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   if(NOT FURROW_SANITIZE)
-    # Traced against untraced once more, with the sampler's other way.
+    # Traced against untraced once more, as in a container.
     file(GLOB_RECURSE comparisons CONFIGURE_DEPENDS test_same_*.py)
-    add_test(NAME end_to_end_tests_by_ptrace COMMAND no_perf_events ${pytest} ${comparisons}
+    add_test(NAME end_to_end_tests_without_perf_events COMMAND no_perf_events ${pytest} ${comparisons}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   endif()
   if(FURROW_SANITIZE MATCHES address)

@@ -58,7 +58,7 @@ typedef struct furrow_process {
   const char* host;
   int32_t rank; /* in its job, or -1 */
   /* Of a sampled process; else "" and 0. */
-  const char* sampling_way; /* "perf events" or "ptrace" */
+  const char* sampling_way; /* "perf events", "ptrace" or "/proc" */
   uint64_t sample_period_ns;
 } furrow_process;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -33,7 +34,11 @@ struct StateTimes {
 // All places in one function have the same. A function with no name is told by its start.
 struct Function {
   static Function at(const trace::Place& place);
-  auto operator<=>(const Function&) const = default;
+  // The layer is left out, since that of a Python package depends on who has called it.
+  auto operator<=>(const Function& other) const {
+    return std::tie(name, module, language) <=> std::tie(other.name, other.module, other.language);
+  }
+  bool operator==(const Function& other) const { return std::is_eq(*this <=> other); }
   void serialize(auto& archive) { archive(name, module, language, layer); }
 
   std::string name;  // "solve", or "a.so+0x1a20"

@@ -336,7 +336,11 @@ void define_options(CLI::App& app, RecordOptions& options) {
                                     "Sample a process that is running already, and its children")
                          ->check(CLI::Range(1, 1 << 22).description(""))
                          ->type_name("PID");
-  app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")->excludes(rate, pid);
+  CLI::Option* stops =
+      app.add_flag("--ptrace", recording.allows_ptrace,
+                   "With no perf events, stop threads for stacks; it can cut system calls short");
+  app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")
+      ->excludes(rate, pid, stops);
   app.add_flag("--paused", recording.settings.paused,
                "Record nothing until `furrow resume`, roctxProfilerResume or __itt_resume");
   options.selection.define(app);

@@ -167,7 +167,8 @@ TEST(Holdups, TwoCausesOfTheLackOfACpuAreOneFinding) {
 TEST(Holdups, ManyCutStacksAreNoted) {
   SampleScript script;
   script.spend(100, 440, kRunning, in("solve"));
-  script.spend(100, 560, kRunning, {trace::Place::cut(), {"solve"}});
+  script.spend(100, 300, kRunning, {trace::Place::cut(), {"solve"}});
+  script.spend(100, 260, kRunning, {{"main"}, trace::Place::cut(), {"solve"}});
   script.findings();
   EXPECT_THAT(script.diagnosis.caveats, ElementsAre(StartsWith("Only 44.0% of the stacks")));
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from harness import run
+from harness import run, without_lack_of_stacks
 from mpi import MPICH, MPICH_5, OPEN_MPI, OPEN_MPI_5, each_of, each_release
 from nodes import Cluster
 
@@ -80,7 +80,9 @@ def command_for(furrow, mpi, launch, way):
 
 def complaints(done):
     """Without that of a race between Open MPI and its ssh."""
-    return [line for line in done.stderr.splitlines() if "setpgid" not in line]
+    return [
+        line for line in without_lack_of_stacks(done.stderr).splitlines() if "setpgid" not in line
+    ]
 
 
 def check_same(furrow, command, ranks, way, before=(), status=0):

@@ -35,6 +35,11 @@ def missing(package):
     end(f"{package} is not installed; run `scripts/setup test large`, then build again")
 
 
+def without_lack_of_stacks(stderr):
+    """Where perf events are forbidden, Furrow warns of that even under --quiet."""
+    return re.sub(r"furrow: warning: .* the native stacks of running threads: .*\n", "", stderr)
+
+
 def need(program):
     return shutil.which(program) or missing(program)
 

@@ -183,7 +183,7 @@ void record_running(pid_t pid, const Recording& recording, const Warn& warn) {
   CollectorProcess collector(session, stream, job, warn);
   SamplerProcess sampler(session, recording.sample_rate.value_or(sampler::kDefaultRate), false);
   collector.replace_earlier_trace(warn);
-  sampler.start({.program = pid, .is_new = false});
+  sampler.start({.program = pid, .is_new = false, .allows_ptrace = recording.allows_ptrace});
 
   const timespec nap{0, 20'000'000};
   while (sigtimedwait(&endings, nullptr, &nap) < 0 && ProcessStatus(pid).is_alive() &&
@@ -239,7 +239,11 @@ trace::Outcome record(const Recording& recording, const Warn& warn, trace::NewSt
   drop_descriptors({STDIN_FILENO, STDOUT_FILENO},
                    {signals.fd(), signals.witness_fd(), collector.fd(), collector.stream_fd(),
                     session->lock().fd(), line_to_launcher(), sampler ? sampler->fd() : -1});
-  if (sampler) sampler->start({.program = pid, .adopter = waits_for_orphans ? getpid() : 0});
+  if (sampler) {
+    sampler->start({.program = pid,
+                    .adopter = waits_for_orphans ? getpid() : 0,
+                    .allows_ptrace = recording.allows_ptrace});
+  }
   collector.program_started(pid);
   if (!recording.force) collector.replace_earlier_trace(warn);
   tell_outer_recording(recording, program);

@@ -28,7 +28,8 @@ struct Recording {
   std::string invitation{};               // to the ranks of any job that the command starts
   bool measures_clocks = true;            // if this is a rank
   std::optional<uint32_t> sample_rate{};  // none is no sampling
-  std::string results{};                  // where the user finds them, if not in the trace
+  bool allows_ptrace = false;
+  std::string results{};  // where the user finds them, if not in the trace
 };
 
 // If one of 0, 1 and 2 is closed, a file of ours would land there. The program still finds it

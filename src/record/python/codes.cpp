@@ -58,10 +58,12 @@ uint64_t Codes::holder_of(uint64_t instruction) const {
   return code.bytecode.holds(instruction) ? code.address : 0;
 }
 
-const trace::Place* Codes::place_at(Code& code, uint64_t offset) {
-  const trace::Place*& known = code.places[offset];
+const trace::Place* Codes::place_at(Code& code, uint64_t offset, bool is_with_own_code) {
+  const bool is_library = is_with_own_code && code.origin == Origin::kInstalled;
+  const trace::Place*& known = code.places[2 * offset + (is_library ? 1 : 0)];
   if (!known) {
     trace::Place place = code.place;
+    if (is_library) place.layer = trace::Layer::kSystem;
     place.line =
         line_at(objects_.layout.minor, objects_.bytes(code.line_table), code.first_line, offset);
     known = places_.hold(std::move(place));
@@ -104,6 +106,7 @@ std::optional<Code> Codes::read(std::span<const uint64_t> addresses, uint64_t gl
     qualified =
         qualified_name(objects_, {address, name_at, name->utf8, globals, addresses.subspan(1)});
   code.place = place_of(qualified.value_or(name->utf8), file->utf8);
+  code.origin = origin_of(file->utf8, layout.minor);
 
   // All but its count of references. From 3.12 that includes a number that no other code has.
   code.witnesses.push_back({address + layout.object.type, head.substr(layout.object.type)});

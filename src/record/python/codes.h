@@ -13,6 +13,7 @@ namespace furrow::python {
 struct Code {
   uint64_t address = 0;
   trace::Place place;  // with no line
+  Origin origin = Origin::kOwn;
   Extent bytecode;
   uint32_t first_line = 0;
   uint64_t line_table = 0;
@@ -28,7 +29,7 @@ struct Code {
   std::vector<Witness> witnesses;
   uint64_t checked_in = 0;  // the round
 
-  std::unordered_map<uint64_t, const trace::Place*> places;  // by offset in the bytecode
+  std::unordered_map<uint64_t, const trace::Place*> places;  // by `place_at`'s offset and layer
 };
 
 // The code objects of one process.
@@ -44,7 +45,9 @@ class Codes {
   // The address of the known code that has this instruction, or 0.
   [[nodiscard]] uint64_t holder_of(uint64_t instruction) const;
 
-  const trace::Place* place_at(Code& code, uint64_t offset);
+  // A package counts as the system's in a stack that has the user's own code. In any other, it is
+  // all the program that there is.
+  const trace::Place* place_at(Code& code, uint64_t offset, bool is_with_own_code);
 
  private:
   bool is_unchanged(const Code& code);

@@ -55,16 +55,39 @@ const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native,
   PythonStack* python =
       is_inside || !native.is_whole ? readers_->threads.stack_of(tid, is_inside) : nullptr;
 
-  mixed_.frames.clear();
-  mixed_.is_whole = native.is_whole && (!python || python->is_whole);
-  mixed_.awaits_lock = is_blocked && awaits_lock(frames, python);
+  const bool is_at_lock = is_blocked && awaits_lock(frames, python);
   if (python) {
+    mixed_.frames.clear();
+    mixed_.is_whole = native.is_whole && python->is_whole;
     readers_->mixer.mix(frames, native.is_whole, *python, sample.is_still ? nullptr : &sample,
                         is_blocked, mixed_.frames);
     std::ranges::reverse(mixed_.frames);
   } else {
-    for (const unwind::Frame& each : native.frames) mixed_.frames.push_back({.native = &each});
+    native_only(native);
   }
+  mixed_.awaits_lock = is_at_lock;
+  return mixed_;
+}
+
+const MixedStack& Interpreter::native_only(const unwind::Stack& native) {
+  mixed_.frames.clear();
+  mixed_.is_whole = native.is_whole;
+  mixed_.awaits_lock = false;
+  for (const NativeFrame& each : readers_->native.of(native)) {
+    mixed_.frames.push_back(each.part == Part::kLoop ? MixedFrame{.python = readers_->mixer.gap()}
+                                                     : MixedFrame{.native = each.frame});
+  }
+  std::ranges::reverse(mixed_.frames);
+  return mixed_;
+}
+
+const MixedStack& Interpreter::python_only(uint32_t tid) {
+  PythonStack* python = readers_->threads.stack_of(tid, false);
+  mixed_.frames.clear();
+  mixed_.is_whole = !python || python->is_whole;
+  mixed_.awaits_lock = false;
+  if (python) readers_->mixer.mix({}, false, *python, nullptr, false, mixed_.frames);
+  std::ranges::reverse(mixed_.frames);
   return mixed_;
 }
 

@@ -43,6 +43,10 @@ class Interpreter {
   // `sample` is what those were unwound from. Valid until the next call.
   const MixedStack& mix(uint32_t tid, const unwind::Stack& native, const unwind::Snapshot& sample,
                         bool is_blocked);
+  // For a sample whose Python frames are gone. A cut stands wherever they would have.
+  const MixedStack& native_only(const unwind::Stack& native);
+  // For a thread whose native frames are not known.
+  const MixedStack& python_only(uint32_t tid);
 
  private:
   struct Readers;

@@ -7,6 +7,16 @@ namespace {
 
 bool is_loop(const NativeFrame& frame) { return frame.part == Part::kLoop; }
 
+bool has_own_code(std::span<const PythonFrame> frames) {
+  // multiprocessing starts its workers by `python -c`, with a line that is not the user's.
+  if (frames.size() > 1 && frames[1].code->origin == Origin::kStandard) {
+    const std::string& file = frames[1].code->place.file;
+    if (file == "spawn.py" || file == "forkserver.py") frames = frames.subspan(1);
+  }
+  return std::ranges::any_of(
+      frames, [](const PythonFrame& each) { return each.code->origin == Origin::kOwn; });
+}
+
 }  // namespace
 
 void Mixer::mix(std::span<const NativeFrame> native, bool is_whole, PythonStack& python,
@@ -20,6 +30,7 @@ void Mixer::mix(std::span<const NativeFrame> native, bool is_whole, PythonStack&
   next_ = 0;
   caller_ = nullptr;
   has_loop_ = false;
+  has_own_code_ = has_own_code(python.frames);
   if (python.runs.back().anchor == 0) anchor_by_order(sample && is_whole && python.is_whole);
 
   std::span<const Run> runs = python.runs;
@@ -106,7 +117,7 @@ void Mixer::add_chosen() { mixed_->insert(mixed_->end(), chosen_.begin(), chosen
 void Mixer::add(const Run& run) {
   for (size_t at = run.begin; at < run.end; ++at) {
     caller_ = &python_->frames[at];
-    mixed_->push_back({.python = codes_.place_at(*caller_->code, caller_->offset)});
+    mixed_->push_back({.python = codes_.place_at(*caller_->code, caller_->offset, has_own_code_)});
   }
 }
 

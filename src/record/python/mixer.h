@@ -17,6 +17,7 @@ class Mixer {
   // Appends the frames, outermost first. `sample` is null if the thread has not moved since.
   void mix(std::span<const NativeFrame> native, bool is_whole, PythonStack& python,
            const unwind::Snapshot* sample, bool is_blocked, std::vector<MixedFrame>& mixed);
+  [[nodiscard]] const trace::Place* gap() const { return gap_; }
 
  private:
   void anchor_by_order(bool from_outermost);
@@ -35,7 +36,7 @@ class Mixer {
   std::span<const NativeFrame> native_;
   PythonStack* python_ = nullptr;
   const unwind::Snapshot* sample_ = nullptr;
-  bool is_whole_ = false, is_blocked_ = false;
+  bool is_whole_ = false, is_blocked_ = false, has_own_code_ = false;
   std::vector<MixedFrame>* mixed_ = nullptr;
 
   size_t next_ = 0;                // the first native frame that is not dealt with

@@ -1,5 +1,10 @@
 #include "record/python/places.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace furrow::python {
@@ -11,6 +16,22 @@ bool is_standard(std::string_view path) {
   const auto has = [&](std::string_view part) { return path.find(part) != path.npos; };
   return path.starts_with("<frozen ") ||
          ((has("/lib/python3") || has("/lib64/python3")) && !has("-packages/"));
+}
+
+// An installer puts scripts in PREFIX/bin, and packages in PREFIX/lib/python3.N.
+bool is_installed_script(std::string_view path, int minor) {
+  const std::string_view folder = path.substr(0, path.rfind('/') + 1);
+  if (!folder.starts_with('/') || !folder.ends_with("/bin/")) return false;
+  const std::string library = fmt::format("{}../lib/python3.{}", folder, minor);
+  return access(library.c_str(), F_OK) == 0 || access((library + 't').c_str(), F_OK) == 0;
+}
+
+// Code with no file, but for what a user has typed.
+bool is_generated(std::string_view path) {
+  constexpr std::string_view kTyped[] = {"<string>", "<stdin", "<console>", "<python-input-",
+                                         "<ipython-input-"};
+  return path.starts_with('<') &&
+         std::ranges::none_of(kTyped, [&](auto start) { return path.starts_with(start); });
 }
 
 // Every package has an __init__.py, so such a name keeps its folder.
@@ -29,6 +50,15 @@ const trace::Place* Places::hold(trace::Place place) {
   if (places_.size() >= kMost && !places_.contains(place))
     place = {.function = "[python]", .language = trace::Language::kPython};
   return &*places_.insert(std::move(place)).first;
+}
+
+Origin origin_of(std::string_view path, int minor) {
+  if (is_standard(path)) return Origin::kStandard;
+  const bool is_in_package =
+      path.find("/site-packages/") != path.npos || path.find("/dist-packages/") != path.npos;
+  return is_in_package || is_generated(path) || is_installed_script(path, minor)
+             ? Origin::kInstalled
+             : Origin::kOwn;
 }
 
 trace::Place place_of(std::string_view name, std::string_view path) {

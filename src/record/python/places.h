@@ -22,6 +22,16 @@ class Places {
   std::set<trace::Place> places_;
 };
 
+// Where a file of Python comes from.
+enum class Origin : uint8_t {
+  kOwn,
+  kStandard,
+  kInstalled,  // a package, the script that starts one, or code that one has generated
+};
+
+// `minor` is the interpreter's version, as in 3.12.
+Origin origin_of(std::string_view path, int minor);
+
 // A function's place, with no line. `path` is its code's `co_filename`.
 trace::Place place_of(std::string_view name, std::string_view path);
 

@@ -1,10 +1,8 @@
 #include "record/python/threads.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <fstream>
 
+#include "base/process_status.h"
 #include "base/text.h"
 
 namespace furrow::python {
@@ -15,9 +13,9 @@ constexpr uint32_t kMissesBetweenSearches = 32;
 
 // The id by which the thread knows itself, which in a container is another.
 uint32_t own_id_of(uint32_t tid) {
-  std::ifstream status(fmt::format("/proc/{}/status", tid));
-  for (std::string line; std::getline(status, line);)
-    if (line.starts_with("NSpid:")) read_number(line.substr(line.rfind('\t') + 1), tid);
+  const StatusLines status(static_cast<pid_t>(tid));
+  const std::string_view ids = status["NSpid"];
+  if (!ids.empty()) read_number(ids.substr(ids.rfind('\t') + 1), tid);
   return tid;
 }
 

@@ -44,7 +44,6 @@ Image::Image(const Image& earlier, pid_t tid)
 std::string Image::name() const { return std::filesystem::path(command_[0]).filename(); }
 
 void Image::read_maps() {
-  constexpr uint64_t kSecondNs = 1'000'000'000;
   reading_maps_.run(kSecondNs, [this] { space_.read_maps(); });
   has_read_maps_ = true;
   are_maps_in_doubt_ = shared_.way != trace::SamplingWay::kPerfEvents;
@@ -92,11 +91,13 @@ void Image::take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snap
   taken.has_python = interpreter_ != nullptr;
   bool is_whole = native.is_whole;
   taken.awaits_lock = false;
-  // Python's frames are those of now, which say nothing of an old sample.
-  constexpr uint64_t kFreshNs = 5'000'000;
-  if (interpreter_ && (snapshot.is_still || ring::monotonic_ns() - time_ns < kFreshNs)) {
+  if (interpreter_) {
+    // Python's frames are those of now, which say nothing of an old sample.
+    constexpr uint64_t kFreshNs = 5'000'000;
     const python::MixedStack& mixed =
-        interpreter_->mix(static_cast<uint32_t>(tid), native, snapshot, is_blocked);
+        snapshot.is_still || ring::monotonic_ns() - time_ns < kFreshNs
+            ? interpreter_->mix(static_cast<uint32_t>(tid), native, snapshot, is_blocked)
+            : interpreter_->native_only(native);
     for (const python::MixedFrame& frame : mixed.frames) {
       taken.frames.push_back(frame.native != nullptr ? raw_frame_of(*frame.native)
                                                      : RawFrame{.place = frame.python});
@@ -108,6 +109,19 @@ void Image::take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snap
   }
   if (!is_whole) taken.frames.push_back(RawFrame::cut());
   std::ranges::reverse(taken.frames);
+}
+
+void Image::take_python_stack(pid_t tid, uint64_t now_ns, std::vector<RawFrame>& frames) {
+  frames.clear();
+  if (!interpreter_ && now_ns >= next_search_ns_) {
+    next_search_ns_ = now_ns + std::min(now_ns - start_ns_, kSecondNs);
+    read_maps();
+  }
+  if (!has_interpreter()) return;
+  const python::MixedStack& mixed = interpreter_->python_only(static_cast<uint32_t>(tid));
+  for (const python::MixedFrame& frame : mixed.frames) frames.push_back({.place = frame.python});
+  if (!mixed.is_whole) frames.push_back(RawFrame::cut());
+  std::ranges::reverse(frames);
 }
 
 // As inprocess/recorder/pause.cpp and selection.h judge an event, and by their own variables.

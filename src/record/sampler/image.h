@@ -51,6 +51,8 @@ class Image {
   bool has_interpreter();
   void take_stack(pid_t tid, uint64_t time_ns, const unwind::Snapshot& snapshot, bool is_blocked,
                   TakenStack& taken);
+  // For a thread that runs on, and whose registers are not known. Outermost first.
+  void take_python_stack(pid_t tid, uint64_t now_ns, std::vector<RawFrame>& frames);
 
   // Not paused, and inside any range that the user asked to capture.
   bool is_recording(pid_t tid);
@@ -80,6 +82,7 @@ class Image {
 
   std::unique_ptr<python::Interpreter> interpreter_;
   uint64_t searched_version_ = ~uint64_t{0};
+  uint64_t next_search_ns_ = 0;  // where no unwinding shows that code has been loaded
   std::optional<uint64_t> recorder_bias_;
 };
 

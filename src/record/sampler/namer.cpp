@@ -44,23 +44,19 @@ void Namer::work() {
 }
 
 const symbols::Code& Namer::code_of(const RawFrame& frame) {
-  Known& known = modules_[frame.module];
-  // A file that has been written over would give wrong names.
-  if (std::exchange(known.checked_round, rounds_) != rounds_ && !known.has_changed &&
-      frame.module->has_changed()) {
-    known.has_changed = true;
-    known.symbols.reset();
-  }
-  if (!known.symbols) {
+  auto known = modules_.find(frame.module);
+  if (known == modules_.end()) {
+    // Once they have opened it, the symbols notice by themselves if it is written over.
     static const File kNone;
-    known.symbols = std::make_unique<symbols::ModuleSymbols>(
-        frame.module->path(), known.has_changed ? kNone : frame.module->file());
+    const unwind::Module& module = *frame.module;
+    known =
+        modules_.try_emplace(&module, module.path(), module.has_changed() ? kNone : module.file())
+            .first;
   }
-  return known.symbols->code_at(frame.address, frame.function);
+  return known->second.code_at(frame.address, frame.function);
 }
 
 SampleBatch Namer::name(RawBatch& raw) {
-  ++rounds_;
   SampleBatch batch;
   batch.remarks = std::move(raw.remarks);
   std::unordered_map<const trace::Place*, uint32_t> frames;

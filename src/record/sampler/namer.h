@@ -27,20 +27,13 @@ class Namer {
   void finish();
 
  private:
-  struct Known {
-    std::unique_ptr<symbols::ModuleSymbols> symbols;
-    uint64_t checked_round = 0;
-    bool has_changed = false;
-  };
-
   void work();
   collector::SampleBatch name(RawBatch& raw);
   const symbols::Code& code_of(const RawFrame& frame);
   void hand_over(collector::SampleBatch batch);
 
   std::filesystem::path session_;
-  std::unordered_map<const unwind::Module*, Known> modules_;
-  uint64_t rounds_ = 0;
+  std::unordered_map<const unwind::Module*, symbols::ModuleSymbols> modules_;
   uint64_t batches_ = 0;
   uint64_t unwritten_samples_ = 0;
 

@@ -106,31 +106,15 @@ bool Births::has_new() {
 }
 
 ThreadFiles::ThreadFiles(pid_t pid, pid_t tid)
-    : folder_(fmt::format("/proc/{}/task/{}/", pid, tid)),
+    : pid_(pid),
+      tid_(tid),
+      folder_(fmt::format("/proc/{}/task/{}/", pid, tid)),
       counts_(File::open(folder_ + "schedstat", O_RDONLY)) {}
 
 std::optional<SchedulerCounts> ThreadFiles::counts() const {
   Words words(counts_);
   if (words.rest.empty()) return {};
   return SchedulerCounts{words.number(), words.number(), words.number()};
-}
-
-// See proc_pid_stat(5).
-ThreadStatus ThreadFiles::status() const {
-  Words words(File::open(folder_ + "stat", O_RDONLY));
-  const size_t open = words.rest.find('(');
-  const size_t close = words.rest.rfind(") ");
-  if (close == std::string_view::npos) return {};
-  ThreadStatus status{std::string(words.rest.substr(open + 1, close - open - 1))};
-  words.rest.remove_prefix(close + 2);
-  status.state = words.next().at(0);
-  status.parent = words.number<pid_t>();
-  words.skip(21);
-  const uint64_t code_start = words.number();
-  const uint64_t code_end = words.number();
-  const uint64_t stack_start = words.number();
-  if (stack_start != 0) status.image = code_start ^ code_end << 8 ^ stack_start << 16;
-  return status;
 }
 
 void ThreadFiles::add_children_to(std::vector<pid_t>& pids) {
@@ -153,7 +137,7 @@ ThreadFiles::Sight ThreadFiles::look(BlockedAt& where) {
   }
   where.sp = words.number();
   where.pc = words.number();
-  return where.sp == 0 && status().has_ended() ? Sight::kGone : Sight::kBlocked;
+  return where.sp == 0 && !status().is_alive() ? Sight::kGone : Sight::kBlocked;
 }
 
 }  // namespace furrow::sampler

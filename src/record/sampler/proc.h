@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/process_status.h"
 #include "record/sampler/waits.h"
 
 namespace furrow::sampler {
@@ -45,15 +46,6 @@ struct SchedulerCounts {
   uint64_t turns = 0;  // on a CPU
 };
 
-struct ThreadStatus {
-  [[nodiscard]] bool has_ended() const { return state == 'Z' || state == 'X'; }
-
-  std::string name;
-  char state = 'X';
-  pid_t parent = 0;
-  uint64_t image = 0;  // changes at exec; 0 while that is under way
-};
-
 // Where a blocked thread is.
 struct BlockedAt {
   bool operator==(const BlockedAt& other) const {
@@ -73,12 +65,14 @@ class ThreadFiles {
   ThreadFiles(pid_t pid, pid_t tid);
 
   [[nodiscard]] std::optional<SchedulerCounts> counts() const;
-  [[nodiscard]] ThreadStatus status() const;
+  [[nodiscard]] ProcessStatus status() const { return {pid_, tid_}; }
   void add_children_to(std::vector<pid_t>& pids);
   // A thread that is ready counts as running.
   Sight look(BlockedAt& where);
 
  private:
+  pid_t pid_;
+  pid_t tid_;
   std::string folder_;
   File counts_;
   File call_;

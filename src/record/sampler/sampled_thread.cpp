@@ -40,8 +40,8 @@ SampledThread::SampledThread(Shared& shared, std::unique_ptr<Image>& image, pid_
 // Names and CPUs are mostly set as a thread starts.
 void SampledThread::refresh(uint64_t now_ns) {
   next_refresh_ns_ = now_ns + std::min(now_ns - found_ns_, 500 * kMs);
-  ThreadStatus status = files_.status();
-  if (status.has_ended()) return;
+  ProcessStatus status = files_.status();
+  if (!status.is_alive()) return;
   if (status.image == 0) status.image = status_.image;
   if (status_.image != 0 && status.image != status_.image && tid_ == image_->pid())
     image_ = std::make_unique<Image>(shared_, tid_, now_ns, status.name);
@@ -107,8 +107,8 @@ bool SampledThread::look(uint64_t now_ns, bool is_forced) {
 
 // For a thread whose call and stack may not be read.
 SampledThread::Sight SampledThread::look_from_afar(uint64_t now_ns) {
-  const ThreadStatus status = files_.status();
-  if (status.has_ended()) return Sight::kGone;
+  const ProcessStatus status = files_.status();
+  if (!status.is_alive()) return Sight::kGone;
   // A new process needs a moment to allow it. See ring::Settings::allow_reader.
   if (forbidden_since_ns_ == 0) forbidden_since_ns_ = now_ns;
   if (now_ns - forbidden_since_ns_ > 200 * kMs) {

@@ -49,6 +49,7 @@ class SampledThread final : PerfEvent::Reader {
   void account_for_cpu(uint64_t now_ns, bool is_running);
   void open_event(uint64_t now_ns, bool is_running);
   void ask_to_stop(uint64_t now_ns);
+  void take_unstopped(uint64_t now_ns);
   void account_for_block(uint64_t now_ns, const BlockedAt& where);
   void end_long_block(uint64_t now_ns, bool is_blocked_again);
   [[nodiscard]] int64_t blocked_debt_ns(uint64_t now_ns) const;
@@ -65,7 +66,7 @@ class SampledThread final : PerfEvent::Reader {
   uint64_t found_ns_;
 
   collector::SampleBatch::Thread description_;
-  ThreadStatus status_;
+  ProcessStatus status_;
   uint64_t next_refresh_ns_ = 0;
   uint32_t image_number_ = 0;  // in which the description was numbered
   uint64_t listed_batch_ = 0;

@@ -41,8 +41,10 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
         (files_.look(again) != Sight::kBlocked || again != where))
       return;
   }
-  if (where.call.number < 0 && std::string_view("Tt").find(files_.status().state) <= 1)
-    state = ThreadState::kStopped;
+  if (where.call.number < 0) {
+    const ProcessStatus status = files_.status();
+    if (status.is_stopped() || status.is_held_by_debugger()) state = ThreadState::kStopped;
+  }
   latest_stack_ = &blocked_stack_;
   blocked_stack_.take(taken_.frames);
   blocked_ = taken_.awaits_lock ? ThreadState::kLock : state;

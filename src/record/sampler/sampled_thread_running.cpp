@@ -16,6 +16,8 @@ void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
   const bool wants_sample = is_running ? cpu_debt_ns_ > 0 : cpu_debt_ns_ >= period_ns / 4;
   if (shared_.way == trace::SamplingWay::kPtrace) {
     if (is_running && cpu_debt_ns_ >= period_ns / 2) ask_to_stop(now_ns);
+  } else if (shared_.way == trace::SamplingWay::kProc) {
+    if (is_running && cpu_debt_ns_ >= period_ns / 2) take_unstopped(now_ns);
   } else if (!event_) {
     if (wants_sample && now_ns >= next_attempt_ns_) open_event(now_ns, is_running);
   } else if (wish_ != event_->wish()) {
@@ -43,7 +45,7 @@ void SampledThread::open_event(uint64_t now_ns, bool is_running) {
   event_ = PerfEvent::open(tid_, wish_, is_running);
   if (!event_) {
     const std::string cause = errno == ENOMEM ? "locked memory ran out; raise ulimit -l" : reason();
-    if (errno == ESRCH || files_.status().has_ended()) return;
+    if (errno == ESRCH || !files_.status().is_alive()) return;
     if (next_attempt_ns_ != 0)
       shared_.remark(Notice::kNotSampled, fmt::format("all of {}: {}", image_->name(), cause));
     next_attempt_ns_ = now_ns + 100 * kMs;
@@ -66,6 +68,18 @@ void SampledThread::ask_to_stop(uint64_t now_ns) {
   const int error = shared_.stopper ? shared_.stopper->ask(image_->pid(), tid_) : EPERM;
   if (error != EAGAIN && error != EPERM) return;
   add(now_ns, at_least_0(std::exchange(cpu_debt_ns_, 0)), ThreadState::kRunning, 0);
+}
+
+void SampledThread::take_unstopped(uint64_t now_ns) {
+  image_->take_python_stack(tid_, now_ns, taken_.frames);
+  latest_stack_ = &running_stack_;
+  running_stack_.take(taken_.frames);
+  add(now_ns, at_least_0(std::exchange(cpu_debt_ns_, 0)), ThreadState::kRunning,
+      running_stack_.number_in(shared_.batch));
+  // A brief command has no profile to miss.
+  if (cpu_paid_ns_ > 100 * kMs)
+    shared_.remark(Notice::kNotSampled,
+                   "the native stacks of running threads: " + shared_.why_no_stacks);
 }
 
 void SampledThread::drain(bool has_hung_up) {

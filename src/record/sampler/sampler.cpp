@@ -12,7 +12,6 @@
 namespace furrow::sampler {
 namespace {
 
-constexpr uint64_t kSecondNs = 1'000'000'000;
 constexpr uint64_t kBatchNs = kSecondNs / 2;
 constexpr uint64_t kCallersKey = 0;
 constexpr uint64_t kStoppersKey = 1;
@@ -48,10 +47,9 @@ std::optional<std::string> obstacle_in_kernel() {
 
 std::optional<std::string> obstacle_to_sampling(pid_t pid) {
   if (auto obstacle = obstacle_in_kernel()) return obstacle;
-  const std::string status = system_files::text_of(fmt::format("/proc/{}/status", pid));
   ThreadFiles files(pid, pid);
-  if (files.status().has_ended()) return "there is no such process";
-  if (status.find(fmt::format("\nTgid:\t{}\n", pid)) == std::string::npos)
+  if (!files.status().is_alive()) return "there is no such process";
+  if (StatusLines(pid)["Tgid"] != std::to_string(pid))
     return "that is a thread's id; give that of its process";
   const std::vector<std::string> command = command_of(pid);
   if (command.empty()) return "it is the kernel's own";
@@ -86,15 +84,20 @@ void Sampler::choose_way() {
   shared_.way = trace::SamplingWay::kPerfEvents;
   const std::optional<std::string> against_events = PerfEvent::obstacle();
   if (!against_events) return;
-  shared_.way = trace::SamplingWay::kPtrace;
-  shared_.period_ns = std::max(shared_.period_ns, kSecondNs / kHighestPtraceRate);
+  shared_.way = trace::SamplingWay::kProc;
+  shared_.period_ns = std::max(shared_.period_ns, kSecondNs / kHighestRateWithoutEvents);
   shared_.look_ns = std::min(shared_.period_ns, kSecondNs / 10);
-  if (const auto against_ptrace = Stopper::obstacle()) {
-    shared_.remark(Notice::kNotSampled,
-                   fmt::format("running threads: {}, and {}", *against_events, *against_ptrace));
-  } else {
-    watch(shared_.poller, shared_.stopper.emplace().fd(), kStoppersKey);
+  // No stop is safe. Nothing tells a tracer that a running thread is outside the kernel and will
+  // stay there, a system call takes the stop for a signal, and an exec while attached gains no
+  // rights.
+  const std::optional<std::string> against_ptrace =
+      target_.allows_ptrace ? Stopper::obstacle() : kPtraceAdvice;
+  if (against_ptrace) {
+    shared_.why_no_stacks = fmt::format("{}; {}", *against_events, *against_ptrace);
+    return;
   }
+  shared_.way = trace::SamplingWay::kPtrace;
+  watch(shared_.poller, shared_.stopper.emplace().fd(), kStoppersKey);
 }
 
 bool Sampler::work(int fd) {
@@ -204,8 +207,8 @@ void Sampler::search(uint64_t now_ns) {
 }
 
 bool Sampler::adopt(pid_t pid, uint64_t now_ns) {
-  const ThreadStatus status = ThreadFiles(pid, pid).status();
-  if (is_recorder(pid) || (status.has_ended() && ThreadList(pid).read().size() <= 1)) return false;
+  const ProcessStatus status(pid);
+  if (is_recorder(pid) || (!status.is_alive() && ThreadList(pid).read().size() <= 1)) return false;
   // Its parent may have turned into one since the last look.
   if (processes_.contains(status.parent) && is_recorder(status.parent)) return false;
   processes_.emplace(

@@ -11,6 +11,8 @@
 
 namespace furrow::sampler {
 
+inline constexpr uint64_t kSecondNs = 1'000'000'000;
+
 // Keeps a chore whose cost is not known beforehand to a hundredth of the time.
 class Chore {
  public:
@@ -47,6 +49,7 @@ struct Shared {
   uint64_t stirred_ns = 0;  // when a thread last did more than compute or stay blocked
   File poller{};            // an epoll, whose keys are `key_of` threads
   std::optional<Stopper> stopper{};
+  std::string why_no_stacks{};  // of running threads, if the way is /proc
 
   unwind::Modules modules{};
   python::Places python_places{};

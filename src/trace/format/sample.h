@@ -43,10 +43,10 @@ constexpr std::string_view name_of(ThreadState state) { return kThreadStates[ind
 constexpr bool is_on_cpu(ThreadState state) { return state <= ThreadState::kSpinning; }
 constexpr bool is_blocked(ThreadState state) { return state >= ThreadState::kOther; }
 
-// How the stacks of running threads were taken.
-enum class SamplingWay : uint8_t { kUnknown, kPerfEvents, kPtrace };
+// How the stacks of running threads were taken. By /proc alone, they have only Python's frames.
+enum class SamplingWay : uint8_t { kUnknown, kPerfEvents, kPtrace, kProc };
 inline constexpr auto kSamplingWays =
-    std::to_array<std::string_view>({"unknown", "perf events", "ptrace"});
+    std::to_array<std::string_view>({"unknown", "perf events", "ptrace", "/proc"});
 constexpr std::string_view name_of(SamplingWay way) {
   return kSamplingWays[static_cast<size_t>(way)];
 }

@@ -18,7 +18,7 @@ void SampleIndexer::note_process(const ChunkHeader& header, std::vector<std::str
   Process& process = process_of(header.origin);
   process.command = std::move(command);
   process.start_ns = std::min(process.start_ns, header.first);
-  process.sampling = {in.known_or(SamplingWay::kUnknown, SamplingWay::kPtrace), in.number(),
+  process.sampling = {in.known_or(SamplingWay::kUnknown, SamplingWay::kProc), in.number(),
                       in.number(), in.number()};
   const auto rank_from_1 = static_cast<uint32_t>(in.number_below(kMostRanks + 1));
   const auto ranks = static_cast<uint32_t>(in.number_below(kMostRanks + 1));

@@ -1,14 +1,16 @@
 """Python's frames in the samples of real interpreters."""
 
 import json
+import os
 import re
+import signal
 import sys
 from collections import Counter, defaultdict
 from types import SimpleNamespace
 
 import pytest
 
-from harness import PROGRAMS, run
+from harness import PATIENCE_S, PROGRAMS, child_named, run
 from vendors import installed
 
 SCRIPT = PROGRAMS / "python/spend.py"
@@ -20,10 +22,10 @@ def python_of(version):
     return sys.executable if version == SYSTEM else installed(f"python{version}", "bin/python3")
 
 
-def record(furrow, command, *ways, before=()):
+def record(furrow, command, *ways, before=(), flags=()):
     """The samples in order of time, each with its frames from the outermost."""
     native = furrow.build.library("python/native.c", "-pthread")
-    options = ["--force", "-o", "trace", "--sample-rate=1000"]
+    options = ["--force", "-o", "trace", "--sample-rate=1000", *flags]
     run(*before, furrow.command, "record", *options, "--", *command, SCRIPT, native, *ways)
 
     def rows(query):
@@ -104,9 +106,43 @@ def test_frames_and_waits(furrow, version):
 
 def test_by_ptrace(furrow):
     before = [furrow.build("no_perf_events.c")]
-    samples = record(furrow, [python_of("3.12")], "brief_calls", before=before)
+    samples = record(furrow, [python_of("3.12")], "brief_calls", before=before, flags=["--ptrace"])
     paths = {outline(sample) for sample in samples if "native_" in outline(sample)}
     assert paths == {f"<module> brief_calls {name} native_{name}" for name in ("first", "second")}
+
+
+@pytest.mark.parametrize("version", ["3.9", "3.14"])
+def test_with_neither_perf_events_nor_ptrace(furrow, version):
+    before = [furrow.build("no_perf_events.c")]
+    samples = record(furrow, [python_of(version)], "calls", before=before)
+    running = {outline(sample) for sample in samples if sample.state == "running"}
+    assert {"<module> calls Shape.area spin", "in_thread spin"} <= running
+
+
+LATE = """if True:
+    import sys, time
+    for seconds in (0.1, 0.2):
+        while time.thread_time() < seconds:
+            sum(range(10_000))
+        print(flush=True)
+        sys.stdin.readline()
+"""
+
+
+def test_a_sample_that_is_read_late_is_cut_where_its_frames_were(furrow):
+    with furrow.start(sys.executable, "-c", LATE) as job:
+        job.stdout.readline()
+        sampler = child_named(job.pid, "furrow-sample")
+        os.kill(sampler, signal.SIGSTOP)
+        print(file=job.stdin, flush=True)
+        job.stdout.readline()
+        os.kill(sampler, signal.SIGCONT)
+        job.communicate("", PATIENCE_S)
+    summary = furrow.open().summary
+    if summary["sampling"]["way"] != "perf events":
+        pytest.skip("only a perf event leaves samples to be read later")
+    cpu_ns = {row["name"]: row["cpu_total_ns"] for row in summary["functions"]}
+    assert cpu_ns.get("[cut]", 0) > 30_000_000 and "_PyEval_EvalFrameDefault" not in cpu_ns
 
 
 def test_an_interpreter_that_is_loaded_late(furrow, build, monkeypatch):

@@ -38,7 +38,8 @@ def record(furrow, program, script, way="perf events", flags=(), before=(), env=
     """The trace, and the program's own times by function."""
     if way == "perf events":
         need_perf_events()
-    forbidding = [furrow.build("no_perf_events.c")] * (way == "ptrace")
+    forbidding = [furrow.build("no_perf_events.c")] * (way != "perf events")
+    flags = [*flags, *["--ptrace"] * (way == "ptrace")]
     command = [furrow.command, "record", "--force", "-o", "trace", *flags, "--", program]
     done = run(*before, *forbidding, *command, *script.split(), env=env)
     trace = furrow.open()
@@ -73,13 +74,20 @@ def test_cpu_time_in_threads_children_and_after_exec(furrow, spend, way):
     assert (trace.summary["complete"], trace.notices) == (True, {})
 
 
-@both_ways
+@pytest.mark.parametrize("way", ["perf events", "/proc", pytest.param("ptrace", marks=only_x86)])
 def test_each_wait_has_its_function_and_its_cause(furrow, spend, way):
     causes = {"nap": "sleep", "on_pipe": "pipe", "on_socket": "socket", "child": "child"}
     script = " ".join(f"{name} 300" for name in causes) + " hold_mutex 300"
     trace, own = record(furrow, spend, script, way)
     for name, cause in {**causes, "on_mutex": "lock"}.items():
         assert functions(trace)[name]["blocked_on"][cause] == about(own[name], 0.1), name
+
+
+def test_with_no_perf_events_cpu_time_is_counted_and_its_stacks_are_missed(furrow, spend):
+    trace, own = record(furrow, spend, "nap 50 first 400", "/proc")
+    assert cpu_ns(trace, "[unknown]") == about(own["first"])
+    assert functions(trace)["nap"]["ready_total_ns"] < 30 * MS
+    assert "not_sampled" in trace.notices
 
 
 def test_waits_that_are_shorter_than_the_time_between_looks(furrow, spend):
@@ -201,6 +209,7 @@ def test_the_rate_and_no_sampling(furrow, spend):
         "--sample-rate=fast true",
         "--sample-rate=10001 true",
         "--sample-rate=9 --no-sampling true",
+        "--ptrace=true --no-sampling true",
         "--pid=1 true",
         "--pid=1 --no-sampling",
         "--pid=0",
@@ -341,4 +350,5 @@ def test_names_are_in_the_trace_and_stacks_bytes_are_not(furrow, spend):
 @only_x86
 def test_doctor_names_the_way(furrow, build):
     lines = run(build("no_perf_events.c"), furrow.command, "doctor").stdout
-    assert "note  sampling       by ptrace" in lines
+    assert "note  sampling       no native stacks of running threads" in lines
+    assert "--ptrace" in lines

@@ -234,8 +234,10 @@ class StreamHoldups {
   // As bench/ finds it: the interrupt and the copy of the stack, or a stop and a start. That
   // is the sampled thread's time alone. The sampler's own is measured, in Cost::collector_ns.
   void add_cost(const trace::Sample& sample) {
-    const bool stops = sample.thread->process->sampling.way == trace::SamplingWay::kPtrace;
-    const uint64_t ns = stops ? 40'000 : 10'000;
+    const trace::SamplingWay way = sample.thread->process->sampling.way;
+    const uint64_t ns = way == trace::SamplingWay::kProc     ? 0
+                        : way == trace::SamplingWay::kPtrace ? 40'000
+                                                             : 10'000;
     ++account_.cpu_samples;
     account_.cost_ns += ns;
     account_.most_cost_ns = std::max(account_.most_cost_ns, costs_ns_[sample.thread] += ns);

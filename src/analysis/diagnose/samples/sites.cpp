@@ -23,10 +23,8 @@ const Site& Sites::of(trace::CallStackId stack) {
     const auto [place, callers] = stacks_->top_of(stack);
     stack = callers;
     if (site.innermost == nullptr) site.innermost = name_of(*place);
-    if (stack == trace::CallStackId{}) {
-      site.has_code = *place != trace::Place::kernel();
-      site.is_cut = *place == trace::Place::cut();
-    }
+    if (stack == trace::CallStackId{}) site.has_code = *place != trace::Place::kernel();
+    site.is_cut |= place->layer == trace::Layer::kMarker && *place == trace::Place::cut();
     if (place->layer == trace::Layer::kProgram) {
       if (program == nullptr) program = place;
       if (python == nullptr && place->language == trace::Language::kPython) python = place;

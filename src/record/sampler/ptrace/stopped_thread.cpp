@@ -1,35 +1,26 @@
 #include "record/sampler/ptrace/stopped_thread.h"
 
 #include <elf.h>
-#include <fmt/core.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
 #include <csignal>
-#include <fstream>
-#include <string>
 #include <string_view>
 
+#include "base/process_status.h"
+#include "common/discovery/system_files.h"
 #include "record/unwind/memory.h"
 
 namespace furrow::sampler {
 
 SignalState::SignalState(pid_t tid) {
-  std::ifstream status(fmt::format("/proc/{}/status", tid));
-  uint64_t blocked = 0;
-  uint64_t caught = 0;
-  for (std::string line; std::getline(status, line);) {
-    const auto add = [&](std::string_view key, uint64_t& set) {
-      if (line.starts_with(key)) set |= std::strtoull(line.c_str() + key.size(), nullptr, 16);
-    };
-    add("SigPnd:", pending_);
-    add("ShdPnd:", pending_);
-    add("SigBlk:", blocked);
-    add("SigIgn:", ignored_);
-    add("SigCgt:", caught);
-  }
-  pending_ &= ~blocked;
-  ignored_ |= (bit(SIGCHLD) | bit(SIGCONT) | bit(SIGURG) | bit(SIGWINCH)) & ~caught;
+  const StatusLines status(tid);
+  const auto set = [&](std::string_view key) {
+    return system_files::leading_number<uint64_t>(status[key], 16);
+  };
+  pending_ = (set("SigPnd") | set("ShdPnd")) & ~set("SigBlk");
+  ignored_ = set("SigIgn") |
+             ((bit(SIGCHLD) | bit(SIGCONT) | bit(SIGURG) | bit(SIGWINCH)) & ~set("SigCgt"));
 }
 
 std::optional<StoppedThread> StoppedThread::read(pid_t tid) {

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness import each_compiler, need, run
+from harness import each_compiler, need, run, without_lack_of_stacks
 
 SETTINGS = {"OMP_NUM_THREADS": "4", "OMP_CANCELLATION": "true", "OMP_SCHEDULE": "dynamic,3"}
 LOOPS = 167167 + 500500 + 10
@@ -61,9 +61,8 @@ def test_every_construct(furrow, build, source, family):
     for part, right in RIGHT[source].items():
         plain = run(program, part, env=SETTINGS, status=None)
         trace = furrow.record(program, part, env=SETTINGS, status=plain.returncode, flags=["-q"])
-        assert (trace.recording.stdout, trace.recording.stderr) == (plain.stdout, plain.stderr), (
-            part
-        )
+        stderr = without_lack_of_stacks(trace.recording.stderr)
+        assert (trace.recording.stdout, stderr) == (plain.stdout, plain.stderr), part
         if family == "gcc":  # Clang's own results are its runtime's affair
             assert plain.stdout == ("" if right is None else f"{right}\n"), part
         assert trace.summary["complete"] and trace.summary["dropped"] == 0, part
