@@ -76,6 +76,7 @@ uint64_t JsonValue::word(uint64_t otherwise) const {
   const auto [end, error] =
       std::from_chars(text.begin() + (is_hex ? 2 : 0), text.end(), number, is_hex ? 16 : 10);
   if (error == std::errc() && end == text.end()) return number;
+  if (int64_t negative = 0; read_number(text, negative)) return static_cast<uint64_t>(negative);
   const std::optional<int64_t> whole = integer();
   return whole ? static_cast<uint64_t>(*whole) : otherwise;
 }

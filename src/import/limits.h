@@ -10,6 +10,10 @@ inline constexpr size_t kMostJsonDepth = 200;
 // Of one event, or another value that is read whole.
 inline constexpr size_t kMostJsonValueBytes = 16 << 20;
 inline constexpr size_t kMostJsonValueParts = 1 << 20;
+// Of one value in a database.
+inline constexpr int kMostDatabaseValueBytes = 16 << 20;
+// SQLite's work on a sound database is a small part of this.
+inline constexpr uint64_t kMostInstructionsPerByte = 100;
 
 // These are of one file.
 inline constexpr size_t kMostThreads = 100'000;  // and as many processes, and queues

@@ -37,7 +37,8 @@ struct Process {
   std::map<int32_t, std::string> devices{};        // their models
   std::map<trace::TrackId, std::string> queues{};  // names, as "queue 7, main" or "copies"
   trace::Sampling sampling{};
-  std::optional<Time> end{};  // of its ranges that have none; by default, the file's
+  std::optional<Time> start{};  // it ends an earlier process with the same pid, as an exec does
+  std::optional<Time> end{};    // of its ranges that have none; by default, the file's
 };
 
 struct Thread {

@@ -64,8 +64,9 @@ void RecordingWriter::write() {
 trace::ProcessBuilder& RecordingWriter::output_of(const Process& process) {
   trace::ProcessBuilder*& output = outputs_[process.number];
   if (output == nullptr) {
-    output = &in_.builder_.process(usable_id(process.pid, process.number), process.command, 0,
-                                   process.rank);
+    output = &in_.builder_.process(
+        usable_id(process.pid, process.number), process.command,
+        ticks(std::clamp(process.start.value_or(in_.first_), in_.first_, in_.last_)), process.rank);
     for (const auto& [number, model] : process.devices)
       output->devices.describe({number, -1, 0, model});
   }

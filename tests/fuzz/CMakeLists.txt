@@ -1,5 +1,5 @@
-add_library(fuzz_parsers STATIC filters.cpp import_chrome.cpp input_files.cpp parsers.cpp python.cpp readings.cpp ring.cpp
-                                sample_job.cpp trace.cpp unwinding.cpp viewer.cpp)
+add_library(fuzz_parsers STATIC filters.cpp import_chrome.cpp import_databases.cpp input_files.cpp parsers.cpp
+                                python.cpp readings.cpp ring.cpp sample_job.cpp trace.cpp unwinding.cpp viewer.cpp)
 target_include_directories(fuzz_parsers PUBLIC ..)
 target_compile_definitions(fuzz_parsers PUBLIC FURROW_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_parsers PUBLIC furrow_collector furrow_cli furrow_drop_in furrow_c_reader furrow_unwind)

@@ -20,6 +20,9 @@ void parse_otf2(std::string_view input);
 void parse_python(std::string_view input);
 void parse_request(std::string_view input);
 void parse_ring(std::string_view input);
+void parse_nsight(std::string_view input);
+void parse_rocpd(std::string_view input);
+void parse_rocprofv3(std::string_view input);
 void parse_symbols(std::string_view input);
 void parse_stack(std::string_view input);
 void parse_trace(std::string_view input);
@@ -31,6 +34,9 @@ Seeds otf2_seeds();
 Seeds python_seeds();
 Seeds request_seeds();
 Seeds ring_seeds();
+Seeds nsight_seeds();
+Seeds rocpd_seeds();
+Seeds rocprofv3_seeds();
 Seeds symbols_seeds();
 Seeds stack_seeds();
 Seeds trace_seeds();
@@ -49,6 +55,9 @@ inline constexpr std::array kParsers = {
     Parser{"python", parse_python, python_seeds},
     Parser{"viewer", parse_request, request_seeds},
     Parser{"ring", parse_ring, ring_seeds},
+    Parser{"nsight", parse_nsight, nsight_seeds},
+    Parser{"rocpd", parse_rocpd, rocpd_seeds},
+    Parser{"rocprofv3", parse_rocprofv3, rocprofv3_seeds},
     Parser{"symbols", parse_symbols, symbols_seeds},
     Parser{"stack", parse_stack, stack_seeds},
     Parser{"trace", parse_trace, trace_seeds},

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "import/limits.h"
+#include "import/torch.h"
 
 namespace furrow::import::chrome {
 namespace {
@@ -53,18 +54,6 @@ constexpr auto kCategories = std::to_array<std::pair<std::string_view, Category>
     {"Memset", Category::kFill},
 });
 
-// Of ranges with the same times, which is common in a file that counts whole microseconds.
-enum Depth : uint8_t { kPythonDepth, kAnnotationDepth, kOperatorDepth, kCallDepth };
-
-// `sequence` pairs a forward operator with its backward one, or numbers a collective. It may be -1.
-const StoredOperation kOperator(Domain::kTorch, Shape::kRange, "operator", "s sequence",
-                                Role::kOperator);
-const StoredOperation kCompound(Domain::kTorch, Shape::kRange, "compound_operator", "s sequence",
-                                Role::kOperator, Detail::kCompound);
-const StoredOperation kAnnotation(Domain::kTorch, Shape::kRange, "record_function", "",
-                                  Role::kAnnotation);
-const StoredOperation kStep(Domain::kTorch, Shape::kRange, "step", "u step", Role::kAnnotation,
-                            Detail::kStep);
 const StoredOperation kPythonCall(Domain::kPython, Shape::kRange, "function", "", Role::kFunction);
 const StoredOperation kMemory(Domain::kAlloc, Shape::kCounter, "memory_in_use",
                               "u value,s change,a address,u reserved", Role::kOther);
@@ -135,19 +124,16 @@ Thread& Kineto::host_thread(const Event& event) {
 }
 
 void Kineto::add_operator(const Event& event, bool is_annotation) {
-  constexpr std::string_view kStepName = "ProfilerStep#";
-  std::array<uint64_t, 1> arg = {~uint64_t{0}};
-  const bool is_step =
-      event.name.starts_with(kStepName) && read_number(event.name.substr(kStepName.size()), arg[0]);
+  TorchEvent torch(event.name, is_annotation);
   text_.clear();
-  append_text(text_, is_step ? "ProfilerStep" : event.name);
+  append_text(text_, torch.name);
 
-  Nesting nesting{is_annotation || is_step ? kAnnotationDepth : kOperatorDepth};
+  Nesting nesting{torch.depth};
   for (const JsonValue& each : *event.args) {
     if (each.key == "External id") {
       nesting.operator_id = each.word();
     } else if (each.key == "Sequence number" || each.key == "Seq") {
-      if (!is_step) arg[0] = each.word();
+      torch.set_sequence(each.word());
     } else if (each.key == "Input Dims" || each.key == "Input dims") {
       if (each.inside != 0) append_list_tag(text_, "shapes", each);
     } else if (each.key == "Input type") {
@@ -156,16 +142,8 @@ void Kineto::add_operator(const Event& event, bool is_annotation) {
       add_collective_tag(text_, each);
     }
   }
-  // Operators on tensors have a namespace, as aten::mm and c10d::allreduce_ do.
-  const bool is_compound = event.name.find("::") == std::string_view::npos ||
-                           event.name.starts_with("autograd::") ||
-                           event.name.starts_with("torch::");
-  const StoredOperation& operation = is_step         ? kStep
-                                     : is_annotation ? kAnnotation
-                                     : is_compound   ? kCompound
-                                                     : kOperator;
-  recording_.range(host_thread(event), recording_.label(operation, text_), *event.time, event.end(),
-                   arg, nesting);
+  recording_.range(host_thread(event), recording_.label(*torch.operation, text_), *event.time,
+                   event.end(), std::array{torch.arg}, nesting);
 }
 
 void Kineto::add_python_call(const Event& event) {

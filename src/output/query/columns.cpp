@@ -122,7 +122,7 @@ std::vector<Column> columns_of(Table table) {
 
 #undef FURROW_GIVE
 
-void add_device_work(output::Store& store) {
+void add_device_work(sqlite::Store& store) {
   store.run(fmt::format(
       "CREATE TEMP VIEW device_work AS SELECT domain, name, kind_of_work AS kind,"
       "  args ->> '{0}' AS {0}, coalesce(args ->> '{1}', args ->> '{0}') AS {1},"
@@ -133,11 +133,11 @@ void add_device_work(output::Store& store) {
       name_of(Domain::kCopy)));
 }
 
-void add_threads(output::Store& store, const trace::Trace& trace) {
+void add_threads(sqlite::Store& store, const trace::Trace& trace) {
   store.run(
       "CREATE TABLE threads (name TEXT, pid INTEGER, tid INTEGER, rank INTEGER,"
       " process TEXT, device INTEGER, queue INTEGER)");
-  output::Inserter rows(store, "threads", "name, pid, tid, rank, process, device, queue");
+  sqlite::Inserter rows(store, "threads", "name, pid, tid, rank, process, device, queue");
   for (const trace::Thread& thread : trace.threads) {
     if (!trace.filter.keeps(thread)) continue;
     rows.add(thread.name, thread.process->pid, thread.tid, rank_of(thread), thread.process->name(),

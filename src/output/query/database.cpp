@@ -94,11 +94,11 @@ Query::Query(trace::Trace& trace, const std::string& sql, trace::Progress progre
 }
 
 // Null if only spaces and comments are left.
-output::Statement Query::prepare(const char*& sql) {
+sqlite::Statement Query::prepare(const char*& sql) {
   const char* const whole = sql;
   sqlite3_stmt* statement = nullptr;
   const int status = sqlite3_prepare_v2(store_.get(), whole, -1, &statement, &sql);
-  if (status == SQLITE_OK) return output::Statement(statement);
+  if (status == SQLITE_OK) return sqlite::Statement(statement);
   if (status == SQLITE_AUTH) throw Error("{}", kOnlyReading);
   const std::string message = to_utf8(sqlite3_errmsg(store_.get()));
   throw Error("bad query: {}{}", printable(message), advice_on(message, whole));
@@ -107,7 +107,7 @@ output::Statement Query::prepare(const char*& sql) {
 std::vector<std::string> Query::list(const std::string& sql) {
   sqlite3_stmt* prepared = nullptr;
   sqlite3_prepare_v2(store_.get(), sql.c_str(), -1, &prepared, nullptr);
-  const output::Statement statement(prepared);
+  const sqlite::Statement statement(prepared);
   std::vector<std::string> names;
   while (statement && sqlite3_step(prepared) == SQLITE_ROW)
     names.emplace_back(reinterpret_cast<const char*>(sqlite3_column_text(prepared, 0)));

@@ -36,14 +36,14 @@ class Query {
   [[nodiscard]] uint64_t chunks_decoded() const { return source_.chunks_decoded; }
 
  private:
-  output::Statement prepare(const char*& sql);
+  sqlite::Statement prepare(const char*& sql);
   std::vector<std::string> list(const std::string& sql);
   std::string advice_on(const std::string& message, std::string_view sql);
 
   trace::Trace& trace_;
   Source source_;
-  output::Store store_{"", "the query failed"};
-  output::Statement statement_;
+  sqlite::Store store_{"", "the query failed"};
+  sqlite::Statement statement_;
   std::set<Fill*> fills_;  // of the late tables that the statement reads
   std::vector<std::string> columns_;
   std::vector<Cell> row_;

@@ -55,7 +55,7 @@ void give_percentile(sqlite3_context* context) {
 
 }  // namespace
 
-void add_percentiles(output::Store& store) {
+void add_percentiles(sqlite::Store& store) {
   for (const auto& [name, arguments] : {std::pair("median", 1), {"percentile", 2}}) {
     store.check(sqlite3_create_function(store.get(), name, arguments,
                                         SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, nullptr,

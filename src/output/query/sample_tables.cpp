@@ -27,8 +27,8 @@ std::optional<uint32_t> rank_number(const trace::Process& process) {
   return process.rank.is_known() ? std::optional(process.rank.number) : std::nullopt;
 }
 
-void fill_stacks(output::Store& store, const CallTree& tree) {
-  output::Inserter rows(store, "stacks",
+void fill_stacks(sqlite::Store& store, const CallTree& tree) {
+  sqlite::Inserter rows(store, "stacks",
                         "stack, caller, function, module, file, line, language, layer, inlined");
   for (CallTree::NodeId node = 1; node < tree.nodes.size(); ++node) {
     const trace::Place& place = tree.place_of(node);
@@ -41,7 +41,7 @@ void fill_stacks(output::Store& store, const CallTree& tree) {
 
 }  // namespace
 
-void add_sample_tables(output::Store& store) {
+void add_sample_tables(sqlite::Store& store) {
   // A temporary table moves to a file once it has outgrown SQLite's cache.
   store.run(fmt::format(
       "CREATE TEMP TABLE samples ({0}, start_ns INTEGER, end_ns INTEGER, duration_ns INTEGER,"
@@ -62,8 +62,8 @@ void add_sample_tables(output::Store& store) {
       kOwnerColumns, fmt::join(function_columns(), " INTEGER, ")));
 }
 
-void fill_samples(output::Store& store, trace::Trace& trace, const trace::Progress& /*progress*/) {
-  output::Inserter rows(store, "samples",
+void fill_samples(sqlite::Store& store, trace::Trace& trace, const trace::Progress& /*progress*/) {
+  sqlite::Inserter rows(store, "samples",
                         "pid, tid, rank, start_ns, end_ns, duration_ns, state, stack");
   CallTree tree;
   analysis::graft_samples(trace, tree, [&](const trace::Sample& sample, CallTree::NodeId node) {
@@ -75,10 +75,10 @@ void fill_samples(output::Store& store, trace::Trace& trace, const trace::Progre
   fill_stacks(store, tree);
 }
 
-void fill_functions(output::Store& store, trace::Trace& trace,
+void fill_functions(sqlite::Store& store, trace::Trace& trace,
                     const trace::Progress& /*progress*/) {
   const analysis::FunctionSummary summary = analysis::summarize_functions(trace);
-  output::Inserter rows(store, "functions",
+  sqlite::Inserter rows(store, "functions",
                         fmt::format("name, module, language, layer, {}, python_self_ns",
                                     fmt::join(function_columns(), ", ")));
   for (const analysis::FunctionGroup& group : summary.groups) {
@@ -93,7 +93,7 @@ void fill_functions(output::Store& store, trace::Trace& trace,
   }
   rows.flush();
 
-  output::Inserter threads(
+  sqlite::Inserter threads(
       store, "sampled_threads",
       "name, pid, tid, rank, process, cpu_ns, spinning_ns, ready_ns, blocked_ns, idle");
   for (const auto& [thread, times, is_idle] : summary.threads) {

@@ -15,16 +15,16 @@ std::vector<std::string_view> figure_columns() {
 
 }  // namespace
 
-void add_summary(output::Store& store) {
+void add_summary(sqlite::Store& store) {
   store.run(
       fmt::format("CREATE TABLE summary (domain TEXT, scope TEXT, name TEXT, {} INTEGER, threads "
                   "INTEGER, share REAL)",
                   fmt::join(figure_columns(), " INTEGER, ")));
 }
 
-void fill_summary(output::Store& store, trace::Trace& trace, const trace::Progress& progress) {
+void fill_summary(sqlite::Store& store, trace::Trace& trace, const trace::Progress& progress) {
   const analysis::Summary summary = analysis::summarize(trace, {}, progress);
-  output::Inserter rows(
+  sqlite::Inserter rows(
       store, "summary",
       fmt::format("domain, scope, name, {}, threads, share", fmt::join(figure_columns(), ", ")));
   for (const analysis::Group& group : summary.groups) {

@@ -186,7 +186,7 @@ sqlite3_module make_module() {
 
 }  // namespace
 
-void add_event_tables(output::Store& store, Source& source) {
+void add_event_tables(sqlite::Store& store, Source& source) {
   static const sqlite3_module kModule = make_module();
   for (const std::string_view name : kTableNames) {
     store.check(sqlite3_create_module(store.get(), name.data(), &kModule, &source));

@@ -3,12 +3,12 @@
 
 #include "trace/format/kernel_kind.h"
 #include "trace/write/builder.h"
+#include "trace/write/device_operation.h"
 #include "trace/write/kernel_name.h"
 
 namespace furrow::trace {
-namespace {
 
-StoredOperation operation_for(Domain domain, std::string_view name) {
+StoredOperation device_operation(Domain domain, std::string_view name) {
   static const StoredOperation kKernel(
       Domain::kKernel, Shape::kRange, "kernel",
       "c correlation,u thread,u dispatch_id,u kernel_id,u grid.x,u grid.y,u grid.z,u workgroup.x,"
@@ -33,8 +33,6 @@ StoredOperation operation_for(Domain domain, std::string_view name) {
   return operation;
 }
 
-}  // namespace
-
 const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domain,
                                                                     std::string_view name,
                                                                     std::string_view annotation) {
@@ -50,7 +48,7 @@ const std::shared_ptr<DeviceTracks::Label>& DeviceTracks::label_for(Domain domai
   const std::string_view tags = name.substr(std::min(name.find('\0'), name.size()));
   name.remove_suffix(tags.size());
   std::string text = domain == Domain::kKernel ? kernel_name(name) : std::string(name);
-  const StoredOperation& operation = builder_.operation(operation_for(domain, text));
+  const StoredOperation& operation = builder_.operation(device_operation(domain, text));
   if (text != name) add_tag(text, kSymbolTag, name);
   add_tag(text, kRangeTag, annotation);
   text += tags;

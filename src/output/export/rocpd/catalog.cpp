@@ -1,21 +1,25 @@
 #include "output/export/rocpd/catalog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "common/model/device.h"
 #include "output/json_writer.h"
+#include "trace/format/label_text.h"
 
 namespace furrow::output::rocpd {
 
-Catalog::Catalog(Store& store, const trace::Trace& trace)
+Catalog::Catalog(Store& store, const trace::Trace& trace, const Identity& identity)
     : store_(store),
       trace_(trace),
       ids_(trace),
       find_string_(
           store.prepare(fmt::format("SELECT id FROM {} WHERE string = ?", store.table("string")))),
-      add_string_(store.prepare(fmt::format("INSERT OR FAIL INTO {} (string, id) VALUES (?, ?)",
-                                            store.table("string")))) {
+      add_string_(store.prepare(
+          fmt::format("INSERT OR FAIL INTO {} (string, id) VALUES (?, ?)", store.table("string")))),
+      add_label_(store.prepare(
+          fmt::format("INSERT OR FAIL INTO furrow_label{} VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      identity.suffix))) {
   for (const trace::Thread& each : trace.threads) {
     const uint32_t pid = this->pid(each);
     const trace::Thread*& known = threads_by_id_[{pid, each.tid}];
@@ -29,29 +33,63 @@ Catalog::Catalog(Store& store, const trace::Trace& trace)
   add_processes();
 }
 
-std::string Catalog::extdata_of(const trace::Process& process) const {
-  if (!process.rank.is_known()) return "{}";
+std::string Catalog::extdata_of(std::span<const trace::Process* const> images) const {
+  const trace::Process& last = *images.back();
   return JsonWriter::text([&](JsonWriter& json) {
-    json.add("rank", process.rank.number).add("host", trace_.streams[process.stream].host);
-    json.add("pid", process.pid);
+    if (last.rank.is_known())
+      json.add("rank", last.rank.number).add("host", trace_.streams[last.stream].host);
+    json.add("pid", last.pid).add("images", images, [&](const trace::Process* image) {
+      json.add("command", image->command).add("start", image->start_ns).add("end", image->end_ns);
+      if (image->rank.is_known()) json.add("rank", image->rank.number).add("ranks", image->rank.of);
+    });
   });
 }
 
 // rocpd's readers find a process by its pid, so the images of one that calls exec share a row.
 void Catalog::add_processes() {
-  std::map<uint32_t, std::pair<const trace::Process*, const trace::Process*>>
-      images;  // first and last
+  std::map<uint32_t, std::vector<const trace::Process*>> by_pid;
   for (const trace::Process& process : trace_.processes)
-    images.try_emplace(ids_.pid(process), &process, &process).first->second.second = &process;
+    by_pid[ids_.pid(process)].push_back(&process);
   Inserter processes(store_, "info_process",
                      R"(id, nid, pid, init, start, fini, "end", command, extdata)");
-  for (const auto& [pid, both] : images) {
-    const auto& [first, last] = both;
+  for (const auto& [pid, images] : by_pid) {
+    const auto [first, last] = std::pair(images.front(), images.back());
     processes.add(pid, kNode, pid, first->start_ns, first->start_ns, last->end_ns, last->end_ns,
-                  shell_command(last->command), extdata_of(*last));
+                  shell_command(last->command), extdata_of(images));
     agent(pid, kHost);
   }
   processes.flush();
+}
+
+int64_t Catalog::label(const trace::Label& label) {
+  constexpr size_t kMostBytes = 16 << 20;
+  constexpr size_t kEntryBytes = 80;
+  const trace::OperationInfo& of = *label.operation;
+  std::string text = label.place ? trace::label_text(label.title(), *label.place) : label.name;
+  for (const auto& [key, value] : label.tags) trace::add_tag(text, key, value);
+  const std::string args = JsonWriter::text([&](JsonWriter& json) {
+    for (const auto& [name, type] : of.args) json.add(name, static_cast<int>(type));
+  });
+  const std::array numbers = {static_cast<int>(of.shape), static_cast<int>(of.role),
+                              static_cast<int>(of.detail)};
+  const std::array<std::string_view, 4> texts = {of.domain, of.op, of.kind, args};
+  const std::string key = fmt::format("{} {}{}{}", fmt::join(numbers, " "),
+                                      fmt::join(texts, std::string_view("\0", 1)), '\0', text);
+  if (const auto found = label_ids_.find(key); found != label_ids_.end()) return found->second;
+  label_bytes_ += key.size() + kEntryBytes;
+  if (label_bytes_ > kMostBytes) {
+    label_ids_.clear();
+    label_bytes_ = 0;
+  }
+
+  sqlite3_stmt* add = add_label_.get();
+  int at = 0;
+  for (const std::string_view each : texts)
+    sqlite3_bind_text(add, ++at, each.data(), static_cast<int>(each.size()), SQLITE_STATIC);
+  for (const int number : numbers) sqlite3_bind_int(add, ++at, number);
+  sqlite3_bind_blob(add, ++at, text.data(), static_cast<int>(text.size()), SQLITE_STATIC);
+  store_.step(add);
+  return label_ids_[key] = ++last_label_;  // SQLite numbers rows from 1
 }
 
 int64_t Catalog::string(const std::string& text) {
@@ -109,7 +147,12 @@ int64_t Catalog::queue(const trace::Thread& track) {
     const trace::Thread* first = std::ranges::min(
         track.process->threads, {},
         [&](const auto* each) { return std::pair(each->track != track.track, each->tid); });
-    queues_.add(id, kNode, pid, first->name);
+    const std::string extdata = JsonWriter::text([&](JsonWriter& json) {
+      const size_t prefix = std::min(first->device_name().size() + 2, first->name.size());
+      json.add("agent_id", agent(pid, track.track.device)).add("queue", queue);
+      json.add("name", first->name.substr(prefix));
+    });
+    queues_.add(id, kNode, pid, first->name, extdata);
     streams_.add(id, kNode, pid, first->name);
   });
 }
@@ -161,6 +204,10 @@ void Catalog::finish(const Identity& identity) {
   metadata.add("uuid", identity.suffix);
   metadata.add("guid", identity.guid);
   metadata.add("furrow.complete", trace_.is_complete() ? "true" : "false");
+  metadata.add("furrow.run", JsonWriter::text([&](JsonWriter& json) {
+                 json.add("command", trace_.run.command).add("start", trace_.start_ns);
+                 json.add("end", trace_.start_ns + trace_.run.duration_ns);
+               }));
   if (!trace_.filter.text.empty()) metadata.add("furrow.filter", trace_.filter.text);
   for (const trace::NoticeEntry& notice : trace_.notices)
     metadata.add("furrow.notice", fmt::format("{} ({})", notice.message, notice.count));

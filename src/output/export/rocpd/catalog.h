@@ -7,19 +7,23 @@
 #include <unordered_map>
 
 #include "output/export/rocpd/schema.h"
-#include "output/sqlite.h"
 #include "output/viewer_ids.h"
+#include "sqlite/store.h"
 #include "trace/format/label.h"
 #include "trace/read/trace.h"
 
 namespace furrow::output::rocpd {
+
+using sqlite::Inserter;
+using sqlite::Statement;
+using sqlite::Store;
 
 inline constexpr int kNode = 1;  // the id of the only one
 
 // A process's id is its pid.
 class Catalog {
  public:
-  Catalog(Store& store, const trace::Trace& trace);
+  Catalog(Store& store, const trace::Trace& trace, const Identity& identity);
 
   [[nodiscard]] uint32_t pid(const trace::Thread& thread) const {
     return ids_.pid(*thread.process);
@@ -33,6 +37,8 @@ class Catalog {
   int64_t kernel(const trace::Thread& track, const trace::Label& label, uint64_t kernel_id);
   int64_t track(const trace::Thread& on, const std::string& name);
   int64_t counter(const trace::Thread& on, const trace::Label& label);
+  // A row of furrow_label, from which `furrow import` restores what rocpd has no place for.
+  int64_t label(const trace::Label& label);
 
   // Call it after the replay, which may find damage.
   void finish(const Identity& identity);
@@ -60,7 +66,7 @@ class Catalog {
   };
 
   void add_processes();
-  [[nodiscard]] std::string extdata_of(const trace::Process& process) const;
+  [[nodiscard]] std::string extdata_of(std::span<const trace::Process* const> images) const;
 
   Store& store_;
   const trace::Trace& trace_;
@@ -73,13 +79,17 @@ class Catalog {
   bool has_forgotten_strings_ = false;
   Statement find_string_;
   Statement add_string_;
+  std::unordered_map<std::string, int64_t> label_ids_;  // recent ones
+  size_t label_bytes_ = 0;
+  int64_t last_label_ = 0;
+  Statement add_label_;
   Numbering thread_ids_{false}, agent_ids_{false}, queue_ids_{false}, code_object_ids_{false};
   Numbering kernel_ids_{true}, track_ids_{true}, counter_ids_{true};
   Inserter threads_{store_, "info_thread", R"(id, nid, pid, tid, name, start, "end")"};
   Inserter agents_{
       store_, "info_agent",
       "id, nid, pid, type, absolute_index, logical_index, type_index, name, user_name"};
-  Inserter queues_{store_, "info_queue", "id, nid, pid, name"};
+  Inserter queues_{store_, "info_queue", "id, nid, pid, name, extdata"};
   Inserter streams_{store_, "info_stream", "id, nid, pid, name"};
   Inserter code_objects_{store_, "info_code_object", "id, nid, pid, agent_id"};
   Inserter kernels_{store_, "info_kernel_symbol",

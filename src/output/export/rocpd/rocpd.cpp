@@ -89,6 +89,7 @@ class EventWriter {
     int64_t owner;   // the thread, or for a sample the track, or for device work the queue
     int64_t detail;  // the counter, or the annotation around a launch
     std::string extdata;
+    std::string row_extdata;  // of its rows in `table`
   };
 
   // A call shares its id with the work that it caused, which is how rocpd's tools join them.
@@ -106,7 +107,8 @@ class EventWriter {
                  catalog_.string(name_of(label)),
                  0,
                  0,
-                 extdata_of(label)};
+                 extdata_of(label),
+                 fmt::format(R"({{"label":{}}})", catalog_.label(label))};
     if (ids.table == EventTable::kKernel || ids.table == EventTable::kCopy) {
       ids.owner = catalog_.queue(thread);
       ids.detail = catalog_.string(std::string(label.tag(kRangeTag)));
@@ -125,24 +127,29 @@ class EventWriter {
     const bool is_work = ids.table == EventTable::kKernel || ids.table == EventTable::kCopy;
     events_.add(ids.category, stack_id, is_work ? stack_id : parent, ids.extdata);
     ++last_event_;
-    const std::string_view extdata = ending.unfinished ? R"({"unfinished":true})" : "{}";
+    std::string unfinished;
+    if (ending.unfinished) unfinished = R"({"unfinished":true,)" + ids.row_extdata.substr(1);
+    const std::string_view extdata = ending.unfinished ? unfinished : ids.row_extdata;
     switch (ids.table) {
       case EventTable::kRegion:
         regions_.add(catalog_.pid(thread), ids.owner, event.start_ns, ending.ns, ids.name,
                      last_event_, extdata);
         return add_args(event, ending.unfinished);
       case EventTable::kSample:
-        samples_.add(ids.owner, event.start_ns, last_event_);
+        samples_.add(ids.owner, event.start_ns, last_event_, extdata);
         return add_args(event, false);
       case EventTable::kCounter:
-        samples_.add(ids.owner, event.start_ns, last_event_);
+        samples_.add(ids.owner, event.start_ns, last_event_, extdata);
+        add_args(event, false);  // a reading is a double, which cannot hold every integer
         return analysis::with_value(
             event.label->operation->args[0].type, event.args[0], [&](auto value) {
               readings_.add(last_event_, ids.detail, static_cast<double>(value));
             });
       case EventTable::kKernel: return add_kernel(thread, event, ending.ns, ids, extdata);
       case EventTable::kCopy: return add_copy(thread, event, ending.ns, ids, extdata);
-      case EventTable::kAllocation: return add_allocation(thread, event, ending.ns, ids, extdata);
+      case EventTable::kAllocation:
+        add_args(event, ending.unfinished);
+        return add_allocation(thread, event, ending.ns, ids, extdata);
     }
   }
 
@@ -205,7 +212,7 @@ class EventWriter {
   Inserter args_{store_, "arg", "event_id, position, type, name, value"};
   Inserter regions_{store_, "region", R"(pid, tid, start, "end", name_id, event_id, extdata)",
                     kOnNode};
-  Inserter samples_{store_, "sample", "track_id, timestamp, event_id"};
+  Inserter samples_{store_, "sample", "track_id, timestamp, event_id, extdata"};
   Inserter readings_{store_, "pmc_event", "event_id, pmc_id, value"};
   Inserter kernels_{
       store_, "kernel_dispatch",
@@ -233,14 +240,14 @@ void write_rocpd(cluster::RankGroup& /*writers*/, trace::Trace& trace,
   Staged staged(destination, trace);
   {  // so that the database is closed before it is moved
     const rocpd::Identity identity = rocpd::identity_of(trace);
-    Store store(staged.path(), "cannot write " + destination.string(),
-                "rocpd_{}" + identity.suffix);
+    sqlite::Store store(staged.path(), "cannot write " + destination.string(),
+                        "rocpd_{}" + identity.suffix);
     // It keeps no journal: a file that fails is thrown away.
     store.run(
         "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
         "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192");
     store.run("BEGIN;" + tables_sql(identity) + rocpd::views_sql());
-    rocpd::Catalog catalog(store, trace);
+    rocpd::Catalog catalog(store, trace, identity);
     rocpd::EventWriter writer(store, catalog);
     trace::replay(trace, writer, progress);
     writer.flush();

@@ -85,6 +85,10 @@ std::string tables_sql(const Identity& identity) {
   };
 
   std::string sql = table("metadata", "tag TEXT NOT NULL, value TEXT NOT NULL");
+  sql += fmt::format(
+      "CREATE TABLE furrow_label{} (id INTEGER PRIMARY KEY, domain TEXT, op TEXT, kind TEXT, "
+      "args JSONB, shape INTEGER, role INTEGER, detail INTEGER, text BLOB);\n",
+      identity.suffix);
   for (const auto& [name, columns] : kTables) {
     using fmt::arg;
     const std::string own = fmt::format(

@@ -1,11 +1,11 @@
-#include "output/sqlite.h"
+#include "sqlite/store.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "base/error.h"
 
-namespace furrow::output {
+namespace furrow::sqlite {
 
 Store::Store(const std::filesystem::path& path, std::string failure, std::string table_format)
     : failure_(std::move(failure)), table_format_(std::move(table_format)) {
@@ -99,4 +99,4 @@ void Inserter::flush() {
   text_.clear();
 }
 
-}  // namespace furrow::output
+}  // namespace furrow::sqlite

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-namespace furrow::output {
+namespace furrow::sqlite {
 
 struct Closer {
   void operator()(sqlite3* connection) const { sqlite3_close(connection); }
@@ -100,4 +100,4 @@ class Inserter {
   std::string text_;
 };
 
-}  // namespace furrow::output
+}  // namespace furrow::sqlite

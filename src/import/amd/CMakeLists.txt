@@ -1,0 +1,1 @@
+furrow_part(import_amd USES furrow_import)

@@ -1,0 +1,1 @@
+furrow_part(import_database USES furrow_import furrow_sqlite)

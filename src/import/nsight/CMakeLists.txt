@@ -1,0 +1,1 @@
+furrow_part(import_nsight USES furrow_import_database furrow_sampler)

@@ -1,0 +1,1 @@
+furrow_part(import_rocpd USES furrow_import_database furrow_import_amd)

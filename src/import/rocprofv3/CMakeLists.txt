@@ -1,0 +1,1 @@
+furrow_part(import_rocprofv3 USES furrow_import_amd)

@@ -1,0 +1,1 @@
+furrow_part(sqlite USES furrow_base PkgConfig::SQLITE)
