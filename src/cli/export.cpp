@@ -35,10 +35,10 @@ std::string why_serial(const output::TraceFormat& format, const std::string& out
 void explain_mismatch(const output::TraceFormat& format, const trace::Trace& trace) {
   using output::Holds;
   if (format.holds == Holds::kSamples && trace.samples == 0 && trace.events != 0) {
-    warn(
-        fmt::format("{} holds only samples, and the trace has none: the run was too short, or was "
-                    "recorded without sampling",
-                    format.name));
+    warn(fmt::format("{} holds only samples, and the trace has none{}", format.name,
+                     trace.has(Notice::kImported)
+                         ? ""
+                         : ": the run was too short, or was recorded without sampling"));
   } else if (format.holds == Holds::kEvents && trace.events == 0 && trace.samples != 0) {
     std::vector<std::string_view> others;
     for (const output::TraceFormat& other : output::kTraceFormats) {

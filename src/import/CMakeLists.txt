@@ -1,2 +1,2 @@
 find_package(ZLIB REQUIRED)
-furrow_part(import USES furrow_trace ZLIB::ZLIB)
+furrow_part(import USES furrow_trace furrow_demangle ZLIB::ZLIB)

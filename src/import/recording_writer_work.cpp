@@ -1,6 +1,7 @@
 // The part of RecordingWriter for kernels and copies.
 #include <fmt/format.h>
 
+#include "base/demangle/demangled.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "import/limits.h"
@@ -14,6 +15,19 @@ enum WorkWord : uint8_t { kName, kAnnotation, kOperator, kOuterOperator, kAwaite
 
 trace::TrackId queue_in(Spool::Words words) {
   return {trace::TrackKind::kQueue, static_cast<int32_t>(words[0] >> 32), words[1]};
+}
+
+// The builder would demangle it with no bound, which is safe only for the program's own.
+std::string with_plain_name(std::string_view text) {
+  constexpr size_t kMostPlainBytes = 64 << 10;
+  const std::string_view symbol = text.substr(0, text.find('\0'));
+  if (!symbol.starts_with("_Z") || symbol.size() > kMaxNameBytes) return std::string(text);
+  const size_t suffix = symbol.ends_with(".kd") ? 3 : 0;
+  std::optional<std::string> name =
+      demangled_cxx(symbol.substr(0, symbol.size() - suffix), Parameters::kShown, kMostPlainBytes);
+  if (!name) return std::string(text);
+  trace::add_tag(*name, kSymbolTag, symbol);
+  return name->append(text.substr(symbol.size()));
 }
 
 }  // namespace
@@ -66,7 +80,7 @@ void RecordingWriter::join_work(Spool& by_time) {
 }
 
 std::string RecordingWriter::text_of_work(Spool::Words ids) {
-  std::string text = label(LabelId{ids[kName]}).stored.text;
+  std::string text = with_plain_name(label(LabelId{ids[kName]}).stored.text);
   trace::Label given;
   trace::read_label_text(text, given);
   const auto title_of = [&](WorkWord word) {

@@ -340,6 +340,7 @@ TEST(JobGaps, WaitingForADeadRankIsNoDeadlock) {
   job.hang_in(0, "MPI_Finalize");
   job.hang_in(1, "MPI_Recv");
   job.work(2, "solve", 500);
+  job.work(0, "", 5000);  // the others are ended much later
   ASSERT_EQ(job.findings().size(), 1);
   EXPECT_EQ(job.diagnosis.findings[0].kind, "left_waiting");
   EXPECT_THAT(job.diagnosis.findings[0].ranks, ElementsAre(1, 2));

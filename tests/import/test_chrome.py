@@ -82,6 +82,16 @@ def test_a_wait_between_streams_goes_to_the_next_work(furrow):
     assert [kernel["args"].get("awaits_queue") for kernel in kernels] == [None, "20", None]
 
 
+def test_a_symbol_that_stands_for_terabytes(furrow):
+    """Each parameter is a pair of the one before."""
+    digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    symbol = "_Z1f1PIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
+    trace = of_events(furrow, [work(symbol, 0, 1, 1), work("_Z4axpyPfi.kd", 2, 1, 2)])
+    huge, plain = trace.select()
+    assert huge["name"].startswith("f(P<int, int>, P<P<") and len(huge["name"]) < 70_000
+    assert (plain["name"], plain["args"]["symbol"]) == ("axpy(float*, int)", "_Z4axpyPfi.kd")
+
+
 def test_times_since_1970_keep_their_nanoseconds(furrow):
     event = '{"ph":"X","name":"%s","pid":1,"tid":1,"ts":%s,"dur":%s}'
     events = [

@@ -79,7 +79,7 @@ std::string identify(Source& source, Sources& all, const fs::path& scratch) try 
         "and give that file",
         name, shell_word(fs::path(file).replace_extension(".sqlite").native()), shell_word(name));
   }
-  if (start.starts_with(trace::bytes_of(trace::StreamHeader{}.magic)))
+  if (file.extension() == trace::kStreamExtension)
     throw Error("{} is not a trace: it is a file, and a trace is the folder that holds it", name);
   const auto names = list_of<std::string_view>(kFormats, [](const Format* of) { return of->name; });
   throw Error(

@@ -1,5 +1,2 @@
 pkg_check_modules(LZMA REQUIRED IMPORTED_TARGET liblzma)
-find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-furrow_part(symbols USES furrow_trace PkgConfig::ELFUTILS PkgConfig::LZMA ${IBERTY_LIBRARY})
-target_include_directories(furrow_symbols SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+furrow_part(symbols USES furrow_trace furrow_demangle PkgConfig::ELFUTILS PkgConfig::LZMA)

@@ -1,66 +1,38 @@
 #include "record/symbols/function_name.h"
 
-#define HAVE_DECL_BASENAME 1  // or libiberty declares it again, in a way that C++ refuses
-#include <demangle.h>
-
 #include <algorithm>
 #include <cctype>
-#include <csetjmp>
 #include <optional>
 
+#include "base/demangle/demangled.h"
 #include "base/text.h"
 
 namespace furrow::symbols {
 namespace {
 
 using Name = std::optional<std::string>;
-using Demangler = int(const char*, int, demangle_callbackref, void*);
 
 constexpr size_t kMostNameBytes = 4096;
 // A Fortran program's own name is in no symbol.
 constexpr std::string_view kMainProgram = "MAIN";
 
-struct Demangling {
-  std::string text;
-  std::jmp_buf enough;
-};
-
-// A short symbol can stand for terabytes of text, and only a jump stops a demangler.
-void append_demangled(const char* part, size_t bytes, void* context) {
-  auto& demangling = *static_cast<Demangling*>(context);
-  demangling.text.append(part, bytes);
-  if (demangling.text.size() > kMostNameBytes) std::longjmp(demangling.enough, 1);
-}
-
-bool run_demangler(Demangler& demangler, const char* symbol, int options, Demangling& demangling) {
-  if (setjmp(demangling.enough) != 0) return true;
-  return demangler(symbol, options, append_demangled, &demangling) != 0;
-}
-
-Name demangled(Demangler& demangler, std::string_view symbol, int options = DMGL_NO_OPTS) {
-  Demangling demangling{};
-  if (!run_demangler(demangler, std::string(symbol).c_str(), options, demangling)) return {};
-  return std::move(demangling.text);
-}
-
 // Dots may be part of a symbol in Rust's older scheme, which ends in a hash and an E.
 Name rust_name(std::string_view symbol) {
   if (symbol.starts_with("_R")) {
-    return demangled(rust_demangle_callback, symbol.substr(0, symbol.find('.')));
+    return demangled_rust(symbol.substr(0, symbol.find('.')), kMostNameBytes);
   }
   constexpr std::string_view kHash = "17h0123456789abcdefE";
   const size_t hash = symbol.rfind(kHash.substr(0, 3));
   if (!symbol.starts_with("_ZN") || hash == std::string_view::npos) return {};
-  return demangled(rust_demangle_callback, symbol.substr(0, hash + kHash.size()));
+  return demangled_rust(symbol.substr(0, hash + kHash.size()), kMostNameBytes);
 }
 
 Name cxx_name(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return {};
-  // libiberty's own limit refuses many of Eigen's and Kokkos's symbols. This one still bounds its
-  // use of the stack, and mostly cuts only the parameters, which are not read.
+  // This mostly cuts only the parameters, which are not read.
   constexpr size_t kMostSymbolBytes = 2048;
-  const Name name = demangled(cplus_demangle_v3_callback, symbol.substr(0, kMostSymbolBytes),
-                              DMGL_NO_RECURSE_LIMIT);
+  const Name name =
+      demangled_cxx(symbol.substr(0, kMostSymbolBytes), Parameters::kLeftOut, kMostNameBytes);
   return name ? Name(replaced(*name, "[abi:cxx11]", "")) : name;
 }
 
