@@ -85,7 +85,9 @@ def test_waits_and_lines_go_to_a_frame_that_a_reader_knows(furrow):
 
 
 def test_the_brief_summary_says_if_many_stacks_are_cut(furrow):
-    write_trace(furrow, Process().run(44, "main").run(56, CUT, "solve"))
+    write_trace(
+        furrow, Process().run(44, "main").run(30, CUT, "solve").run(26, "main", CUT, "solve")
+    )
     assert "Only 44.0% of the stacks are whole" in text_of(furrow)
 
 

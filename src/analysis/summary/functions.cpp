@@ -61,29 +61,32 @@ class FunctionSummarizer {
     for (const auto& [stack, tally] : profile.stacks) {
       partial.samples.all += tally.samples;
       if (stack == trace::CallStackId{}) continue;
-      const trace::Place& outermost = outermost_of(stack, stacks);
-      if (outermost == trace::Place::kernel()) continue;
+      const auto [place, callers] = stacks.top_of(stack);
+      if (callers == trace::CallStackId{} && *place == trace::Place::kernel()) continue;
       partial.samples.with_stack += tally.samples;
-      if (outermost == trace::Place::cut()) partial.samples.cut += tally.samples;
+      if (is_cut(stack, stacks)) partial.samples.cut += tally.samples;
     }
-    outermost_.clear();
+    is_cut_.clear();
   }
 
   PartialFunctions partial;
 
  private:
   // Stacks come in order of number, and so each after those of its callers that were sampled.
-  const trace::Place& outermost_of(trace::CallStackId stack, const trace::CallStacks& stacks) {
-    trace::CallStacks::Top top = stacks.top_of(stack);
-    while (top.callers != trace::CallStackId{} && !outermost_.contains(top.callers))
-      top = stacks.top_of(top.callers);
-    const trace::Place* place =
-        top.callers == trace::CallStackId{} ? top.place : outermost_[top.callers];
-    return *(outermost_[stack] = place);
+  bool is_cut(trace::CallStackId stack, const trace::CallStacks& stacks) {
+    static const trace::Place kCut = trace::Place::cut();
+    for (trace::CallStackId at = stack; at != trace::CallStackId{};) {
+      if (const auto known = is_cut_.find(at); known != is_cut_.end())
+        return is_cut_[stack] = known->second;
+      const auto [place, callers] = stacks.top_of(at);
+      if (*place == kCut) return is_cut_[stack] = true;
+      at = callers;
+    }
+    return is_cut_[stack] = false;
   }
 
   Grouping by_;
-  std::unordered_map<trace::CallStackId, const trace::Place*> outermost_;  // of one thread's stacks
+  std::unordered_map<trace::CallStackId, bool> is_cut_;  // of one thread's stacks
 };
 
 void note_ways(FunctionSummary& summary) {
