@@ -337,8 +337,8 @@ void define_options(CLI::App& app, RecordOptions& options) {
                          ->check(CLI::Range(1, 1 << 22).description(""))
                          ->type_name("PID");
   CLI::Option* stops =
-      app.add_flag("--ptrace", recording.allows_ptrace,
-                   "With no perf events, stop threads for stacks; it can cut system calls short");
+      app.add_flag("--no-ptrace{false}", recording.allows_ptrace,
+                   "Where perf events are forbidden, do not stop threads for their stacks");
   app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")
       ->excludes(rate, pid, stops);
   app.add_flag("--paused", recording.settings.paused,

@@ -152,7 +152,7 @@ def test_every_format_has_the_same_counts_and_times(furrow, everything, schema):
 
 
 def test_exports_come_back_with_the_same_summary(furrow, everything):
-    for name in ("json",):
+    for name in ("json", "sqlite", "otf2"):
         furrow("export", "trace", "--to", name, "-o", name)
         back = furrow.open(name).summary
         for part in ("ranges", "marks", "counters", "unfinished", "duration_ns"):

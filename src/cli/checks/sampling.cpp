@@ -14,8 +14,11 @@ Finding check_sampling() {
                       ? "by perf events"
                       : "by perf events; time in the kernel is counted, with no stack"};
   }
-  return {false, fmt::format("no native stacks of running threads: {}; {}", *against_events,
-                             sampler::Stopper::obstacle().value_or(sampler::kPtraceAdvice))};
+  if (const auto against_ptrace = sampler::Stopper::obstacle()) {
+    return {false, fmt::format("no native stacks of running threads: {}, and {}", *against_events,
+                               *against_ptrace)};
+  }
+  return {false, "by ptrace, which costs more than perf events: " + *against_events};
 }
 
 }  // namespace furrow::cli

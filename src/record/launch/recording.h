@@ -28,7 +28,7 @@ struct Recording {
   std::string invitation{};               // to the ranks of any job that the command starts
   bool measures_clocks = true;            // if this is a rank
   std::optional<uint32_t> sample_rate{};  // none is no sampling
-  bool allows_ptrace = false;
+  bool allows_ptrace = true;
   std::string results{};  // where the user finds them, if not in the trace
 };
 

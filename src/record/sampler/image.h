@@ -60,6 +60,8 @@ class Image {
   // Its part of the batch, which is made at the first call.
   collector::SampleBatch::Process& entry();
 
+  bool makes_fragile_calls = false;  // as was seen once; it is then not stopped again
+
  private:
   const unwind::Stack& unwind(const unwind::Snapshot& snapshot, unwind::Unwinder& unwinder);
   void read_maps();

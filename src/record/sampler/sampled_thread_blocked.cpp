@@ -29,6 +29,7 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   ThreadState state = ThreadState::kOther;
   taken_.frames.clear();
   taken_.awaits_lock = false;
+  if (is_fragile(where.call)) image_->makes_fragile_calls = true;
   if (where.sp != 0) {
     state = state_in_call(image_->read_through(), where.call, image_->memory());
     image_->take_stack(

@@ -14,9 +14,9 @@ void SampledThread::account_for_cpu(uint64_t now_ns, bool is_running) {
   // Whether the program has paused is known only as of now.
   wish_.wakes_at_each |= shared_.control.switch_offsets.are_known != 0;
   const bool wants_sample = is_running ? cpu_debt_ns_ > 0 : cpu_debt_ns_ >= period_ns / 4;
-  if (shared_.way == trace::SamplingWay::kPtrace) {
+  if (shared_.way == trace::SamplingWay::kPtrace && !image_->makes_fragile_calls) {
     if (is_running && cpu_debt_ns_ >= period_ns / 2) ask_to_stop(now_ns);
-  } else if (shared_.way == trace::SamplingWay::kProc) {
+  } else if (shared_.way != trace::SamplingWay::kPerfEvents) {
     if (is_running && cpu_debt_ns_ >= period_ns / 2) take_unstopped(now_ns);
   } else if (!event_) {
     if (wants_sample && now_ns >= next_attempt_ns_) open_event(now_ns, is_running);
@@ -77,9 +77,11 @@ void SampledThread::take_unstopped(uint64_t now_ns) {
   add(now_ns, at_least_0(std::exchange(cpu_debt_ns_, 0)), ThreadState::kRunning,
       running_stack_.number_in(shared_.batch));
   // A brief command has no profile to miss.
-  if (cpu_paid_ns_ > 100 * kMs)
-    shared_.remark(Notice::kNotSampled,
-                   "the native stacks of running threads: " + shared_.why_no_stacks);
+  if (cpu_paid_ns_ <= 100 * kMs) return;
+  const std::string why =
+      shared_.stopper ? "; " + image_->name() + " makes calls that a stop could cut short" : "";
+  shared_.remark(Notice::kNotSampled,
+                 "the native stacks of running threads: " + shared_.why_no_stacks + why);
 }
 
 void SampledThread::drain(bool has_hung_up) {

@@ -87,13 +87,10 @@ void Sampler::choose_way() {
   shared_.way = trace::SamplingWay::kProc;
   shared_.period_ns = std::max(shared_.period_ns, kSecondNs / kHighestRateWithoutEvents);
   shared_.look_ns = std::min(shared_.period_ns, kSecondNs / 10);
-  // No stop is safe. Nothing tells a tracer that a running thread is outside the kernel and will
-  // stay there, a system call takes the stop for a signal, and an exec while attached gains no
-  // rights.
-  const std::optional<std::string> against_ptrace =
-      target_.allows_ptrace ? Stopper::obstacle() : kPtraceAdvice;
-  if (against_ptrace) {
-    shared_.why_no_stacks = fmt::format("{}; {}", *against_events, *against_ptrace);
+  shared_.why_no_stacks = *against_events;
+  if (!target_.allows_ptrace) return;
+  if (const std::optional<std::string> against_ptrace = Stopper::obstacle()) {
+    shared_.why_no_stacks += ", and " + *against_ptrace;
     return;
   }
   shared_.way = trace::SamplingWay::kPtrace;

@@ -13,14 +13,12 @@ namespace furrow::sampler {
 inline constexpr uint32_t kDefaultRate = 100;
 inline constexpr uint32_t kHighestRate = 10'000;
 inline constexpr uint32_t kHighestRateWithoutEvents = 1'000;
-inline constexpr const char* kPtraceAdvice =
-    "`record --ptrace` gets them, but can cut a system call short";
 
 struct Target {
   pid_t program = 0;
   bool is_new = true;  // as opposed to running already
   pid_t adopter = 0;   // of its orphans, if there is one that has no other children
-  bool allows_ptrace = false;
+  bool allows_ptrace = true;
 };
 
 // What this kernel lacks that any sampling needs, if it does.

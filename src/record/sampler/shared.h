@@ -49,7 +49,7 @@ struct Shared {
   uint64_t stirred_ns = 0;  // when a thread last did more than compute or stay blocked
   File poller{};            // an epoll, whose keys are `key_of` threads
   std::optional<Stopper> stopper{};
-  std::string why_no_stacks{};  // of running threads, if the way is /proc
+  std::string why_no_stacks{};  // of running threads, where none is stopped
 
   unwind::Modules modules{};
   python::Places python_places{};

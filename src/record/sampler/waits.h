@@ -19,6 +19,9 @@ struct SystemCall {
 // By the call that it is blocked in.
 trace::ThreadState state_in_call(pid_t pid, const SystemCall& call, const unwind::Memory& memory);
 
+// Whether a stop inside it could change its result in a way that no tracer can mend.
+bool is_fragile(const SystemCall& call);
+
 // What its native stack, innermost first, makes of that or of kRunning: a futex is a lock or a
 // condition, and running may be spinning.
 trace::ThreadState state_in_stack(trace::ThreadState state,

@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
@@ -149,6 +150,18 @@ ThreadState state_in_call(pid_t pid, const SystemCall& call, const unwind::Memor
       return ThreadState::kOther;
   }
   // clang-format on
+}
+
+bool is_fragile(const SystemCall& call) {
+  switch (call.number) {
+    case SYS_sendmmsg:
+    case SYS_recvmmsg:
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+    case SYS_io_uring_enter: return true;
+    case SYS_recvmsg: return (call.args[2] & MSG_WAITALL) != 0;
+    default: return false;
+  }
 }
 
 }  // namespace furrow::sampler

@@ -106,7 +106,7 @@ def test_frames_and_waits(furrow, version):
 
 def test_by_ptrace(furrow):
     before = [furrow.build("no_perf_events.c")]
-    samples = record(furrow, [python_of("3.12")], "brief_calls", before=before, flags=["--ptrace"])
+    samples = record(furrow, [python_of("3.12")], "brief_calls", before=before)
     paths = {outline(sample) for sample in samples if "native_" in outline(sample)}
     assert paths == {f"<module> brief_calls {name} native_{name}" for name in ("first", "second")}
 
@@ -114,7 +114,7 @@ def test_by_ptrace(furrow):
 @pytest.mark.parametrize("version", ["3.9", "3.14"])
 def test_with_neither_perf_events_nor_ptrace(furrow, version):
     before = [furrow.build("no_perf_events.c")]
-    samples = record(furrow, [python_of(version)], "calls", before=before)
+    samples = record(furrow, [python_of(version)], "calls", before=before, flags=["--no-ptrace"])
     running = {outline(sample) for sample in samples if sample.state == "running"}
     assert {"<module> calls Shape.area spin", "in_thread spin"} <= running
 

@@ -39,7 +39,7 @@ def record(furrow, program, script, way="perf events", flags=(), before=(), env=
     if way == "perf events":
         need_perf_events()
     forbidding = [furrow.build("no_perf_events.c")] * (way != "perf events")
-    flags = [*flags, *["--ptrace"] * (way == "ptrace")]
+    flags = [*flags, *["--no-ptrace"] * (way == "/proc")]
     command = [furrow.command, "record", "--force", "-o", "trace", *flags, "--", program]
     done = run(*before, *forbidding, *command, *script.split(), env=env)
     trace = furrow.open()
@@ -209,7 +209,7 @@ def test_the_rate_and_no_sampling(furrow, spend):
         "--sample-rate=fast true",
         "--sample-rate=10001 true",
         "--sample-rate=9 --no-sampling true",
-        "--ptrace=true --no-sampling true",
+        "--no-ptrace --no-sampling true",
         "--pid=1 true",
         "--pid=1 --no-sampling",
         "--pid=0",
@@ -350,5 +350,4 @@ def test_names_are_in_the_trace_and_stacks_bytes_are_not(furrow, spend):
 @only_x86
 def test_doctor_names_the_way(furrow, build):
     lines = run(build("no_perf_events.c"), furrow.command, "doctor").stdout
-    assert "note  sampling       no native stacks of running threads" in lines
-    assert "--ptrace" in lines
+    assert "note  sampling       by ptrace" in lines

@@ -16,7 +16,7 @@ def record(furrow, build):
         pytest.skip("a process with a sanitizer is not stopped")
 
     def by_ptrace(*command, **options):
-        recorder = [furrow.command, "record", "--ptrace", "--quiet", "-o", "trace", "--"]
+        recorder = [furrow.command, "record", "--quiet", "-o", "trace", "--"]
         done = run(build("no_perf_events.c"), *recorder, *command, **options)
         trace = furrow.open()
         assert trace.summary["sampling"]["way"] == "ptrace"

@@ -1,8 +1,6 @@
-"""Where perf events are forbidden, nothing stops a thread unless the user allows it."""
+"""Where perf events are forbidden, threads are not stopped if the program could tell."""
 
 import sys
-
-import pytest
 
 from harness import run
 
@@ -22,6 +20,7 @@ RECEIVES = """if True:
     near, far = socket.socketpair()
     if os.fork() == 0:
         far.close()
+        time.sleep(0.5)
         while time.process_time() < 0.3:
             near.sendall(block)
         os._exit(0)
@@ -33,7 +32,14 @@ RECEIVES = """if True:
 """
 
 
-@pytest.mark.parametrize("script", [COMPUTES, RECEIVES], ids=["computes", "receives"])
-def test_no_thread_is_stopped(furrow, build, script):
-    recorder = [build("no_perf_events.c"), furrow.command, "record", "--sample-rate=1000", "--"]
-    assert run(*recorder, sys.executable, "-c", script).stdout == "True\n"
+def output_of(furrow, build, script, *flags):
+    recorder = [build("no_perf_events.c"), furrow.command, "record", "--sample-rate=1000", *flags]
+    return run(*recorder, "--", sys.executable, "-c", script).stdout
+
+
+def test_the_user_can_forbid_stops(furrow, build):
+    assert output_of(furrow, build, COMPUTES, "--no-ptrace") == "True\n"
+
+
+def test_a_process_that_has_waited_in_a_fragile_call_is_not_stopped(furrow, build):
+    assert output_of(furrow, build, RECEIVES) == "True\n"
