@@ -336,7 +336,11 @@ void define_options(CLI::App& app, RecordOptions& options) {
                                     "Sample a process that is running already, and its children")
                          ->check(CLI::Range(1, 1 << 22).description(""))
                          ->type_name("PID");
-  app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")->excludes(rate, pid);
+  CLI::Option* stops =
+      app.add_flag("--no-ptrace{false}", recording.allows_ptrace,
+                   "Where perf events are forbidden, do not stop threads for their stacks");
+  app.add_flag("--no-sampling", options.has_no_sampling, "Take no stacks")
+      ->excludes(rate, pid, stops);
   app.add_flag("--shapes", recording.settings.records_shapes,
                "Also record the shapes of the inputs of PyTorch's operators");
   app.add_flag("--paused", recording.settings.paused,

@@ -15,8 +15,8 @@ Finding check_sampling() {
                       : "by perf events; time in the kernel is counted, with no stack"};
   }
   if (const auto against_ptrace = sampler::Stopper::obstacle()) {
-    return {false,
-            fmt::format("only of blocked threads: {}, and {}", *against_events, *against_ptrace)};
+    return {false, fmt::format("no native stacks of running threads: {}, and {}", *against_events,
+                               *against_ptrace)};
   }
   return {false, "by ptrace, which costs more than perf events: " + *against_events};
 }

@@ -32,6 +32,7 @@ constexpr Operation operation_of(std::string_view name, bool is_annotation) {
   if (name.starts_with("Optimizer.step#")) return operation("optimizer");
   if (name.ends_with(" (dynamo_timed)")) return operation("compile");
   if (is_annotation) return operation("record_function");
+  if (name == "record_param_comms") return operation("operator");  // it lies inside a collective
   // Operators on tensors have a namespace, as c10d::allreduce_ does.
   const bool is_compound = name.find("::") == std::string_view::npos || name.starts_with("torch::");
   return is_compound ? operation("compound_operator") : operation("operator");

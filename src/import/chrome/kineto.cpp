@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "common/model/torch.h"
 #include "import/limits.h"
+#include "import/torch.h"
 
 namespace furrow::import::chrome {
 namespace {
@@ -53,9 +53,6 @@ constexpr auto kCategories = std::to_array<std::pair<std::string_view, Category>
     {"Memcpy", Category::kCopy},
     {"Memset", Category::kFill},
 });
-
-// Of ranges with the same times, which is common in a file that counts whole microseconds.
-enum Depth : uint8_t { kPythonDepth, kAnnotationDepth, kOperatorDepth, kCallDepth };
 
 const StoredOperation kPythonCall(Domain::kPython, Shape::kRange, "function", "", Role::kFunction);
 const StoredOperation kMemory(Domain::kAlloc, Shape::kCounter, "memory_in_use",
@@ -126,32 +123,17 @@ Thread& Kineto::host_thread(const Event& event) {
   return recording_.thread(threads_.latest_process(), id_in(*event.tid));
 }
 
-// An operator gains `sequence`, which pairs it with its backward one or numbers a collective. It
-// may be -1.
-const StoredOperation& Kineto::operation_for(Operation row) {
-  const OperationSpec& spec = spec_of(row);
-  if (spec.role != Role::kOperator) return StoredOperation::of(row);
-  const StoredOperation*& stored = operators_[static_cast<size_t>(row)];
-  if (stored == nullptr) {
-    stored = &recording_.operation(
-        {spec.domain, spec.shape, spec.op, "s sequence", spec.role, spec.detail});
-  }
-  return *stored;
-}
-
 void Kineto::add_operator(const Event& event, bool is_annotation) {
-  const std::optional<uint64_t> step = torch::step_in(event.name);
-  const Operation row = step ? operation("step") : torch::operation_of(event.name, is_annotation);
-  std::array<uint64_t, 1> arg = {step.value_or(~uint64_t{0})};
+  TorchEvent torch(event.name, is_annotation);
   text_.clear();
-  append_text(text_, step ? torch::kStepName : event.name);
+  append_text(text_, torch.name);
 
-  Nesting nesting{spec_of(row).role == Role::kAnnotation ? kAnnotationDepth : kOperatorDepth};
+  Nesting nesting{torch.depth};
   for (const JsonValue& each : *event.args) {
     if (each.key == "External id") {
       nesting.operator_id = each.word();
     } else if (each.key == "Sequence number" || each.key == "Seq") {
-      if (!step) arg[0] = each.word();
+      torch.set_sequence(each.word());
     } else if (each.key == "Input Dims" || each.key == "Input dims") {
       if (each.inside != 0) append_list_tag(text_, "shapes", each);
     } else if (each.key == "Input type") {
@@ -160,8 +142,8 @@ void Kineto::add_operator(const Event& event, bool is_annotation) {
       add_collective_tag(text_, each);
     }
   }
-  recording_.range(host_thread(event), recording_.label(operation_for(row), text_), *event.time,
-                   event.end(), arg, nesting);
+  recording_.range(host_thread(event), recording_.label(*torch.operation, text_), *event.time,
+                   event.end(), std::array{torch.arg}, nesting);
 }
 
 void Kineto::add_python_call(const Event& event) {

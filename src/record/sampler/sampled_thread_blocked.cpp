@@ -29,6 +29,7 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
   ThreadState state = ThreadState::kOther;
   taken_.frames.clear();
   taken_.awaits_lock = false;
+  if (is_fragile(where.call)) image_->makes_fragile_calls = true;
   if (where.sp != 0) {
     state = state_in_call(image_->read_through(), where.call, image_->memory());
     image_->take_stack(
@@ -41,8 +42,10 @@ void SampledThread::account_for_block(uint64_t now_ns, const BlockedAt& where) {
         (files_.look(again) != Sight::kBlocked || again != where))
       return;
   }
-  if (where.call.number < 0 && std::string_view("Tt").find(files_.status().state) <= 1)
-    state = ThreadState::kStopped;
+  if (where.call.number < 0) {
+    const ProcessStatus status = files_.status();
+    if (status.is_stopped() || status.is_held_by_debugger()) state = ThreadState::kStopped;
+  }
   latest_stack_ = &blocked_stack_;
   blocked_stack_.take(taken_.frames);
   blocked_ = taken_.awaits_lock ? ThreadState::kLock : state;
