@@ -33,16 +33,31 @@ struct DiffRequest {
 
 using Traces = std::vector<std::unique_ptr<trace::Trace>>;
 
-Traces open_side(const std::string& path, const DiffRequest& options) {
+Traces open_runs(const std::string& path) {
   Traces traces;
-  const auto runs = import::is_one_job(path) ? std::vector<std::filesystem::path>{path}
-                                             : analysis::diff::traces_in(path);
-  for (const std::filesystem::path& each : runs) {
-    trace::Trace& trace = *traces.emplace_back(open_trace(each));
+  // Another tool's folders are of a job's nodes if each rank comes once, and else are repeats.
+  if (import::is_foreign(path) && !import::holds_traces(path)) {
+    const trace::Trace& job = *traces.emplace_back(open_trace(path));
+    const auto is_rank = [](const trace::Process& process) { return process.rank.is_known(); };
+    if (import::is_one_job(path) ||
+        (std::ranges::all_of(job.processes, is_rank) && !job.has(Notice::kImportRepeats))) {
+      return traces;
+    }
+    traces.clear();
+  }
+  for (const std::filesystem::path& each : analysis::diff::traces_in(path))
+    traces.push_back(open_trace(each));
+  return traces;
+}
+
+Traces open_side(const std::string& path, const DiffRequest& options) {
+  Traces traces = open_runs(path);
+  for (const auto& each : traces) {
+    trace::Trace& trace = *each;
     try {
       options.filter.apply_to(trace);
     } catch (const Error& error) {
-      throw Error("{}: {}", each.string(), error.what());
+      throw Error("{}: {}", trace.path.string(), error.what());
     }
     output::refuse_part_of(trace, options.output);
   }

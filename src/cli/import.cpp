@@ -31,12 +31,7 @@ int run_import(const ImportRequest& options) {
   // It may replace what `record` would, and no more.
   if (std::error_code ignored; fs::exists(folder, ignored) && !fs::is_empty(folder, ignored))
     trace::begin_trace(folder, options.force, false).abandon();
-  output::Staged staged(folder, [](const fs::path& earlier) {
-    return std::ranges::all_of(fs::directory_iterator(earlier), [](const fs::path& each) {
-      return each.native().find(trace::kStreamExtension) != std::string::npos ||
-             each.filename().native().starts_with(".furrow-");
-    });
-  });
+  output::Staged staged(folder, trace::holds_only_a_trace);
 
   const import::Sources sources =
       import::find_sources({options.files.begin(), options.files.end()}, staged.path());

@@ -48,8 +48,11 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path) {
 
   auto trace = std::make_unique<trace::Trace>(streams, trace::Readers());
   trace->path = path;
-  trace->inputs = {path};
-  for (const import::Source& source : sources.files) trace->inputs.push_back(source.name);
+  for (const import::Source& source : sources.files) {
+    trace->inputs.push_back(source.name);
+    if (source.format->companions != nullptr)
+      std::ranges::copy(source.format->companions(source.name), std::back_inserter(trace->inputs));
+  }
   return trace;
 }
 

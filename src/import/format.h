@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 namespace furrow::import {
 
@@ -14,6 +15,8 @@ struct Format {
   bool (*recognises)(const std::filesystem::path& file, std::string_view start);
   // Throws an Error, whose message follows "cannot import FILE: ", only if nothing can be read.
   void (*read)(const std::filesystem::path& file, Recording& recording);
+  // The files and folders beside it that are read too.
+  std::vector<std::filesystem::path> (*companions)(const std::filesystem::path& file) = nullptr;
 };
 
 }  // namespace furrow::import

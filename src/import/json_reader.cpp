@@ -43,25 +43,38 @@ char JsonReader::peek() {
   }
 }
 
+bool JsonReader::has_document() {
+  bool has_other_text = false;
+  for (; peek() != 0 && peek() != '{' && peek() != '['; ++at_) has_other_text = true;
+  if (has_other_text) ++mended_;
+  return peek() != 0;
+}
+
 bool JsonReader::enter(char bracket) {
   if (peek() != bracket) return false;
   ++at_;
-  ++depth_;
+  closers_ += bracket == '[' ? ']' : '}';
   return true;
 }
 
 bool JsonReader::has_element() {
-  while (peek() == ',') ++at_;
-  const char next = peek();
-  if (next != ']' && next != '}') return next != 0;
-  ++at_;
-  --depth_;
+  for (char next = peek(); next != 0; next = peek()) {
+    if (next != ',' && next != ']' && next != '}') return true;
+    ++at_;
+    if (closers_.ends_with(next)) {
+      closers_.pop_back();
+      break;
+    }
+    if (next != ',') ++mended_;
+  }
   return false;
 }
 
 std::optional<std::string> JsonReader::next_key() {
   while (has_element()) {
-    const std::string key(take().string());
+    const JsonValue& value = take();
+    if (value.kind == JsonValue::Kind::kObject) ++broken_;  // its array has been closed too soon
+    const std::string key(value.string());
     if (peek() != ':') continue;
     ++at_;
     return key;
@@ -69,7 +82,7 @@ std::optional<std::string> JsonReader::next_key() {
   return std::nullopt;
 }
 
-// On failure it passes one letter, or all that is left of a file that was cut.
+// On failure it passes one letter.
 const JsonValue* JsonReader::parse() {
   using enum JsonParser::Outcome;
   if (peek() == 0) return nullptr;
@@ -80,13 +93,16 @@ const JsonValue* JsonReader::parse() {
     if (parser_.was_mended()) ++mended_;
     return &parser_.value();
   }
-  has_cut_value_ = outcome == kCut;
-  at_ = has_cut_value_ ? end_ : at_ + 1;
+  // A stray quote can run to the end as well, so look for more. Each try reads all that is left.
+  constexpr size_t kMostFalseCuts = 256;
+  has_cut_value_ = has_cut_value_ || outcome == kCut;
+  at_ = outcome == kCut && ++false_cuts_ > kMostFalseCuts ? end_ : at_ + 1;
   return nullptr;
 }
 
 const JsonValue& JsonReader::take() {
   const JsonValue* value = parse();
+  if (has_cut_value_) at_ = end_;
   return value != nullptr ? *value : JsonValue::kNone;
 }
 
@@ -96,43 +112,56 @@ void JsonReader::skip() {
     if (first != ',' && first != '}') take();
     return;
   }
-  size_t open = 0;
-  bool is_in_string = false;
-  bool is_escaped = false;
-  do {
+  // A quote ends a string only if what may follow one does.
+  enum class In : uint8_t { kNone, kString, kEscape, kQuote } in = In::kNone;
+  for (size_t open = 0;; ++at_) {
     while (at_ == end_) {
       if (!refill()) return;
     }
-    const char letter = *at_++;
-    if (is_in_string) {
-      is_in_string = is_escaped || letter != '"';
-      is_escaped = !is_escaped && letter == '\\';
+    const char letter = *at_;
+    if (in == In::kQuote && !is_space(letter)) {
+      in =
+          std::string_view(",:]}").find(letter) != std::string_view::npos ? In::kNone : In::kString;
+      if (in == In::kNone && open == 0) return;
+    }
+    if (in == In::kEscape) {
+      in = In::kString;
+    } else if (in == In::kString) {
+      if (letter == '"' || letter == '\\') in = letter == '"' ? In::kQuote : In::kEscape;
     } else if (letter == '"') {
-      is_in_string = true;
+      in = In::kString;
     } else if (letter == '{' || letter == '[') {
       if (++open > kMostJsonDepth)
         throw Error("its JSON nests over {} deep, which is the limit", kMostJsonDepth);
-    } else if (letter == '}' || letter == ']') {
-      --open;
+    } else if ((letter == '}' || letter == ']') && --open == 0) {
+      ++at_;
+      return;
     }
-  } while (open != 0 || is_in_string);
+  }
 }
 
 const JsonValue* JsonReader::next_element(std::string_view landmark) {
   if (!has_element()) return nullptr;
   const JsonValue* value = parse();
-  if (value != nullptr && value->kind == JsonValue::Kind::kObject) return value;
-  if (has_cut_value_) return nullptr;
-  ++broken_;
-  if (value != nullptr && (peek() == ',' || peek() == ']')) return &JsonValue::kNone;
+  if (value != nullptr && value->kind == JsonValue::Kind::kObject) {
+    is_counted_ = false;
+    return value;
+  }
+  if (value != nullptr && (peek() == ',' || peek() == ']')) {
+    if (!std::exchange(is_counted_, true)) ++broken_;
+    return &JsonValue::kNone;
+  }
   for (char next = peek(); next != 0; next = peek()) {
     if (next != '{') {
       ++at_;
     } else if (value = parse(); value != nullptr && (*value)[landmark]) {
+      has_cut_value_ = false;
+      if (!std::exchange(is_counted_, false)) ++broken_;
       return value;
     }
   }
-  depth_ = 0;  // what followed the array has been passed
+  if (!has_cut_value_) ++broken_;
+  closers_.clear();  // what followed the array has been passed
   return nullptr;
 }
 
@@ -143,7 +172,7 @@ void JsonReader::report() {
   if (has_cut_value_ || input_.is_broken()) {
     recording_.cut_short();
   } else {
-    recording_.mended("closing brackets that the file lacks; it may be cut short", depth_);
+    recording_.mended("closing brackets that the file lacks; it may be cut short", closers_.size());
   }
 }
 

@@ -26,6 +26,8 @@ class JsonReader {
  public:
   JsonReader(const std::filesystem::path& path, Recording& recording, size_t block_bytes = 1 << 18);
 
+  // At the top level: whether an object or an array follows. Files may have been joined.
+  bool has_document();
   // If the next value starts with that bracket.
   bool enter(char bracket);
   // In an object: nothing at its end. The key's value must then be entered, taken or skipped.
@@ -56,11 +58,13 @@ class JsonReader {
   const char* at_ = nullptr;
   const char* end_ = nullptr;
   bool is_last_ = false;
-  size_t depth_ = 0;
+  std::string closers_;  // of what has been entered
   JsonParser parser_;
   uint64_t mended_ = 0;
   uint64_t broken_ = 0;
+  bool is_counted_ = false;  // the broken element whose pieces are being read
   bool has_cut_value_ = false;
+  size_t false_cuts_ = 0;
 };
 
 }  // namespace furrow::import

@@ -22,7 +22,7 @@ inline constexpr size_t kMostImportedDepth = 4096;  // deeper ranges are kept as
 inline constexpr size_t kMostOpenPairs = 100'000;   // deeper beginnings get no end
 // Of any time, either way. It is the year 2116 in Unix time.
 inline constexpr int64_t kLatestTime = int64_t{1} << 62;
-// Two years. The reader's arithmetic is exact up to there.
-inline constexpr int64_t kLongestRun = int64_t{1} << 56;
+// 208 days. A run may take four times that, up to where the reader's arithmetic is exact.
+inline constexpr int64_t kLongestEvent = int64_t{1} << 54;
 
 }  // namespace furrow::import

@@ -71,13 +71,28 @@ bool Recording::admit(Time start, Time& end) {
     end = start;
   }
   const Time last = end == kNoEnd ? start : end;
-  if (start < -kLatestTime || last > kLatestTime) {
+  if (start < -kLatestTime || last > kLatestTime || distance(start, last) > kLongestEvent) {
     unreadable("their times are impossible");
     return false;
   }
-  first_ = std::min(first_, start);
-  last_ = std::max(last_, last);
+  Era& era = eras_[distance(-kLatestTime, start) / kLongestEvent];
+  era = {std::min(era.first, start), std::max(era.last, last), era.events + 1};
+  is_empty_ = false;
   return true;
+}
+
+// A time of 0 among Unix times, as for work that a runtime could not time, must not spoil the rest.
+void Recording::choose_period() {
+  const auto* busiest = std::ranges::max_element(eras_, {}, &Era::events);
+  for (const Era& era : eras_) {
+    if (std::abs(&era - busiest) > 1) {
+      unreadable("their times are months from all others", era.events);
+    } else {
+      first_ = std::min(first_, era.first);
+      last_ = std::max(last_, era.last);
+    }
+  }
+  if (is_empty_) first_ = last_ = 0;
 }
 
 void Recording::add(Record record, const Thread& thread, LabelId label, Time start, Time end,
@@ -106,7 +121,7 @@ void Recording::mark(const Thread& thread, LabelId label, Time time, Args args, 
 
 void Recording::sample(const Thread& thread, Time time, uint64_t weight_ns,
                        trace::ThreadState state, trace::CallStackId stack) {
-  weight_ns = std::min<uint64_t>(weight_ns, kLongestRun);
+  weight_ns = std::min<uint64_t>(weight_ns, kLongestEvent);
   if (!admit(std::max(time, -kLatestTime) - static_cast<Time>(weight_ns), time)) return;
   events_.add({thread.process->number, time}, {pack(Record::kSample, thread.number), weight_ns,
                                                index_of(state), static_cast<uint32_t>(stack)});
@@ -161,12 +176,7 @@ void Recording::progress(double fraction) const {
 }
 
 void Recording::finish() {
-  if (is_empty()) first_ = last_ = 0;
-  if (distance(first_, last_) >= kLongestRun) {
-    throw Error(
-        "its first and last events lie over two years apart, so its times are damaged or "
-        "are of different clocks");
-  }
+  choose_period();
   RecordingWriter(*this).write();
   if (stream_.error() != 0) throw Error("cannot write the trace: {}", reason(stream_.error()));
 }

@@ -19,6 +19,7 @@
 #include <unordered_map>
 
 #include "import/label_store.h"
+#include "import/limits.h"
 #include "trace/read/trace.h"
 #include "trace/write/builder.h"
 
@@ -126,7 +127,7 @@ class Recording {
   // How much of the file has been read, from 0 to 1.
   void progress(double fraction) const;
   [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_; }
-  [[nodiscard]] bool is_empty() const { return first_ > last_; }
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
 
   // Throws an Error if the stream cannot be written.
   void finish();
@@ -155,6 +156,15 @@ class Recording {
     kCopy
   };
 
+  // The events that begin in one stretch of time, as long as the longest event.
+  struct Era {
+    Time first = kNoEnd;
+    Time last = -kNoEnd;
+    uint64_t events = 0;
+  };
+
+  void choose_period();
+  [[nodiscard]] bool is_in_period(Time start) const { return first_ <= start && start <= last_; }
   bool admit(Time start, Time& end);
   void add(Record record, const Thread& thread, LabelId label, Time start, Time end, Args args,
            Nesting nesting);
@@ -175,7 +185,9 @@ class Recording {
   std::unordered_map<std::string, LabelId> calls_;
   std::map<std::pair<Notice, std::string>, uint64_t> notices_;
   std::string text_;
-  Time first_ = kNoEnd;
+  std::array<Era, 2 * (kLatestTime / kLongestEvent) + 1> eras_{};
+  bool is_empty_ = true;
+  Time first_ = kNoEnd;  // of the period that is kept
   Time last_ = -kNoEnd;
 };
 

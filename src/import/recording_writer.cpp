@@ -125,6 +125,8 @@ void RecordingWriter::count_record() {
 void RecordingWriter::write_event(const Spool::Key& key, Spool::Words words) {
   count_record();
   const auto record = static_cast<Record>(words[0]);
+  if (!in_.is_in_period(key.time - (record == Record::kSample ? static_cast<Time>(words[1]) : 0)))
+    return;
   const Thread& thread = in_.threads_[words[0] >> 32];
   if (thread.process != current_) {
     end_threads();

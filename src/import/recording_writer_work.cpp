@@ -96,6 +96,7 @@ std::string RecordingWriter::text_of_work(Spool::Words ids) {
 void RecordingWriter::write_work(const Spool::Key& key, Spool::Words words) {
   constexpr size_t kMostLabels = 1 << 13;
   count_record();
+  if (!in_.is_in_period(key.time)) return;
   const Process& process = in_.processes_[key.group];
   trace::DeviceTracks& devices = output_of(process).devices;
   trace::DeviceTracks::Work work{.is_copy = static_cast<Record>(words[0]) == Record::kCopy,

@@ -49,6 +49,15 @@ bool is_part_of(const trace::Trace& source, const fs::path& path) {
   });
 }
 
+bool is_within(const fs::path& path, const fs::path& whole) {
+  std::error_code ignored;
+  for (fs::path at = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+       at.has_relative_path(); at = at.parent_path()) {
+    if (fs::equivalent(at, whole, ignored)) return true;
+  }
+  return false;
+}
+
 fs::path outside_of(const trace::Trace& source, const fs::path& destination) {
   if (!destination.empty()) refuse_part_of(source, destination);
   return destination;
@@ -60,7 +69,7 @@ void refuse_part_of(const trace::Trace& trace, const fs::path& destination) {
   if (is_part_of(trace, destination))
     throw Error("{} is part of the trace; choose another name with -o", destination.string());
   for (const fs::path& input : trace.inputs) {
-    if (std::error_code ignored; fs::equivalent(input, destination, ignored))
+    if (is_within(input, destination) || is_within(destination, input))
       throw Error("{} is being read; choose another name with -o", destination.string());
   }
 }

@@ -103,6 +103,13 @@ def test_times_since_1970_keep_their_nanoseconds(furrow):
     assert (second["start_ns"], second["end_ns"]) == (1712195495523700000, 1712195495523702000)
 
 
+def test_work_that_was_not_timed_costs_only_itself(furrow):
+    events = [{**event, "ts": event["ts"] + 1_700_000_000_000_000} for event in one_step()]
+    trace = of_events(furrow, [work("untimed", 0, 0, 8), work("lost", 5, 1, 9), *events])
+    assert (len(trace.counts), trace.summary["dropped"]) == (8, 2)
+    assert trace.summary["duration_ns"] == 100_000
+
+
 def test_pythons_calls_may_cross_annotations(furrow):
     events = [
         host("python_function", "torch/autograd/profiler.py(7): __enter__", 0, 10),
@@ -175,6 +182,9 @@ SAME = {
     "an empty last event": json.dumps([*one_step(), {}]),
     "a tail of zeros": CLEAN + "\0" * 5000,
     "no commas": CLEAN.replace("},\n  {", "}\n  {"),
+    "a brace too many": CLEAN.replace("},\n  {", "}},\n  {", 1),
+    "joined files": json.dumps(one_step()[:3]) + "\nsaved.\n" + kineto.text_of(one_step()[3:]),
+    "a bare quote before the events": CLEAN.replace("{", '{"note": ["5" disk"], "b": "a"b",', 1),
     "NaN, and no value": CLEAN.replace('"args": {\n', '"args": {"a": -nan, "b": , "c": inf,\n'),
     "numbers in quotes": json.dumps([{**e, "ts": str(e["ts"])} for e in one_step()]),
     "a large heading": kineto.text_of(one_step(), deviceProperties=[], log='"]}\\' * 3_000_000),
@@ -218,6 +228,10 @@ def test_an_event_that_makes_no_sense_costs_only_itself(furrow):
     trace = opened(furrow, CLEAN.replace('"name": "aten::addmm"', '"name" [{"a" 1} "'))
     assert trace.summary["dropped"] == 1
     assert len(trace.counts) == 7 and "aten::addmm" not in trace.counts
+    trace = opened(furrow, json.dumps(one_step()).replace("forward", 'cfg {"a":{"c":"b"}}'))
+    assert len(trace.counts) == 7 and trace.summary["dropped"] and trace.summary["complete"]
+    trace = opened(furrow, CLEAN.replace("},\n  {", "}],\n  {", 1))
+    assert trace.summary["dropped"] == 7
     trace = opened(furrow, CLEAN.replace('"ts": 12', '"ts": 1e30').replace('"ts": 70', '"t": 1'))
     assert trace.summary["dropped"] == 2
 
@@ -229,7 +243,6 @@ def test_an_event_that_makes_no_sense_costs_only_itself(furrow):
         ('{"traceEvents": [], "x": ', "[", 100_000, "nests over 200 deep"),
         ('[{"ph": "X", "name": "', "a", 40_000_000, "takes over 16"),
         ('[{"ph": "X", "args": [', "0,", 2_000_000, "over 1,048,576 values"),
-        ('[{"ph":"i","ts":0},{"ph":"i","ts":1.7e15}]', "", 0, "two years apart"),
         ('{"traceEvents": []}', "", 0, "no events"),
     ],
 )

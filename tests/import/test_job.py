@@ -27,10 +27,10 @@ def test_a_folder_is_one_job(furrow):
     for rank in (0, 1, 5):
         write_rank(f"run/node/{rank}.json", rank)
     Path("run/node/0.json.gz").write_bytes(gzip.compress(Path("run/node/0.json").read_bytes()))
-    Path("run/node/7.json").touch()
+    Path("run/node/7.json.gz").touch()
     Path("run/node/notes.txt").write_text("three ranks")
     done = furrow("import", "run")
-    assert "7.json was left out" in done.stderr and "notes" not in done.stderr
+    assert "7.json.gz was left out" in done.stderr and "notes" not in done.stderr
     trace = furrow.open("run.furrow")
     assert trace.counts["sgemm"] == 3
     assert trace.summary["ranks"] == 8 and trace.summary["complete"]
@@ -38,6 +38,17 @@ def test_a_folder_is_one_job(furrow):
     assert trace.summary["ranges"] == furrow.open("run").summary["ranges"]
     assert [line["start_ns"] for line in trace.select(name="ProfilerStep")] == [0, 1, 5]
     assert len(trace.summarize("--rank=5", "--domain=torch")["ranges"]) == 4
+
+
+def test_diff_tells_nodes_from_repeats_and_a_repeated_rank_is_said(furrow):
+    for rank in (0, 1):
+        write_rank(f"job/node{rank}/{rank}.json", rank)
+        write_rank(f"repeats/run{rank}/{rank}.json", 0)
+    rows = json.loads(furrow("diff", "job", "repeats", "--format=json").stdout)["ranges"]
+    kernel = next(row for row in rows if row["name"] == "sgemm")
+    assert (kernel["before"]["count"], kernel["after"]["count"]) == (2, 1)
+    assert "several files are of rank 0" in furrow("summary", "repeats").stderr
+    assert "import_repeats" not in furrow.open("job").notices
 
 
 def test_a_file_that_is_named_twice_counts_once(furrow):
@@ -85,8 +96,23 @@ def test_nothing_is_overwritten(furrow):
     Path("bad.json").write_text('{"traceEvents": []}')
     furrow("import", "bad.json", "-o", "trace", "--force", status=1)
     assert list(furrow.open().counts) == ["recorded"]
+    Path("trace/upstream.streams.txt").touch()
+    furrow("import", "run", "-o", "trace", "--force", status=1)
+    Path("trace/upstream.streams.txt").unlink()
     furrow("import", "run", "-o", "trace", "--force")
     assert "recorded" not in furrow.open().counts
+
+
+def test_no_part_of_an_archive_is_overwritten(furrow):
+    furrow.play("push a pop")
+    furrow("export", "trace", "--to=otf2", "-o", "archive")
+    before = {path: path.read_bytes() for path in Path("archive").rglob("*.*")}
+    (anchor,) = Path("archive").glob("*.otf2")
+    assert "being read" in furrow("export", anchor, "--to=otf2", "-o", "archive", status=1).stderr
+    for part in before:
+        furrow("summary", anchor, "-o", part, status=1)
+    assert before == {path: path.read_bytes() for path in Path("archive").rglob("*.*")}
+    furrow("report", "archive", "-o", "archive/report.html")
 
 
 def test_an_export_beside_repeats_is_no_run(furrow):

@@ -20,12 +20,13 @@ void refuse_unlike(const Profile& side, const Profile& repeat) {
     throw Error("{} is damaged or unfinished: {}; take it out of its folder, or record it again",
                 run->path, run->damage);
   }
-  if (first.program == next.program && !are_unrelated(side, repeat)) return;
+  // A file that does not know its command has its own name for one.
+  const bool is_same = first.program == next.program || first.is_imported;
+  if (is_same && !are_unrelated(side, repeat)) return;
   throw Error("{} and {} are traces of different programs: {}; a folder must hold repeats of one",
               first.path, next.path,
-              first.program == next.program
-                  ? "they have few or no ranges in common"
-                  : fmt::format("'{}' and '{}'", first.program, next.program));
+              is_same ? "they have few or no ranges in common"
+                      : fmt::format("'{}' and '{}'", first.program, next.program));
 }
 
 }  // namespace

@@ -36,9 +36,12 @@ void read_chrome(const std::filesystem::path& file, Recording& recording) {
     }
   };
 
-  if (json.enter('[')) read_events();
-  // Files that were joined with `cat` have several.
-  while (json.enter('{')) {
+  while (json.has_document()) {
+    if (!json.enter('{')) {
+      json.enter('[');
+      read_events();
+      continue;
+    }
     while (const std::optional<std::string> key = json.next_key()) {
       if (key == "traceEvents" && json.enter('[')) {
         read_events();

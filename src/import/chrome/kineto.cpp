@@ -102,6 +102,10 @@ bool Kineto::take(const Event& event) {
     return false;
 
   has_events_ = true;
+  if (event.time == 0 && event.end() == 0) {  // as the runtime gives for what it could not time
+    recording_.unreadable("they have no time");
+    return true;
+  }
   switch (category) {
     case Category::kOperator: add_operator(event, false); break;
     case Category::kAnnotation: add_operator(event, true); break;

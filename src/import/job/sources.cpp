@@ -129,6 +129,10 @@ std::vector<fs::path> files_in(const fs::path& folder, int levels) {
 
 constexpr int kLevels = 2;
 
+fs::path extension_of(const fs::path& file) {
+  return (file.extension() == ".gz" ? file.stem() : file).extension();
+}
+
 void add_folder(const fs::path& folder, Sources& all, const fs::path& scratch) {
   if (is_trace(folder)) throw Error("{} is a trace already", folder.string());
   const std::vector<fs::path> files = files_in(folder, kLevels);
@@ -144,7 +148,7 @@ void add_folder(const fs::path& folder, Sources& all, const fs::path& scratch) {
       continue;
     }
     taken.insert(file);
-    extensions.insert(file.extension());
+    extensions.insert(extension_of(file));
     all.files.push_back(source);
   }
   if (taken.empty()) {
@@ -154,7 +158,7 @@ void add_folder(const fs::path& folder, Sources& all, const fs::path& scratch) {
     throw Error("{} has no file of a format that Furrow imports", folder.string());
   }
   std::ranges::copy_if(others, std::back_inserter(all.unreadable), [&](const fs::path& file) {
-    return file.has_extension() && extensions.contains(file.extension());
+    return file.has_extension() && extensions.contains(extension_of(file));
   });
 }
 
@@ -178,8 +182,12 @@ bool is_foreign(const fs::path& path) {
 }
 
 bool is_one_job(const fs::path& path) {
-  if (std::error_code ignored; !fs::is_directory(path, ignored)) return is_foreign(path);
-  return !files_in(path, 0).empty() && std::ranges::none_of(entries_of(path), is_trace);
+  std::error_code ignored;
+  return !fs::is_directory(path, ignored) || !files_in(path, 0).empty();
+}
+
+bool holds_traces(const fs::path& folder) {
+  return std::ranges::any_of(entries_of(folder), is_trace);
 }
 
 Sources find_sources(const std::vector<fs::path>& paths, const fs::path& scratch) {

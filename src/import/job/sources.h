@@ -38,8 +38,9 @@ struct Sources {
 
 // Whether it is for an importer, as opposed to a trace or something that the reader will refuse.
 bool is_foreign(const std::filesystem::path& path);
-// The same, but not for a folder that has only folders, which may be repeats of a run.
+// Of such a path: whether it is a file or has them in it, as opposed to only in its folders.
 bool is_one_job(const std::filesystem::path& path);
+bool holds_traces(const std::filesystem::path& folder);
 
 // A folder stands for those of its files that are of a known format. Throws an Error that says what
 // to give instead, unless there are some and all are of one format.

@@ -187,7 +187,7 @@ class SampleReader {
       }
       add(*owner, Moment::kSample, time, chains.of(chain.integer(), ThreadState::kRunning));
       const Time gap = time - std::exchange(owner->last_sample, time).value_or(time);
-      if (gap > 0 && gap < kLongestRun && gaps.size() < kEnoughGaps) gaps.push_back(gap);
+      if (gap > 0 && gap < kLongestEvent && gaps.size() < kEnoughGaps) gaps.push_back(gap);
     }
     // The rate itself is only among the recorder's settings, which are never read.
     std::ranges::sort(gaps);

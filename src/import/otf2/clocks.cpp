@@ -16,7 +16,7 @@ struct Barriers {
   void take(const Record& event, const Definitions& definitions) {
     constexpr size_t kMostKept = 1000;
     const Time time = definitions.time_of(event.ticks);
-    is_doubtful |= event.kind == Kind::kMeasurementOnOff || std::abs(time) > kLongestRun;
+    is_doubtful |= event.kind == Kind::kMeasurementOnOff || std::abs(time) > kLongestEvent;
     if (event.kind == Kind::kEnter) entered = time;
     const Comm* comm =
         event.kind == Kind::kMpiCollectiveEnd ? definitions.comms.get(event[1]) : nullptr;

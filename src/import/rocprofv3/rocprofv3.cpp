@@ -23,7 +23,7 @@ void read_rocprofv3(const std::filesystem::path& file, Recording& recording) {
     results.write();
   };
   // Files that were joined with `cat` have several.
-  while (json.enter('{')) {
+  while (json.has_document() && json.enter('{')) {
     while (const std::optional<std::string> key = json.next_key()) {
       if (key != kToolKey) {
         json.skip();

@@ -283,6 +283,13 @@ File create_trace(const fs::path& folder, bool force) {
   return std::move(stream.file);
 }
 
+bool holds_only_a_trace(const fs::path& folder) {
+  return std::ranges::all_of(list_folder(folder), [](const fs::path& each) {
+    return is_stream(each) || is_side_file(each) ||
+           each == parts_folder(fs::path(each).replace_extension());
+  });
+}
+
 bool is_draft(const fs::path& file) { return file.filename() == draft_file({}); }
 
 NewStream create_rank_stream(const fs::path& folder, uint64_t launch, std::optional<uint32_t> rank,

@@ -42,6 +42,7 @@ NewStream begin_trace(const std::filesystem::path& folder, bool force, bool has_
 // The same, but an earlier trace is replaced at once.
 File create_trace(const std::filesystem::path& folder, bool force);
 
+bool holds_only_a_trace(const std::filesystem::path& folder);
 bool is_draft(const std::filesystem::path& file);
 
 // As `begin_trace`, for each rank of a job by itself: none waits for another. `launch` is a number

@@ -111,6 +111,19 @@ RankSet absent_ranks(const Trace& trace) {
 void describe_imported_job(Trace& trace) {
   trace.run.duration_ns = trace.end_ns - trace.start_ns;
   if (trace.run.unix_time_ns != 0) trace.run.unix_time_ns = trace.start_ns;
+  std::map<std::string, std::set<size_t>> streams;
+  for (const Process& process : trace.processes) {
+    streams[process.rank.is_known()
+                ? fmt::format("rank {}", process.rank.number)
+                : fmt::format("process {} {}", process.pid, trace.streams[process.stream].host)]
+        .insert(process.stream);
+  }
+  const auto repeated =
+      std::ranges::find_if(streams, [](auto& of) { return of.second.size() > 1; });
+  if (repeated != streams.end()) {
+    const std::string& who = repeated->first;
+    trace.add_notice(Notice::kImportRepeats, 1, who.substr(0, who.find_last_not_of(' ') + 1));
+  }
   trace.left_out = absent_ranks(trace);
   if (trace.left_out.empty()) return;
   trace.add_notice(Notice::kImportLeftOut, trace.left_out.size(),
