@@ -209,7 +209,7 @@ def test_the_rate_and_no_sampling(furrow, spend):
         "--sample-rate=fast true",
         "--sample-rate=10001 true",
         "--sample-rate=9 --no-sampling true",
-        "--no-ptrace --no-sampling true",
+        "--no-ptrace=1 --no-sampling true",
         "--pid=1 true",
         "--pid=1 --no-sampling",
         "--pid=0",
