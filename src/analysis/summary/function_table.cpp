@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/lists.h"
+#include "trace/format/task.h"
 
 namespace furrow::analysis {
 namespace {
@@ -180,7 +181,8 @@ class Tabulator {
       if (callers[node] != node) {
         const Place& place = active_.place_of(node);
         calls[node] = calls[active_.nodes[node].parent];
-        if (calls[node] == nullptr && !place.function.empty()) calls[node] = &place;
+        if (calls[node] == nullptr && !place.function.empty() && !task_of(place))
+          calls[node] = &place;
       }
       for (size_t index = 0; index < trace::kThreadStates.size(); ++index) {
         const auto state = static_cast<ThreadState>(index);

@@ -18,9 +18,9 @@ const PartNames kInterpreterParts = {
     {"_PyEval_EvalFrameDefault", Part::kLoop},
     {"main", Part::kShown},
     {"list_sort_impl", Part::kShown},
-    {"collect", Part::kShown},
-    {"gc_collect_main", Part::kShown},
-    {"_PyGC_Collect", Part::kShown},
+    {"collect", Part::kCollector},
+    {"gc_collect_main", Part::kCollector},
+    {"_PyGC_Collect", Part::kCollector},
     {"sre_search", Part::kShown},
     {"sre_ucs1_match", Part::kShown},
     {"sre_ucs2_match", Part::kShown},
@@ -158,6 +158,10 @@ Part Parts::at(uint64_t address) const {
                                                                        : Part::kPlumbing;
 }
 
+bool Parts::has(Part part) const {
+  return std::ranges::any_of(functions_, [part](const auto& each) { return each.second == part; });
+}
+
 bool may_have_interpreter(std::string_view path) {
   const std::string_view name = file_name(path);
   return name.starts_with("libpython") || (name.find(".so") == name.npos && !name.starts_with('['));
@@ -175,6 +179,7 @@ std::optional<Binary> read_binary(std::string_view path, const File& file, std::
   if (!is_named_python(path)) binary.code = {signs.lowest, signs.highest - signs.lowest};
   for (const uint32_t table : {uint32_t{SHT_DYNSYM}, uint32_t{SHT_SYMTAB}})
     symbols.add_parts(table, kInterpreterParts, binary.parts);
+  binary.hides_collector = !binary.parts.has(Part::kCollector);
   return binary;
 }
 

@@ -13,8 +13,9 @@ namespace furrow::python {
 // What one of their functions means in a stack.
 enum class Part : uint8_t {
   kPlumbing,
-  kLoop,   // it runs bytecode
-  kShown,  // it tells a user something
+  kLoop,       // it runs bytecode
+  kShown,      // it tells a user something
+  kCollector,  // of garbage, which is shown too
   kLock,
   kQueue,
   kCondition,
@@ -24,6 +25,7 @@ class Parts {
  public:
   void add(Extent function, Part part);
   [[nodiscard]] Part at(uint64_t address) const;
+  [[nodiscard]] bool has(Part part) const;
 
  private:
   std::vector<std::pair<Extent, Part>> functions_;  // in order
@@ -34,6 +36,7 @@ struct Binary {
   Layout layout{};
   Parts parts;
   Extent code;  // the interpreter's. A program that has one linked into it has its own code too
+  bool hides_collector = false;  // it is stripped of that symbol
 };
 
 // It goes by the name alone.

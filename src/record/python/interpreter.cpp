@@ -4,6 +4,7 @@
 
 #include "record/python/lock_waits.h"
 #include "record/python/mixer.h"
+#include "record/python/tasks.h"
 #include "record/python/threads.h"
 
 namespace furrow::python {
@@ -15,13 +16,17 @@ struct Interpreter::Readers {
         codes(objects, places),
         threads(objects, codes, binary.runtime + bias),
         native(&module, binary),
-        mixer(memory, codes, places) {}
+        mixer(memory, codes, places),
+        tasks(places),
+        hides_collector(binary.hides_collector) {}
 
   Objects objects;
   Codes codes;
   Threads threads;
   NativeFrames native;
   Mixer mixer;
+  TaskMarker tasks;
+  bool hides_collector;
 };
 
 std::unique_ptr<Interpreter> Interpreter::find(unwind::AddressSpace& space,
@@ -62,6 +67,9 @@ const MixedStack& Interpreter::mix(uint32_t tid, const unwind::Stack& native,
     readers_->mixer.mix(frames, native.is_whole, *python, sample.is_still ? nullptr : &sample,
                         is_blocked, mixed_.frames);
     std::ranges::reverse(mixed_.frames);
+    readers_->tasks.mark(
+        frames, readers_->hides_collector && !is_blocked && readers_->threads.is_collecting(),
+        mixed_.frames);
   } else {
     for (const unwind::Frame& each : native.frames) mixed_.frames.push_back({.native = &each});
   }

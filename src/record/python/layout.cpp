@@ -7,7 +7,7 @@ namespace {
 
 constexpr Layout k39 = {
     .runtime = {32},
-    .interpreter = {0, 8},
+    .interpreter = {0, 8, 816},
     .thread = {8, 176, 24, 0},
     .cframe = {},
     .frame = {24, 32, 104, 0, 0, 48, 0},
@@ -20,7 +20,7 @@ constexpr Layout k39 = {
 
 constexpr Layout k310 = {
     .runtime = {32},
-    .interpreter = {0, 8},
+    .interpreter = {0, 8, 816},
     .thread = {8, 176, 24, 48},
     .cframe = {0, 8},
     .frame = {24, 32, 96, 0, 0, 48, 0},
@@ -33,7 +33,7 @@ constexpr Layout k310 = {
 
 constexpr Layout k311 = {
     .runtime = {40},
-    .interpreter = {0, 16},
+    .interpreter = {0, 16, 848},
     .thread = {8, 152, 0, 56},
     .cframe = {8, 16},
     .frame = {48, 32, 56, 68, 64, 0, 0},
@@ -46,7 +46,7 @@ constexpr Layout k311 = {
 
 constexpr Layout k312 = {
     .runtime = {40},
-    .interpreter = {0, 72},
+    .interpreter = {0, 72, 312},
     .thread = {8, 136, 0, 56},
     .cframe = {0, 8},
     .frame = {8, 0, 56, 70, 64, 0, 0},
@@ -60,9 +60,10 @@ constexpr Layout k312 = {
 // The index of the word at which each group of `_Py_DebugOffsets` starts.
 struct Groups {
   size_t interpreter, thread, frame, code, object, type, bytes, text;
+  size_t gc, collecting;  // these two are single words
 };
-constexpr Groups kGroups313 = {6, 19, 28, 34, 44, 46, 64, 67};
-constexpr Groups kGroups314 = {6, 22, 31, 39, 50, 52, 74, 77};
+constexpr Groups kGroups313 = {6, 19, 28, 34, 44, 46, 64, 67, 10, 72};
+constexpr Groups kGroups314 = {6, 22, 31, 39, 50, 52, 74, 77, 11, 82};
 
 std::optional<Layout> published_layout(uint16_t minor, const Groups& at,
                                        std::span<const uint64_t, kPublishedWords> words) {
@@ -79,7 +80,8 @@ std::optional<Layout> published_layout(uint16_t minor, const Groups& at,
   const Layout layout = {
       .runtime = {word(5, 0, UINT16_MAX)},
       .interpreter = {word(at.interpreter + 2, 0, UINT16_MAX),
-                      word(at.interpreter + 3, 0, UINT16_MAX)},
+                      word(at.interpreter + 3, 0, UINT16_MAX),
+                      word(at.gc, word(at.collecting, 0, UINT16_MAX), UINT16_MAX)},
       .thread = {.next = word(at.thread + 2),
                  .pthread = word(at.thread + 5),
                  .frame = word(at.thread + 4),

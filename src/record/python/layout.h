@@ -16,7 +16,7 @@ struct Layout {
     uint16_t interpreters;
   } runtime;
   struct {
-    uint16_t next, threads;
+    uint16_t next, threads, collecting;
   } interpreter;
   struct {
     uint16_t next, pthread, frame, cframe;

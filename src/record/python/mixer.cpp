@@ -83,7 +83,7 @@ void Mixer::choose(size_t end) {
       is_plumbing = true;
       lacks_python = lacks_python || part == Part::kLoop;
       const bool is_root = at == 0 && is_whole_ && part != Part::kLoop;
-      if (part != Part::kShown && !is_root) continue;
+      if (part != Part::kShown && part != Part::kCollector && !is_root) continue;
     } else if (is_plumbing && !is_blocked_ &&
                (owner == Owner::kCLibrary ||
                 (owner == Owner::kLoader && native_[at - 1].owner == Owner::kInterpreter))) {

@@ -7,10 +7,14 @@ namespace {
 
 constexpr size_t kMostLetters = 160;
 
-bool is_standard(std::string_view path) {
+trace::Layer layer_of_file(std::string_view path) {
   const auto has = [&](std::string_view part) { return path.find(part) != path.npos; };
-  return path.starts_with("<frozen ") ||
-         ((has("/lib/python3") || has("/lib64/python3")) && !has("-packages/"));
+  // PyTorch also runs code that it has written itself.
+  if (has("-packages/torch/") || has("/torchinductor_") || path.starts_with("<eval_with_key>"))
+    return trace::Layer::kRuntime;
+  const bool is_standard = path.starts_with("<frozen ") ||
+                           ((has("/lib/python3") || has("/lib64/python3")) && !has("-packages/"));
+  return is_standard ? trace::Layer::kSystem : trace::Layer::kProgram;
 }
 
 // Every package has an __init__.py, so such a name keeps its folder.
@@ -37,7 +41,7 @@ trace::Place place_of(std::string_view name, std::string_view path) {
           .file = file,
           .module = file,
           .language = trace::Language::kPython,
-          .layer = is_standard(path) ? trace::Layer::kSystem : trace::Layer::kProgram};
+          .layer = layer_of_file(path)};
 }
 
 }  // namespace furrow::python

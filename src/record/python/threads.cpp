@@ -37,6 +37,11 @@ PythonStack* Threads::stack_of(uint32_t tid, bool is_likely) {
   return is_due ? search(own_id_of(tid), thread.state) : nullptr;
 }
 
+bool Threads::is_collecting() const {
+  return static_cast<uint32_t>(
+             objects_.word(interpreter_ + objects_.layout.interpreter.collecting)) == 1;
+}
+
 PythonStack* Threads::search(uint32_t tid, KnownThread& found) {
   const Layout& at = objects_.layout;
   size_t steps = 0;
@@ -51,6 +56,7 @@ PythonStack* Threads::search(uint32_t tid, KnownThread& found) {
       // A new thread's state has its parent's id at first, but no frames.
       if (static_cast<uint32_t>(objects_.word(pthread + kTidInPthread)) == tid) {
         found = {address, pthread};
+        interpreter_ = interpreter;
         if (PythonStack& stack = walker_.walk(found); !stack.frames.empty()) return &stack;
       }
       address = field(state, at.thread.next);

@@ -22,6 +22,8 @@ class Threads {
 
   // Null if it has no frames. `is_likely` says that it was just in the interpreter.
   PythonStack* stack_of(uint32_t tid, bool is_likely);
+  // Whether the garbage collector runs, in the interpreter where a stack was last searched for.
+  [[nodiscard]] bool is_collecting() const;
 
  private:
   struct Thread {
@@ -34,6 +36,7 @@ class Threads {
   Objects& objects_;
   Walker walker_;
   uint64_t runtime_;
+  uint64_t interpreter_ = 0;
   std::unordered_map<uint32_t, Thread> threads_;
 };
 

@@ -22,6 +22,7 @@ static void threads(void) {
 #else
   AT(interpreter.threads, PyInterpreterState, tstate_head);
 #endif
+  AT(interpreter.collecting, PyInterpreterState, gc.collecting);
   AT(thread.next, PyThreadState, next);
   AT(thread.pthread, PyThreadState, thread_id);
 #if PY_MINOR_VERSION >= 13
