@@ -94,6 +94,7 @@ struct SharedState {
   Diagnosis conclude(cluster::RankGroup& readers) {
     const std::vector<Finding> hangs = find_hangs(readers, trace);
     account_for_samples(plan, accounts);
+    account_for_training(plan, asked, accounts);
     find_step(accounts, asked, trace.start_ns);
     if (!readers.is_first()) explain_gaps(trace, plan.names, accounts);
     match_endpoints(trace, readers, endpoints, options.most_in_memory, accounts.job);
@@ -115,6 +116,7 @@ struct SharedState {
     result.findings = find_all(accounts, options, asked);
     result.findings.insert(result.findings.begin(), hangs.begin(), hangs.end());
     if (accounts.step) result.step = std::move(accounts.step->step);
+    result.operators = lines_of_operators(accounts.training);
     result.hottest = hottest_in(accounts.samples.work);
     if (!trace.has(Notice::kImported)) result.overhead = overhead_of(trace, accounts);
     result.caveats = caveats_on(trace, accounts, result, options);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/diagnose/training/training.h"
 #include "trace/cluster/rank_group.h"
 #include "trace/format/place.h"
 #include "trace/read/pass.h"
@@ -150,6 +151,8 @@ struct Step {
     uint64_t index;  // from 1, or the mark's own number
     uint64_t start_ns;
     uint64_t duration_ns;
+    std::string cause{};  // of a training step, if one makes half of the excess
+    uint64_t cause_ns = 0;
   };
 
   struct Drift {
@@ -167,6 +170,7 @@ struct Step {
     uint64_t start_ns;
     uint64_t mean_ns;
     uint64_t max_ns;
+    StepParts parts{};  // of `mean_ns`, for training steps
   };
 
   std::string name;
@@ -178,6 +182,7 @@ struct Step {
   std::optional<Drift> drift;
   std::vector<Point> series;
   bool is_marked = false;  // by a profiler, with numbers and ends of their own
+  std::optional<Training> training;
 };
 
 // CPU time in a function or on a line of the program's, with the system's code that it calls.
@@ -227,8 +232,9 @@ struct Diagnosis {
   std::vector<KernelGroup> kernels_by_operator;
   std::optional<Job> job;
   std::optional<Step> step;
-  std::optional<Hottest> hottest;  // if any thread was sampled at work
-  Overhead overhead;               // none for an imported trace
+  std::vector<OperatorLines> operators;  // longest first
+  std::optional<Hottest> hottest;        // if any thread was sampled at work
+  Overhead overhead;                     // none for an imported trace
   std::vector<std::string> caveats;
   std::vector<std::string> unjudged;  // each says what, why, and what to do about it
   std::optional<Conclusion> verdict;  // if there are no findings

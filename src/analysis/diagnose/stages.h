@@ -13,8 +13,13 @@ namespace furrow::analysis {
 void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Process& process,
                  Accounts& accounts);
 
-// Sets `accounts.step`, if a name that the filter keeps is one: by a profiler's marks, or else as
-// analysis/periods.h says. Its remarks count time from `origin_ns`.
+// Sets `accounts.training`, and the step of a training loop, by reading again the processes that
+// run a framework. It takes the waits for a loader out of the devices' gaps.
+void account_for_training(Plan& plan, const trace::Filter& asked, Accounts& accounts);
+std::vector<OperatorLines> lines_of_operators(const TrainingAccount& account);
+
+// Sets `accounts.step`, if it is not set and a name that the filter keeps is one: by a profiler's
+// marks, or else as analysis/periods.h says. Its remarks count time from `origin_ns`.
 void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns);
 
 // Sets `accounts.samples`, from this reader's streams, once their events are read.

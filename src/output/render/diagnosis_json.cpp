@@ -2,6 +2,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/call_tree.h"
+#include "output/render/diagnosis_training.h"
 #include "output/render/formats.h"
 
 namespace furrow::output {
@@ -107,7 +108,8 @@ void add_step(JsonWriter& json, const trace::Trace& trace, const Step& step) {
   json.add("count", step.count).add("median_ns", step.median_ns).add("remarks", step.remarks);
   json.add("outliers", step.outliers, [&](const Step::Outlier& outlier) {
     json.add("index", outlier.index).add("start_ns", since_start(trace, outlier.start_ns));
-    json.add("duration_ns", outlier.duration_ns);
+    json.add("duration_ns", outlier.duration_ns).add("cause", unless_empty(outlier.cause));
+    json.add("cause_ns", outlier.cause_ns);
   });
   json.add("drift", step.drift, [&](const auto& drift) {
     json.add("first_ns", drift.first_ns).add("last_ns", drift.last_ns);
@@ -117,7 +119,9 @@ void add_step(JsonWriter& json, const trace::Trace& trace, const Step& step) {
     json.add("index", point.index).add("count", point.count);
     json.add("start_ns", since_start(trace, point.start_ns));
     json.add("mean_ns", point.mean_ns).add("max_ns", point.max_ns);
+    if (step.training) json.add("parts", point.parts, add_step_parts);
   });
+  json.add("training", step.training, add_training);
 }
 
 void add_job(JsonWriter& json, const Job& job) {
@@ -161,6 +165,7 @@ void add_diagnosis(JsonWriter& json, const trace::Trace& trace, const Diagnosis&
   json.add("kernels_by_operator", diagnosis.kernels_by_operator, add_kernel_group);
   json.add("job", diagnosis.job, add_job);
   json.add("hottest", diagnosis.hottest, add_hottest);
+  json.add("operators", diagnosis.operators, add_operator_lines);
   json.add("overhead", trace.has(Notice::kImported) ? nullptr : &diagnosis.overhead, add_overhead);
   json.add("verdict", diagnosis.verdict, [&](const auto& verdict) {
     json.add("title", verdict.title).add("reason", verdict.reason).add("clean", verdict.is_clean);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/diagnosis_devices.h"
+#include "output/render/diagnosis_training.h"
 #include "output/render/formats.h"
 #include "output/render/notices.h"
 #include "output/text_table.h"
@@ -32,6 +33,7 @@ class DiagnosisText {
     write_findings();
     for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
     write_hottest();
+    write_operator_lines(diagnosis_.operators, top_, output_);
     write_efficiency();
     write_job();
     write_device_use(diagnosis_, top_, output_);
@@ -176,13 +178,19 @@ class DiagnosisText {
       line("\n", fmt::format("{}, marked by {}:", counted(step.count, "step"), shown(step.name)));
       for (const Step::Point& point : step.series)
         line("  ", fmt::format("step {} takes {}", point.index, readable_duration(point.mean_ns)));
-      return;
+    } else {
+      const bool is_ended = step.training && step.training->is_ended_by_name;
+      line("\n", fmt::format("{} with a median of {}, each {} {}.", counted(step.count, "step"),
+                             readable_duration(step.median_ns),
+                             step.is_marked ? "marked by"
+                             : is_ended     ? "ending with"
+                                            : "starting at",
+                             shown(step.name)));
+      if (step.outliers.empty() && !step.drift)
+        line("  ", "None is an outlier, and they do not drift.");
     }
-    line("\n", fmt::format("{} with a median of {}, each {} {}.", counted(step.count, "step"),
-                           readable_duration(step.median_ns),
-                           step.is_marked ? "marked by" : "starting at", shown(step.name)));
     for (const std::string& remark : step.remarks) line("  ", remark);
-    if (step.remarks.empty()) line("  ", "None is an outlier, and they do not drift.");
+    if (step.training) write_step_parts(step, output_);
   }
 
   void write_overhead() {

@@ -147,15 +147,12 @@ void Accounts::merge(Accounts& later) {
   merge_each(rank_primaries, later.rank_primaries);
   for (auto& [thread, by_name] : later.periods) merge_each(periods[thread], by_name);
   merge_each(marked_steps, later.marked_steps);
-  if (later.step &&
-      (!step || std::tie(later.step->step.is_marked, later.step->total_ns, step->step.name) >
-                    std::tie(step->step.is_marked, step->total_ns, later.step->step.name))) {
-    step = std::move(later.step);
-  }
+  if (later.step && (!step || later.step->beats(*step))) step = std::move(later.step);
   job.merge(later.job);
   merge_each(regions, later.regions);
   has_nested_teams |= later.has_nested_teams;
   samples.merge(later.samples);
+  training.merge(later.training);
 }
 
 void Accounts::settle(const trace::Trace& of) {

@@ -27,6 +27,7 @@
 #include "analysis/diagnose/ranks/extra_work.h"
 #include "analysis/diagnose/ranks/job_account.h"
 #include "analysis/diagnose/samples/sample_account.h"
+#include "analysis/diagnose/training/training_account.h"
 
 namespace furrow::analysis {
 
@@ -155,6 +156,12 @@ struct ThreadOrder {
 };
 
 struct StepCandidate {
+  [[nodiscard]] bool beats(const StepCandidate& other) const {
+    return std::tuple(step.is_marked, step.training.has_value(), total_ns, other.step.name) >
+           std::tuple(other.step.is_marked, other.step.training.has_value(), other.total_ns,
+                      step.name);
+  }
+
   uint64_t total_ns = 0;  // inside its range
   Step step;
 };
@@ -178,6 +185,7 @@ struct Accounts {
   std::map<std::pair<size_t, int32_t>, DeviceAccount> devices;  // by process and number
   bool has_nested_teams = false;
   SampleAccount samples;
+  TrainingAccount training;
 
   void merge(Accounts& later);
   [[nodiscard]] std::map<NamePair, WorkAccount> work_of_all_devices() const;

@@ -1,3 +1,5 @@
+#include <cereal/types/set.hpp>
+
 #include "analysis/diagnose/samples/serialize.h"
 #include "analysis/diagnose/stages.h"
 
@@ -21,10 +23,20 @@ FURROW_SERIALIZE(IdleTime, host_late_ns, synchronizing_ns, other_stream_ns, rest
 FURROW_SERIALIZE(DeviceAccount, track, life, computing_ns, exposed_ns, copy_ns, idle, has_calls,
                  work, synchronizations, by_kind, by_operator, short_gaps_before)
 
-FURROW_SERIALIZE(Step::Outlier, index, start_ns, duration_ns)
+FURROW_SERIALIZE(StepGroup, count, parts)
+FURROW_SERIALIZE(Training, is_ended_by_name, steady, warm_up, recompiling, start_up_ns, between_ns,
+                 wind_down_ns, collecting_ns)
+FURROW_SERIALIZE(Pauses, loss, lines)
+FURROW_SERIALIZE(Starvation, loader, loss, waits_ns, loop_ns, in_loop, by_workers, workers, by_rank)
+FURROW_SERIALIZE(OperatorTime, count, total_ns, lines)
+FURROW_SERIALIZE(TrainingAccount, processes, loops, starvation, recompiling, collecting,
+                 outside_operators, outside_profile, operators)
+
+FURROW_SERIALIZE(Step::Outlier, index, start_ns, duration_ns, cause, cause_ns)
 FURROW_SERIALIZE(Step::Drift, first_ns, last_ns)
-FURROW_SERIALIZE(Step::Point, index, count, start_ns, mean_ns, max_ns)
-FURROW_SERIALIZE(Step, name, thread, count, median_ns, remarks, outliers, drift, series, is_marked)
+FURROW_SERIALIZE(Step::Point, index, count, start_ns, mean_ns, max_ns, parts)
+FURROW_SERIALIZE(Step, name, thread, count, median_ns, remarks, outliers, drift, series, is_marked,
+                 training)
 FURROW_SERIALIZE(StepCandidate, total_ns, step)
 
 FURROW_SERIALIZE(BoundaryCall, from_ns, to_ns)
@@ -53,7 +65,7 @@ FURROW_SERIALIZE(SampleAccount, waits, cpus, ready_in_waits_ns, work, dormant_ns
 // Periods are not sent, since their best is in `step`. The rest is set after the last merge.
 void serialize(auto& archive, Accounts& of) {
   archive(of.threads, of.rank_primaries, of.regions, of.devices, of.job, of.step,
-          of.has_nested_teams, of.samples);
+          of.has_nested_teams, of.samples, of.training);
 }
 
 void reduce_accounts(cluster::RankGroup& readers, const trace::Trace& trace, RangeNames& names,

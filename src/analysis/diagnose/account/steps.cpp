@@ -1,3 +1,4 @@
+#include "analysis/diagnose/account/steps.h"
 
 #include <fmt/core.h>
 
@@ -106,36 +107,6 @@ uint64_t period_of(const std::vector<Step::Outlier>& outliers) {
   return best;
 }
 
-std::vector<std::string> remarks_on(const Step& step, const Durations& durations,
-                                    uint64_t origin_ns) {
-  constexpr size_t kNamed = 3;
-  std::vector<std::string> remarks;
-  for (const Step::Outlier& outlier : step.outliers | std::views::take(kNamed)) {
-    remarks.push_back(fmt::format(
-        "Step {}, at {}, took {}, which is {:.1f} times the median.", readable_count(outlier.index),
-        readable_duration(outlier.start_ns - origin_ns), readable_duration(outlier.duration_ns),
-        ratio(outlier.duration_ns, step.median_ns)));
-  }
-  if (step.outliers.size() > kNamed) {
-    remarks.push_back(
-        fmt::format("At least {} steps are slow in all, and 1 in 100 takes {} or more.",
-                    step.outliers.size(), readable_duration(durations.percentile(99))));
-  }
-  if (const uint64_t period = period_of(step.outliers)) {
-    remarks.push_back(
-        fmt::format("Most slow steps lie a multiple of {} steps apart, which points to periodic "
-                    "work such as output.",
-                    readable_count(period)));
-  }
-  if (step.drift) {
-    remarks.push_back(fmt::format(
-        "Steps drift from {} in the first fifth of the run to {} in the last ({:+.0f}%).",
-        readable_duration(step.drift->first_ns), readable_duration(step.drift->last_ns),
-        100 * step.drift->change()));
-  }
-  return remarks;
-}
-
 Step described(Step step, const PeriodStatistics& periods, uint64_t origin_ns) {
   step.count = periods.durations().count();
   step.median_ns = periods.durations().percentile(50);
@@ -146,11 +117,23 @@ Step described(Step step, const PeriodStatistics& periods, uint64_t origin_ns) {
   return step;
 }
 
-Step described(const MarkedSteps& marks, const trace::Thread* thread, uint64_t origin_ns) {
+void find_marked_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns) {
+  for (auto& [thread, marks] : std::exchange(accounts.marked_steps, {})) {
+    marks.durations.settle();
+    if (!asked.keeps(*thread) || !is_chosen(asked, marks.name)) continue;
+    StepCandidate marked{marks.durations.total(), step_of(marks, thread)};
+    marked.step.is_marked = true;
+    marked.step.remarks = remarks_on(marked.step, marks.durations, origin_ns);
+    if (!accounts.step || marked.beats(*accounts.step)) accounts.step = std::move(marked);
+  }
+}
+
+}  // namespace
+
+Step step_of(const MarkedSteps& marks, const trace::Thread* thread) {
   Step step;
   step.name = marks.name->text;
   step.thread = thread;
-  step.is_marked = true;
   step.count = marks.durations.count();
   for (const MarkedSteps::Point& point : marks.series.points())
     step.series.push_back(
@@ -160,20 +143,40 @@ Step described(const MarkedSteps& marks, const trace::Thread* thread, uint64_t o
   if (step.count >= kFewestSteps)
     step.outliers = outliers_of(marks.longest, 0, marks.durations, step.series);
   step.drift = drift_of(step.series);
-  step.remarks = remarks_on(step, marks.durations, origin_ns);
   return step;
 }
 
-void find_marked_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns) {
-  for (auto& [thread, marks] : std::exchange(accounts.marked_steps, {})) {
-    marks.durations.settle();
-    if (!asked.keeps(*thread) || !is_chosen(asked, marks.name)) continue;
-    if (!accounts.step || marks.durations.total() > accounts.step->total_ns)
-      accounts.step = {marks.durations.total(), described(marks, thread, origin_ns)};
+std::vector<std::string> remarks_on(const Step& step, const Durations& durations,
+                                    uint64_t origin_ns) {
+  constexpr size_t kNamed = 3;
+  std::vector<std::string> remarks;
+  for (const Step::Outlier& outlier : step.outliers | std::views::take(kNamed)) {
+    remarks.push_back(fmt::format(
+        "Step {}, at {}, took {}, which is {:.1f} times the median.", readable_count(outlier.index),
+        readable_duration(outlier.start_ns - origin_ns), readable_duration(outlier.duration_ns),
+        ratio(outlier.duration_ns, step.median_ns)));
+    if (!outlier.cause.empty())
+      remarks.back() +=
+          fmt::format(" Of that, {} is {}.", readable_duration(outlier.cause_ns), outlier.cause);
   }
+  if (step.outliers.size() > kNamed) {
+    remarks.push_back(
+        fmt::format("At least {} steps are slow in all, and 1 in 100 takes {} or more.",
+                    step.outliers.size(), readable_duration(durations.percentile(99))));
+  }
+  if (const uint64_t period = period_of(step.outliers)) {
+    remarks.push_back(
+        fmt::format("Most slow steps lie a multiple of {} steps apart{}.", readable_count(period),
+                    step.training ? "" : ", which points to periodic work such as output"));
+  }
+  if (step.drift) {
+    remarks.push_back(fmt::format(
+        "Steps drift from {} in the first fifth of the run to {} in the last ({:+.0f}%).",
+        readable_duration(step.drift->first_ns), readable_duration(step.drift->last_ns),
+        100 * step.drift->change()));
+  }
+  return remarks;
 }
-
-}  // namespace
 
 void find_step(Accounts& accounts, const trace::Filter& asked, uint64_t origin_ns) {
   find_marked_step(accounts, asked, origin_ns);

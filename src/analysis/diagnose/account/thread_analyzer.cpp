@@ -50,6 +50,8 @@ ThreadAnalyzer::NameSlot& ThreadAnalyzer::find_slot(const trace::Label& label) {
       is_plain(role) && !marks_step(label) && slots.size() >= RangeNames::kMost;
   NameSlot& entry = slots[is_overflow ? "" : key_];
   if (entry.name != nullptr) return entry;
+  if (role == Role::kOperator || label.detail() == Detail::kLoader)
+    accounts_.training.processes.insert(thread_->process->index);
   entry.role = role;
   entry.marks_steps = marks_step(label);
   entry.name = is_overflow ? &plan_.names.overflow(label) : &plan_.names[label];

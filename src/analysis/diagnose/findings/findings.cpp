@@ -83,11 +83,12 @@ Finding finding_of(std::string_view key, const Kind& kind, Candidate candidate,
           candidate.culprit.function,
           candidate.culprit.source,
           {},
-          candidate.lost_ns.has_value()};
+          candidate.lost_ns && candidate.is_from_samples};
 }
 
 bool is_wanted(const trace::Filter& asked, const Candidate& candidate) {
-  if (candidate.lost_ns) return asked.keeps("", candidate.culprit.function);
+  if (candidate.lost_ns && candidate.name == nullptr)
+    return asked.keeps("", candidate.culprit.function);
   return is_chosen(asked, candidate.name, candidate.within) ||
          is_chosen(asked, candidate.name, candidate.waits_in);
 }

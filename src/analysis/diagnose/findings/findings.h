@@ -30,6 +30,7 @@ struct Candidate {
   // These two are for a holdup. It takes over that waiting, by state and site, in these parts.
   std::map<Profile::Key, double> takes{};
   std::optional<uint64_t> lost_ns{};  // which `loss` alone does not give
+  bool is_from_samples = true;        // if it has that
 };
 
 struct Kind {

@@ -10,12 +10,35 @@ const RangeName* Sites::name_of(const trace::Place& place) {
   return &names_[{line.text(), line.module, Role::kOther, line}];
 }
 
+void Sites::add_python(trace::CallStackId stack, Site& site) {
+  const trace::Place* own = nullptr;
+  const trace::Place* innermost = nullptr;
+  bool is_native = false;
+  for (const trace::Place* place : stacks_->frames_of(stack)) {
+    if (const std::optional<trace::Task> task = task_of(*place)) {
+      site.tasks |= static_cast<uint8_t>(1U << static_cast<int>(*task));
+      if (task == trace::Task::kCompilation) own = nullptr;
+      if (task == trace::Task::kDataset && own == nullptr) own = innermost;
+    } else if (place->language == trace::Language::kPython) {
+      if (innermost == nullptr) innermost = place;
+      if (own == nullptr && place->layer == trace::Layer::kProgram) own = place;
+    } else if (own == nullptr && *place == trace::Place::cut()) {
+      is_native = false;
+    } else if (innermost == nullptr && place->layer != trace::Layer::kMarker) {
+      is_native = true;
+    }
+  }
+  site.python = own == nullptr ? nullptr : name_of(*own);
+  site.is_in_native_call = is_native;
+}
+
 const Site& Sites::of(trace::CallStackId stack) {
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = sites_.try_emplace(stack);
   Site& site = entry->second;
   if (!is_new) return site;
   if (!stacks_) stacks_.emplace(stream_);
+  add_python(stack, site);
   const trace::Place* program = nullptr;
   const trace::Place* python = nullptr;
   const trace::Place* named = nullptr;
@@ -32,7 +55,8 @@ const Site& Sites::of(trace::CallStackId stack) {
       if (python == nullptr && place->language == trace::Language::kPython) python = place;
       if (named == nullptr && !place->function.empty()) named = place;
     } else if (program == nullptr && place->layer != trace::Layer::kMarker) {
-      site.is_in_runtime |= place->layer == trace::Layer::kRuntime;
+      site.is_in_runtime |=
+          place->layer == trace::Layer::kRuntime && place->language == trace::Language::kNative;
       if (!place->function.empty()) site.call = place->function;
     }
   }
@@ -51,6 +75,8 @@ Profile::Key Sites::key_of(const trace::Sample& sample) {
   using enum ThreadState;
   if (sample.state == kReady) return {kReady, nullptr};
   const Site& site = of(sample.stack);
+  if (is_blocked(sample.state) && site.is_in(trace::Task::kDataLoader))
+    return {kChild, site.waiter};
   const bool is_runtimes =
       site.is_in_runtime && sample.thread->process->twin != nullptr &&
       (sample.state == kLock || sample.state == kPipe || sample.state == kSocket);

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "analysis/diagnose/samples/profile.h"
+#include "trace/format/task.h"
 #include "trace/read/call_stacks.h"
 #include "trace/read/samples.h"
 
@@ -23,6 +24,16 @@ struct Site {
   bool is_in_runtime = false;            // which the program has called, or on a runtime's thread
   bool has_code = false;
   bool is_cut = false;
+
+  // The innermost Python frame of the program's: the one that a compilation is for, or one inside
+  // a dataset. A dataset with none has its innermost Python frame.
+  const RangeName* python = nullptr;
+  bool is_in_native_call = false;  // which `python` is known to have led to
+  uint8_t tasks = 0;               // a bit for each
+
+  [[nodiscard]] bool is_in(trace::Task task) const {
+    return (tasks >> static_cast<int>(task) & 1) != 0;
+  }
 };
 
 // Of one stream, whose stacks are read when the first is asked for. All cores may use it at once.
@@ -33,13 +44,15 @@ class Sites {
   const Site& of(trace::CallStackId stack);
   // A runtime that reports its waits as events also has locks, pipes and sockets of its own to
   // carry them out. Time there is waiting for peers, which those events account for. A thread that
-  // is kept off its CPU has no site, since no function is to blame.
+  // is kept off its CPU has no site, since no function is to blame. To be blocked in a data
+  // loader is as to wait for a child, since only the loop that asks for batches can lose by it.
   Profile::Key key_of(const trace::Sample& sample);
 
   [[nodiscard]] const trace::Stream& stream() const { return stream_; }
 
  private:
   const RangeName* name_of(const trace::Place& place);
+  void add_python(trace::CallStackId stack, Site& site);
 
   const trace::Stream& stream_;
   RangeNames& names_;

@@ -232,13 +232,34 @@ class SerialTime {
   std::set<std::tuple<const ThreadAccount*, Stretch, const RangeName*>> profiled_;
 };
 
+// A framework chooses how its operators use threads, and what precedes the steps is start-up. So of
+// a training loop, only the program's own code between the operators is judged.
+Candidate outside_operators(const TrainingAccount& training) {
+  const Profile& profile = training.outside_profile;
+  Candidate candidate{nullptr, nullptr, training.outside_operators,
+                      {},      "",      "between the operators of the steps"};
+  candidate.evidence = {
+      "The loop's thread is in no operator, and the other threads have nothing to do."};
+  add_profile(candidate, profile, profile.ns());
+  candidate.advice = fmt::format(
+      "Make {} shorter or less frequent. If it makes batches, leave that to a DataLoader's "
+      "workers.",
+      candidate.culprit ? candidate.culprit.text() : "that code");
+  return candidate;
+}
+
 std::vector<Candidate> find_serial_sections(const Accounts& accounts) {
   SerialTime serial;
+  const std::set<size_t>& loops = accounts.training.loops;
   for (const auto& [thread, account] : accounts.threads) {
-    if (account.pool_size() > 1) serial.add_primary(account);
+    if (account.pool_size() > 1 && !loops.contains(thread->process->index))
+      serial.add_primary(account);
   }
-  for (const auto& [pool_size, account] : accounts.rank_primaries) serial.add_primary(account);
+  for (const auto& [pool_size, account] : accounts.rank_primaries) {
+    if (loops.empty()) serial.add_primary(account);
+  }
   std::vector<Candidate> candidates;
+  if (!loops.empty()) candidates.push_back(outside_operators(accounts.training));
   serial.list(accounts, candidates);
 
   for (const auto& [name, region] : accounts.regions) {

@@ -328,7 +328,35 @@ export interface Step {
   outliers: { index: number; start_ns: number; duration_ns: number }[];
   drift: { first_ns: number; last_ns: number; change: number } | null;
   /** Each point covers `count` steps from `index`. */
-  series: { index: number; count: number; start_ns: number; mean_ns: number; max_ns: number }[];
+  series: {
+    index: number;
+    count: number;
+    start_ns: number;
+    mean_ns: number;
+    max_ns: number;
+    /** Of `mean_ns`, for training steps. */
+    parts?: StepParts;
+  }[];
+  training: Training | null;
+}
+
+export type StepParts = Record<
+  `${"data" | "forward" | "backward" | "communication" | "optimizer" | "device_wait" | "other"}_ns`,
+  number
+>;
+
+export interface StepGroup {
+  count: number;
+  total_ns: number;
+  parts: StepParts;
+}
+
+export interface Training {
+  /** The step's range is an optimizer's, which ends it. */
+  ended_by_name: boolean;
+  steady: StepGroup;
+  warm_up: StepGroup;
+  recompiling: StepGroup;
 }
 
 export interface Overhead {

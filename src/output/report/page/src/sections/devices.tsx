@@ -3,6 +3,7 @@ import type { Device, KernelGroup } from "../data";
 import { count, duration, percent } from "../model/format";
 import { diagnosis } from "../model/overview";
 import { Meter, NameText, Panel } from "../widgets/pieces";
+import { TimeParts } from "../widgets/time_parts";
 
 const DEVICES_AT_FIRST = 8;
 const GROUPS_AT_FIRST = 8;
@@ -20,7 +21,7 @@ const PARTS: { title: string; look: string; ns: (device: Device) => number }[] =
 ];
 
 function DeviceTime({ device }: { device: Device }) {
-  const parts = PARTS.map((part) => ({ ...part, ns: part.ns(device) })).filter(({ ns }) => ns > 0);
+  const parts = PARTS.map((part) => ({ ...part, ns: part.ns(device) }));
   const owner = device.rank === undefined ? `process ${device.pid}` : `rank ${device.rank}`;
   return (
     <li class="device">
@@ -33,21 +34,7 @@ function DeviceTime({ device }: { device: Device }) {
           busy for {duration(device.busy_ns)} of {duration(device.total_ns)}
         </span>
       </div>
-      <div class="time-bar" aria-hidden="true">
-        {parts.map(({ title, look, ns }) => (
-          <span key={look} class={look} style={{ flexGrow: ns }} title={title} />
-        ))}
-      </div>
-      <ul class="time-parts">
-        {parts.map(({ title, look, ns }) => (
-          <li key={look} class="colored-name">
-            <span class={`swatch ${look}`} />
-            <span>{title}</span>
-            <strong>{percent(ns / device.total_ns)}</strong>
-            <span class="muted">{duration(ns)}</span>
-          </li>
-        ))}
-      </ul>
+      <TimeParts of={parts} />
     </li>
   );
 }

@@ -9,6 +9,7 @@ import { type Binding, direction, dispatch } from "../widgets/keys";
 import { Facts, NameText, Panel } from "../widgets/pieces";
 import { colors } from "../widgets/theme";
 import { hideTip, showTip } from "../widgets/tooltip";
+import { StepGroups, timePartsOf } from "./step_parts";
 
 type Point = Step["series"][number];
 
@@ -24,6 +25,7 @@ const outliers: Point[] = (step?.outliers ?? []).map(({ index, start_ns, duratio
   start_ns,
   mean_ns: duration_ns,
   max_ns: duration_ns,
+  parts: series.find((point) => point.index === index && point.count === 1)?.parts,
 }));
 const first = series.at(0)?.index ?? 1;
 const end = max(series, (point) => point.index + point.count) ?? first + 1;
@@ -126,6 +128,7 @@ function draw(pen: Pen, { width, height }: Size): void {
 
 function PointSummary({ point }: { point: Point }) {
   const several = point.count > 1;
+  const parts = point.parts ? timePartsOf(point.parts).filter(({ ns }) => ns > 0) : [];
   return (
     <div class="summary">
       <div class="summary-title">{titleOf(point)}</div>
@@ -133,6 +136,7 @@ function PointSummary({ point }: { point: Point }) {
         of={{
           [several ? "Mean" : "Duration"]: duration(point.mean_ns),
           Slowest: several && duration(point.max_ns),
+          ...Object.fromEntries(parts.map(({ title, ns }) => [title, duration(ns)])),
           Start: moment(point.start_ns, point.mean_ns / 10),
         }}
       />
@@ -166,7 +170,7 @@ export function Steps() {
         {step.count === 1
           ? `1 step of ${duration(step.median_ns)},`
           : `${counted(step.count, "step")} with a median of ${duration(step.median_ns)}, each`}
-        {step.marked ? " marked by" : " begun by"}
+        {step.marked ? " marked by" : step.training?.ended_by_name ? " ended by" : " begun by"}
       </span>
       <NameText text={step.name} />
     </span>
@@ -198,6 +202,7 @@ export function Steps() {
           ))}
         </div>
       </div>
+      {step.training && <StepGroups training={step.training} />}
       {step.remarks.length > 0 && <p class="footnote">{step.remarks.join(" ")}</p>}
     </Panel>
   );
