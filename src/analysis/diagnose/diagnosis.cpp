@@ -9,6 +9,7 @@
 #include "analysis/diagnose/account/thread_analyzer.h"
 #include "analysis/diagnose/deadlock/hangs.h"
 #include "analysis/diagnose/findings/findings.h"
+#include "analysis/diagnose/ranks/kernel_collectives.h"
 #include "analysis/diagnose/ranks/matching.h"
 #include "analysis/diagnose/ranks/rank_analyzer.h"
 #include "analysis/diagnose/samples/range_profiler.h"
@@ -155,6 +156,17 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
     return thread.process->rank.is_known() && !thread.is_device();
   };
 
+  trace::Pass kernels = trace::make_pass<KernelCollectives>(
+      [state](const trace::Share& share) {
+        return KernelCollectives(state->plan, share, state->endpoints.count());
+      },
+      [state](KernelCollectives& part) {
+        state->accounts.job.merge(part.close());
+        state->endpoints.add(part.take_endpoints());
+      },
+      [] {});
+  kernels.wants = KernelCollectives::wants;
+
   trace::Pass profiles = trace::make_pass<RangeProfiler>(
       [state](const trace::Share& share) { return RangeProfiler(state->plan, share); },
       [state](RangeProfiler& part) { state->accounts.merge(part.close()); }, [] {});
@@ -169,7 +181,7 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
       },
       [state, finish] { finish(*state); });
   threads.wants = [](const trace::Thread& thread) { return !thread.is_device(); };
-  return {devices, ranks, profiles, threads};
+  return {devices, kernels, ranks, profiles, threads};
 }
 
 }  // namespace

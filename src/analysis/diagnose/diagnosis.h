@@ -141,6 +141,7 @@ struct Job {
   uint64_t init_ns = 0;
   uint64_t finalize_ns = 0;
   Traffic traffic;
+  bool uses_mpi = true;  // and not only process groups
 };
 
 // As in "ranks 0-3, 7". They must be in order.

@@ -114,7 +114,8 @@ void list_unjudged_waits(const Accounts& accounts, Diagnosis& diagnosis) {
 // As in "OpenMP threads and devices". Empty if there is none.
 std::string judged_in(const Accounts& accounts, const Diagnosis& diagnosis) {
   std::vector<std::string_view> kinds;
-  if (accounts.job.ranks.size() > 1) kinds.emplace_back("MPI ranks");
+  if (accounts.job.ranks.size() > 1)
+    kinds.emplace_back(accounts.job.uses_mpi() ? "MPI ranks" : "ranks");
   if (has_teams(accounts)) kinds.emplace_back("OpenMP threads");
   if (!diagnosis.devices.empty()) kinds.emplace_back("devices");
   return fmt::format("{}", fmt::join(kinds, " and "));

@@ -162,6 +162,7 @@ void Kineto::add_operator(const Event& event, bool is_annotation) {
   }
   recording_.range(host_thread(event), recording_.label(operation_for(row), text_), *event.time,
                    event.end(), arg, nesting);
+  if (event.name == "record_param_comms") add_join(event);
 }
 
 void Kineto::add_python_call(const Event& event) {

@@ -29,6 +29,7 @@ class Kineto {
   void add_python_call(const Event& event);
   void add_runtime_call(const Event& event);
   void add_memory(const Event& event);
+  void add_join(const Event& event);
   // In kineto_work.cpp.
   Launch launch_of(const Event& event);
   void add_kernel(const Event& event);

@@ -1,8 +1,21 @@
 // The part of Kineto for kernels and copies.
+#include "common/model/process_groups.h"
 #include "import/chrome/kineto.h"
 #include "import/limits.h"
 
 namespace furrow::import::chrome {
+
+namespace {
+
+// 0 for a type that is not known.
+uint64_t element_bytes_of(std::string_view type) {
+  if (type == "Double" || type == "Long" || type == "ComplexFloat") return 8;
+  if (type == "Float" || type == "Int") return 4;
+  if (type == "Half" || type == "BFloat16" || type == "Short") return 2;
+  return type == "Byte" || type == "Char" || type == "Bool" || type.starts_with("Float8") ? 1 : 0;
+}
+
+}  // namespace
 
 void add_collective_tag(std::string& text, const JsonValue& arg) {
   constexpr auto kTags = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -16,6 +29,40 @@ void add_collective_tag(std::string& text, const JsonValue& arg) {
   for (const auto& [key, tag] : kTags) {
     if (arg.key == key) append_tag(text, tag, arg.text);
   }
+}
+
+// Sends and receives are counted apart, and a `wait` repeats the number of what it waits for.
+void Kineto::add_join(const Event& event) {
+  // The first that is a part of the name counts.
+  static constexpr auto kKinds = std::to_array<std::pair<std::string_view, Detail>>({
+      {"allreduce", Detail::kAllReduce},
+      {"reduce_scatter", Detail::kReduceScatter},
+      {"allgather", Detail::kAllGather},
+      {"all_gather", Detail::kAllGather},
+      {"all_to_all", Detail::kAllToAll},
+      {"broadcast", Detail::kBroadcast},
+      {"reduce", Detail::kReduce},
+      {"gather", Detail::kGather},
+      {"scatter", Detail::kScatter},
+  });
+  const JsonValue& args = *event.args;
+  const std::string_view name = args["Collective name"].string();
+  const std::string_view group = args["Process Group Name"].string();
+  const int64_t sequence = args["Seq"].integer().value_or(-1);
+  const auto* kind = std::ranges::find_if(
+      kKinds, [name](const auto& each) { return name.find(each.first) != name.npos; });
+  if (kind == kKinds.end() || group.empty() || sequence < 0) return;
+
+  const CallSpec spec = groups::join_mark(Domain::kTorch, kind->second);
+  const trace::StoredOperation& operation = recording_.operation(
+      {spec.domain, Shape::kMark, spec.name, spec.args, spec.role, spec.detail});
+  recording_.mark(
+      host_thread(event),
+      recording_.label(operation, std::string(spec.name).append(": ").append(kind->first)),
+      *event.time,
+      std::array{args["In msg nelems"].word() * element_bytes_of(args["dtype"].string()),
+                 groups::number_from(trace::checksum(group)), static_cast<uint64_t>(sequence),
+                 args["Group size"].word()});
 }
 
 Launch Kineto::launch_of(const Event& event) {

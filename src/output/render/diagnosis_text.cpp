@@ -137,7 +137,8 @@ class DiagnosisText {
                   name);
       if (!is_hybrid || !efficiency.levels) return;
       factors_row(efficiency.levels->process, "", "", "",
-                  "  MPI, on " + counted(efficiency.levels->ranks, "rank"));
+                  (diagnosis_.job->uses_mpi ? "  MPI, on " : "  processes, on ") +
+                      counted(efficiency.levels->ranks, "rank"));
       factors_row(efficiency.levels->thread, "", "", "", "  OpenMP");
     };
     row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
@@ -155,19 +156,23 @@ class DiagnosisText {
     if (!diagnosis_.job) return;
     const Job& job = *diagnosis_.job;
     const Traffic& traffic = job.traffic;
-    line("\n", fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
-                           counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
-                           readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
-                           readable_bytes(traffic.bytes_received)));
+    if (job.uses_mpi) {
+      line("\n",
+           fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
+                       counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
+                       readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
+                       readable_bytes(traffic.bytes_received)));
+    }
     std::string text = counted(traffic.collectives + traffic.partial_collectives, "collective");
     if (traffic.partial_collectives != 0)
       text += fmt::format(", {} of them seen on only some of their ranks",
                           readable_count(traffic.partial_collectives));
     text += '.';
     if (job.init_ns != 0)
-      text +=
-          fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
-    line("", text);
+      text += fmt::format(
+          " {} takes {}, which is not judged{}.", job.uses_mpi ? "MPI_Init" : "The rendezvous",
+          readable_duration(job.init_ns), job.uses_mpi ? "" : ", nor is the time before it");
+    line(job.uses_mpi ? "" : "\n", text);
   }
 
   void write_step() {

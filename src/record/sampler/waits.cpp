@@ -70,7 +70,15 @@ bool may_be_lock(Codes stack) {
   return is_nameless(*stack[0]) || stack[0]->family == Family::kOpenMp;
 }
 
+// One that a library of communication has started, and that listens, perhaps through another one.
+bool is_progress_thread(Codes stack) {
+  const auto entry = std::find_if(stack.rbegin(), stack.rend(),
+                                  [](const Code* code) { return code->family != Family::kSystem; });
+  return entry != stack.rbegin() && entry != stack.rend() && (*entry)->family == Family::kMpi;
+}
+
 ThreadState blocked_state(ThreadState state, Codes stack) {
+  if (state == ThreadState::kSocket && is_progress_thread(stack)) return ThreadState::kPeers;
   const LibraryCall call(stack);
   if (call.purpose == Purpose::kDevice || call.runtime == Family::kGpu) return ThreadState::kDevice;
   if (call.runtime == Family::kMpi) return call.does_work ? state : ThreadState::kPeers;

@@ -33,7 +33,7 @@ constexpr auto kModules = std::to_array<Row<Family>>({
      "libmpi-* libmpi_* libmpicxx* libmpifort* libmpich* libopen-pal* libopen-rte* libmca_* "
      "mca_*_* libpmi libpmi2 libpmix* libprrte* libuc[cmpst] libuc[cmpst][-_]* libfabric* lib*-fi "
      "libpsm2* libpsm_infinipath libibverbs* libmlx[45]* librdmacm* libefa libefa-* libcxi "
-     "libxpmem libhcoll libsharp_*"},
+     "libxpmem libhcoll libsharp_* libgloo*"},
     {Family::kOpenMp, "libgomp* libomp libomp-* libiomp*"},
     {Family::kGpu,
      "libcuda libcudart* libcupti* libnvidia-* libnccl* libhsakmt libdrm* libamdocl* libpocl* "
@@ -48,7 +48,7 @@ constexpr auto kFunctions = std::to_array<Row<Family>>({
     {Family::kFurrow, "furrow::detail::*"},
     {Family::kMpi,
      "MPI_[A-Z][a-z]* PMPI_* MPI[CDR]_* MPIDI_* ompi_* opal_progress mca_btl_* mca_pml_* "
-     "mca_coll_*"},
+     "mca_coll_* gloo::* c10d::*"},
     {Family::kOpenMp, "GOMP_* gomp_* __kmp_* __kmpc_*"},
     {Family::kGpu,
      "__cudart* libcudart_static_* cuda*Synchronize cudaMemcpy cudaMemcpyAsync cudaLaunchKernel "

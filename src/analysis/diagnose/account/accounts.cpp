@@ -172,10 +172,19 @@ void Accounts::settle(const trace::Trace& of) {
 
   // A job in which no rank calls MPI is judged as separate processes.
   std::set<size_t> jobs;
+  std::set<std::pair<size_t, uint32_t>> taken;  // a data loader's workers have their rank's number
+  const auto place_of = [](const RankAccount& rank) {
+    return std::pair(rank.job, rank.main_thread->process->rank.number);
+  };
   for (const auto& [index, rank] : job.ranks) {
-    if (rank.uses_mpi) jobs.insert(rank.job);
+    if (!rank.communicates) continue;
+    jobs.insert(rank.job);
+    taken.insert(place_of(rank));
   }
-  std::erase_if(job.ranks, [&](const auto& entry) { return !jobs.contains(entry.second.job); });
+  std::erase_if(job.ranks, [&](const auto& entry) {
+    const RankAccount& rank = entry.second;
+    return !jobs.contains(rank.job) || (!rank.communicates && taken.contains(place_of(rank)));
+  });
   job_times = time_jobs(job.ranks);
   uint64_t jobs_ns = 0;
   for (const auto& [number, time] : job_times) {

@@ -110,6 +110,7 @@ enum class Part : uint8_t {
   kSelf,        // outside its inner ranges
   kBefore,      // outside all ranges; with no name, after the last
   kOutsideMpi,  // all of it, with no name
+  kByWorker,  // the same for a rank, where native code with no line counts for its caller in Python
 };
 
 struct ThreadAccount {

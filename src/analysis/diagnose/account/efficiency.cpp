@@ -161,6 +161,9 @@ void judge_by_ranges(const Accounts& accounts, Diagnosis& diagnosis) {
 
 void judge_efficiency(const Accounts& accounts, const trace::Filter& asked, Diagnosis& diagnosis) {
   const bool is_job = !accounts.job.ranks.empty();
+  const auto is_on_device = [](const auto& entry) { return entry.second.waits_on_device; };
+  if (!accounts.job.uses_mpi() && std::ranges::any_of(accounts.job.ranks, is_on_device))
+    return judge_devices(accounts, diagnosis);
   if (accounts.thread_capacity.ns == 0 && !is_job) {
     return accounts.devices.empty() ? judge_by_ranges(accounts, diagnosis)
                                     : judge_devices(accounts, diagnosis);

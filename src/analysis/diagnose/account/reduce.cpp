@@ -41,9 +41,9 @@ FURROW_SERIALIZE(StepCandidate, total_ns, step)
 
 FURROW_SERIALIZE(BoundaryCall, from_ns, to_ns)
 FURROW_SERIALIZE(RangeTime, count, total_ns, calls_ns, init_finalize_ns, calls_in_teams_ns, teams)
-FURROW_SERIALIZE(RankAccount, uses_mpi, start, end, calls_ns, calls_in_teams_ns, other_calls_ns,
-                 between_polls_ns, stuck_in, ranges, main_thread, job, life, pool_size,
-                 thread_work_ns, busiest_ns, held_up_ns)
+FURROW_SERIALIZE(RankAccount, communicates, uses_mpi, waits_on_device, start, end, calls_ns,
+                 calls_in_teams_ns, other_calls_ns, between_polls_ns, stuck_in, last_range_ns,
+                 ranges, main_thread, job, life, pool_size, thread_work_ns, busiest_ns, held_up_ns)
 FURROW_SERIALIZE(JobRange, ranks, threads, count, longest_ns, most_outside_ns, outside_ns,
                  threads_outside_ns, serial_ns, teams)
 FURROW_SERIALIZE(Traffic, sent, received, matched, out_of_order, with_absent_ranks, bytes_sent,

@@ -17,10 +17,13 @@ namespace deadlock {
 FURROW_SERIALIZE(Channel, peer, tag, communicator)
 FURROW_SERIALIZE(Flow, seen, next, bytes)
 FURROW_SERIALIZE(PastCollective, sequence, call)
-FURROW_SERIALIZE(CommunicatorState, size, joined, latest)
-FURROW_SERIALIZE(Caller, thread, call, detail, within, last_call, for_ns, poll_ns, stall)
-FURROW_SERIALIZE(RankState, callers, sent, received, requests, communicators, is_threaded,
-                 is_finalizing)
+FURROW_SERIALIZE(CommunicatorState, size, joined, latest, joined_at_ns)
+FURROW_SERIALIZE(Caller, thread, call, detail, within, last_call, for_ns, poll_ns, stall, quiet_ns,
+                 failed_at_ns)
+void serialize(auto& archive, RankState& of) {
+  archive(of.callers, of.sent, of.received, of.requests, of.communicators, of.is_threaded,
+          of.is_finalizing, of.uses_mpi, of.outcome.kind, of.outcome.code);
+}
 
 }  // namespace deadlock
 
@@ -45,6 +48,9 @@ LongWaits look_for_long_waits(const trace::Trace& trace) {
   LongWaits long_waits;
   for (const trace::Process& process : trace.processes) {
     if (!trace.is_ours(process) || !trace.filter.window.holds(process.end_ns)) continue;
+    // A process group's wait may have failed, however brief it was.
+    const std::optional<trace::Outcome>& outcome = trace.streams[process.stream].outcome;
+    long_waits.of_mpi |= process.rank.is_known() && outcome && outcome->code != 0;
     bool has_lock_wait = false;
     for (const trace::Thread* thread : process.threads) {
       // Under --keep-last, a stalled call's marks are written again and again.
@@ -115,10 +121,11 @@ void judge_jobs(const trace::Trace& trace, std::vector<RankState> ranks, std::ve
 }
 
 Finding finding_of(const trace::Trace& trace, Hang hang) {
-  hang.kind = hang.is_deadlock ? "deadlock" : "left_waiting";
-  hang.title = !hang.is_deadlock    ? "Left waiting"
-               : hang.doubt.empty() ? "Deadlock"
-                                    : "Likely deadlock";
+  hang.kind = hang.is_deadlock || hang.is_hung_collective ? "deadlock" : "left_waiting";
+  hang.title = hang.is_hung_collective ? "Hung collective"
+               : !hang.is_deadlock     ? "Left waiting"
+               : hang.doubt.empty()    ? "Deadlock"
+                                       : "Likely deadlock";
   hang.share = std::min(ratio(hang.lost_ns, trace.period().length()), 1.0);
   return std::move(static_cast<Finding&>(hang));
 }

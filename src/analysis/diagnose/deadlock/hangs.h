@@ -14,7 +14,9 @@ inline constexpr uint64_t kHangNs = 1'000'000'000;
 // A finding of a hang, before its kind and title are set.
 struct Hang : Finding {
   bool is_deadlock = false;                   // and not only a long wait
+  bool is_hung_collective = false;            // a process group's, whose absent ranks do nothing
   std::vector<const trace::Thread*> threads;  // all that it tells of
+  std::vector<const trace::Thread*> gone{};   // of those: whose last samples show something else
 };
 
 // Empty unless threads of the process wait for each other's OpenMP locks, or for one whose holder

@@ -9,7 +9,9 @@ namespace {
 
 using mpi::PendingKind;
 
-bool has_lasted(const Caller& caller) { return !caller.call.empty() && caller.for_ns >= kHangNs; }
+bool has_lasted(const Caller& caller) {
+  return !caller.call.empty() && (caller.for_ns >= kHangNs || caller.failed_at_ns != 0);
+}
 
 // Under MPI_THREAD_MULTIPLE one thread may listen for ever while the others work.
 bool is_held_up(const RankState& rank) {
@@ -197,6 +199,33 @@ JobWaits::Node JobWaits::node_of_any(uint64_t communicator) {
   return entry->second;
 }
 
+// Forever, if no rank's wait for it has failed.
+uint64_t JobWaits::first_failure_in(const Key& key) {
+  uint64_t ns = trace::Window::kForever;
+  for (const uint32_t rank : members_[key.first]) {
+    for (const Caller& caller : has(rank) ? std::span(ranks[rank]->callers) : std::span<Caller>()) {
+      const Pending* const current = collective_of(caller, key.first);
+      if (caller.failed_at_ns != 0 && current != nullptr && current->sequence == key.second)
+        ns = std::min(ns, caller.failed_at_ns);
+    }
+  }
+  return ns;
+}
+
+// Of those that saw no failure themselves. A process takes a while to be gone.
+std::optional<uint32_t> JobWaits::first_to_die(uint64_t communicator, uint64_t by_ns) {
+  std::optional<uint32_t> first;
+  uint64_t end_ns = by_ns + kHangNs;
+  for (const uint32_t rank : members_[communicator]) {
+    if (!has(rank) || std::ranges::any_of(ranks[rank]->callers, &Caller::failed_at_ns)) continue;
+    const trace::Process& process = ranks[rank]->process();
+    if (!process.has_ended || process.end_ns >= end_ns) continue;
+    first = rank;
+    end_ns = process.end_ns;
+  }
+  return first;
+}
+
 const Collective& JobWaits::collective_at(const Key& key, Detail call) {
   const auto [entry, is_new] = collectives_.try_emplace(key);
   Collective& collective = entry->second;
@@ -207,7 +236,9 @@ const Collective& JobWaits::collective_at(const Key& key, Detail call) {
   std::map<std::string, std::map<int64_t, trace::RankSet>> roots;  // of those who are in it
   bool is_blocking = false;
   trace::RankSet requesters;  // who wait for a request of it
+  const uint64_t failure_ns = first_failure_in(key);
   for (const uint32_t rank : members_[communicator]) {
+    collective.members.add(rank);
     bool has_come = false;
     for (const Caller& caller : has(rank) ? std::span(ranks[rank]->callers) : std::span<Caller>()) {
       if (awaits_request_for(caller, key)) requesters.add(rank);
@@ -222,12 +253,19 @@ const Collective& JobWaits::collective_at(const Key& key, Detail call) {
     if (has(rank) && ranks[rank]->communicators.contains(communicator)) {
       const CommunicatorState& member = ranks[rank]->communicators.at(communicator);
       has_come |= member.joined > sequence;
+      if (member.joined == sequence + 1 && member.joined_at_ns > failure_ns) has_come = false;
       const auto past = std::ranges::find(member.latest, sequence, &PastCollective::sequence);
       if (past != member.latest.end()) collective.calls[without_large_count(past->call)].add(rank);
     }
     if (has_come) continue;
     absent.push_back(rank);
     collective.absent.add(rank);
+  }
+  if (absent.empty() && failure_ns != trace::Window::kForever) {
+    if (const std::optional<uint32_t> dead = first_to_die(communicator, failure_ns)) {
+      absent.push_back(*dead);
+      collective.absent.add(*dead);
+    }
   }
   if (is_blocking && !requesters.empty()) collective.calls["a non-blocking one"] = requesters;
   if (collective.calls.size() == 1 && roots.size() == 1 && roots.begin()->second.size() > 1) {
@@ -269,6 +307,7 @@ JobWaits::Node JobWaits::node_for(uint32_t rank, const Caller& caller) {
     if (each.kind == PendingKind::kCollective) {
       const Collective& collective =
           collective_at({each.communicator, each.sequence}, caller.detail);
+      if (collective.absent.contains(rank)) continue;  // it came too late, or died there
       const bool is_need = !collective.absent.empty() || collective.is_mismatched();
       (is_sure && is_need ? sure : possible).push_back(collective.node);
       if (is_need) waiter.needs.push_back({each, &collective});

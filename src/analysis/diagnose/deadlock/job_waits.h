@@ -22,6 +22,7 @@ namespace furrow::analysis::deadlock {
 struct Collective {
   WaitGraph::Node node = 0;
   trace::RankSet absent;
+  trace::RankSet members;
   std::map<std::string, trace::RankSet> calls;  // those who have come, by what they called
 
   [[nodiscard]] bool is_mismatched() const { return calls.size() > 1; }
@@ -102,6 +103,8 @@ class JobWaits {
   }
   Node node_of_any(uint64_t communicator);
   const Collective& collective_at(const Key& key, Detail call);
+  [[nodiscard]] uint64_t first_failure_in(const Key& key);
+  [[nodiscard]] std::optional<uint32_t> first_to_die(uint64_t communicator, uint64_t by_ns);
   [[nodiscard]] bool are_all_known(uint64_t communicator) const;
   std::optional<Inbox::Match> partner_of(uint32_t rank, const Caller& caller,
                                          const Pending& pending);

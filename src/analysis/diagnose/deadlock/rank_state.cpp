@@ -4,7 +4,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/reading.h"
-#include "common/model/mpi_requests.h"
+#include "common/model/process_groups.h"
 
 namespace furrow::analysis::deadlock {
 namespace {
@@ -16,6 +16,7 @@ class HistoryReader : public MpiMarkConsumer {
   // Empty if the thread has made no call.
   std::optional<Caller> read(const trace::Trace& trace, const trace::Thread& thread) {
     caller_ = {};
+    failed_.reset();
     is_in_finalize_ = false;
     last_end_ns_ = polls_from_ns_ = 0;
     // What explains a hang may lie before the time that was asked about.
@@ -28,6 +29,12 @@ class HistoryReader : public MpiMarkConsumer {
     if (polls_from_ns_ != 0) caller_.poll_ns = saturating_sub(now_ns, polls_from_ns_);
     ThreadStatus end = status_of(trace, thread, trace.kept_from_ns);
     caller_.within = end.innermost_annotation();
+    caller_.quiet_ns = end.quiet_ns;
+    if (failed_) {
+      failed_->thread = &thread;
+      failed_->last_call = caller_.last_call;
+      return std::move(failed_);
+    }
     if (!end.ranges.empty() && is_mpi(end.ranges.back().label.role())) {
       caller_.call = end.ranges.back().label.name;
       caller_.detail = end.ranges.back().label.detail();
@@ -49,12 +56,25 @@ class HistoryReader : public MpiMarkConsumer {
     }
     is_in_finalize_ = role == Role::kJobEnd;
     state_.is_finalizing |= is_in_finalize_;
+    awaited_.reset();
+    if (range.label->detail() == groups::kNotMpi) return;
+    state_.uses_mpi = true;
     if (role == Role::kJobStart) state_.is_threaded = range.arg("required") >= kThreadMultiple;
   }
 
   void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
            size_t /*depth*/) {
-    if (is_mpi(range.label->role())) last_end_ns_ = ending.ns;
+    if (!is_mpi(range.label->role())) return;
+    last_end_ns_ = ending.ns;
+    if (range.label->detail() != groups::kNotMpi || ending.unfinished) return;
+    if (range.arg(kResultArg) == 0) return failed_.reset();
+    if (failed_ || !awaited_) return;
+    Caller& caller = failed_.emplace(Caller());
+    caller.call = range.label->name;
+    caller.detail = range.label->detail();
+    caller.for_ns = ending.ns - range.start_ns;
+    caller.stall = {{}, 1, {*awaited_}};
+    caller.failed_at_ns = ending.ns;
   }
 
   void mark(const trace::Thread& /*thread*/, const trace::Event& mark) {
@@ -69,7 +89,11 @@ class HistoryReader : public MpiMarkConsumer {
             {mpi::PendingKind::kReceive, static_cast<int64_t>(get("peer")),
              static_cast<int64_t>(get("tag")), get("communicator"), get("request")});
       case kComplete: polls_from_ns_ = 0; return close_request(get("request"));
-      case kJoin: join(get("communicator"), get("sequence")); return;
+      case kJoin: join(get("communicator"), get("sequence")).joined_at_ns = mark.start_ns; return;
+      case kPending:
+        awaited_ = {mpi::PendingKind::kCollective, mpi::kNoRoot, 0, get("communicator"),
+                    get("sequence")};
+        return;
       default: return;
     }
   }
@@ -130,6 +154,8 @@ class HistoryReader : public MpiMarkConsumer {
 
   RankState& state_;
   Caller caller_;
+  std::optional<Pending> awaited_;  // by a process group's call
+  std::optional<Caller> failed_;
   uint64_t last_end_ns_ = 0;
   uint64_t polls_from_ns_ = 0;
   bool is_in_finalize_ = false;
@@ -145,6 +171,9 @@ RankState read_rank_state(const trace::Trace& trace, const trace::Process& proce
     if (thread->chunks.empty() || thread->is_device()) continue;
     if (auto caller = reader.read(trace, *thread)) state.callers.push_back(std::move(*caller));
   }
+  state.is_threaded &= state.uses_mpi;
+  const trace::Stream& stream = trace.streams[process.stream];
+  if (stream.membership.rank.is_known()) state.outcome = stream.outcome.value_or(trace::Outcome());
   return state;
 }
 

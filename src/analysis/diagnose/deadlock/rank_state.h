@@ -35,6 +35,7 @@ struct CommunicatorState {
   uint64_t size = 0;    // 0 if its creation is not in the trace
   uint64_t joined = 0;  // how many of its collectives the rank has begun
   std::vector<PastCollective> latest;
+  uint64_t joined_at_ns = 0;  // the last of those, if it did not block
 };
 
 // A thread that has called MPI.
@@ -47,6 +48,14 @@ struct Caller {
   uint64_t for_ns = 0;   // in the call, or since the last one
   uint64_t poll_ns = 0;  // for how long it has made only calls that came back with nothing
   Stall stall;
+  uint64_t quiet_ns = 0;  // since its last event
+  // When its call failed, as a process group's does once a rank is gone or time is up. If that
+  // happened, and no later call succeeded, it counts as still in that call.
+  uint64_t failed_at_ns = 0;
+
+  [[nodiscard]] uint64_t end_ns() const {
+    return failed_at_ns != 0 ? failed_at_ns : thread->process->end_ns;
+  }
 };
 
 struct RankState {
@@ -59,6 +68,8 @@ struct RankState {
   std::map<uint64_t, CommunicatorState> communicators;
   bool is_threaded = true;  // it may have MPI_THREAD_MULTIPLE
   bool is_finalizing = false;
+  bool uses_mpi = false;     // and not only process groups
+  trace::Outcome outcome{};  // unknown unless it had a supervisor of its own
 };
 
 RankState read_rank_state(const trace::Trace& trace, const trace::Process& process);

@@ -15,6 +15,7 @@ using Frames = std::vector<trace::Place>;
 std::vector<const trace::Thread*> sampled_threads_of(const Hang& hang) {
   constexpr size_t kMostRead = 32;
   std::vector<const trace::Thread*> threads = hang.threads;
+  for (const trace::Thread* thread : hang.gone) std::erase(threads, thread);
   std::ranges::stable_sort(threads, {}, [&](const trace::Thread* thread) {
     return std::pair(thread != hang.example.thread,
                      std::ranges::count(hang.ranks, thread->process->rank.number) == 0);

@@ -4,11 +4,13 @@
 #include <ranges>
 
 #include "analysis/arithmetic.h"
+#include "analysis/diagnose/deadlock/absent_rank.h"
 #include "analysis/diagnose/deadlock/job_waits.h"
 #include "analysis/range_name.h"
 #include "base/lists.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "common/model/process_groups.h"
 
 namespace furrow::analysis::deadlock {
 namespace {
@@ -49,9 +51,23 @@ std::string call_text(const Caller& caller) {
              : fmt::format("{}{}{}", caller.call, trace::kPlaceJoint, caller.stall.site());
 }
 
-std::string need_text(const Need& need) {
+bool is_of_group(const Waiter* waiter) { return waiter->caller->detail == groups::kNotMpi; }
+
+// A process group's number would mean nothing to its program.
+std::string communicator_text(const Waiter& waiter, const Need& need) {
+  return is_of_group(&waiter) && need.collective != nullptr
+             ? "the group of " + need.collective->members.phrase()
+             : communicator_text(need.pending.communicator);
+}
+
+std::string need_text(const Waiter& waiter, const Need& need) {
   const Pending& pending = need.pending;
-  const std::string on = communicator_text(pending.communicator);
+  const std::string on = communicator_text(waiter, need);
+  if (need.collective != nullptr && is_of_group(&waiter)) {
+    const RankSet& absent = need.collective->absent;
+    return fmt::format("{}collective {} of {}", absent.empty() ? "" : absent.phrase() + " in ",
+                       readable_count(pending.sequence + 1), on);
+  }
   if (need.collective != nullptr) {
     if (need.collective->absent.empty()) return fmt::format("a collective on {}", on);
     return fmt::format("{} to join a collective on {}", need.collective->absent.phrase(), on);
@@ -64,7 +80,8 @@ std::string need_text(const Need& need) {
 
 std::string needs_text(const Waiter& waiter) {
   if (waiter.needs.empty()) return "the other ranks";
-  auto texts = list_of<std::string>(waiter.needs | std::views::take(kMostNeeds), need_text);
+  auto texts = list_of<std::string>(waiter.needs | std::views::take(kMostNeeds),
+                                    [&](const Need& need) { return need_text(waiter, need); });
   if (waiter.needs.size() > texts.size())
     texts.push_back(counted(waiter.needs.size() - texts.size(), "more request"));
   return fmt::format("{}", fmt::join(texts, ", and for "));
@@ -108,7 +125,7 @@ class Wording {
  private:
   void sum_up() {
     const Caller& first = *waiters_[0]->caller;
-    const uint64_t end_ns = first.thread->process->end_ns;
+    const uint64_t end_ns = first.end_ns();
     hang_.where = call_text(first);
     hang_.source = source_of(first.stall.place);
     hang_.within = first.within;
@@ -117,6 +134,7 @@ class Wording {
     for (const Waiter* waiter : waiters_) {
       hang_.thread_ns += waiter->caller->for_ns;
       hang_.threads.push_back(waiter->caller->thread);
+      if (waiter->caller->failed_at_ns != 0) hang_.gone.push_back(waiter->caller->thread);
     }
     hang_.lost_ns = hang_.thread_ns / waiters_.size();
     for (const uint32_t rank : blamed_) {
@@ -164,11 +182,12 @@ class Wording {
         group, [&needs](const Waiter* waiter) { return needs_text(*waiter) == needs; });
     const std::string& within = first.caller->within;
     hang_.evidence.push_back(capitalized(fmt::format(
-        "{} {} waited {}{} in {}{}{} for {}.", ranks.phrase(), by_count(ranks, "has", "have"),
+        "{} {} waited {}{} in {}{}{} for {}{}.", ranks.phrase(), by_count(ranks, "has", "have"),
         job_.lacks_start ? "at least " : "", readable_duration(least_ns),
         shortened(call_text(*first.caller), kMostNameLetters),
         within.empty() ? "" : ", in " + shortened(within, kMostNameLetters),
-        are_alike ? "," : fmt::format("; rank {}, for one, waits", first.rank), needs)));
+        are_alike ? "," : fmt::format("; rank {}, for one, waits", first.rank), needs,
+        first.caller->failed_at_ns != 0 ? ", until that failed" : "")));
   }
 
   void explain_deadlock() {
@@ -206,12 +225,26 @@ class Wording {
         threaded.phrase());
   }
 
+  void blame_all_but_most(const Collective& collective) {
+    for (const auto& [call, ranks] : collective.calls) {
+      if (2 * ranks.size() > collective.members.size()) continue;
+      for (uint32_t rank = 0; rank < job_.ranks.size(); ++rank) {
+        if (ranks.contains(rank)) blamed_.insert(rank);
+      }
+    }
+  }
+
   bool tell_mismatches() {
     std::set<const Collective*> told;
     for (const Waiter* waiter : waiters_) {
-      for (const auto& [pending, collective] : waiter->needs) {
+      for (const Need& need : waiter->needs) {
+        const auto& [pending, collective] = need;
         if (collective == nullptr || !collective->is_mismatched()) continue;
-        blamed_.insert(waiter->rank);
+        if (is_of_group(waiter)) {
+          blame_all_but_most(*collective);
+        } else {
+          blamed_.insert(waiter->rank);
+        }
         if (told.size() == kMostNeeds || !told.insert(collective).second) continue;
         std::vector<std::string> calls;
         for (const auto& [call, ranks] : collective->calls) {
@@ -219,7 +252,7 @@ class Wording {
         }
         reasons_.push_back(fmt::format("The collectives do not match: number {} on {} is {}.",
                                        readable_count(pending.sequence + 1),
-                                       communicator_text(pending.communicator),
+                                       communicator_text(*waiter, need),
                                        fmt::join(calls, ", and ")));
       }
     }
@@ -343,17 +376,42 @@ class Wording {
       if (!is_awaited[rank] || waiting.contains(rank)) continue;
       if (job_.has(rank) && job_.ranks[rank]->is_finalizing) continue;
       blamed_.insert(rank);
-      states[state_of(rank, end_ns)].add(rank);
+      const bool is_in_group = job_.has(rank) && !job_.ranks[rank]->uses_mpi;
+      states[is_in_group ? state_in_group(*job_.ranks[rank]) : state_of(rank, end_ns)].add(rank);
     }
     for (const auto& [state, ranks] : states) {
       if (reasons_.size() < kMostGroups)
         reasons_.push_back(capitalized(fmt::format("{}: {}.", ranks.phrase(), state)));
     }
+    if (hang_.is_hung_collective) return advise_on_group();
     reasons_.emplace_back("The trace shows no cycle of waits.");
     hang_.advice = has_deaths_
                        ? "Find out why the awaited ranks ended, in their output or a core file."
                        : "Look at what the awaited ranks are doing. If they are only slow, the "
                          "job goes on by itself.";
+  }
+
+  void advise_on_group() {
+    hang_.advice =
+        has_deaths_ ? "Find out why the awaited ranks ended, in their output or the system's log."
+                    : "Look at what the awaited ranks are doing.";
+    hang_.advice +=
+        " Every rank of a group must call each of its collectives, so look too for a branch, or a "
+        "loader with fewer batches, by which one is skipped.";
+    const auto has_failed = [](const Waiter* waiter) { return waiter->caller->failed_at_ns != 0; };
+    if (!has_deaths_ && std::ranges::none_of(waiters_, has_failed))
+      hang_.doubt =
+          "An awaited rank may only be slow, as while it saves a checkpoint, and may still come.";
+  }
+
+  std::string state_in_group(const RankState& rank) {
+    const auto [state, text] = judge_absent_rank(rank, waiters_);
+    hang_.is_hung_collective |= state != AbsentRank::State::kAtWork;
+    if (state == AbsentRank::State::kGone) {
+      has_deaths_ = true;
+      hang_.gone.push_back(rank.callers[0].thread);
+    }
+    return text;
   }
 
   // Of one that is waited for, and does not wait in turn.

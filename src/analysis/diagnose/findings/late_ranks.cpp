@@ -81,15 +81,15 @@ Culprit culprit_of(const Accounts& accounts, const Cause& cause, const Waits& wa
   return cause.name != nullptr && only.share >= 0.8 ? only : Culprit();
 }
 
-std::string where_they_wait(const Accounts& accounts, const Waits& waits,
-                            std::string_view waiters) {
+std::string where_they_wait(const Accounts& accounts, const Waits& waits, std::string_view waiters,
+                            bool names_caller = true) {
   const Loss& loss = waits.loss;
   const Cause& call = largest_entry(waits.calls).first;
   const Culprit site = culprit_in(accounts.profile_of(call.name));
   return fmt::format("{} wait {}, {}in {}{}{}: for {} on average, and {} at worst.", waiters,
                      counted(loss.count, "time"), waits.calls.size() > 1 ? "most of all " : "",
                      text_of(call), call.within == nullptr ? "" : " within " + call.within->text,
-                     site && site.share > 0.5 ? ", called from " + site.text() : "",
+                     names_caller && site && site.share > 0.5 ? ", called from " + site.text() : "",
                      readable_duration(loss.thread_ns / loss.count),
                      readable_duration(loss.worst_ns));
 }
@@ -226,6 +226,57 @@ Candidate describe_work(const Accounts& accounts, const Waits& waits, const Caus
   return candidate;
 }
 
+// Unlike a rank with more work, a straggler may be blocked where it loses its time.
+Culprit culprit_of_stragglers(const Accounts& accounts, const Waits& waits,
+                              const std::vector<uint32_t>& late_ranks) {
+  Profile late;
+  Profile others;
+  for (const auto& [index, rank] : accounts.job.ranks) {
+    const bool is_late =
+        std::ranges::count(late_ranks, rank.main_thread->process->rank.number) != 0;
+    (is_late ? late : others)
+        .merge(accounts.threads.at(rank.main_thread)
+                   .profile_of(nullptr, Part::kByWorker)
+                   .only([](ThreadState state) { return state != ThreadState::kReady; }));
+  }
+  const double scale =
+      ratio(late_ranks.size(), saturating_sub(accounts.job.ranks.size(), late_ranks.size()));
+  const Culprit culprit = culprit_in(late, others.scaled_to(rounded(real(others.ns()) * scale)));
+  return culprit ? culprit : culprit_in(waits.blame.of_late, waits.blame.of_waiters);
+}
+
+Candidate describe_stragglers(const Accounts& accounts, const Waits& waits, size_t ranks) {
+  const std::vector<size_t> late = usual_stragglers(waits.by_late_rank, ranks);
+  const Cause& call = largest_entry(waits.calls).first;
+  const Cause cause = waits.blame.causes.empty() ? call : largest_entry(waits.blame.causes).first;
+  Candidate candidate{
+      cause.name,
+      cause.within,
+      waits.loss,
+      {who_is_late("rank", late, waits.by_late_rank, ranks)},
+      "All ranks go at the pace of the slowest. Find out why it takes longer there, as with slower "
+      "storage, larger batches or duties of its own; faster communication would not help.",
+      text_of(cause)};
+  candidate.ranks.assign(late.begin(), late.end());
+  candidate.waits_in = call.name;
+  Culprit culprit = culprit_of_stragglers(accounts, waits, candidate.ranks);
+  const bool is_in_range = cause.name != nullptr && !cause.is_before && cause.name != call.name;
+  if (culprit && !is_in_range) {
+    candidate.where = culprit.text();
+  } else if (!waits.blame.causes.empty()) {
+    candidate.evidence.push_back(why_they_are_late(waits));
+  }
+  name_culprit(candidate, std::move(culprit),
+               "The time that the late rank takes beyond the others is");
+  candidate.evidence.push_back(where_they_wait(accounts, waits, "The others", false));
+  if (call.name->role == Role::kKernel) {
+    candidate.doubt =
+        "The waiting is that of kernels, which other kernels may overlap. A slower device looks "
+        "the same as a late host.";
+  }
+  return candidate;
+}
+
 // Whether all ranks run this range, and its own imbalance accounts for most of its delay.
 bool is_uneven_phase(const Accounts& accounts, const Cause& cause, const Waits& waits) {
   if (cause.name == nullptr || cause.is_before || !waits.blame.causes.contains(cause)) return false;
@@ -258,6 +309,19 @@ std::vector<Candidate> find_extra_work(const Accounts& accounts) {
   const size_t ranks = count_ranks(accounts);
   return list_of<Candidate>(by_cause, [&](const auto& entry) {
     return describe_work(accounts, entry.second, entry.first, ranks);
+  });
+}
+
+std::vector<Candidate> find_stragglers(const Accounts& accounts) {
+  const size_t ranks = count_ranks(accounts);
+  std::map<std::vector<size_t>, Waits> by_ranks;
+  for (const ExplainedWaits& each : accounts.extra_work.for_stragglers) {
+    std::vector<size_t> late = usual_stragglers(each.account.by_late_rank, ranks);
+    std::ranges::sort(late);
+    by_ranks[late].add(each.account, each.call);
+  }
+  return list_of<Candidate>(by_ranks, [&](const auto& entry) {
+    return describe_stragglers(accounts, entry.second, ranks);
   });
 }
 

@@ -19,6 +19,8 @@ struct WaitKind {
 // these two: the first has those for ranks that have more work than the others.
 std::vector<Candidate> find_extra_work(const Accounts& accounts);
 std::vector<Candidate> find_late_ranks(const Accounts& accounts, const WaitKind& kind);
+// Of a process group: one for each set of late ranks.
+std::vector<Candidate> find_stragglers(const Accounts& accounts);
 
 template <const WaitKind& kKind>
 std::vector<Candidate> find_waits(const Accounts& accounts) {

@@ -14,7 +14,9 @@ struct Endpoint {
   static constexpr uint64_t kMayWait = 4;     // its call is on the main thread, and can block on it
   static constexpr uint64_t kShared = 8;      // its call may have waited for something else too
   static constexpr uint64_t kEndOfSend = 16;  // its call completes a non-blocking send
-  static constexpr int kThreadShift = 5;
+  static constexpr uint64_t kOfGroup = 32;    // it is not MPI's
+  static constexpr uint64_t kOnDevice = 64;  // its call is a kernel, and its thread stands for that
+  static constexpr int kThreadShift = 7;
 
   [[nodiscard]] Type type() const { return static_cast<Type>(who & 3); }
   [[nodiscard]] size_t thread() const { return who >> kThreadShift; }
@@ -27,7 +29,8 @@ struct Endpoint {
   uint64_t start_ns;
   uint64_t call_ns;
   uint64_t since_last_call_ns;  // at this site, from its end
-  // For a receive, how long before this call the one before it began. For a collective, its ranks.
+  // For a receive, how long before this call the one before it began. For a collective, its ranks,
+  // or 0 if that is not known.
   uint64_t detail;
 };
 

@@ -3,6 +3,8 @@
 // comes from the order of their calls. Where one of the two is most of it, the other is noise.
 #include "analysis/diagnose/ranks/extra_work.h"
 
+#include "analysis/diagnose/findings/findings.h"
+
 namespace furrow::analysis {
 namespace {
 
@@ -101,6 +103,12 @@ ExtraWork::ExtraWork(const JobAccount& job) {
   }
   mean_ns_ = below_ns / std::max<size_t>(work_.size(), 1);
   std::map<WaitKey, WaitAccount> waits = job.waits;
+  // A rank that waits for its own input is a straggler like any other.
+  for (auto& [key, account] : waits) {
+    if (key.first != Awaited::kGroup) continue;
+    account.blame.held_up =
+        account.blame.held_up.only([](ThreadState state) { return state == ThreadState::kReady; });
+  }
   excuse(waits);
   for (const auto& [key, account] : waits) caused_.merge(blamed_ranks(account));
 
@@ -108,10 +116,30 @@ ExtraWork::ExtraWork(const JobAccount& job) {
     const auto site = job.sites.find(key.second);
     if (site == job.sites.end()) continue;
     const Cause call{site->second.first, site->second.second};
+    if (key.first == Awaited::kGroup) {
+      add_of_group(account, call);
+      continue;
+    }
     auto [of_work, of_order] = divide(account);
     add_explained(for_work, {key.first, std::move(of_work), call, call});
     add_explained(for_order, {key.first, std::move(of_order), call, call});
   }
+}
+
+// One long wait, as for a rank that took longer to warm up, makes no straggler and hides none.
+void ExtraWork::add_of_group(WaitAccount account, const Cause& call) {
+  constexpr uint64_t kLeastWaits = 4;
+  ByMember usual = account.by_late_rank;
+  const size_t once = account.loss.worst.thread->process->rank.number;
+  usual[once] = saturating_sub(usual[once], account.loss.worst_ns);
+  const std::vector<size_t> late = usual_stragglers(usual, work_.size());
+  if (late.empty() || account.loss.count < kLeastWaits ||
+      ratio(usual.sum(), account.by_late_rank.sum()) < 1 - kMost) {
+    return add_explained(for_order, {Awaited::kCollective, std::move(account), call, call});
+  }
+  if (std::ranges::count(late, once) == 0)
+    account = part_of(account, usual, causes_of(account.blame, usual));
+  add_explained(for_stragglers, {Awaited::kGroup, std::move(account), call, call});
 }
 
 bool ExtraWork::has_more_work(size_t rank) const {

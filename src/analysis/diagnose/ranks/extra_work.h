@@ -27,6 +27,9 @@ class ExtraWork {
   // Each wait is in one of these: what extra work accounts for, and the rest.
   std::vector<ExplainedWaits> for_work;
   std::vector<ExplainedWaits> for_order;
+  // A process group's are not divided so. They are here if the same ranks are late time after time,
+  // and else in the second.
+  std::vector<ExplainedWaits> for_stragglers;
   // And this is what is left out of both, since the late ranks were held up.
   Profile held_up;
 
@@ -40,6 +43,7 @@ class ExtraWork {
 
  private:
   [[nodiscard]] bool has_more_work(size_t rank) const;
+  void add_of_group(WaitAccount account, const Cause& call);
   void excuse(std::map<WaitKey, WaitAccount>& waits);
   [[nodiscard]] double part_attributed(size_t rank) const;
   // For work, and for order. Either may be empty.

@@ -42,7 +42,7 @@ void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Proce
   rank.main_thread = plan.job_index.main_thread_of(process);
   rank.job = plan.job_index.job_of(process);
   // A rank may make no call in the time that is read. A helper that it starts makes none at all.
-  if (!rank.uses_mpi &&
+  if (!rank.communicates &&
       plan.job_index.jobs()[rank.job].main_threads.at(process.rank.number) != rank.main_thread) {
     accounts.job.ranks.erase(entry);
     return;
@@ -54,6 +54,12 @@ void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Proce
   rank.life = {kept.clamp(rank.main_thread->chunks.front().first_ns),
                kept.clamp(std::max({rank.main_thread->chunks.back().last_ns, primary.life.to_ns,
                                     is_cut_short ? process.end_ns : 0}))};
+  // Around a job of process groups, a framework is loaded and taken down.
+  if (rank.communicates && !rank.uses_mpi) {
+    const uint64_t from_ns =
+        rank.start.is_seen() ? kept.clamp(rank.start.from_ns) : rank.life.from_ns;
+    rank.life = {from_ns, std::max(from_ns, kept.clamp(rank.last_range_ns))};
+  }
   const ByMember work = primary.work_of_pool(rank.outside_ns() + rank.calls_in_teams_ns);
   rank.pool_size = work.size();
   rank.thread_work_ns = work.sum();
@@ -61,7 +67,7 @@ void finish_rank(const trace::Trace& trace, const Plan& plan, const trace::Proce
   rank.held_up_ns = held_up_outside_mpi(primary, rank.outside_ns());
   const ByName<RangeTime> ranges = std::exchange(rank.ranges, {});
   for (const auto& [name, time] : ranges) accounts.job.ranges[name].add(time, rank.pool_size);
-  if (!rank.uses_mpi) return;
+  if (!rank.communicates) return;
 
   // A job may have thousands of ranks, and so little time leads to no finding.
   std::erase_if(primary.profiles,

@@ -33,13 +33,17 @@ void JobRange::merge(const JobRange& other) {
 }
 
 void RankAccount::merge(RankAccount& later) {
+  communicates |= later.communicates;
   uses_mpi |= later.uses_mpi;
-  start.merge(later.start);
+  waits_on_device |= later.waits_on_device;
+  // A program may make its default group again.
+  if (uses_mpi || !start.is_seen() || later.start.from_ns <= start.to_ns) start.merge(later.start);
   end.merge(later.end);
   calls_ns += later.calls_ns;
   calls_in_teams_ns += later.calls_in_teams_ns;
   other_calls_ns += later.other_calls_ns;
   between_polls_ns += later.between_polls_ns;
+  last_range_ns = std::max(last_range_ns, later.last_range_ns);
   stuck_in = later.stuck_in;
   merge_each(ranges, later.ranges);
 }
@@ -93,6 +97,17 @@ std::vector<std::pair<Wait, uint64_t>> WaitAccount::weighted_samples() const {
     weighted.emplace_back(wait, std::max(wait.late.end_ns - wait.late.start_ns, least_ns));
   }
   return weighted;
+}
+
+uint64_t site_id_of(const NamePair& site) {
+  const auto hash = [](const RangeName* name) {
+    return name == nullptr ? 0 : mix(trace::checksum(name->text), trace::checksum(name->domain));
+  };
+  return mix(mix(1, hash(site.first)), hash(site.second)) >> 17;
+}
+
+bool JobAccount::uses_mpi() const {
+  return std::ranges::any_of(ranks, [](const auto& entry) { return entry.second.uses_mpi; });
 }
 
 uint64_t JobAccount::unexplained_ns() const {

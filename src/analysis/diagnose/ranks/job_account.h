@@ -51,7 +51,9 @@ struct JobRange {
 
 // Times are those of its main thread.
 struct RankAccount {
-  bool uses_mpi = false;
+  bool communicates = false;
+  bool uses_mpi = false;         // and not only process groups
+  bool waits_on_device = false;  // in kernels, whose time is in none of these
   BoundaryCall start;
   BoundaryCall end;
   uint64_t calls_ns = 0;
@@ -59,6 +61,7 @@ struct RankAccount {
   uint64_t other_calls_ns = 0;          // of its other threads
   uint64_t between_polls_ns = 0;        // after one that found nothing, with no range between
   const RangeName* stuck_in = nullptr;  // a call that never returned
+  uint64_t last_range_ns = 0;           // when one of any thread last ended
   ByName<RangeTime> ranges;
 
   // Set when its last share is in, which also empties `ranges`.
@@ -74,7 +77,7 @@ struct RankAccount {
   [[nodiscard]] uint64_t outside_ns() const;
 };
 
-enum class Awaited : uint8_t { kSender, kReceiver, kCollective };
+enum class Awaited : uint8_t { kSender, kReceiver, kCollective, kGroup };
 
 struct Wait {
   const trace::Thread* waiter = nullptr;
@@ -130,6 +133,9 @@ struct WaitAccount {
 
 using WaitKey = std::pair<Awaited, uint64_t>;  // and the site
 
+// The same wherever the trace is read. Short, since it is stored with most endpoints.
+uint64_t site_id_of(const NamePair& site);
+
 struct JobAccount {
   std::map<size_t, RankAccount> ranks;  // by process
   ByName<JobRange> ranges;
@@ -139,6 +145,7 @@ struct JobAccount {
   uint64_t most_early_ns = 0;  // that a message came before it was sent
 
   void merge(JobAccount& later);
+  [[nodiscard]] bool uses_mpi() const;
   // Time in MPI in which no rank is known to be late.
   [[nodiscard]] uint64_t unexplained_ns() const;
 };

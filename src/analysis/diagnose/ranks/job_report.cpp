@@ -25,7 +25,8 @@ std::string why_missing(const trace::Trace& trace, const trace::Filter& asked, c
   return "the trace lacks. It takes the streams of all ranks to see who is late";
 }
 
-std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_call) {
+std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_t>>& by_call,
+                                    const Job& job) {
   constexpr size_t kMostNamed = 4;
   std::string ends;
   size_t named = 0;
@@ -38,7 +39,8 @@ std::string unfinished_ranks_caveat(const std::map<std::string, std::set<uint32_
     ends += fmt::format("{} ended {}", readable_ranks({ranks.begin(), ranks.end()}),
                         call.empty() ? "outside MPI" : "in " + call);
   }
-  return fmt::format("Not all ranks reached MPI_Finalize: {}.", ends);
+  return fmt::format("Not all ranks {}: {}.", job.uses_mpi ? "reached MPI_Finalize" : "finished",
+                     ends);
 }
 
 std::string_view why_unmatched(const trace::Trace& trace, const Job& job) {
@@ -64,14 +66,16 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
           "The one that comes last spends least time in them.");
     } else if (trace.ranks > 1 && diagnosis.basis != Basis::kNone) {
       diagnosis.unjudged.emplace_back(
-          "Waiting between ranks, which counts as work since no MPI call was read. `furrow summary "
-          "--by rank` compares their ranges.");
+          "Waiting between ranks, which counts as work since no MPI call and no collective that "
+          "can be paired was read. `furrow summary --by rank` compares their ranges.");
     }
     return;
   }
 
   Job& job = diagnosis.job.emplace();
   job.traffic = accounts.job.traffic;
+  job.uses_mpi = accounts.job.uses_mpi();
+  const std::string_view calls = job.uses_mpi ? "MPI" : "communication";
   std::set<uint32_t> missing;
   for (const auto& [number, time] : accounts.job_times) {
     const JobIndex::Job& listed = job_index.jobs()[number];
@@ -98,7 +102,9 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
                                !trace.has(Notice::kExcluded);
     // Some tools record neither MPI_Init nor MPI_Finalize.
     const bool has_bounds = rank.start.is_seen() || !trace.has(Notice::kImported);
-    if (rank.uses_mpi && !rank.end.is_seen() && would_be_seen && has_bounds) {
+    const bool is_cut =
+        rank.uses_mpi ? !rank.end.is_seen() && has_bounds : rank.stuck_in != nullptr;
+    if (is_cut && would_be_seen) {
       unfinished[rank.stuck_in == nullptr ? "" : rank.stuck_in->text].insert(process.rank.number);
       all_unfinished.insert(process.rank.number);
     }
@@ -110,9 +116,15 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
   if (!missing.empty()) {
     diagnosis.unjudged.push_back(
         fmt::format("Waiting for {} of {}, which {}. Those that were read spend {} of the run in "
-                    "MPI with no rank known to be late.",
+                    "{} with no rank known to be late.",
                     readable_ranks(job.missing_ranks), readable_count(job.ranks),
-                    why_missing(trace, asked, job), readable_share(in_mpi)));
+                    why_missing(trace, asked, job), readable_share(in_mpi), calls));
+  } else if (in_mpi >= kNotable && unfinished.empty() && !job.uses_mpi) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend in communication with no rank known to be late: moving "
+        "data, making groups, or in `send` and `recv`. `furrow summary --domain torch` lists the "
+        "calls.",
+        readable_share(in_mpi)));
   } else if (in_mpi >= kNotable && unfinished.empty()) {
     diagnosis.unjudged.push_back(fmt::format(
         "{} of the run, which ranks spend in MPI with no rank known to be late: moving data, or "
@@ -128,7 +140,7 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
         "that.",
         readable_share(share)));
   }
-  if (!unfinished.empty()) caveats.push_back(unfinished_ranks_caveat(unfinished));
+  if (!unfinished.empty()) caveats.push_back(unfinished_ranks_caveat(unfinished, job));
   const Traffic& traffic = job.traffic;
   if (const uint64_t lone = traffic.unmatched() - traffic.with_absent_ranks; lone != 0) {
     caveats.push_back(fmt::format(
@@ -143,9 +155,9 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
   }
   if (ratio(other_calls_ns, accounts.rank_capacity.ns) >= kNotable) {
     diagnosis.unjudged.push_back(
-        fmt::format("{} in MPI on other threads than the ranks' main ones. `furrow summary "
-                    "--domain mpi --by thread` lists the calls.",
-                    readable_duration(other_calls_ns)));
+        fmt::format("{} in {} on other threads than the ranks' main ones. `furrow summary "
+                    "--domain {} --by thread` lists the calls.",
+                    readable_duration(other_calls_ns), calls, job.uses_mpi ? "mpi" : "torch"));
   }
 }
 

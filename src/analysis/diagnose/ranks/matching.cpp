@@ -79,10 +79,12 @@ class Matcher {
   void match_collective(SameKey group) {
     members_.clear();
     for (const Record* record : group) members_.push_back(std::bit_cast<Endpoint>(*record));
-    const auto size = std::ranges::min(members_, {}, &Endpoint::detail).detail;
+    uint64_t size = std::ranges::min(members_, {}, &Endpoint::detail).detail;
+    if (size == 0) size = std::max<uint64_t>(members_.size(), 2);
     if (members_[0].type() == Endpoint::Type::kCollective)
       ++(members_.size() == size ? job.traffic.collectives : job.traffic.partial_collectives);
     if (members_.size() > size) return;
+    if ((members_[0].who & Endpoint::kOnDevice) != 0) return match_kernels();
 
     std::ranges::sort(members_, {}, [](const Endpoint& endpoint) {
       return std::pair(endpoint.start_ns, endpoint.thread());
@@ -90,8 +92,19 @@ class Matcher {
     for (const Endpoint& member : members_) {
       const Endpoint& last = *(
           std::ranges::upper_bound(members_, latest_cause_of(member), {}, &Endpoint::start_ns) - 1);
-      propose(Awaited::kCollective, member, last, last.start_ns);
+      const bool is_of_group = (member.who & Endpoint::kOfGroup) != 0;
+      propose(is_of_group ? Awaited::kGroup : Awaited::kCollective, member, last, last.start_ns);
     }
+  }
+
+  // They end together, so the briefest came last. That needs no common clock, which the files of
+  // other tools lack.
+  void match_kernels() {
+    const Endpoint last = std::ranges::min(members_, {}, [](const Endpoint& endpoint) {
+      return std::pair(endpoint.call_ns, endpoint.thread());
+    });
+    for (const Endpoint& member : members_)
+      propose(Awaited::kGroup, member, last, member.end_ns() - last.call_ns);
   }
 
   void propose(Awaited awaited, const Endpoint& waiter, const Endpoint& late, uint64_t until_ns) {

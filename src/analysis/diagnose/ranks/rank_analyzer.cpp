@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
-#include "common/model/mpi.h"
+#include "common/model/process_groups.h"
 
 namespace furrow::analysis {
 namespace {
 
 using Arg = trace::MpiMark::Arg;
-
-// The same wherever the trace is read. Short, since it is stored with most endpoints.
-uint64_t id_of(const NamePair& site) {
-  const auto hash = [](const RangeName* name) {
-    return name == nullptr ? 0 : mix(trace::checksum(name->text), trace::checksum(name->domain));
-  };
-  return mix(mix(1, hash(site.first)), hash(site.second)) >> 17;
-}
 
 // Whether a call continues a run of polls, with no work between.
 bool follows(trace::Window polling, uint64_t start_ns) {
@@ -57,7 +49,8 @@ RankAnalyzer::NameSlot& RankAnalyzer::find_slot(const trace::Label& label) {
   key_.assign(label.operation->domain).append(1, '\0').append(label.name);
   if (const auto found = slots.find(key_); found != slots.end()) return found->second;
   if (category == Category::kAnnotation && slots.size() >= RangeNames::kMost) return slots[""];
-  return slots[key_] = {&plan_.names[label], role, category, trace::MpiMark(label)};
+  return slots[key_] = {&plan_.names[label], role, category, trace::MpiMark(label),
+                        label.detail() == groups::kNotMpi};
 }
 
 // Returns null for a range that counts as a part of the one around it.
@@ -116,8 +109,11 @@ void RankAnalyzer::leave_call(NameSlot& call, trace::Ending ending, bool has_end
   const uint64_t end_ns = std::max({ending.ns, state.call_start_ns, window_.from_ns});
   const uint64_t ns = end_ns - std::max(state.call_start_ns, window_.from_ns);
   const bool is_whole = has_ended && state.call_start_ns >= window_.from_ns;
-  rank_.uses_mpi = true;
-  if (call.role == Role::kJobStart || call.role == Role::kJobEnd) [[unlikely]] {
+  rank_.communicates = true;
+  rank_.uses_mpi |= !call.is_of_group;
+  // A program may make its default group again and again.
+  const bool is_restart = call.is_of_group && (rank_.start.is_seen() || state.calls_ns != 0);
+  if ((call.role == Role::kJobStart && !is_restart) || call.role == Role::kJobEnd) [[unlikely]] {
     BoundaryCall& boundary = call.role == Role::kJobStart ? rank_.start : rank_.end;
     boundary.merge({state.call_start_ns, end_ns});
     state.init_finalize_ns += state.is_main ? ns : 0;
@@ -155,6 +151,7 @@ void RankAnalyzer::leave_call(NameSlot& call, trace::Ending ending, bool has_end
         (!is_send || state.marks == 1 || (endpoint.who & Endpoint::kEndOfSend) != 0))
       endpoint.who |= Endpoint::kMayWait;
     if (is_shared) endpoint.who |= Endpoint::kShared;
+    if (call.is_of_group) endpoint.who |= Endpoint::kOfGroup;
     endpoint.site = site.id;
     endpoint.start_ns = is_send ? state.call_start_ns : start_ns;
     endpoint.call_ns = end_ns - endpoint.start_ns;
@@ -175,7 +172,7 @@ RankAnalyzer::Site& RankAnalyzer::site_of(NameSlot& call) {
   if (call.site != nullptr && call.site_within == within) return *call.site;
   const NamePair names{call.name, within == nullptr ? nullptr : within->name};
   const auto [entry, is_new] = current_->sites.try_emplace(names);
-  if (is_new) account_.sites[entry->second.id = id_of(names)] = names;
+  if (is_new) account_.sites[entry->second.id = site_id_of(names)] = names;
   call.site_within = within;
   return *(call.site = &entry->second);
 }

@@ -27,9 +27,11 @@ class RankAnalyzer : public trace::NullConsumer {
   }
   void end(const trace::Thread& /*thread*/, const trace::Range& range, trace::Ending ending,
            size_t /*depth*/) {
+    rank_.last_range_ns = std::max(rank_.last_range_ns, ending.ns);
     if (range.memo != nullptr) leave(*static_cast<NameSlot*>(range.memo), ending, true);
   }
   void suspend(const trace::Thread& /*thread*/, const trace::Range& range) {
+    rank_.last_range_ns = window_.to_ns;
     if (range.memo != nullptr) leave(*static_cast<NameSlot*>(range.memo), {window_.to_ns}, false);
   }
   void mark(const trace::Thread& thread, const trace::Event& event);
@@ -52,6 +54,7 @@ class RankAnalyzer : public trace::NullConsumer {
     Role role{};
     Category category{};
     trace::MpiMark mark{};
+    bool is_of_group = false;  // a call that is not MPI's
 
     Site* site = nullptr;  // of a call: the last that it used
     const NameSlot* site_within = nullptr;

@@ -1,5 +1,7 @@
 #include "analysis/diagnose/samples/cast.h"
 
+#include <set>
+
 #include "analysis/diagnose/deadlock/blocked_threads.h"
 
 namespace furrow::analysis {
@@ -8,7 +10,7 @@ namespace {
 const RankAccount* rank_of(const trace::Process& sampled, const Accounts& accounts) {
   if (sampled.twin == nullptr) return nullptr;
   const auto rank = accounts.job.ranks.find(sampled.twin->index);
-  return rank != accounts.job.ranks.end() && rank->second.uses_mpi ? &rank->second : nullptr;
+  return rank != accounts.job.ranks.end() && rank->second.communicates ? &rank->second : nullptr;
 }
 
 std::vector<trace::Window> judged_time_of(const trace::Trace& trace, const trace::Process& process,
@@ -45,6 +47,10 @@ uint64_t pool_size_of(const trace::Process& sampled, const Accounts& accounts) {
 Cast::Cast(const trace::Trace& trace, std::span<const trace::Process* const> stream,
            const Accounts& accounts, bool is_job)
     : trace_(trace) {
+  std::set<uint32_t> ranks;
+  for (const trace::Process* process : stream) {
+    if (rank_of(*process, accounts) != nullptr) ranks.insert(process->twin->rank.number);
+  }
   for (const trace::Process* process : stream) {
     if (is_job && !process->rank.is_known()) continue;
     const RankAccount* rank = rank_of(*process, accounts);
@@ -55,7 +61,9 @@ Cast::Cast(const trace::Trace& trace, std::span<const trace::Process* const> str
             std::max(span.to_ns, member.judged.back().to_ns)};
     for (const trace::Thread* thread : process->threads) {
       actors[thread] = {.thread = thread,
-                        .is_pooled = member.pool_size != 0 && thread->twin != nullptr};
+                        .is_pooled = member.pool_size != 0 && thread->twin != nullptr,
+                        .is_helper = rank == nullptr && process->rank.is_known() &&
+                                     ranks.contains(process->rank.number)};
     }
     processes.push_back(std::move(member));
   }

@@ -17,6 +17,7 @@ struct Actor {
   bool is_worker = false;  // it wants a CPU for a fair part of its life
   bool is_idle = false;    // it only listens, all through a run in which others work
   bool has_slack = false;  // it waits longer for something to do than for files
+  bool is_helper = false;  // its process only serves a rank, whose number it has
 
   [[nodiscard]] bool is_main() const { return thread->tid == thread->process->pid; }
   // Whether the run can be taken to wait when this thread does.

@@ -41,6 +41,7 @@ class Bearings {
       case kFile: return actor.has_slack ? kFileIfNoWork : kAlways;
       case kPipe:
       case kSocket:
+        if (actor.is_helper && (state == kPipe || !actor.matters())) return kIrrelevant;
         if (actor.matters()) return kIfNoWork;
         return site != nullptr && !actor.is_idle ? kIfAwaited : kIrrelevant;
       case kPeers: return actor.is_main() ? kAwaiting : kIrrelevant;

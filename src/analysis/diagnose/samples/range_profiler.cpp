@@ -22,7 +22,14 @@ void RangeProfiler::add_gap(trace::Window gap, const RangeName* next) {
   const Profile profile = current_->instants->profile_of(gap);
   if (profile.entries.empty()) return;
   current_->account->profiles[{next, Part::kBefore}].merge(profile);
-  current_->account->profiles[{nullptr, Part::kOutsideMpi}].merge(profile);
+  for (const Instants::Instant& instant : current_->instants->in(gap)) add_outside_mpi(instant);
+}
+
+void RangeProfiler::add_outside_mpi(const Instants::Instant& instant) {
+  auto& profiles = current_->account->profiles;
+  profiles[{nullptr, Part::kOutsideMpi}].add(instant.key, instant.ns);
+  if (!plan_.job_index.jobs().empty())
+    profiles[{nullptr, Part::kByWorker}].add({instant.key.first, instant.worker}, instant.ns);
 }
 
 // Inner ranges end first, and have claimed their instants.
@@ -35,12 +42,11 @@ void RangeProfiler::add_range(const trace::Label& label, trace::Window time) {
   auto& profiles = current_->account->profiles;
   Profile& whole = profiles[{name, Part::kWhole}];
   Profile& self = profiles[{name, Part::kSelf}];
-  Profile& outside_mpi = profiles[{nullptr, Part::kOutsideMpi}];
   for (Instants::Instant& instant : current_->instants->in(time)) {
     if (instant.claimed_by != name) whole.add(instant.key, instant.ns);
     if (std::exchange(instant.claimed_by, name) != nullptr) continue;
     self.add(instant.key, instant.ns);
-    if (!is_mpi(role)) outside_mpi.add(instant.key, instant.ns);
+    if (!is_mpi(role)) add_outside_mpi(instant);
   }
 }
 

@@ -45,6 +45,7 @@ class RangeProfiler : public trace::NullConsumer {
 
   const RangeName* name_of(const trace::Label& label);
   void add_gap(trace::Window gap, const RangeName* next);
+  void add_outside_mpi(const Instants::Instant& instant);
   void add_range(const trace::Label& label, trace::Window time);
 
   Plan& plan_;

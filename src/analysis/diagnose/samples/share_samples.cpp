@@ -9,10 +9,12 @@ constexpr uint64_t kInstantNs = 2'000'000;
 
 }  // namespace
 
-void Instants::add(const trace::Sample& sample, const Profile::Key& key, uint64_t thinning) {
+void Instants::add(const trace::Sample& sample, const Profile::Key& key, const RangeName* worker,
+                   uint64_t thinning) {
   // Samples need not tile, but the instants must be in order.
   const auto append = [&](uint64_t at_ns, uint64_t ns) {
-    instants_.push_back({std::max(at_ns, instants_.empty() ? 0 : instants_.back().at_ns), ns, key});
+    instants_.push_back(
+        {std::max(at_ns, instants_.empty() ? 0 : instants_.back().at_ns), ns, key, worker});
   };
   if (is_on_cpu(sample.state)) {
     if (seen_++ % thinning == 0)
@@ -71,8 +73,10 @@ void ShareSamples::read(const trace::Process& sampled) {
 
   const std::shared_ptr<Sites> sites = sites_.of(sampled);
   read_samples(trace_, sampled, trace::during(window), [&](const trace::Sample& sample) {
-    if (sample.thread->twin != nullptr)
-      (*threads_)[sample.thread->tid].add(sample, sites->key_of(sample), thinning);
+    if (sample.thread->twin == nullptr) return;
+    const Profile::Key key = sites->key_of(sample);
+    const RangeName* worker = is_on_cpu(sample.state) ? sites->of(sample.stack).worker : key.second;
+    (*threads_)[sample.thread->tid].add(sample, key, worker, thinning);
   });
 }
 

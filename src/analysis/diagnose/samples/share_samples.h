@@ -23,13 +23,15 @@ class Instants {
     uint64_t at_ns;
     uint64_t ns;  // that it stands for
     Profile::Key key;
+    const RangeName* worker;  // see Site
 
     // For an analyzer that must count each only once.
     const RangeName* claimed_by = nullptr;
     uint64_t claimed_ns = 0;
   };
 
-  void add(const trace::Sample& sample, const Profile::Key& key, uint64_t thinning);
+  void add(const trace::Sample& sample, const Profile::Key& key, const RangeName* worker,
+           uint64_t thinning);
 
   // Whether there is any in the window. It takes next to no time if windows end in order.
   bool has_any_in(trace::Window window) {

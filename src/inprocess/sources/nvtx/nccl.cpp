@@ -1,5 +1,8 @@
 #include "inprocess/sources/nvtx/nccl.h"
 
+#include <algorithm>
+
+#include "common/model/process_groups.h"
 #include "inprocess/recorder/recorder.h"
 #include "inprocess/support/field.h"
 #include "inprocess/support/registry.h"
@@ -12,6 +15,8 @@ struct Schema {
   uint8_t count;
   std::array<Field, kMaxCallArgs> fields;
   FixedText<kMaxTagBytes> args;
+  uint8_t communicator_at;  // these two count from 1, and are 0 where it has none
+  uint8_t bytes_at;
 };
 
 constinit Registry<Schema> schemas;  // by id
@@ -59,8 +64,45 @@ void fill_schema(Schema& schema, const SchemaAttributes& given) {
     schema.args << (schema.count == 0 ? "" : ",") << std::string_view(&field.type, 1) << " "
                 << name.view();
     schema.fields[schema.count++] = field;
+    if (name.view() == "nccl_communicator_id") schema.communicator_at = schema.count;
+    if (name.view() == "message_size_bytes") schema.bytes_at = schema.count;
     schema.bytes = std::max<size_t>(schema.bytes, field.offset + field.bytes);
   }
+}
+
+struct CollectiveCall {
+  const char* name;
+  CallSpec mark;
+};
+
+constexpr CollectiveCall collective_call(const char* name, Detail kind) {
+  return {name, groups::join_mark(Domain::kNccl, kind)};
+}
+
+constexpr std::array kCollectiveCalls = {
+    collective_call("ncclAllReduce", Detail::kAllReduce),
+    collective_call("ncclAllGather", Detail::kAllGather),
+    collective_call("ncclReduceScatter", Detail::kReduceScatter),
+    collective_call("ncclAlltoAll", Detail::kAllToAll),
+    collective_call("ncclBroadcast", Detail::kBroadcast),
+    collective_call("ncclReduce", Detail::kReduce),
+    collective_call("ncclGather", Detail::kGather),
+    collective_call("ncclScatter", Detail::kScatter)};
+
+constinit Registry<std::atomic<uint64_t>> begun_collectives;  // by communicator
+
+// A communicator's id is the same on all its ranks, and they call its collectives in one order.
+void mark_collective(recorder::Recorder& recorder, std::string_view name, const Schema& schema,
+                     const uint64_t* args) {
+  if (schema.communicator_at == 0) return;
+  const auto* call = std::ranges::find(kCollectiveCalls, name, &CollectiveCall::name);
+  if (call == kCollectiveCalls.end()) return;
+  const uint64_t id = args[schema.communicator_at - 1];
+  auto* const begun = begun_collectives.find_or_add(id, "");
+  if (begun == nullptr) return;
+  const std::array<uint64_t, 4> words = {schema.bytes_at != 0 ? args[schema.bytes_at - 1] : 0,
+                                         groups::number_from(mix(1, id)), begun->value++, 0};
+  recorder.mark(call->mark, name, words.data());
 }
 
 }  // namespace
@@ -92,6 +134,7 @@ void begin(const char* name, const Attributes& attributes) {
         fresh.value = {Domain::kNccl, schema.count, 0, fresh.text(), schema.args.c_str()};
       });
   recorder.begin_call(call != nullptr ? call->value : kUnknown, 0, args.data());
+  if (call != nullptr) mark_collective(recorder, call->value.name, schema, args.data());
 }
 
 }  // namespace furrow::nvtx::nccl

@@ -5,6 +5,7 @@
 #include "inprocess/recorder/session.h"
 #include "inprocess/recorder/source.h"
 #include "inprocess/sources/annotation/ranges.h"
+#include "inprocess/sources/torch/gloo.h"
 #include "inprocess/sources/torch/observer.h"
 
 namespace furrow::torch {
@@ -57,6 +58,7 @@ void attach_to(const LoadedObject& library, const LoadedObjects& loaded) {
     if (!records_shapes) annotation::note_not_recorded("shapes with this version of PyTorch");
   }
   observe(functions, records_shapes);
+  follow_gloo(library, loaded);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ bool end_annotations(Annotations& own, const RecordFunction* ended) {
   bool is_found = false;
   for (size_t at = own.count; at-- > 0;) {
     const RecordFunction*& open = own.open[at];
-    if (open == nullptr || (open != ended && !ended_elsewhere.erase(open))) continue;
+    if (open == nullptr || (open != ended && ended_elsewhere.erase(open) == 0)) continue;
     is_found = is_found || open == ended;
     open = nullptr;
     Recorder(kDomain, stack_at(at)).end();
@@ -74,9 +74,9 @@ void begin_annotation(const RecordFunction& function, const char* name) {
 
 void begin_span(const RecordFunction& function, const char* name) {
   Recorder recorder(kDomain);
-  if (!recorded_spans.insert(&function)) return recorder.count(Notice::kNestedTooDeeply);
-  if (!recorder.start(operation("asynchronous"), Subject::text(recorder.checked(name)),
-                      reinterpret_cast<uintptr_t>(&function))) {
+  const uint64_t id = recorded_spans.insert(&function);
+  if (id == 0) return recorder.count(Notice::kNestedTooDeeply);
+  if (!recorder.start(operation("asynchronous"), Subject::text(recorder.checked(name)), id)) {
     recorded_spans.erase(&function);
   }
 }
@@ -133,8 +133,8 @@ NoContext on_start(const RecordFunction& function) {
 
 [[gnu::noinline]] void end_slowly(const RecordFunction& function) {
   // One that is made asynchronous after it began is an annotation.
-  if (recorded_spans.erase(&function)) {
-    Recorder(kDomain).stop(reinterpret_cast<uintptr_t>(&function));
+  if (const uint64_t id = recorded_spans.erase(&function); id != 0) {
+    Recorder(kDomain).stop(id);
   } else if (function.scope == kUserScope) {
     Annotations* own = own_annotations();
     if (own != nullptr && !end_annotations(*own, &function) && !library.is_async(&function))

@@ -173,6 +173,8 @@ def test_nccls_ranges_are_calls(furrow, build, is_real):
         args.items() >= {"message_size_bytes": 4000, "root": -1, "reduction_operation": 2}.items()
     )
     assert trace.notices == {}
+    (join,) = trace.select("mark", op="join")
+    assert (join["args"]["bytes"], join["args"]["sequence"]) == (4000, 0)
 
     for domain in ("nccl", "nvtx"):
         trace = furrow.record(*command, flags=["--trace", domain])

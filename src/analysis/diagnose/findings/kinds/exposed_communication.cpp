@@ -9,20 +9,29 @@ namespace {
 
 std::vector<Candidate> find_exposed_communication(const Accounts& accounts) {
   std::vector<Candidate> candidates;
+  ByName<uint64_t> for_stragglers;  // which is a finding of its own
+  for (const ExplainedWaits& each : accounts.extra_work.for_stragglers)
+    for_stragglers[each.call.name] += each.account.loss.thread_ns;
   for (const auto& [key, work] : accounts.work_of_all_devices()) {
-    const Loss& loss = work.exposed;
+    Loss loss = work.exposed;
     if (loss.count == 0 || work.count == 0) continue;
+    const uint64_t waiting_ns = std::min(for_stragglers[key.first], loss.thread_ns);
+    for_stragglers[key.first] -= waiting_ns;
+    loss.thread_ns -= waiting_ns;
     Candidate candidate{
         key.first,
         key.second,
         loss,
         {fmt::format("It runs {}.", how_often(work.count, work.total_ns)),
          fmt::format("The device computes nothing during {} of that time.",
-                     readable_share(std::min(ratio(loss.thread_ns, work.total_ns), 1.0)))},
+                     readable_share(std::min(ratio(work.exposed.thread_ns, work.total_ns), 1.0)))},
         "Start it earlier, on a stream of its own, and compute while it runs; or send less."};
     candidate.doubt =
         "Such a kernel also runs while it waits for the other ranks, so one of them may be late.";
-    if (work.count > 2 && loss.worst_ns > work.total_ns / 2) {
+    if (waiting_ns != 0) {
+      candidate.evidence.push_back(fmt::format(
+          "{} of that is left out, as waiting for a straggler.", readable_duration(waiting_ns)));
+    } else if (work.count > 2 && loss.worst_ns > work.total_ns / 2) {
       candidate.evidence.push_back(
           fmt::format("One run makes {} of the time lost.",
                       readable_share(ratio(loss.worst_ns, loss.thread_ns))));

@@ -31,7 +31,7 @@ const FIGURES = [
 
 const WORK_BY_BASIS = {
   runtime: "",
-  ranks: ", with time in MPI taken as waiting",
+  ranks: ", with time in communication taken as waiting",
   devices: ", with computing taken as work",
   ranges: ", with time in ranges taken as work",
   none: "",

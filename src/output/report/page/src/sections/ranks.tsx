@@ -91,7 +91,7 @@ const heatMap: Grid = {
         <Facts
           of={{
             Time: moment(timeOf(cell.column), lengthOf(whole) / periods),
-            "In MPI": share === undefined ? absence : percent(share),
+            Communicating: share === undefined ? absence : percent(share),
           }}
         />
       </div>
@@ -135,13 +135,13 @@ export function Ranks() {
       <div class="grids">
         <figure id="heat-map">
           <figcaption>
-            <h3>Time in MPI</h3>
+            <h3>Time in communication</h3>
             <Scale tone="warn" from="0%" to="100%" />
           </figcaption>
           <CellGrid
             grid={heatMap}
             tone="warn"
-            label="Time in MPI, by rank and time"
+            label="Time in communication, by rank and time"
             size={{ height }}
           />
         </figure>
