@@ -120,7 +120,7 @@ def test_an_interpreter_that_is_loaded_late(furrow, build, monkeypatch):
 def test_sorting_and_collecting_keep_their_frames(furrow):
     samples = record(furrow, [python_of("3.12")], "builtins")
     ends = {tuple(name.split(".")[0] for name in sample.names[-2:]) for sample in samples}
-    assert {("builtins", "list_sort_impl"), ("builtins", "gc_collect_main")} <= ends
+    assert {("builtins", "list_sort_impl"), ("[garbage collection]", "gc_collect_main")} <= ends
 
 
 @pytest.mark.parametrize("version", ["3.10", SYSTEM, "3.14"])
