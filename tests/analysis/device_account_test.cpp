@@ -251,8 +251,8 @@ TEST(MarkedSteps, KeepTheirNumbersAndEnds) {
   const analysis::Step& step = run.diagnosis.step.value();
   EXPECT_EQ(step.name, "ProfilerStep");
   using ::testing::_;
-  EXPECT_THAT(step.series, ElementsAre(::testing::FieldsAre(101, 1, 1000, 30 * 106'000, _),
-                                       ::testing::FieldsAre(102, 1, _, 30 * 107'000, _)));
+  EXPECT_THAT(step.series, ElementsAre(::testing::FieldsAre(101, 1, 1000, 30 * 106'000, _, _),
+                                       ::testing::FieldsAre(102, 1, _, 30 * 107'000, _, _)));
 }
 
 }  // namespace

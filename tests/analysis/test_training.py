@@ -23,7 +23,7 @@ def finding_in(diagnosis: dict, kind: str) -> dict:
 
 def test_each_fault_is_named(furrow):
     starved = "workers", "no_workers", "pool", "prefetcher"
-    names = *starved, "mended", "shapes", "garbage"
+    names = *starved, "mended", "idle_pool", "shapes", "garbage"
     trace = furrow.record(pytorch.python(), SCRIPT, *names, flags=["--sample-rate=500"])
     pids = json.loads(trace.recording.stdout)
     found = {name: diagnose(furrow, f"--pid={pid}") for name, pid in pids.items()}
@@ -48,6 +48,9 @@ def test_each_fault_is_named(furrow):
         "aten::mm",
         line_with("the product"),
     )
+
+    serial = finding_in(found["idle_pool"], "serial_section")
+    assert serial["function"] == "idle_pool.<locals>.load"
 
     training = found["shapes"]["step"]["training"]
     assert training["recompiling"]["count"] == 3

@@ -1,6 +1,7 @@
 """Training loops with times that are set by hand, in the format of PyTorch's profiler."""
 
 import json
+import random
 
 import pytest
 
@@ -140,6 +141,19 @@ def test_a_wait_for_input_loses_only_while_the_device_is_idle(furrow, kernel, lo
     # The first wait and the last do not count.
     wanted = [("input_starvation", 8 * lost * MILLI)] if lost else []
     assert [(it["kind"], it["lost_ns"]) for it in findings] == wanted
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_parts_add_up_however_ranges_overlap(furrow, seed):
+    chance, loop = random.Random(seed), Loop()
+    calls = [loop.fetch, loop.forward, loop.backward, lambda: loop.backward(tid=9)]
+    if seed % 3:
+        calls += [loop.update, lambda: loop.update("Adam", 0)]
+    for _ in range(200):
+        chance.choice(calls)().idle(chance.randint(-2, 3) if loop.now > 9 else 9)
+    step = loop.diagnose(furrow)["step"]
+    assert step["training"]["steady"]["count"] > 2
+    assert all(sum(point["parts"].values()) == point["mean_ns"] for point in step["series"])
 
 
 @pytest.mark.parametrize(("name", "count"), [("v100-steps", 5), ("mi300-resnet-rccl", 3)])

@@ -77,6 +77,15 @@ def mended() -> None:
     train(DataLoader(torch.ones(4 * STEPS, 64), batch_size=4), multiply)
 
 
+def idle_pool() -> None:
+    def load() -> torch.Tensor:
+        time.sleep(0.02)
+        return torch.ones(4, 64)
+
+    torch.set_num_threads(2)
+    train((load() for _ in range(STEPS)), lambda batch: batch + SQUARE.sum())
+
+
 def shapes() -> None:
     compiled = torch.compile(lambda x: x.sin().cos() + 1, backend="aot_eager", dynamic=False)
     train((torch.ones(1 + step // 5, 64) for step in range(STEPS)), compiled)
