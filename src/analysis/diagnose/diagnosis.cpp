@@ -9,6 +9,7 @@
 #include "analysis/diagnose/account/thread_analyzer.h"
 #include "analysis/diagnose/deadlock/hangs.h"
 #include "analysis/diagnose/findings/findings.h"
+#include "analysis/diagnose/ranks/kernel_collectives.h"
 #include "analysis/diagnose/ranks/matching.h"
 #include "analysis/diagnose/ranks/rank_analyzer.h"
 #include "analysis/diagnose/samples/range_profiler.h"
@@ -94,6 +95,7 @@ struct SharedState {
   Diagnosis conclude(cluster::RankGroup& readers) {
     const std::vector<Finding> hangs = find_hangs(readers, trace);
     account_for_samples(plan, accounts);
+    account_for_training(plan, asked, accounts);
     find_step(accounts, asked, trace.start_ns);
     if (!readers.is_first()) explain_gaps(trace, plan.names, accounts);
     match_endpoints(trace, readers, endpoints, options.most_in_memory, accounts.job);
@@ -115,6 +117,7 @@ struct SharedState {
     result.findings = find_all(accounts, options, asked);
     result.findings.insert(result.findings.begin(), hangs.begin(), hangs.end());
     if (accounts.step) result.step = std::move(accounts.step->step);
+    result.operators = lines_of_operators(accounts.training);
     result.hottest = hottest_in(accounts.samples.work);
     if (!trace.has(Notice::kImported)) result.overhead = overhead_of(trace, accounts);
     result.caveats = caveats_on(trace, accounts, result, options);
@@ -153,6 +156,17 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
     return thread.process->rank.is_known() && !thread.is_device();
   };
 
+  trace::Pass kernels = trace::make_pass<KernelCollectives>(
+      [state](const trace::Share& share) {
+        return KernelCollectives(state->plan, share, state->endpoints.count());
+      },
+      [state](KernelCollectives& part) {
+        state->accounts.job.merge(part.close());
+        state->endpoints.add(part.take_endpoints());
+      },
+      [] {});
+  kernels.wants = KernelCollectives::wants;
+
   trace::Pass profiles = trace::make_pass<RangeProfiler>(
       [state](const trace::Share& share) { return RangeProfiler(state->plan, share); },
       [state](RangeProfiler& part) { state->accounts.merge(part.close()); }, [] {});
@@ -167,7 +181,7 @@ std::vector<trace::Pass> passes_for(const std::shared_ptr<SharedState>& state,
       },
       [state, finish] { finish(*state); });
   threads.wants = [](const trace::Thread& thread) { return !thread.is_device(); };
-  return {devices, ranks, profiles, threads};
+  return {devices, kernels, ranks, profiles, threads};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "output/render/diagnosis_devices.h"
+#include "output/render/diagnosis_training.h"
 #include "output/render/formats.h"
 #include "output/render/notices.h"
 #include "output/text_table.h"
@@ -32,6 +33,7 @@ class DiagnosisText {
     write_findings();
     for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
     write_hottest();
+    write_operator_lines(diagnosis_.operators, top_, output_);
     write_efficiency();
     write_job();
     write_device_use(diagnosis_, top_, output_);
@@ -135,7 +137,8 @@ class DiagnosisText {
                   name);
       if (!is_hybrid || !efficiency.levels) return;
       factors_row(efficiency.levels->process, "", "", "",
-                  "  MPI, on " + counted(efficiency.levels->ranks, "rank"));
+                  (diagnosis_.job->uses_mpi ? "  MPI, on " : "  processes, on ") +
+                      counted(efficiency.levels->ranks, "rank"));
       factors_row(efficiency.levels->thread, "", "", "", "  OpenMP");
     };
     row(diagnosis_.efficiency, diagnosis_.duration_ns, "", "the run");
@@ -153,19 +156,23 @@ class DiagnosisText {
     if (!diagnosis_.job) return;
     const Job& job = *diagnosis_.job;
     const Traffic& traffic = job.traffic;
-    line("\n", fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
-                           counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
-                           readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
-                           readable_bytes(traffic.bytes_received)));
+    if (job.uses_mpi) {
+      line("\n",
+           fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
+                       counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
+                       readable_count(traffic.out_of_order), readable_bytes(traffic.bytes_sent),
+                       readable_bytes(traffic.bytes_received)));
+    }
     std::string text = counted(traffic.collectives + traffic.partial_collectives, "collective");
     if (traffic.partial_collectives != 0)
       text += fmt::format(", {} of them seen on only some of their ranks",
                           readable_count(traffic.partial_collectives));
     text += '.';
     if (job.init_ns != 0)
-      text +=
-          fmt::format(" MPI_Init takes {}, which is not judged.", readable_duration(job.init_ns));
-    line("", text);
+      text += fmt::format(
+          " {} takes {}, which is not judged{}.", job.uses_mpi ? "MPI_Init" : "The rendezvous",
+          readable_duration(job.init_ns), job.uses_mpi ? "" : ", nor is the time before it");
+    line(job.uses_mpi ? "" : "\n", text);
   }
 
   void write_step() {
@@ -176,13 +183,19 @@ class DiagnosisText {
       line("\n", fmt::format("{}, marked by {}:", counted(step.count, "step"), shown(step.name)));
       for (const Step::Point& point : step.series)
         line("  ", fmt::format("step {} takes {}", point.index, readable_duration(point.mean_ns)));
-      return;
+    } else {
+      const bool is_ended = step.training && step.training->is_ended_by_name;
+      line("\n", fmt::format("{} with a median of {}, each {} {}.", counted(step.count, "step"),
+                             readable_duration(step.median_ns),
+                             step.is_marked ? "marked by"
+                             : is_ended     ? "ending with"
+                                            : "starting at",
+                             shown(step.name)));
+      if (step.outliers.empty() && !step.drift)
+        line("  ", "None is an outlier, and they do not drift.");
     }
-    line("\n", fmt::format("{} with a median of {}, each {} {}.", counted(step.count, "step"),
-                           readable_duration(step.median_ns),
-                           step.is_marked ? "marked by" : "starting at", shown(step.name)));
     for (const std::string& remark : step.remarks) line("  ", remark);
-    if (step.remarks.empty()) line("  ", "None is an outlier, and they do not drift.");
+    if (step.training) write_step_parts(step, output_);
   }
 
   void write_overhead() {
