@@ -151,8 +151,8 @@ const JsonValue* JsonReader::next_element(std::string_view landmark) {
     if (!std::exchange(is_counted_, true)) ++broken_;
     return &JsonValue::kNone;
   }
-  for (char next = peek(); next != 0; next = peek()) {
-    if (next != '{') {
+  for (char before = 0, next = peek(); next != 0; before = std::exchange(next, peek())) {
+    if (next != '{' || before == ':') {
       ++at_;
     } else if (value = parse(); value != nullptr && (*value)[landmark]) {
       has_cut_value_ = false;

@@ -12,14 +12,19 @@ namespace {
 
 constexpr size_t kMostLetters = 160;
 
+bool has(std::string_view path, std::string_view part) { return path.find(part) != path.npos; }
+
+bool is_standard(std::string_view path) {
+  return path.starts_with("<frozen ") ||
+         ((has(path, "/lib/python3") || has(path, "/lib64/python3")) && !has(path, "-packages/"));
+}
+
 trace::Layer layer_of_file(std::string_view path) {
-  const auto has = [&](std::string_view part) { return path.find(part) != path.npos; };
   // PyTorch also runs code that it has written itself.
-  if (has("-packages/torch/") || has("/torchinductor_") || path.starts_with("<eval_with_key>"))
+  if (has(path, "-packages/torch/") || has(path, "/torchinductor_") ||
+      path.starts_with("<eval_with_key>"))
     return trace::Layer::kRuntime;
-  const bool is_standard = path.starts_with("<frozen ") ||
-                           ((has("/lib/python3") || has("/lib64/python3")) && !has("-packages/"));
-  return is_standard ? trace::Layer::kSystem : trace::Layer::kProgram;
+  return is_standard(path) ? trace::Layer::kSystem : trace::Layer::kProgram;
 }
 
 // An installer puts scripts in PREFIX/bin, and packages in PREFIX/lib/python3.N.
@@ -58,8 +63,7 @@ const trace::Place* Places::hold(trace::Place place) {
 
 Origin origin_of(std::string_view path, int minor) {
   if (is_standard(path)) return Origin::kStandard;
-  const bool is_in_package =
-      path.find("/site-packages/") != path.npos || path.find("/dist-packages/") != path.npos;
+  const bool is_in_package = has(path, "/site-packages/") || has(path, "/dist-packages/");
   return is_in_package || is_generated(path) || is_installed_script(path, minor)
              ? Origin::kInstalled
              : Origin::kOwn;
