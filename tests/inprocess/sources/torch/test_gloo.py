@@ -30,6 +30,9 @@ def test_a_straggler_under_torchrun(furrow):
     assert (diagnosis["efficiency"]["basis"], diagnosis["efficiency"]["ranks"]) == ("ranks", 2)
     assert diagnosis["job"]["unfinished_ranks"] == []
     assert diagnosis["job"]["collectives"]["partial"] == 0
+    step = json.loads(furrow("diagnose", "trace", "--format=json", "--rank=0").stdout)["step"]
+    parts = step["training"]["steady"]["parts"]
+    assert (step["count"], max(parts, key=parts.get)) == (40, "communication_ns")
 
     starts = trace.select(name="init_process_group")
     ends = [line["end_ns"] for line in trace.select(domain="torch")]
