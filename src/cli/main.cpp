@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "import/job/sources.h"
 #include "output/staged.h"
 
 namespace furrow::cli {
@@ -68,6 +69,9 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error, const cha
     if (flag.size() > 2 && flag.starts_with("--"))
       return with_suggestion(fmt::format("there is no option {}", flag), flag, known);
   }
+  if (command.get_option_no_throw("trace") != nullptr && !command.remaining().empty() &&
+      import::is_foreign(command.remaining()[0]))
+    return "it takes one path; to read several files as one job, give their folder";
   return error.what();
 }
 

@@ -37,6 +37,9 @@ def test_a_folder_is_one_job(furrow):
     assert trace.notices["import_left_out"] == 5
     assert trace.summary["ranges"] == furrow.open("run").summary["ranges"]
     assert [line["start_ns"] for line in trace.select(name="ProfilerStep")] == [0, 1, 5]
+    assert (
+        "their folder" in furrow("diagnose", "run/node/0.json", "run/node/1.json", status=2).stderr
+    )
     assert len(trace.summarize("--rank=5", "--domain=torch")["ranges"]) == 4
 
 
@@ -49,6 +52,8 @@ def test_diff_tells_nodes_from_repeats_and_a_repeated_rank_is_said(furrow):
     assert (kernel["before"]["count"], kernel["after"]["count"]) == (2, 1)
     assert "several files are of rank 0" in furrow("summary", "repeats").stderr
     assert "import_repeats" not in furrow.open("job").notices
+    kineto.write("job/node1/1.json", kineto.one_step(), baseTimeNanoseconds=10**9)
+    assert "do not overlap in time" in furrow("summary", "job").stderr
 
 
 def test_a_file_that_is_named_twice_counts_once(furrow):

@@ -102,7 +102,7 @@ enum class Severity : uint8_t {
   X(kImportCutShort, "import_cut_short", kDamage,                                                  \
     "{} is cut short or damaged, and was read as far as it goes")                                  \
   X(kImportRepeats, "import_repeats", kWarning,                                                    \
-    "several files are of {}, and are added up; if they are of different runs, name only one's")   \
+    "{}, and are added up; if they are of different runs, name only those of one")                 \
   X(kImportSkipped, "import_skipped", kWarning,                                                    \
     "{} was left out: it is empty, or of no format that Furrow imports")
 

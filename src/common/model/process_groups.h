@@ -10,9 +10,6 @@
 
 namespace furrow::groups {
 
-// The detail of a kMpiCall or kJobStart that is not MPI's. Such a job has no kJobEnd.
-inline constexpr Detail kNotMpi = Detail::kCommunication;
-
 // Its text is the collective's name, and `size` is 0 where the library does not tell it.
 constexpr CallSpec join_mark(Domain domain, Detail kind) {
   return {domain,      4,   0, mpi::kJoin.name, "u bytes,u communicator,u sequence,u size",

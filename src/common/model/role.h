@@ -148,8 +148,11 @@ enum class Detail : uint8_t {
   // Of kOperator. Like kCompound, these only hold others.
   kBackward,
   kCompiled,  // a region of compiled code
+
+  // Of kMpiCall and kJobStart: it is not MPI's but a process group's, whose job has no kJobEnd.
+  kProcessGroup,
 };
-inline constexpr Detail kLastDetail = Detail::kCompiled;
+inline constexpr Detail kLastDetail = Detail::kProcessGroup;
 
 template <typename... Roles>
 constexpr bool is_any_of(Role role, Roles... others) {

@@ -211,8 +211,10 @@ std::vector<fs::path> list_streams(const fs::path& folder) {
   std::vector<fs::path> streams = list_folder(folder);
   std::erase_if(streams, std::not_fn(is_stream));
   if (streams.empty()) {
-    throw Error("{} is not a trace: it has no {} file; give the folder that `furrow record` made",
-                folder.string(), kStreamExtension);
+    throw Error(
+        "{} is not a trace: it has no {} file; give the folder that `furrow record` made, or "
+        "another tool's file",
+        folder.string(), kStreamExtension);
   }
   return streams;
 }

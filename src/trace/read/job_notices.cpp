@@ -107,6 +107,16 @@ RankSet absent_ranks(const Trace& trace) {
   return RankSet::below(trace.ranks).without(present);
 }
 
+bool do_all_overlap(const Trace& trace) {
+  Window shared;
+  for (const Stream& stream : trace.streams) {
+    if (!stream.timebase.is_usable() || stream.threads.empty()) continue;
+    shared = {std::max(shared.from_ns, stream.timebase.to_ns(0)),
+              std::min(shared.to_ns, stream.end_ns)};
+  }
+  return shared.from_ns <= shared.to_ns;
+}
+
 // Other tools are usually asked for a few ranks, so the absence of the rest is no damage.
 void describe_imported_job(Trace& trace) {
   trace.run.duration_ns = trace.end_ns - trace.start_ns;
@@ -122,7 +132,10 @@ void describe_imported_job(Trace& trace) {
       std::ranges::find_if(streams, [](auto& of) { return of.second.size() > 1; });
   if (repeated != streams.end()) {
     const std::string& who = repeated->first;
-    trace.add_notice(Notice::kImportRepeats, 1, who.substr(0, who.find_last_not_of(' ') + 1));
+    trace.add_notice(Notice::kImportRepeats, 1,
+                     "several files are of " + who.substr(0, who.find_last_not_of(' ') + 1));
+  } else if (!do_all_overlap(trace)) {
+    trace.add_notice(Notice::kImportRepeats, 1, "some files do not overlap in time");
   }
   trace.left_out = absent_ranks(trace);
   if (trace.left_out.empty()) return;

@@ -57,7 +57,7 @@ class HistoryReader : public MpiMarkConsumer {
     is_in_finalize_ = role == Role::kJobEnd;
     state_.is_finalizing |= is_in_finalize_;
     awaited_.reset();
-    if (range.label->detail() == groups::kNotMpi) return;
+    if (range.label->detail() == Detail::kProcessGroup) return;
     state_.uses_mpi = true;
     if (role == Role::kJobStart) state_.is_threaded = range.arg("required") >= kThreadMultiple;
   }
@@ -66,7 +66,7 @@ class HistoryReader : public MpiMarkConsumer {
            size_t /*depth*/) {
     if (!is_mpi(range.label->role())) return;
     last_end_ns_ = ending.ns;
-    if (range.label->detail() != groups::kNotMpi || ending.unfinished) return;
+    if (range.label->detail() != Detail::kProcessGroup || ending.unfinished) return;
     if (range.arg(kResultArg) == 0) return failed_.reset();
     if (failed_ || !awaited_) return;
     Caller& caller = failed_.emplace(Caller());

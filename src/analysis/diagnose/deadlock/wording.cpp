@@ -51,7 +51,7 @@ std::string call_text(const Caller& caller) {
              : fmt::format("{}{}{}", caller.call, trace::kPlaceJoint, caller.stall.site());
 }
 
-bool is_of_group(const Waiter* waiter) { return waiter->caller->detail == groups::kNotMpi; }
+bool is_of_group(const Waiter* waiter) { return waiter->caller->detail == Detail::kProcessGroup; }
 
 // A process group's number would mean nothing to its program.
 std::string communicator_text(const Waiter& waiter, const Need& need) {

@@ -50,7 +50,7 @@ RankAnalyzer::NameSlot& RankAnalyzer::find_slot(const trace::Label& label) {
   if (const auto found = slots.find(key_); found != slots.end()) return found->second;
   if (category == Category::kAnnotation && slots.size() >= RangeNames::kMost) return slots[""];
   return slots[key_] = {&plan_.names[label], role, category, trace::MpiMark(label),
-                        label.detail() == groups::kNotMpi};
+                        label.detail() == Detail::kProcessGroup};
 }
 
 // Returns null for a range that counts as a part of the one around it.

@@ -17,7 +17,7 @@ struct Collective {
 };
 
 constexpr CallSpec call_named(const char* name, Role role = Role::kMpiCall) {
-  return {Domain::kTorch, 0, 's', name, "", role, groups::kNotMpi};
+  return {Domain::kTorch, 0, 's', name, "", role, Detail::kProcessGroup};
 }
 
 void mark_group(uint64_t number, uint64_t size, uint64_t rank);
