@@ -154,6 +154,46 @@ TEST(DeviceAccount, BlamesAWaitForNoMoreThanItTook) {
                     {"host_synchronization", "cudaStreamSynchronize in aten::item", 20 * 1010}}));
 }
 
+TEST(DeviceAccount, BlamesAWaitForTheLeadThatTheHostLost) {
+  // After each wait, the host is late by 100 us for each of 31 launches.
+  for (const uint64_t wait_us : {2050U, 5000U}) {
+    HostAndDevice run;
+    for (int step = 0; step < 11; ++step) {
+      const uint64_t long_one = run.launch();
+      run.kernel(long_one, "long", run.now, wait_us);
+      run.inside(Role::kOperator, "aten::to", [&] { run.call("cudaStreamSynchronize", wait_us); });
+      for (int kernel = 0; kernel < 30 && step < 10; ++kernel) {
+        run.now += 95;
+        const uint64_t launch = run.launch();
+        run.kernel(launch, "short", run.now, 10);
+        run.now += 10;
+      }
+      run.now += 95;
+    }
+    const uint64_t lost = 10 * std::min<uint64_t>(wait_us, 3100);
+    EXPECT_EQ(run.parts(), (Parts{11 * wait_us + 3000, 0, 0, 31'000 - lost, lost, 0, 0}));
+    EXPECT_GT(run.shares, 11U);
+    EXPECT_EQ(run.findings.at(0), (Briefs::value_type{"host_synchronization",
+                                                      "cudaStreamSynchronize in aten::to", lost}));
+    EXPECT_THAT(run.diagnosis.findings[0].evidence.at(0), HasSubstr("10 times"));
+  }
+}
+
+TEST(DeviceAccount, BlamesACallOnlyForAGapThatItFills) {
+  for (const uint64_t call_us : {6000U, 9900U}) {
+    HostAndDevice run;
+    run.kernel(run.launch(), "k", 6, 10);
+    run.inside(Role::kOperator, "aten::conv", [&] {
+      run.now += 10'005 - call_us;
+      run.call("cudaMalloc", call_us);
+    });
+    run.kernel(run.launch(), "k", 10'016, 10);
+    run.parts();
+    EXPECT_EQ(run.findings,
+              (Briefs{{"device_idle", call_us == 6000 ? "aten::conv" : "cudaMalloc", 10'000}}));
+  }
+}
+
 TEST(DeviceAccount, TellsACopyThatBlocksByItsTimes) {
   HostAndDevice blocked;
   train(blocked, 385,

@@ -124,6 +124,26 @@ TEST(DeviceFindings, DivideLostTimeAmongDevices) {
   EXPECT_DOUBLE_EQ(script.diagnosis.efficiency.parallel, 0.75);
 }
 
+TEST(DeviceFindings, CountDevicesThatTakeTurns) {
+  DeviceScript script;
+  script.kernel("heavy", 3000, 3000, 0);
+  script.kernel("light", 1000, 1000, 1);
+  EXPECT_EQ(script.findings(),
+            (DeviceScript::Briefs{{"device_idle", "device 1, which runs light", 1500},
+                                  {"device_idle", "device 0, which runs heavy", 500}}));
+  EXPECT_EQ(script.diagnosis.efficiency.threads, 2);
+  EXPECT_DOUBLE_EQ(script.diagnosis.efficiency.parallel, 0.5);
+  EXPECT_DOUBLE_EQ(script.diagnosis.efficiency.load_balance, 2.0 / 3);
+}
+
+TEST(DeviceFindings, PassOverADeviceThatIsOnlyTouched) {
+  DeviceScript script;
+  script.kernel("probe", 10, 10, 0);
+  script.kernel("k", 3000, 3000, 1);
+  EXPECT_THAT(script.findings(), ::testing::IsEmpty());
+  EXPECT_EQ(script.diagnosis.efficiency.threads, 1);
+}
+
 TEST(DeviceFindings, NameWhatTheHostRanWhileTheDeviceWasIdle) {
   DeviceScript script;
   for (int step = 0; step < 10; ++step) {

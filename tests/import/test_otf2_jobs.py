@@ -85,7 +85,8 @@ def test_ranks_that_disagree_are_not_paired(furrow, meet, fault):
         events = Path(f"archive/traces/{ranks[1].id}.evt")
         events.write_bytes(events.read_bytes()[:200])
     diagnosis = diagnose(furrow, anchor)
-    assert diagnosis["job"]["messages"]["matched"] == 0
+    messages = diagnosis["job"]["messages"]
+    assert messages is None or messages["matched"] == 0
     assert waits_for_rank_1(furrow, anchor) == []
     assert "left out: the pairing of" in messages_of(furrow.open(anchor))
 

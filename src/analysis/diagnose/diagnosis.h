@@ -141,7 +141,8 @@ struct Job {
   uint64_t init_ns = 0;
   uint64_t finalize_ns = 0;
   Traffic traffic;
-  bool uses_mpi = true;  // and not only process groups
+  bool uses_mpi = true;          // and not only process groups
+  bool is_traffic_known = true;  // some tools record MPI's calls, and not what they exchange
 };
 
 // As in "ranks 0-3, 7". They must be in order.

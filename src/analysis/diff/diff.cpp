@@ -50,7 +50,8 @@ class Explainer {
 
   [[nodiscard]] RangeChange explain(const Pair& pair) const {
     RangeChange range{pair};
-    const double old_scale = before_.per_run(1) * coverage_of(pair);
+    range.coverage = coverage_of(pair);
+    const double old_scale = before_.per_run(1) * range.coverage;
     const double new_scale = after_.per_run(1);
     const auto change_in = [&](Time time) {
       if (pair.is_matched()) {

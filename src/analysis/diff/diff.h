@@ -32,6 +32,7 @@ struct RangeChange : Pair {
   Cause cause = Cause::kNone;
   bool is_inside = false;    // only its total changed, and not its self time
   bool matters = false;      // it changed by enough of the run to count
+  double coverage = 1;       // multiplies the figures before, so that they cover as many steps
   bool is_replaced = false;  // a kernel of one side, where the sides have few in common
 
   // The one that the verdict is about. With no verdict, the one that holds most of the time.

@@ -129,6 +129,10 @@ void add_job(JsonWriter& json, const Job& job) {
   json.add("ranks", job.ranks);
   json.add("missing_ranks", job.missing_ranks).add("unfinished_ranks", job.unfinished_ranks);
   json.add("init_ns", job.init_ns).add("finalize_ns", job.finalize_ns);
+  if (!job.is_traffic_known) {
+    json.add("messages", nullptr).add("collectives", nullptr);
+    return;
+  }
   json.add("messages", [&] {
     json.add("sent", traffic.sent).add("received", traffic.received);
     json.add("matched", traffic.matched).add("unmatched", traffic.unmatched());

@@ -30,6 +30,7 @@ class DiagnosisText {
                          readable_duration(trace_.run.duration_ns),
                          trace_.is_complete() ? "" : "; the trace is incomplete",
                          trace_.filter.text.empty() ? "" : "; read with " + trace_.filter.text));
+    write_judged_time();
     write_findings();
     for (const std::string& gap : diagnosis_.unjudged) line("\nNot judged: ", gap);
     write_hottest();
@@ -61,6 +62,17 @@ class DiagnosisText {
     const Rank& rank = thread.process->rank;
     return (thread.is_device() ? shown(thread.name) : fmt::format("thread {}", thread.tid)) +
            (rank.is_known() ? fmt::format(" of rank {}", rank.number) : "");
+  }
+
+  // Where that is so much shorter than the trace that shares would seem wrong.
+  void write_judged_time() {
+    if (diagnosis_.basis != Basis::kRanks || !diagnosis_.job || diagnosis_.job->init_ns == 0 ||
+        ratio(diagnosis_.duration_ns, trace_.period().length()) > 0.9)
+      return;
+    line("", fmt::format("For ranks and threads, \"the run\" is the {} {}.",
+                         readable_duration(diagnosis_.duration_ns),
+                         diagnosis_.job->uses_mpi ? "outside MPI_Init and MPI_Finalize"
+                                                  : "after the rendezvous"));
   }
 
   void write_findings() {
@@ -156,7 +168,8 @@ class DiagnosisText {
     if (!diagnosis_.job) return;
     const Job& job = *diagnosis_.job;
     const Traffic& traffic = job.traffic;
-    if (job.uses_mpi) {
+    const bool has_messages = job.uses_mpi && job.is_traffic_known;
+    if (has_messages) {
       line("\n",
            fmt::format("{} matched, {} unmatched and {} out of order; {} sent and {} received.",
                        counted(traffic.matched, "message"), readable_count(traffic.unmatched()),
@@ -168,11 +181,14 @@ class DiagnosisText {
       text += fmt::format(", {} of them seen on only some of their ranks",
                           readable_count(traffic.partial_collectives));
     text += '.';
+    if (!job.is_traffic_known)
+      text =
+          "Messages and collectives are unknown; `furrow summary --domain mpi` counts the calls.";
     if (job.init_ns != 0)
       text += fmt::format(
           " {} takes {}, which is not judged{}.", job.uses_mpi ? "MPI_Init" : "The rendezvous",
           readable_duration(job.init_ns), job.uses_mpi ? "" : ", nor is the time before it");
-    line(job.uses_mpi ? "" : "\n", text);
+    line(has_messages ? "" : "\n", text);
   }
 
   void write_step() {
@@ -195,6 +211,9 @@ class DiagnosisText {
         line("  ", "None is an outlier, and they do not drift.");
     }
     for (const std::string& remark : step.remarks) line("  ", remark);
+    if (step.is_marked && !diagnosis_.devices.empty())
+      line("  ",
+           "These are the host's times. A device may run a step's work later, and for longer.");
     if (step.training) write_step_parts(step, output_);
   }
 

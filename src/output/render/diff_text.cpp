@@ -14,8 +14,15 @@ namespace {
 
 namespace diff = analysis::diff;
 
+bool tells_of_devices(const diff::Comparison& comparison) {
+  return comparison.device && is_either_imported(comparison.before, comparison.after);
+}
+
 std::string calls_of(const diff::RangeChange& range, const diff::Comparison& comparison) {
-  const std::string before = readable_count(per_run(comparison.before, range.before).count);
+  // That table's heading names one number of steps for both sides.
+  const double scale = tells_of_devices(comparison) ? range.coverage : 1;
+  const std::string before = readable_count(
+      analysis::rounded(scale * analysis::real(per_run(comparison.before, range.before).count)));
   const std::string after = readable_count(per_run(comparison.after, range.after).count);
   return before == after ? after : before + " -> " + after;
 }
@@ -192,15 +199,13 @@ void write_diff_text(const DiffReport& report, Output& output) {
   const diff::Comparison& comparison = report.comparison;
   output.buffer() += diff_headline(comparison) + ".\n";
   write_clock(comparison, output);
-  const bool tells_of_devices =
-      comparison.device && is_either_imported(comparison.before, comparison.after);
-  if (tells_of_devices) write_device_change(report, output);
+  if (tells_of_devices(comparison)) write_device_change(report, output);
 
   const size_t all = comparison.ranges.size();
   const auto shown = std::span(comparison.ranges)
                          .first(std::min(all, report.top.value_or(default_rows(comparison))));
   if (!shown.empty()) {
-    output.buffer() += '\n' + (tells_of_devices ? heading_of_ranges(comparison) : "");
+    output.buffer() += '\n' + (tells_of_devices(comparison) ? heading_of_ranges(comparison) : "");
     write_changes(shown, comparison, output);
   }
   if (shown.size() < all) {

@@ -35,7 +35,7 @@ void add_name(JsonWriter& json, const analysis::Row& row) {
   if (!name.scope.empty()) json.add("scope", name.scope);
   if (const std::string color = color_of(row); !color.empty()) json.add("color", color);
   const Role role = name.operation->role;
-  if (is_wait(role)) json.add("waits", true);
+  if (is_wait(role) || role == Role::kDeviceWait) json.add("waits", true);
   if (is_mpi(role)) json.add("mpi", true);
   if (name.place == nullptr) return;
   json.add("place", [&] {

@@ -32,6 +32,26 @@ std::map<size_t, JobTime> time_jobs(const std::map<size_t, RankAccount>& ranks) 
   return times;
 }
 
+// A process could have used all its devices for as long as it used any. One that hardly computes
+// does not count, since libraries touch devices that the program has no use for.
+void set_duties(std::map<std::pair<size_t, int32_t>, DeviceAccount>& devices) {
+  constexpr uint64_t kLeastPart = 20;  // of the busiest
+  std::map<size_t, uint64_t> most_ns;  // by process, as is the next
+  std::map<size_t, trace::Window> duties;
+  for (const auto& [id, device] : devices)
+    most_ns[id.first] = std::max(most_ns[id.first], device.computing_ns);
+  const auto shares_work = [&](size_t process, const DeviceAccount& device) {
+    return device.computing_ns > most_ns[process] / kLeastPart;
+  };
+  for (const auto& [id, device] : devices) {
+    if (!shares_work(id.first, device)) continue;
+    trace::Window& duty = duties.try_emplace(id.first, device.life).first->second;
+    duty = {std::min(duty.from_ns, device.life.from_ns), std::max(duty.to_ns, device.life.to_ns)};
+  }
+  for (auto& [id, device] : devices)
+    device.on_duty = shares_work(id.first, device) ? duties.at(id.first) : device.life;
+}
+
 Capacity capacity_of_sampled(const trace::Trace& trace) {
   std::set<uint32_t> ranks;
   for (const trace::Process& process : trace.sampled_processes) {
@@ -159,10 +179,11 @@ void Accounts::settle(const trace::Trace& of) {
   trace = &of;
   const trace::Window period = of.period();
   std::erase_if(devices, [](const auto& entry) { return entry.second.life.to_ns == 0; });
+  set_duties(devices);
   std::vector<trace::Window> device_lives;
   uint64_t devices_ns = 0;
   for (const auto& [id, device] : devices)
-    devices_ns += device_lives.emplace_back(device.life).length();
+    devices_ns += device_lives.emplace_back(device.on_duty).length();
   // Of the whole run, or a few kernels in a long program would make a large finding.
   device_capacity.mean_count = std::max(ratio(devices_ns, union_of(std::move(device_lives))), 1.0);
   device_capacity.ns = static_cast<uint64_t>(device_capacity.mean_count * real(period.length()));

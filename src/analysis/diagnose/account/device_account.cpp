@@ -4,12 +4,14 @@ namespace furrow::analysis {
 
 void Synchronization::merge(const Synchronization& other) {
   idle.merge(other.idle);
+  count += other.count;
   blocked_ns += other.blocked_ns;
   in_waits.merge(other.in_waits);
 }
 
 void Gaps::merge(const Gaps& other) {
   loss.merge(other.loss);
+  unknown_ns += other.unknown_ns;
   late_ns += other.late_ns;
   add_each(after_waits, other.after_waits);
   host.merge(other.host);
@@ -19,6 +21,7 @@ void WorkAccount::merge(const WorkAccount& other) {
   count += other.count;
   total_ns += other.total_ns;
   bytes += other.bytes;
+  lacks_launches |= other.lacks_launches;
   stays_on_device |= other.stays_on_device;
   if (other.long_gaps.loss.worst_ns > long_gaps.loss.worst_ns) {
     launcher = other.launcher;

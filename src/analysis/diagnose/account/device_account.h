@@ -21,8 +21,9 @@ struct WaitSite {
 
 // The idle time that follows from the waits at one site.
 struct Synchronization {
-  Loss idle;
-  uint64_t blocked_ns = 0;  // in the waits themselves
+  Loss idle;                // in the gap after each wait, and in later ones
+  uint64_t count = 0;       // of the waits
+  uint64_t blocked_ns = 0;  // in them
   Profile in_waits;
 
   void merge(const Synchronization& other);
@@ -31,6 +32,7 @@ struct Synchronization {
 // Idle time, without what is a Synchronization's.
 struct Gaps {
   Loss loss;
+  uint64_t unknown_ns = 0;       // of it, before work whose launch is not in the trace
   uint64_t late_ns = 0;          // of it, before the launch was made
   ByName<uint64_t> after_waits;  // of that, what a wait made late, by its call
   Profile host;                  // of the launching threads
@@ -46,6 +48,7 @@ struct WorkAccount {
   uint64_t count = 0;
   uint64_t total_ns = 0;
   uint64_t bytes = 0;
+  bool lacks_launches = false;   // some are not in the trace
   bool stays_on_device = false;  // as a fill does, or a copy from device to device
   Loss alone;                    // copying with no kernel running
   Loss exposed;                  // communicating with no other kernel running
@@ -70,6 +73,8 @@ struct DeviceAccount {
   const trace::Thread* track = nullptr;  // any of its queues
 
   trace::Window life{trace::Window::kForever, 0};  // from its first work to its last
+  // The same for all that share their process's work, if it is one. Set after the last merge.
+  trace::Window on_duty{0, 0};
   uint64_t computing_ns = 0;
   uint64_t exposed_ns = 0;
   uint64_t copy_ns = 0;

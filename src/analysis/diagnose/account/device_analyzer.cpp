@@ -79,6 +79,7 @@ void DeviceAnalyzer::add_edge(const trace::Thread& thread, const trace::Range& r
   const auto* work = static_cast<const WorkSlot*>(range.memo);
   const auto tid =
       static_cast<uint32_t>(work->thread_at < label.arg_count ? range.args[work->thread_at] : 0);
+  if (tid == 0) work->account->lacks_launches = true;
   const bool is_to_host = work->detail == Detail::kDeviceToHost;
   current_->edges.push_back(
       {ns,
@@ -153,13 +154,12 @@ void DeviceAnalyzer::add_gap(Device& device, const LastWork& last, const Edge& n
                              bool is_logged) {
   const Gap gap{{last.end_ns, window_.clamp(next.ns)}, last.handover, next.handover};
   if (gap.time.to_ns <= gap.time.from_ns || !plan_.counts_gaps) return;
-  GapCause cause = is_logged ? host_.cause_of(gap)
-                             : look_up_cause(plan_.trace, *share_.process, plan_.names, gap);
+  const GapCause cause = is_logged ? host_.cause_of(gap)
+                                   : look_up_cause(plan_.trace, *share_.process, plan_.names, gap);
   const uint64_t ns = gap.time.length();
   const uint64_t synchronizing_ns = cause.synchronizing_ns();
   DeviceAccount& account = *device.account;
   account.idle.synchronizing_ns += synchronizing_ns;
-  account.idle.host_late_ns += cause.late_ns - synchronizing_ns;
   // Queued work that starts just as another stream runs dry has waited for that.
   const bool follows_stream = ns < WorkAccount::kShortGapNs && next.handover.tid != 0 &&
                               are_different_streams(last.track, *next.track);
@@ -169,37 +169,72 @@ void DeviceAnalyzer::add_gap(Device& device, const LastWork& last, const Edge& n
   // Where a program calls the runtime itself, it knows that it waits, and the finding is about what
   // it does next. Inside a framework, or to read a value, the wait is the surprise.
   const WaitSite& site = cause.site;
-  Interval rest{next.track, gap.time.from_ns, gap.time.to_ns};
+  RestOfGap rest{
+      {next.track, gap.time.from_ns, gap.time.to_ns}, next.work, next.handover.tid, cause.late_ns};
+  if (cause.has_drained) device.lead = LostLead{};
   if (synchronizing_ns != 0 && (site.in_operator != nullptr || site.in_function != nullptr ||
                                 next.work->its_operator != nullptr || last.reads_value)) {
-    rest.start_ns += synchronizing_ns;
+    rest.time.start_ns += synchronizing_ns;
+    rest.late_ns -= synchronizing_ns;
     Synchronization& waits = account.synchronizations[site];
-    waits.idle.add(synchronizing_ns, {next.track, gap.time.from_ns, rest.start_ns});
+    waits.idle.add(synchronizing_ns, {next.track, gap.time.from_ns, rest.time.start_ns});
+    ++waits.count;
     waits.blocked_ns += cause.blocked_ns;
     waits.in_waits.merge(samples_.of(cause.waiter).profile_of(cause.wait));
-    cause = {true, cause.late_ns - synchronizing_ns};
+    if (cause.has_drained) device.lead = LostLead{site, cause.blocked_ns - synchronizing_ns};
+  } else {
+    rest.own_wait = site.call;
+    rest.after_own_wait_ns = synchronizing_ns;
   }
-  const uint64_t rest_ns = rest.end_ns - rest.start_ns;
-  if (rest_ns == 0) return;
-  add_to_work(*next.work->account, rest, next.handover.tid, next.work->its_operator, cause);
-  if (rest_ns < WorkAccount::kShortGapNs && next.work->its_operator != nullptr)
-    account.short_gaps_before[next.work->its_operator] += rest_ns;
+  add_rest(device, rest);
 }
 
-void DeviceAnalyzer::add_to_work(WorkAccount& work, const Interval& gap, uint32_t launcher,
-                                 const RangeName* launched_by, const GapCause& cause) {
-  const trace::Window time{gap.start_ns, gap.end_ns};
+// A host that has waited starts again with an empty queue. Had it kept its lead, it would have been
+// in time for later work too, until that lead was used up.
+void DeviceAnalyzer::add_rest(Device& device, RestOfGap gap) {
+  DeviceAccount& account = *device.account;
+  if (const uint64_t late_ns = gap.late_ns - gap.after_own_wait_ns; late_ns != 0) {
+    if (!device.lead) return device.put_off.push_back(gap);
+    const uint64_t ns = std::min(late_ns, device.lead->ns);
+    account.idle.synchronizing_ns += ns;
+    account.idle.host_late_ns += late_ns - ns;
+    if (ns != 0) {
+      account.synchronizations[device.lead->site].idle.add(
+          ns, {gap.time.thread, gap.time.start_ns, gap.time.start_ns + ns});
+      device.lead->ns -= ns;
+      gap.time.start_ns += ns;
+      gap.late_ns -= ns;
+    }
+  }
+  const uint64_t rest_ns = gap.time.end_ns - gap.time.start_ns;
+  if (rest_ns == 0) return;
+  add_to_work(*gap.next->account, gap);
+  if (rest_ns < WorkAccount::kShortGapNs && gap.next->its_operator != nullptr)
+    account.short_gaps_before[gap.next->its_operator] += rest_ns;
+}
+
+void DeviceAnalyzer::add_to_work(WorkAccount& work, const RestOfGap& gap) {
+  const trace::Window time{gap.time.start_ns, gap.time.end_ns};
   const bool is_long = time.length() >= WorkAccount::kShortGapNs;
   Gaps& gaps = is_long ? work.long_gaps : work.short_gaps;
   if (is_long && time.length() > gaps.loss.worst_ns) {
-    work.launcher = launcher;
-    work.launched_by = launched_by;
+    work.launcher = gap.launcher;
+    work.launched_by = gap.next == nullptr ? nullptr : gap.next->its_operator;
   }
-  gaps.loss.add(time.length(), gap);
-  gaps.late_ns += cause.late_ns;
-  if (const uint64_t ns = cause.synchronizing_ns()) gaps.after_waits[cause.site.call] += ns;
-  if (Instants& host = samples_.of(launcher); is_long || host.has_any_in(time))
+  gaps.loss.add(time.length(), gap.time);
+  gaps.late_ns += gap.late_ns;
+  if (gap.launcher == 0) gaps.unknown_ns += time.length();
+  if (gap.after_own_wait_ns != 0) gaps.after_waits[gap.own_wait] += gap.after_own_wait_ns;
+  if (Instants& host = samples_.of(gap.launcher); is_long || host.has_any_in(time))
     gaps.host.merge(host.profile_of(time));
+}
+
+// Those that depend on the share before.
+void DeviceAnalyzer::add_first_gaps(Device& device, Leftover& left) {
+  const std::optional<LostLead> at_end = std::exchange(device.lead, left.lead);
+  if (device.first) add_gap(device, left.last, *device.first, false);
+  for (const RestOfGap& gap : std::exchange(device.put_off, {})) add_rest(device, gap);
+  left.lead = at_end.value_or(device.lead.value_or(LostLead{}));
 }
 
 void DeviceAnalyzer::reach(uint64_t ns) {
@@ -236,11 +271,10 @@ Accounts& DeviceAnalyzer::close(Leftovers& leftovers) {
   for (auto& [number, device] : devices_) {
     DeviceAccount& account = *device.account;
     const uint64_t from_ns = window_.clamp(device.life.from_ns);
-    LastWork& last =
-        leftovers
-            .try_emplace(number, LastWork{plan_.trace.filter.window.clamp(device.life.from_ns)})
-            .first->second;
-    if (device.first) add_gap(device, last, *device.first, false);
+    const Leftover none{{plan_.trace.filter.window.clamp(device.life.from_ns)}};
+    Leftover& left = leftovers.try_emplace(number, none).first->second;
+    add_first_gaps(device, left);
+    LastWork& last = left.last;
     if (device.last.track != nullptr) last = device.last;
     pass_time(device, device.is_idle() ? device.life.to_ns : window_.to_ns);
     account.life = {from_ns, device.now_ns};
@@ -252,8 +286,8 @@ Accounts& DeviceAnalyzer::close(Leftovers& leftovers) {
       continue;
     account.idle.rest_ns += end_ns - last.end_ns;
     if (last.track != nullptr)
-      add_to_work(account.work[last.key], {last.track, last.end_ns, end_ns}, last.handover.tid,
-                  nullptr, {});
+      add_to_work(account.work[last.key],
+                  {{last.track, last.end_ns, end_ns}, nullptr, last.handover.tid});
   }
   return accounts_;
 }

@@ -26,8 +26,17 @@ class DeviceAnalyzer : public trace::NullConsumer {
     NamePair key{};
     bool reads_value = false;
   };
+  // How far the host would still be ahead of where it is, but for its last wait.
+  struct LostLead {
+    WaitSite site{};
+    uint64_t ns = 0;
+  };
+  struct Leftover {
+    LastWork last;
+    LostLead lead{};
+  };
   // What a share leaves to the next of its process, by device: a gap belongs where it ends.
-  using Leftovers = std::map<int32_t, LastWork>;
+  using Leftovers = std::map<int32_t, Leftover>;
 
   static bool wants(const trace::Thread& thread);
 
@@ -75,6 +84,16 @@ class DeviceAnalyzer : public trace::NullConsumer {
     bool reads_value;  // it copies a few bytes to the host
   };
 
+  // What is left of a gap, once a wait that ends in it has had its part.
+  struct RestOfGap {
+    Interval time;
+    const WorkSlot* next = nullptr;
+    uint32_t launcher = 0;
+    uint64_t late_ns = 0;
+    const RangeName* own_wait = nullptr;  // a call that the program makes itself
+    uint64_t after_own_wait_ns = 0;       // of `late_ns`
+  };
+
   struct Device {
     DeviceAccount* account = nullptr;
     trace::Window life{trace::Window::kForever, 0};  // in the whole trace
@@ -87,6 +106,9 @@ class DeviceAnalyzer : public trace::NullConsumer {
     std::vector<Edge> copying;
     LastWork last;
     std::optional<Edge> first;  // if the share begins in a gap, the start that ends it
+    // Until the share's first wait, the lead is what the share before leaves, so gaps are put off.
+    std::optional<LostLead> lead;
+    std::vector<RestOfGap> put_off;
 
     [[nodiscard]] bool is_idle() const {
       return computing == 0 && communicating.empty() && copying.empty();
@@ -100,8 +122,9 @@ class DeviceAnalyzer : public trace::NullConsumer {
   void pass_time(Device& device, uint64_t ns);
   void pass_edge(Device& device, const Edge& edge);
   void add_gap(Device& device, const LastWork& last, const Edge& next, bool is_logged);
-  void add_to_work(WorkAccount& work, const Interval& gap, uint32_t launcher,
-                   const RangeName* launched_by, const GapCause& cause);
+  void add_rest(Device& device, RestOfGap gap);
+  void add_to_work(WorkAccount& work, const RestOfGap& gap);
+  void add_first_gaps(Device& device, Leftover& left);
 
   Plan& plan_;
   const trace::Share& share_;

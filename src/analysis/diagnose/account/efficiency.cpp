@@ -117,7 +117,7 @@ void judge_devices(const Accounts& accounts, Diagnosis& diagnosis) {
   std::vector<trace::Window> lives;
   for (const auto& [id, device] : accounts.devices) {
     work.push_back(device.computing_ns);
-    lives.push_back(device.life);
+    lives.push_back(device.on_duty);
   }
   diagnosis.basis = Basis::kDevices;
   diagnosis.duration_ns = union_of(lives);

@@ -30,15 +30,17 @@ class DominantRangeFinder : public trace::NullConsumer {
     end(thread, range, {window_.to_ns}, 0);
   }
 
-  // The innermost of the chosen that fills most of the window, or null.
+  // The innermost of the chosen that fills most of the window, or null. A call that leaves much of
+  // the window to the operator around it gives way to that.
   [[nodiscard]] const RangeName* dominant(bool (*is_chosen)(const RangeName&)) const {
-    const std::pair<const RangeName, Time>* best = nullptr;
-    for (const auto& entry : names_) {
-      const bool fills = entry.second.ns > window_.length() / 2 && is_chosen(entry.first);
-      if (fills && (best == nullptr || entry.second.start_ns > best->second.start_ns))
-        best = &entry;
+    const auto* best = innermost(is_chosen, window_.length() / 2);
+    if (best == nullptr) return nullptr;
+    if (is_api_call(best->first.role)) {
+      const auto is_operator = [](const RangeName& name) { return name.role == Role::kOperator; };
+      if (const auto* around = innermost(is_operator, best->second.ns + window_.length() / 10))
+        best = around;
     }
-    return best == nullptr ? nullptr : &best->first;
+    return &best->first;
   }
 
  private:
@@ -46,6 +48,17 @@ class DominantRangeFinder : public trace::NullConsumer {
     uint64_t ns = 0;
     uint64_t start_ns = 0;
   };
+
+  [[nodiscard]] const std::pair<const RangeName, Time>* innermost(
+      bool (*is_chosen)(const RangeName&), uint64_t over_ns) const {
+    const std::pair<const RangeName, Time>* best = nullptr;
+    for (const auto& entry : names_) {
+      const bool fills = entry.second.ns > over_ns && is_chosen(entry.first);
+      if (fills && (best == nullptr || entry.second.start_ns > best->second.start_ns))
+        best = &entry;
+    }
+    return best;
+  }
 
   trace::Window window_;
   std::map<RangeName, Time> names_;

@@ -133,6 +133,7 @@ GapCause HostCalls::cause_of(const Gap& gap) const {
                            (gap.before.may_block && call.correlation == gap.before.correlation);
       if (!is_wait || call.time.to_ns > launch->time.from_ns) return true;
       add_wait(call, tid, call.time);
+      cause.has_drained = true;
       return ++waits < kMostWaitsInGap;
     });
   };

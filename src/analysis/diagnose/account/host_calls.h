@@ -36,6 +36,7 @@ struct GapCause {
   WaitSite site{};          // of the longest such wait
   trace::Window wait{0, 0};
   uint32_t waiter = 0;
+  bool has_drained = false;  // the host has waited for the work before the gap
 
   [[nodiscard]] uint64_t synchronizing_ns() const { return std::min(late_ns, blocked_ns); }
 };

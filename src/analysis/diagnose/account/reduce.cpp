@@ -14,14 +14,14 @@ FURROW_SERIALIZE(SerialAccount, name, parent, total, self_ns, is_simple)
 FURROW_SERIALIZE(ThreadAccount, life, covered_ns, serial, gaps, profiles, work, teams, annotations,
                  callbacks, held_up_ns)
 FURROW_SERIALIZE(WaitSite, call, in_operator, in_function, within)
-FURROW_SERIALIZE(Synchronization, idle, blocked_ns, in_waits)
-FURROW_SERIALIZE(Gaps, loss, late_ns, after_waits, host)
-FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, stays_on_device, alone, exposed, short_gaps,
-                 long_gaps, launcher, launched_by, host_in, host_function)
+FURROW_SERIALIZE(Synchronization, idle, count, blocked_ns, in_waits)
+FURROW_SERIALIZE(Gaps, loss, unknown_ns, late_ns, after_waits, host)
+FURROW_SERIALIZE(WorkAccount, count, total_ns, bytes, lacks_launches, stays_on_device, alone,
+                 exposed, short_gaps, long_gaps, launcher, launched_by, host_in, host_function)
 FURROW_SERIALIZE(KernelSum, count, total_ns)
 FURROW_SERIALIZE(IdleTime, host_late_ns, synchronizing_ns, other_stream_ns, rest_ns)
-FURROW_SERIALIZE(DeviceAccount, track, life, computing_ns, exposed_ns, copy_ns, idle, has_calls,
-                 work, synchronizations, by_kind, by_operator, short_gaps_before)
+FURROW_SERIALIZE(DeviceAccount, track, life, on_duty, computing_ns, exposed_ns, copy_ns, idle,
+                 has_calls, work, synchronizations, by_kind, by_operator, short_gaps_before)
 
 FURROW_SERIALIZE(StepGroup, count, parts)
 FURROW_SERIALIZE(Training, is_ended_by_name, steady, warm_up, recompiling, start_up_ns, between_ns,

@@ -208,7 +208,7 @@ Candidate describe_work(const Accounts& accounts, const Waits& waits, const Caus
   }
   candidate.advice = fmt::format(
       "Balance the work: move some from rank {} to the ranks that wait. Faster or non-blocking "
-      "communication would not help.{}",
+      "communication would not shorten these waits.{}",
       worst,
       cause.name == nullptr && !candidate.culprit
           ? " Ranges around the main phases would show which it is."

@@ -75,6 +75,10 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
   Job& job = diagnosis.job.emplace();
   job.traffic = accounts.job.traffic;
   job.uses_mpi = accounts.job.uses_mpi();
+  job.is_traffic_known = !job.uses_mpi || !trace.has(Notice::kImported) ||
+                         job.traffic.sent + job.traffic.received + job.traffic.collectives +
+                                 job.traffic.partial_collectives !=
+                             0;
   const std::string_view calls = job.uses_mpi ? "MPI" : "communication";
   std::set<uint32_t> missing;
   for (const auto& [number, time] : accounts.job_times) {
@@ -124,6 +128,11 @@ void report_job(const trace::Trace& trace, const JobIndex& job_index, const Acco
         "{} of the run, which ranks spend in communication with no rank known to be late: moving "
         "data, making groups, or in `send` and `recv`. `furrow summary --domain torch` lists the "
         "calls.",
+        readable_share(in_mpi)));
+  } else if (in_mpi >= kNotable && unfinished.empty() && !job.is_traffic_known) {
+    diagnosis.unjudged.push_back(fmt::format(
+        "{} of the run, which ranks spend in MPI, since the file does not say which calls belong "
+        "together. `furrow record` does, and so shows who is late.",
         readable_share(in_mpi)));
   } else if (in_mpi >= kNotable && unfinished.empty()) {
     diagnosis.unjudged.push_back(fmt::format(

@@ -79,6 +79,30 @@ Candidate idle_candidate(const RangeName& name, IdlePlace place, const LongGaps&
   return candidate;
 }
 
+// The time before its first work and after its last, in which others of its process have some.
+void add_unused_time(const DeviceAccount& device, std::vector<Candidate>& candidates) {
+  Loss loss;
+  for (const trace::Window time : {trace::Window{device.on_duty.from_ns, device.life.from_ns},
+                                   trace::Window{device.life.to_ns, device.on_duty.to_ns}}) {
+    if (time.length() >= WorkAccount::kShortGapNs)
+      loss.add(time.length(), {device.track, time.from_ns, time.to_ns});
+  }
+  if (loss.count == 0) return;
+  ByName<uint64_t> by_work;
+  for (const auto& [key, work] : device.work) by_work[key.first] += work.total_ns;
+  const RangeName* name = heaviest(by_work, std::identity())->first;
+  Candidate candidate{
+      name,
+      nullptr,
+      loss,
+      {fmt::format("It is in use for {} of the {} in which its process uses devices.",
+                   readable_duration(device.life.length()),
+                   readable_duration(device.on_duty.length()))},
+      "Launch work on all devices before waiting for any, and give them even shares."};
+  candidate.where = device.track->device_name() + ", which runs " + name->text;
+  candidates.push_back(std::move(candidate));
+}
+
 std::vector<Candidate> find_device_idle(const Accounts& accounts) {
   // By what the host was in or, where that is not known, by the work that follows.
   std::map<std::pair<const RangeName*, IdlePlace>, LongGaps> by_place;
@@ -102,6 +126,8 @@ std::vector<Candidate> find_device_idle(const Accounts& accounts) {
   candidates.reserve(by_place.size());
   for (const auto& [key, all] : by_place)
     candidates.push_back(idle_candidate(*key.first, key.second, all));
+  if (accounts.trace->has_holes()) return candidates;
+  for (const auto& [id, device] : accounts.devices) add_unused_time(device, candidates);
   return candidates;
 }
 

@@ -21,6 +21,18 @@ std::string advice_on_waits(const WaitSite& site) {
              : "Copy less often, or asynchronously with pinned memory, and use the result later.";
 }
 
+std::string what_follows(const Synchronization& waits) {
+  const Loss& idle = waits.idle;
+  const std::string text =
+      "That leaves the device with no work for " + readable_duration(idle.thread_ns / waits.count);
+  if (idle.count > waits.count) {
+    return fmt::format("{}{}: the host has lost its lead, and is late for {} launches in all.",
+                       text, waits.count == 1 ? "" : " on average", readable_count(idle.count));
+  }
+  if (waits.count == 1) return text + '.';
+  return fmt::format("{} on average, and {} at worst.", text, readable_duration(idle.worst_ns));
+}
+
 std::vector<Candidate> find_host_synchronization(const Accounts& accounts) {
   std::map<WaitSite, Synchronization> by_site;
   for (const auto& [id, device] : accounts.devices) merge_each(by_site, device.synchronizations);
@@ -37,13 +49,8 @@ std::vector<Candidate> find_host_synchronization(const Accounts& accounts) {
     candidate.evidence.push_back(fmt::format(
         "The host {} {}, and launches nothing meanwhile.",
         site.call->role == Role::kDeviceWait ? "waits for the device" : "is blocked by a copy",
-        how_often(idle.count, waits.blocked_ns)));
-    candidate.evidence.push_back(fmt::format(
-        "That leaves the device with no work for {}{}.",
-        readable_duration(idle.thread_ns / idle.count),
-        idle.count == 1
-            ? ""
-            : fmt::format(" on average, and {} at worst", readable_duration(idle.worst_ns))));
+        how_often(waits.count, waits.blocked_ns)));
+    candidate.evidence.push_back(what_follows(waits));
     if (is_in_operator) candidate.where = site.call->text + " in " + site.in_operator->text;
     if (site.in_function == nullptr) {
       name_culprit(candidate, culprit_in(waits.in_waits), "It waits");

@@ -33,6 +33,11 @@ Candidate launch_candidate(NamePair key, const WorkAccount& work, std::string_vi
     candidate.evidence.push_back(
         fmt::format("For {} of that time the host has not yet made the launch.",
                     readable_share(ratio(gaps.late_ns, gaps.loss.thread_ns))));
+    if (const double unknown = ratio(gaps.unknown_ns, gaps.loss.thread_ns); unknown >= 0.05) {
+      candidate.evidence.push_back(
+          fmt::format("For another {} the cause is unknown, since the launch is not in the trace.",
+                      readable_share(unknown)));
+    }
   }
   mention_waits(gaps, candidate);
   candidate.advice += waits ? ", and do not wait for each one." : ", or give each more work.";

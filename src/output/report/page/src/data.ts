@@ -275,6 +275,7 @@ export interface Efficiency extends Factors {
   thread?: Factors;
 }
 
+/** Both are null where the trace has only MPI's calls. */
 export interface Job {
   messages: {
     matched: number;
@@ -282,8 +283,8 @@ export interface Job {
     out_of_order: number;
     bytes_sent: number;
     bytes_received: number;
-  };
-  collectives: { whole: number; partial: number };
+  } | null;
+  collectives: { whole: number; partial: number } | null;
 }
 
 export interface Finding {

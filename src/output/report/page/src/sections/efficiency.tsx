@@ -52,6 +52,7 @@ function Levels({ of, field }: { of: Figures; field: keyof Factors }) {
 }
 
 function Messages({ job: { messages, collectives } }: { job: Job }) {
+  if (!messages || !collectives) return null;
   return (
     <div class="figure">
       <div class="figure-head">
