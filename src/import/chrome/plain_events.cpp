@@ -13,7 +13,7 @@ bool PlainEvents::add_number(std::string_view name, const JsonValue& value) {
   const bool is_boolean = value.text == "true" || value.text == "false";
   if (!is_address && (value.kind != JsonValue::Kind::kWord || !(is_boolean || value.real())))
     return false;
-  if (info_.args.size() == kMaxCallArgs) return false;
+  if (info_.args.size() == kMaxCallArgs + 2) return false;
   const bool is_whole = value.text.find_first_not_of("-0123456789") == std::string_view::npos &&
                         value.word(0) == value.word(1);
   ArgType type = value.text.starts_with('-') ? ArgType::kSigned : ArgType::kUnsigned;

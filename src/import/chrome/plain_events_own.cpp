@@ -52,10 +52,6 @@ void PlainEvents::describe_own(const Event& event, Shape shape) {
       info_.args.back().type = ArgType::kCorrelation;
     }
   }
-  if (const size_t at = info_.position_of(kResultArg); at + 2 == args_.size()) {
-    std::swap(info_.args[at], info_.args.back());
-    std::swap(args_[at], args_.back());
-  }
 
   std::vector<trace::Label> labels(1);
   trace::Label& label = labels[0];
@@ -63,6 +59,22 @@ void PlainEvents::describe_own(const Event& event, Shape shape) {
   append_text(label.name, event.name);
   trace::infer_from_names(labels);
   info_ = *label.operation;
+  const uint64_t role = event.json["role"].element(0).word(~uint64_t{0});
+  const uint64_t detail = event.json["role"].element(1).word();
+  if (role <= static_cast<uint64_t>(kLastRole) && detail <= static_cast<uint64_t>(kLastDetail))
+    info_.set_role(static_cast<Role>(role), static_cast<Detail>(detail));
+  // A runtime's calls and marks begin with their correlation. The export has it last, or not if 0.
+  if (domain_ != Domain::kMpi && shape != Shape::kCounter && !is_memory_change(info_.role) &&
+      (is_api_call(info_.role) || is_mpi(info_.role))) {
+    if (!args[kCorrelationArg] && args_.size() < kMaxCallArgs) {
+      info_.args.push_back({std::string(kCorrelationArg), ArgType::kCorrelation});
+      args_.push_back(0);
+    }
+    if (info_.position_of(kCorrelationArg) + 1 == args_.size()) {
+      std::ranges::rotate(info_.args, info_.args.end() - 1);
+      std::ranges::rotate(args_, args_.end() - 1);
+    }
+  }
   text_ = (label.place ? trace::label_text(label.title(), *label.place) : label.name) + tags;
 }
 

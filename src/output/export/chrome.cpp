@@ -10,9 +10,23 @@
 #include "output/export/formats.h"
 #include "output/json_writer.h"
 #include "output/viewer_ids.h"
+#include "trace/read/known_names.h"
 
 namespace furrow::output {
 namespace {
+
+// Members for `furrow import`, as far as the name does not imply them. Viewers ignore them.
+std::string meaning_of(const trace::Label& label) {
+  const std::string& op = label.operation->op;
+  std::string members = op == label.name ? "" : R"("op":)" + json_string(op) + ',';
+  trace::OperationInfo implied = *label.operation;
+  trace::infer_role(label, implied);
+  if (implied.role != label.role() || implied.detail != label.detail()) {
+    members += fmt::format(R"("role":[{},{}],)", static_cast<int>(label.role()),
+                           static_cast<int>(label.detail()));
+  }
+  return members;
+}
 
 class ChromeFormat {
  public:
@@ -39,11 +53,9 @@ class ChromeFormat {
   }
 
   [[nodiscard]] std::string fixed(const trace::Thread& thread, const trace::Label& label) const {
-    const std::string& op = label.operation->op;
     return fmt::format(",\n{{\"name\":{},\"cat\":{},{}\"pid\":{},\"tid\":{},\"ts\":",
                        json_string(label.name), json_string(label.operation->domain),
-                       op == label.name ? "" : R"("op":)" + json_string(op) + ',',
-                       ids_.pid(*thread.process), ids_.tid(thread));
+                       meaning_of(label), ids_.pid(*thread.process), ids_.tid(thread));
   }
 
   void write(const EventRow& row) {

@@ -63,7 +63,7 @@ const trace::Place* Codes::place_at(Code& code, uint64_t offset, bool is_with_ow
   const trace::Place*& known = code.places[2 * offset + (is_library ? 1 : 0)];
   if (!known) {
     trace::Place place = code.place;
-    if (is_library) place.layer = trace::Layer::kSystem;
+    if (is_library && place.layer == trace::Layer::kProgram) place.layer = trace::Layer::kSystem;
     place.line =
         line_at(objects_.layout.minor, objects_.bytes(code.line_table), code.first_line, offset);
     known = places_.hold(std::move(place));

@@ -117,7 +117,7 @@ def test_an_exec_by_another_thread_than_main(furrow, spend):
 
 
 def test_a_capture_that_is_shorter_than_the_time_between_looks(furrow, annotated):
-    script = "first 15 chosen 1 second 5 chosen 0 " * 60
+    script = "first 17 chosen 1 second 6 chosen 0 " * 60  # out of step with the looks
     trace, _ = record(furrow, annotated, script, flags=["--capture=chosen"])
     assert cpu_ns(trace, "first") < cpu_ns(trace, "second") / 2
 
