@@ -131,10 +131,12 @@ const char* JsonParser::parse_object(const char* at, size_t depth) {
     const size_t part = add_part();
     at = parse_string(at, parts_[part].key, false);
     if (at == nullptr) return nullptr;
-    if (*at != ':' && *(at = past_space(at)) != ':') return fail(at);
+    if (*at != ':') at = past_space(at);
+    if (*at != ':') return fail(at);
     at = parse_value(past_space(at + 1), part, depth);
     if (at == nullptr) return nullptr;
-    if (*at != ',' && *(at = past_space(at)) != ',') return *at == '}' ? at + 1 : fail(at);
+    if (*at != ',') at = past_space(at);
+    if (*at != ',') return *at == '}' ? at + 1 : fail(at);
     ++at;
   }
 }

@@ -74,7 +74,7 @@ std::optional<std::string> JsonReader::next_key() {
   while (has_element()) {
     const JsonValue& value = take();
     if (value.kind == JsonValue::Kind::kObject) ++broken_;  // its array has been closed too soon
-    const std::string key(value.string());
+    std::string key(value.string());
     if (peek() != ':') continue;
     ++at_;
     return key;
@@ -124,11 +124,9 @@ void JsonReader::skip() {
           std::string_view(",:]}").find(letter) != std::string_view::npos ? In::kNone : In::kString;
       if (in == In::kNone && open == 0) return;
     }
-    if (in == In::kEscape) {
-      in = In::kString;
-    } else if (in == In::kString) {
+    if (in == In::kString) {
       if (letter == '"' || letter == '\\') in = letter == '"' ? In::kQuote : In::kEscape;
-    } else if (letter == '"') {
+    } else if (in == In::kEscape || letter == '"') {
       in = In::kString;
     } else if (letter == '{' || letter == '[') {
       if (++open > kMostJsonDepth)

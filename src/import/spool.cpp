@@ -100,6 +100,7 @@ void Spool::spill() {
 
 void Spool::merge(const Visitor& visit) {
   std::vector<Run> runs;
+  runs.reserve(run_ends_.size());
   uint64_t from = 0;
   for (const uint64_t end : run_ends_) runs.emplace_back(file_, std::exchange(from, end), end);
   const auto is_later = [](const Run* left, const Run* right) {

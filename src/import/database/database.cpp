@@ -47,7 +47,8 @@ Database::Database(const fs::path& file, Recording* recording) : recording_(reco
       connection, kInstructionsPerRound,
       [](void* rounds_left) {
         auto& left = *static_cast<uint64_t*>(rounds_left);
-        return left == 0 || --left == 0 ? 1 : 0;
+        if (left != 0) --left;
+        return left == 0 ? 1 : 0;
       },
       &rounds_left_);
   // In that mode the index of a write-ahead log is built in memory.

@@ -40,8 +40,9 @@ Calls last_updates(const ThreadLog& log, const Stretches& backward) {
   for (size_t at = 1; at < updates.size(); ++at) {
     const ThreadLog::Call& before = updates[at - 1];
     const ThreadLog::Call& update = updates[at];
-    const bool shares_gradients =
-        !backward.empty() && touching(backward, {before.to_ns, update.to_ns}).empty();
+    // A graph that is replayed shows no backward pass, but takes a new batch.
+    const bool shares_gradients = !backward.empty() && !has_new_batch(at) &&
+                                  touching(backward, {before.to_ns, update.to_ns}).empty();
     const bool takes_turns =
         !in_step.contains(update.name) && successions[{before.name, update.name}] > 1;
     if (shares_gradients || (goes_by_batch ? !has_new_batch(at) : takes_turns)) {

@@ -12,6 +12,7 @@ inline constexpr uint32_t kNewestMajor = 2;
 inline constexpr uint32_t kNewestMinor = 14;
 
 inline constexpr size_t kScopes = 10;
+inline constexpr uint8_t kScriptScope = 2;
 inline constexpr uint8_t kUserScope = 7;
 
 // Its start, up to the scope among its StepCallbacks.

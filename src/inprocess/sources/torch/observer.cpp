@@ -1,8 +1,10 @@
 // Operators nest, since C++ scopes hold them. Annotations are objects of Python's, which may end in
-// any order, as in coroutines, so each open one has a stack to itself.
+// any order, as in coroutines, so each open one has a stack to itself. TorchScript's functions are
+// treated so too, since they may go on in another thread.
 #include "inprocess/sources/torch/observer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/model/torch.h"
 #include "inprocess/recorder/named_range.h"
@@ -29,19 +31,30 @@ FURROW_SPARSE constinit AddressSet ended_elsewhere;
 struct Annotations {
   void reset() { *this = {}; }
 
-  std::array<const RecordFunction*, 128> open;  // null where one has ended
+  std::array<const void*, 128> open;  // their keys; null where one has ended
   size_t count;
 };
+
+bool is_annotation(const RecordFunction& function) {
+  return function.scope == kUserScope || function.scope == kScriptScope;
+}
+
+// With the thread that began it, since another may be given its address once it has ended.
+const void* key_of(const RecordFunction& function) {
+  constexpr int kAddressBits = 48;
+  return reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(&function) ^
+                                       function.thread_id << kAddressBits);
+}
 
 Stack stack_at(size_t place) { return annotation_stacks[std::min(place, kAnnotationStacks - 1)]; }
 
 Annotations* own_annotations() { return Recorder(kDomain).source_state<Annotations>(); }
 
 // Returns whether that one was among them.
-bool end_annotations(Annotations& own, const RecordFunction* ended) {
+bool end_annotations(Annotations& own, const void* ended) {
   bool is_found = false;
   for (size_t at = own.count; at-- > 0;) {
-    const RecordFunction*& open = own.open[at];
+    const void*& open = own.open[at];
     if (open == nullptr || (open != ended && ended_elsewhere.erase(open) == 0)) continue;
     is_found = is_found || open == ended;
     open = nullptr;
@@ -61,14 +74,14 @@ void begin_annotation(const RecordFunction& function, const char* name) {
   const auto free = std::ranges::find(own_stacks, nullptr);
   const size_t at =
       free != own_stacks.end() ? static_cast<size_t>(free - own_stacks.begin()) : own->count++;
-  own->open[at] = &function;
+  own->open[at] = key_of(function);
 
   Recorder recorder(kDomain, stack_at(at));
   const std::string_view text = recorder.checked(name);
   if (const std::optional<uint64_t> step = step_in(text)) {
     recorder.begin(operation("step"), Subject::text(kStepName), {*step});
   } else {
-    recorder.begin(operation_of(text, true), Subject::text(text));
+    recorder.begin(operation_of(text, function.scope == kUserScope), Subject::text(text));
   }
 }
 
@@ -101,9 +114,9 @@ FixedText<kMaxTagBytes> shapes_of(const RecordFunction& function) {
 [[gnu::tls_model("initial-exec")]] constinit thread_local const RecordFunction* unbegun = nullptr;
 
 [[gnu::noinline]] void begin_with_shapes(const RecordFunction& function, const char* name) {
-  unbegun = &function;
+  const RecordFunction* const outer = std::exchange(unbegun, &function);
   const auto shapes = shapes_of(function);
-  unbegun = nullptr;
+  unbegun = outer;
   Recorder recorder(kDomain);
   const std::string_view text = recorder.checked(name);
   const std::array tags = {Tag{"shapes", shapes.view()}};
@@ -121,7 +134,7 @@ NoContext on_start(const RecordFunction& function) {
   const char* name = library.name(&function);
   if (library.is_async(&function)) [[unlikely]] {
     begin_span(function, name);
-  } else if (function.scope == kUserScope) [[unlikely]] {
+  } else if (is_annotation(function)) [[unlikely]] {
     begin_annotation(function, name);
   } else if (kHasShapes) {
     begin_with_shapes(function, name);
@@ -135,16 +148,16 @@ NoContext on_start(const RecordFunction& function) {
   // One that is made asynchronous after it began is an annotation.
   if (const uint64_t id = recorded_spans.erase(&function); id != 0) {
     Recorder(kDomain).stop(id);
-  } else if (function.scope == kUserScope) {
+  } else if (is_annotation(function)) {
     Annotations* own = own_annotations();
-    if (own != nullptr && !end_annotations(*own, &function) && !library.is_async(&function))
-      ended_elsewhere.insert(&function);
+    if (own != nullptr && !end_annotations(*own, key_of(function)) && !library.is_async(&function))
+      ended_elsewhere.insert(key_of(function));
   }
 }
 
 template <bool kHasShapes>
 void on_end(const RecordFunction& function, void* /*context*/) {
-  if (function.scope == kUserScope || library.is_async(&function)) [[unlikely]] {
+  if (is_annotation(function) || library.is_async(&function)) [[unlikely]] {
     return end_slowly(function);
   }
   if (kHasShapes && unbegun == &function) {
