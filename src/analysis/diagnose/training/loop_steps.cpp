@@ -91,6 +91,9 @@ class StepJudge {
         collecting_ns += each.weight_ns;
       }
     }
+    // Python's frames are read a moment late, so a few may be of the next step's compilation.
+    constexpr uint64_t kShortestCompilationNs = 8'000'000;
+    if (compiling_ns < kShortestCompilationNs) compiling_ns = 0;
     const auto share_of_step = [&](uint64_t ns) {
       return rounded(ratio(ns, known_ns) * real(time.length()));
     };
