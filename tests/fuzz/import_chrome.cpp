@@ -1,10 +1,8 @@
 // An input is a byte that chooses the reading, and a file of Chrome's trace JSON.
 
-#include "base/error.h"
 #include "fuzz/parsers.h"
 #include "fuzz/readings.h"
 #include "import/chrome/chrome.h"
-#include "import/job/job.h"
 
 namespace furrow::fuzz {
 
@@ -12,16 +10,7 @@ void parse_chrome(std::string_view input) {
   const uint8_t reading = take_byte(input);
   const std::filesystem::path folder = fresh_folder("chrome");
   write_file(folder / "file", input);
-  import::Sources sources;
-  sources.files.push_back({"file", folder / "file", &import::kChromeJson});
-  try {
-    import::import_job(sources, {folder / "0.stream"}, folder, {});
-  } catch (const Error&) {
-    return;
-  }
-  trace::Trace trace(folder);
-  read_as(reading, trace);
-  require(!trace.has(Notice::kStreamDamaged));
+  import_and_read(import::kChromeJson, folder / "file", reading);
 }
 
 Seeds chrome_seeds() {

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "fuzz/parsers.h"
 #include "fuzz/readings.h"
-#include "import/job/job.h"
 #include "import/nsight/nsight.h"
 #include "import/rocpd/rocpd.h"
 #include "import/rocprofv3/rocprofv3.h"
@@ -89,18 +88,8 @@ bool import_as(const import::Format& format, std::string_view input) {
   const uint8_t reading = take_byte(input);
   const std::filesystem::path folder = fresh_folder("database");
   write_file(folder / "file", input);
-  if (!format.recognises(folder / "file", input)) return false;
-  import::Sources sources;
-  sources.files.push_back({"file", folder / "file", &format});
-  try {
-    import::import_job(sources, {folder / "0.stream"}, folder, {});
-  } catch (const Error&) {
-    return false;
-  }
-  trace::Trace trace(folder);
-  read_as(reading, trace);
-  require(!trace.has(Notice::kStreamDamaged));
-  return true;
+  return format.recognises(folder / "file", input) &&
+         import_and_read(format, folder / "file", reading);
 }
 
 // The file for a few readings, and cut short.

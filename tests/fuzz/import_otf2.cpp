@@ -10,7 +10,6 @@
 #include "fuzz/parsers.h"
 #include "fuzz/readings.h"
 #include "fuzz/sample_job.h"
-#include "import/job/job.h"
 #include "import/otf2/otf2.h"
 #include "output/export/formats.h"
 
@@ -54,17 +53,7 @@ void parse_otf2(std::string_view input) {
     input.remove_prefix(std::min(input.size(), bytes.size() + kFileJoint.size()));
   }
 
-  const std::filesystem::path folder = fresh_folder("otf2");
-  import::Sources sources;
-  sources.files.push_back({"traces.otf2", archive / "traces.otf2", &import::kOtf2});
-  try {
-    import::import_job(sources, {folder / "0.stream"}, folder, {});
-  } catch (const Error&) {
-    return;
-  }
-  trace::Trace trace(folder);
-  read_as(reading, trace);
-  require(!trace.has(Notice::kStreamDamaged));
+  import_and_read(import::kOtf2, archive / "traces.otf2", reading);
 }
 
 Seeds otf2_seeds() {

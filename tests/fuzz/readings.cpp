@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
+#include "base/error.h"
 #include "fuzz/parsers.h"
+#include "import/job/job.h"
 #include "output/export/formats.h"
 #include "output/query/answer.h"
 #include "output/render/diff_formats.h"
@@ -99,6 +101,22 @@ void read_as(uint8_t reading, Trace& trace) {
   static const File nowhere = File::open("/dev/null", O_WRONLY);
   Output output(nowhere.fd());
   kAll[reading % kReadings](trace, output);
+}
+
+bool import_and_read(const import::Format& format, const std::filesystem::path& file,
+                     uint8_t reading) {
+  const std::filesystem::path folder = fresh_folder("imported");
+  import::Sources sources;
+  sources.files.push_back({file.filename(), file, &format});
+  try {
+    import::import_job(sources, {folder / "0.stream"}, folder, {});
+  } catch (const Error&) {
+    return false;
+  }
+  trace::Trace trace(folder);
+  read_as(reading, trace);
+  require(!trace.has(Notice::kStreamDamaged));
+  return true;
 }
 
 }  // namespace furrow::fuzz

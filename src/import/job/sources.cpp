@@ -115,13 +115,11 @@ bool may_be_source(const fs::path& file) try {
 // Tools put their files up to two levels down, as rocprofv3 does by host. Only the highest count.
 std::vector<fs::path> files_in(const fs::path& folder, int levels) {
   std::vector<fs::path> entries = entries_of(folder);
-  const auto is_ours = [](const fs::path& each) { return is_stream(each) || is_trace(each); };
   if (std::ranges::any_of(entries, is_stream)) return {};
-  const bool has_traces = std::ranges::any_of(entries, is_ours);
   if (std::ranges::any_of(entries, may_be_source)) return entries;
+  if (levels == 0 || std::ranges::any_of(entries, is_trace)) return {};
   std::vector<fs::path> below;
   for (const fs::path& entry : entries) {
-    if (levels == 0 || has_traces) break;
     std::ranges::copy(files_in(entry, levels - 1), std::back_inserter(below));
   }
   return below;
